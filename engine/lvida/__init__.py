@@ -1,0 +1,32 @@
+"""Bounds on causal effects from a partial ancestral graph and linear Gaussian data."""
+
+from lvida.errors import AmbiguityError, Cancelled, InputError, LimitError
+from lvida.graph.conversion import canonical_dag, to_mag, to_pag
+from lvida.graph.drawing import Drawing
+from lvida.graph.graph import Edge, Graph
+from lvida.graph.marks import Mark
+from lvida.graph.separation import is_m_separated
+from lvida.graph.visibility import visible_edges
+from lvida.knowledge import Knowledge, Relation, Statement, Tier
+from lvida.version import __version__
+
+__all__ = [
+    "AmbiguityError",
+    "Cancelled",
+    "Drawing",
+    "Edge",
+    "Graph",
+    "InputError",
+    "Knowledge",
+    "LimitError",
+    "Mark",
+    "Relation",
+    "Statement",
+    "Tier",
+    "__version__",
+    "canonical_dag",
+    "is_m_separated",
+    "to_mag",
+    "to_pag",
+    "visible_edges",
+]

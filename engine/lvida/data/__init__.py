@@ -1,0 +1,1 @@
+"""From a table or a covariance matrix to a checked sample."""

@@ -1,0 +1,1 @@
+"""Causal effects: adjustment, scenarios, bounds and the result."""

@@ -1,0 +1,1 @@
+"""Markov equivalence classes of MAGs: legality, repair, counting and sampling."""

@@ -1,0 +1,42 @@
+"""The errors that the library raises on purpose. Anything else is a bug."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message names the cause and, where there is one, the remedy."""
+
+    def locate(self, place: str) -> None:
+        """Start the message with the place, such as a file's name, where the fault lies."""
+        self.args = (f"{place}: {self.args[0]}", *self.args[1:])
+
+
+class LimitError(InputError):
+    """The input is past a stated limit of size or nesting."""
+
+
+class AmbiguityError(InputError):
+    """The input has several readings, and only the user can choose.
+
+    `option` is the keyword argument that settles it; the command spells it `--option`.
+    `choices` maps each value of that option to a description.
+    """
+
+    def __init__(self, question: str, option: str, choices: Mapping[str, str]) -> None:
+        super().__init__(question, option, dict(choices))
+        self.option = option
+        self.choices = dict(choices)
+
+    @property
+    def question(self) -> str:
+        return str(self.args[0])
+
+    def __str__(self) -> str:
+        listed = "; ".join(f"{value!r} ({text})" for value, text in self.choices.items())
+        return f"{self.question} Set {self.option} to one of: {listed}."
+
+
+class Cancelled(Exception):  # noqa: N818 - a request, not a fault
+    """Raised by a progress callback to stop the work that called it."""

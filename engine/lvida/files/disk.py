@@ -1,0 +1,62 @@
+"""Text from a file, and files that are either written whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import charset_normalizer
+
+from lvida.errors import InputError, LimitError
+
+PathLike = str | os.PathLike[str]
+
+
+def decode(raw: bytes) -> str:
+    """The text in UTF-8, UTF-16 or Windows bytes."""
+    # The threshold is off because tables of symbols are not prose, and would be turned away.
+    match = charset_normalizer.from_bytes(
+        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100.0
+    ).best()
+    if match is None:
+        raise InputError("The file is not text in UTF-8, UTF-16 or the Windows encoding.")
+    return str(match)
+
+
+@contextmanager
+def reading(path: PathLike, max_bytes: int) -> Iterator[Path]:
+    """Refuse an oversized file, and put the file's name on any error met while reading it."""
+    file = Path(path)
+    try:
+        if file.stat().st_size > max_bytes:
+            raise LimitError(f"The file is larger than the limit of {max_bytes // 10**6:,} MB.")
+        yield file
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror or error}.") from error
+    except InputError as error:
+        error.locate(file.name)
+        raise
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """Give a scratch path to write to, which takes the place of `path` only if all goes well."""
+    target = Path(path).resolve()
+    scratch = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
+    try:
+        scratch.touch(exist_ok=False)
+        try:
+            if target.exists():
+                shutil.copymode(target, scratch)
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -1,0 +1,1 @@
+"""Linear Gaussian models: covariances, regression and maximum likelihood."""

@@ -1,0 +1,92 @@
+"""Passing between DAGs with latent nodes, MAGs and PAGs."""
+
+from __future__ import annotations
+
+import heapq
+
+from lvida.errors import InputError
+from lvida.graph.ancestry import ancestor_sets, directed_cycles, is_mag
+from lvida.graph.bits import closure, image, members
+from lvida.graph.graph import Edge, Graph
+from lvida.graph.marks import Mark, Marks, MarkView
+from lvida.graph.orientation import oriented_like
+from lvida.graph.separation import require_oriented
+
+
+def to_mag(dag: Graph) -> Graph:
+    """The MAG over the measured nodes of a DAG, in which <-> stands for a hidden common cause."""
+    require_oriented(dag)
+    for cycle in directed_cycles(dag):
+        path = dag.spell(dag.names[node] for node in (*cycle, cycle[0]))
+        raise InputError(f"The graph is not a DAG: it has the cycle {path}.")
+    hidden = dag.mask(dag.latent)
+    measured = (1 << len(dag)) - 1 & ~hidden
+    ancestors = ancestor_sets(dag.far_tails, dag.tails)
+    descendants = ancestor_sets(dag.tails, dag.far_tails)
+    parents, spouses = _project(dag, hidden)
+    mag = Marks([0] * len(dag))
+    # Two nodes are adjacent when a collider path joins them through their own ancestors.
+    for node in members(measured):
+        own = closure(spouses, 1 << node, ancestors[node])
+        for cause in members((own | image(parents, own)) & ~(1 << node)):
+            mag.join(cause, node, Mark.TAIL, Mark.ARROW)
+        # A bidirected path that leaves this node's ancestors enters those of its other end.
+        ends = image(descendants, image(spouses, own) & ~own) & measured & -(1 << node)
+        for end in members(ends & ~descendants[node]):
+            if closure(spouses, own, ancestors[node] | ancestors[end]) >> end & 1:
+                mag.join(node, end, Mark.ARROW, Mark.ARROW)
+    return dag.with_marks(mag).subgraph(dag.named(measured))
+
+
+def _project(dag: Graph, hidden: int) -> tuple[list[int], list[int]]:
+    """Each node's measured parents and spouses once paths through hidden nodes are contracted."""
+    both_ways = dag.spouse_sets()
+    parents, spouses = [], []
+    for node in range(len(dag)):
+        above = closure(dag.far_tails, 1 << node, hidden)
+        parents.append(image(dag.far_tails, above) & ~hidden)
+        across = image(both_ways, above)
+        sources = closure(dag.tails, (above | across) & hidden, hidden)
+        spouses.append((across | image(dag.tails, sources)) & ~hidden & ~(1 << node))
+    return parents, spouses
+
+
+def to_pag(graph: Graph) -> Graph:
+    """The PAG of a MAG, or of a DAG with latent nodes: the marks that its whole class shares."""
+    mag = graph if is_mag(graph) and not graph.latent else to_mag(graph)
+    return mag.with_marks(oriented_like(mag))
+
+
+def canonical_dag(mag: Graph) -> Graph:
+    """The DAG that replaces each edge a <-> b of a MAG by a latent parent of a and b."""
+    require_oriented(mag)
+    edges = [edge for edge in mag.edges if edge.at_a is Mark.TAIL]
+    confounded = [edge for edge in mag.edges if edge.at_a is Mark.ARROW]
+    candidates = (f"L{number}" for number in range(1, len(mag) + len(confounded) + 1))
+    latent = [name for name in candidates if name not in mag][: len(confounded)]
+    for name, edge in zip(latent, confounded, strict=True):
+        edges += Edge.of(name, "-->", edge.a), Edge.of(name, "-->", edge.b)
+    return Graph((*mag.names, *latent), edges, mag.latent.union(latent))
+
+
+def sparsest_member(pag: MarkView) -> Marks:
+    """A MAG of a closed PAG's class with no <-> edge beyond the PAG's (Zhang 2008, theorem 2).
+
+    Each o-> becomes -->. Maximum cardinality search orders the o-o edges, which form a chordal
+    graph, so that they make no unshielded collider.
+    """
+    mag = pag.thaw()
+    undirected = [pag.circles(node) & pag.far_circles(node) for node in range(len(pag))]
+    queue = [(0, node) for node, others in enumerate(undirected) if others]
+    done = 0
+    while queue:
+        _, node = heapq.heappop(queue)
+        if not done >> node & 1:
+            done |= 1 << node
+            for other in members(undirected[node] & ~done):
+                mag.set(other, node, Mark.ARROW)
+                heapq.heappush(queue, (-(undirected[other] & done).bit_count(), other))
+    for node in range(len(mag)):
+        for other in members(mag.circles(node)):
+            mag.set(node, other, Mark.TAIL)
+    return mag

@@ -1,0 +1,211 @@
+"""The immutable graph with named nodes: a DAG, MAG, PAG or a drawing on its way to one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from lvida.errors import InputError, LimitError
+from lvida.graph.bits import mask, members
+from lvida.graph.marks import Mark, Marks, MarkView
+
+MAX_NODES = 20_000
+MAX_EDGES = 200_000
+
+_LEFT = {Mark.TAIL: "-", Mark.ARROW: "<", Mark.CIRCLE: "o"}
+_RIGHT = {Mark.TAIL: "-", Mark.ARROW: ">", Mark.CIRCLE: "o"}
+TOKENS = {f"{_LEFT[a]}-{_RIGHT[b]}": (a, b) for a in Mark for b in Mark}
+"""The nine edge tokens, such as `o->`, with their left and right marks."""
+_RANK = {Mark.TAIL: 0, Mark.CIRCLE: 1, Mark.ARROW: 2}
+
+
+class Edge(NamedTuple):
+    """An edge between `a` and `b`, with the mark at each."""
+
+    a: str
+    b: str
+    at_a: Mark
+    at_b: Mark
+
+    @classmethod
+    def of(cls, a: str, token: str, b: str) -> Edge:
+        """The edge written `a token b`, as in `Edge.of("dose", "o->", "pain")`."""
+        if token not in TOKENS:
+            raise InputError(f"{token!r} is not an edge. Use one of: {' '.join(TOKENS)}.")
+        return cls(a, b, *TOKENS[token])
+
+    @property
+    def token(self) -> str:
+        return f"{_LEFT[self.at_a]}-{_RIGHT[self.at_b]}"
+
+    def reversed(self) -> Edge:
+        """The same edge, read from its other end."""
+        return Edge(self.b, self.a, self.at_b, self.at_a)
+
+    def __str__(self) -> str:
+        return f"{self.a} {self.token} {self.b}"
+
+
+class Graph(MarkView):
+    """Named nodes with at most one edge on each pair. Every change returns a new graph.
+
+    Any marks are accepted here; `lvida.check` says whether they stand for some MAG.
+    Graphs are equal when they have the same nodes in the same order, edges and latent nodes.
+    """
+
+    names: tuple[str, ...]
+    latent: frozenset[str]
+
+    def __init__(
+        self, names: Iterable[str] = (), edges: Iterable[Edge] = (), latent: Iterable[str] = ()
+    ) -> None:
+        vars(self).update(names=tuple(names), latent=frozenset(latent))
+        if len(self.names) > MAX_NODES:
+            raise LimitError(
+                f"The graph has {len(self.names):,} nodes; the limit is {MAX_NODES:,}."
+            )
+        if len(self._index) < len(self.names):
+            twice = next(name for i, name in enumerate(self.names) if self._index[name] != i)
+            raise InputError(f"The graph has two nodes named {twice!r}.")
+        self.mask(self.latent)
+        marks = Marks([0] * len(self.names))
+        for count, edge in enumerate(edges):
+            if count == MAX_EDGES:
+                raise LimitError(
+                    f"The graph has more than {MAX_EDGES:,} edges, which is the limit."
+                )
+            a, b = self.index(edge.a), self.index(edge.b)
+            if a == b:
+                raise InputError(f"The edge {edge} joins a node to itself.")
+            if marks.adjacent[a] >> b & 1:
+                earlier = Edge(edge.a, edge.b, marks.mark_at(a, b), marks.mark_at(b, a))
+                if earlier != edge:
+                    raise InputError(f"A pair can have only one edge, not {earlier} and {edge}.")
+            marks.join(a, b, edge.at_a, edge.at_b)
+        self._freeze(marks)
+
+    @classmethod
+    def of(cls, *edges: str) -> Graph:
+        """A graph from short text, as in `Graph.of("A o-> B", "B --> C", "lone_node")`."""
+        rows = [text.split() for text in edges]
+        for row in rows:
+            if len(row) not in (1, 3):
+                raise InputError(f"{' '.join(row)!r} is neither a name nor an edge like 'A o-> B'.")
+        names = dict.fromkeys(name for row in rows for name in row[::2])
+        return cls(names, [Edge.of(*row) for row in rows if len(row) == 3])
+
+    def _freeze(self, marks: MarkView) -> None:
+        vars(self).update({name: tuple(getattr(marks, name)) for name in MarkView.__annotations__})
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A Graph cannot be changed; its methods return new graphs.")
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    def _key(self) -> tuple[object, ...]:
+        return self.names, self.adjacent, self.tails, self.arrows, self.latent
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Graph) and self._key() == other._key())
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._index
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(str, self.edges[:12])) + (", ..." if len(self.edges) > 12 else "")
+        return f"<Graph of {len(self)} nodes: {shown or 'no edges'}>"
+
+    def index(self, name: str) -> int:
+        """The position of a node."""
+        try:
+            return self._index[name]
+        except KeyError:
+            raise InputError(f"The graph has no variable named {name!r}.") from None
+
+    def mask(self, names: Iterable[str]) -> int:
+        """These nodes as a bit set."""
+        return mask(map(self.index, names))
+
+    def named(self, nodes: int) -> tuple[str, ...]:
+        """The names in a bit set, in the graph's order."""
+        return tuple(self.names[node] for node in members(nodes))
+
+    def _edge(self, a: int, b: int) -> Edge:
+        return Edge(self.names[a], self.names[b], self.mark_at(a, b), self.mark_at(b, a))
+
+    @cached_property
+    def edges(self) -> tuple[Edge, ...]:
+        """Each edge once, turned so that it points to the right."""
+        found = (self._edge(a, b) for a, b in self.pairs())
+        return tuple(e.reversed() if _RANK[e.at_a] > _RANK[e.at_b] else e for e in found)
+
+    def edge(self, a: str, b: str) -> Edge | None:
+        """The edge between two nodes, read from `a`, if there is one."""
+        i, j = self.index(a), self.index(b)
+        return self._edge(i, j) if self.adjacent[i] >> j & 1 else None
+
+    def neighbours(self, name: str) -> tuple[str, ...]:
+        return self.named(self.adjacent[self.index(name)])
+
+    def spell(self, path: Iterable[str]) -> str:
+        """A path of adjacent nodes with its marks, such as `A o-> B <-> C`."""
+        words: list[str] = []
+        for name in path:
+            if words:
+                words.append(self._edge(self.index(words[-1]), self.index(name)).token)
+            words.append(name)
+        return " ".join(words)
+
+    def with_marks(self, marks: MarkView) -> Graph:
+        """These nodes with the edges of `marks`."""
+        graph = object.__new__(Graph)
+        vars(graph).update(names=self.names, latent=self.latent, _index=self._index)
+        graph._freeze(marks)
+        return graph
+
+    def with_edges(self, edges: Iterable[Edge]) -> Graph:
+        """Add edges, or replace those on the same pairs."""
+        marks = self.thaw()
+        for edge in edges:
+            if edge.a == edge.b:
+                raise InputError(f"The edge {edge} joins a node to itself.")
+            marks.join(self.index(edge.a), self.index(edge.b), edge.at_a, edge.at_b)
+        return self.with_marks(marks)
+
+    def without_edges(self, pairs: Iterable[tuple[str, str]]) -> Graph:
+        marks = self.thaw()
+        for a, b in pairs:
+            if self.edge(a, b):
+                marks.cut(self.index(a), self.index(b))
+        return self.with_marks(marks)
+
+    def with_nodes(self, names: Iterable[str]) -> Graph:
+        """Add nodes without edges."""
+        return Graph((*self.names, *names), self.edges, self.latent)
+
+    def with_latent(self, names: Iterable[str]) -> Graph:
+        """Mark exactly these nodes as unmeasured."""
+        return Graph(self.names, self.edges, names)
+
+    def subgraph(self, names: Iterable[str]) -> Graph:
+        """These nodes, in the order given, with the edges among them."""
+        kept = tuple(names)
+        if kept == self.names:
+            return self
+        inside = self.mask(kept)
+        pairs = ((a, b) for a in members(inside) for b in members(self.adjacent[a] & inside))
+        edges = (self._edge(a, b) for a, b in pairs if a < b)
+        return Graph(kept, edges, self.latent.intersection(kept))
+
+    def renamed(self, new_names: Mapping[str, str]) -> Graph:
+        nodes = Graph(
+            (new_names.get(name, name) for name in self.names),
+            latent=(new_names.get(name, name) for name in self.latent),
+        )
+        return nodes.with_marks(self)

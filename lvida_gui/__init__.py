@@ -1,0 +1,1 @@
+"""The LV-IDA Studio application: its window and its command line."""

@@ -1,0 +1,1 @@
+"""Examples, icons and other files that ship with LV-IDA Studio."""
