@@ -1,0 +1,1 @@
+"""The graph editor, and the figure of a drawing."""
