@@ -1,6 +1,7 @@
 """Bounds on causal effects from a partial ancestral graph and linear Gaussian data."""
 
 from lvida.errors import AmbiguityError, Cancelled, InputError, LimitError
+from lvida.files.graphs.reading import parse_drawing, read_drawing, read_graph
 from lvida.graph.conversion import canonical_dag, to_mag, to_pag
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
@@ -26,6 +27,9 @@ __all__ = [
     "__version__",
     "canonical_dag",
     "is_m_separated",
+    "parse_drawing",
+    "read_drawing",
+    "read_graph",
     "to_mag",
     "to_pag",
     "visible_edges",
