@@ -1,0 +1,1 @@
+"""The `lvida` command. `main` lists its subcommands."""

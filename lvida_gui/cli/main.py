@@ -1,0 +1,130 @@
+"""The entry point: it picks a subcommand or the window, and turns errors into messages.
+
+A subcommand is a module of this package with `add_arguments(parser)` and `run(args) -> int`. It
+is imported only when it is asked for, so none pays for another's libraries.
+"""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+import importlib
+import io
+import multiprocessing
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from lvida.errors import AmbiguityError, InputError
+from lvida.version import __version__
+from lvida_gui.cli.terminal import warn
+
+COMMANDS = {
+    "estimate": "Bound causal effects from a graph and data.",
+    "check": "Say whether a graph is legal, and how many MAGs it stands for.",
+    "self-test": "Drive the window through an example and its exports.",
+}
+"""Each subcommand and its summary. Its module has the same name, with _ for -."""
+
+FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+
+
+class Parser(argparse.ArgumentParser):
+    """A parser whose complaint is one line, without the usage block."""
+
+    def error(self, message: str) -> NoReturn:
+        warn(f"{self.prog}: {message}. See '{self.prog} --help'.")
+        raise SystemExit(MISUSED)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
+    multiprocessing.freeze_support()
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # started without a console
+            setattr(sys, name, io.StringIO())
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except AmbiguityError as error:
+        option = "--" + error.option.replace("_", "-")
+        choices = (f"  {option} {shlex.quote(k)}  ({text})" for k, text in error.choices.items())
+        warn(f"lvida: {error.question} Run it again with one of:", *choices)
+        return MISUSED
+    except InputError as error:
+        warn(*f"lvida: {error}".split("\n"))
+        return FAILED
+    except KeyboardInterrupt:
+        warn("lvida: Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except MemoryError:
+        warn("lvida: There is not enough memory for this job.")
+        return FAILED
+    except OSError as error:
+        warn(f"lvida: {error}.")
+        return FAILED
+    except Exception as error:
+        if os.environ.get("LVIDA_DEBUG"):
+            raise
+        warn(
+            f"lvida: Unexpected {type(error).__name__}: {error}",
+            "Set LVIDA_DEBUG=1 and run it again to get the details for a bug report.",
+        )
+        return FAILED
+    return status
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    if not arguments or arguments[0] not in COMMANDS:
+        return _open_window(arguments)
+    name = arguments[0]
+    command = importlib.import_module(f"lvida_gui.cli.{name.replace('-', '_')}")
+    parser = Parser(f"lvida {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.add_arguments(parser)
+    return int(command.run(parser.parse_args(arguments[1:])))
+
+
+def _open_window(arguments: Sequence[str]) -> int:
+    from lvida_resources.examples import EXAMPLES
+
+    listed = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    parser = Parser(
+        "lvida",
+        usage="lvida [FILE ...] [--example [NAME]]\n       lvida COMMAND ...",
+        description="Bound causal effects when some common causes were never measured.\n"
+        "Without a command, it opens the window.",
+        epilog=f"commands (each takes --help):\n{listed}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    names = [example.name for example in EXAMPLES]
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a study, graph or data file")
+    parser.add_argument(
+        "--example",
+        nargs="?",
+        const=names[0],
+        choices=names,
+        metavar="NAME",
+        help=f"open a worked example: {', '.join(names)}",
+    )
+    parser.add_argument("--version", action="version", version=f"LV-IDA Studio {__version__}")
+    if arguments and not arguments[0].startswith("-") and not os.path.exists(arguments[0]):
+        for meant in difflib.get_close_matches(arguments[0], COMMANDS, n=1, cutoff=0.75):
+            parser.error(f"there is no command or file {arguments[0]!r}; the nearest is {meant!r}")
+    args = parser.parse_args(arguments)
+
+    from lvida_gui.cli.display import require_display
+
+    require_display()
+    from lvida_gui import app
+
+    return app.run(args.files, example=args.example)
