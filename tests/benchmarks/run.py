@@ -1,0 +1,60 @@
+"""Run the benchmarks and print one table. The exit status is 1 if a target is missed."""
+
+import argparse
+import importlib
+import os
+import platform
+import sys
+from pathlib import Path
+
+from lvida_gui.cli.terminal import table
+
+HERE = Path(__file__).resolve().parent
+HEADER = "Area", "Benchmark", "Time", "Memory", "Target", "Against a peer", "Note"
+
+
+def duration(seconds):
+    return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.2f} s"
+
+
+def megabytes(memory):
+    return f"{memory:,.0f} MB"
+
+
+def cells(area, row):
+    limits = (duration, row.target), (megabytes, row.memory_target)
+    target = ", ".join(spell(limit) for spell, limit in limits if limit is not None)
+    if target:
+        target += ": MISSED" if row.missed else ": met"
+    peer = ""
+    if row.peer:
+        name, time = row.peer
+        peer = f"{time / row.seconds:,.1f}x the speed of {name} ({duration(time)})"
+    memory = "" if row.memory is None else megabytes(row.memory)
+    return area, row.name, duration(row.seconds), memory, target, peer, row.note
+
+
+def main():
+    areas = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("areas", nargs="*", metavar="AREA", help=f"any of: {', '.join(areas)}")
+    chosen = parser.parse_args().areas or areas
+    for area in set(chosen) - set(areas):
+        parser.error(f"there is no area {area!r}; choose from {', '.join(areas)}")
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    sys.path.append(str(HERE.parent))  # for the tests' helper modules
+    found = []
+    for area in chosen:
+        for row in importlib.import_module(f"bench_{area}").benchmarks():
+            print(f"{area}: {row.name}: {duration(row.seconds)}", file=sys.stderr)
+            found.append((area, row))
+    print(
+        f"\n{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
+        f"Python {platform.python_version()}\n"
+    )
+    print(*table(HEADER, (cells(area, row) for area, row in found), right=(2, 3)), sep="\n")
+    return int(any(row.missed for _, row in found))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
