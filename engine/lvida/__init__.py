@@ -1,7 +1,12 @@
 """Bounds on causal effects from a partial ancestral graph and linear Gaussian data."""
 
+from lvida.data.dataset import Covariance, Dataset
+from lvida.data.preparation import Preparation
+from lvida.data.transforms import Transform
 from lvida.errors import AmbiguityError, Cancelled, InputError, LimitError
+from lvida.files.covariance import read_covariance
 from lvida.files.graphs.reading import parse_drawing, read_drawing, read_graph
+from lvida.files.tables import parse_data, read_data
 from lvida.graph.conversion import canonical_dag, to_mag, to_pag
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
@@ -14,6 +19,8 @@ from lvida.version import __version__
 __all__ = [
     "AmbiguityError",
     "Cancelled",
+    "Covariance",
+    "Dataset",
     "Drawing",
     "Edge",
     "Graph",
@@ -21,13 +28,18 @@ __all__ = [
     "Knowledge",
     "LimitError",
     "Mark",
+    "Preparation",
     "Relation",
     "Statement",
     "Tier",
+    "Transform",
     "__version__",
     "canonical_dag",
     "is_m_separated",
+    "parse_data",
     "parse_drawing",
+    "read_covariance",
+    "read_data",
     "read_drawing",
     "read_graph",
     "to_mag",

@@ -1,0 +1,64 @@
+"""Data as it was read, before any variable is chosen or checked."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lvida.errors import InputError
+from lvida.gaussian.sample import Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A table with one row per observation.
+
+    From a reader, the frame's names are distinct, each column is float64 or text with NaN for a
+    missing value, and the index holds the row numbers that the user sees in the file.
+    """
+
+    frame: pd.DataFrame
+    source: str = ""
+    notes: tuple[str, ...] = ()
+    """What was done in reading, such as skipping a title."""
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    """A note for each of some columns, such as its value labels, shown if the column is used."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(map(str, self.frame.columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance:
+    """A covariance or correlation matrix, with NaN for a missing entry."""
+
+    names: tuple[str, ...]
+    matrix: Floats
+    samples: int | None = None
+    source: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "names", tuple(map(str, self.names)))
+        try:
+            object.__setattr__(self, "matrix", np.asarray(self.matrix, dtype=np.float64))
+        except (TypeError, ValueError) as error:
+            raise InputError("A covariance matrix must be a square array of numbers.") from error
+        size = len(self.names)
+        if self.matrix.shape != (size, size):
+            shape = " by ".join(map(str, self.matrix.shape))
+            raise InputError(f"The matrix is {shape}, but has {size} names.")
+        if self.samples is not None:
+            if not (self.samples >= 1 and self.samples % 1 == 0):
+                raise InputError(f"The sample size must be a count of rows, not {self.samples}.")
+            object.__setattr__(self, "samples", int(self.samples))
+
+
+Data = Dataset | Covariance

@@ -1,0 +1,119 @@
+"""Which column holds which variable. Variables match by name, never by position."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from lvida.data.preparation import Preparation
+from lvida.errors import InputError
+
+_NUMBERED = re.compile(r"(.*) \(column (\d+)\)", re.DOTALL)
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    """Names for a message: "a, b and c", cut short after `most`."""
+    items = [excerpt(name) for name in names]
+    if len(items) > most:
+        items[most:] = [f"{len(items) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def excerpt(text: str, most: int = 60) -> str:
+    """A user's text made short and printable."""
+    shown = "".join(c if c.isprintable() else " " for c in text[:most])
+    return shown if len(text) <= most else f"{shown}…"
+
+
+def distinct(header: Sequence[str]) -> list[str]:
+    """Trimmed names, with the column's number added to those that are empty or repeated."""
+    names = [name.strip() for name in header]
+    while "" in names or len(set(names)) < len(names):
+        counts = Counter(names)
+        names = [
+            name if name and counts[name] == 1 else f"{name} (column {number})".lstrip()
+            for number, name in enumerate(names, 1)
+        ]
+    return names
+
+
+def _caseless(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def _spaceless(name: str) -> str:
+    # R and Tetrad cannot hold a space in a name, and write a dot or an underscore.
+    return re.sub(r"[\s._]+", " ", _caseless(name))
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str, str.strip, _caseless, _spaceless)
+
+
+def match_columns(
+    nodes: Iterable[str], columns: Sequence[str], preparation: Preparation | None = None
+) -> dict[str, str]:
+    """The column of each node that has one.
+
+    A chosen column comes first, then the same name, then a name that differs only in outer
+    spaces, case, or the sign between words, provided that nothing else could be meant.
+    """
+    chosen = preparation.columns if preparation else {}
+    wanted = {node: chosen.get(node, node) for node in nodes}
+    present = set(columns)
+    matched = {node: name for node, name in wanted.items() if node in chosen and name in present}
+    for spell in _SPELLINGS:
+        if len(matched) == len(wanted):
+            break
+        free: dict[str, list[str]] = {}
+        for column in present.difference(matched.values()):
+            free.setdefault(spell(column), []).append(column)
+        seeking = {node: spell(name) for node, name in wanted.items() if node not in matched}
+        rivals = Counter(seeking.values())
+        for node, key in seeking.items():
+            if rivals[key] == 1 and len(free.get(key, ())) == 1:
+                matched[node] = free[key][0]
+    return {node: matched[node] for node in wanted if node in matched}
+
+
+def locate_columns(
+    nodes: Sequence[str], columns: Sequence[str], preparation: Preparation
+) -> tuple[list[int], tuple[str, ...]]:
+    """The position of every node's column, and a note on those that go by another name."""
+    columns = distinct(columns)
+    matched = match_columns(nodes, columns, preparation)
+    if len(matched) < len(set(nodes)):
+        missing = [preparation.columns.get(node, node) for node in nodes if node not in matched]
+        taken = set(matched.values())
+        raise InputError(_no_column(missing, [name for name in columns if name not in taken]))
+    position = {name: index for index, name in enumerate(columns)}
+    renamed = [
+        f"{column} for {node}"
+        for node, column in matched.items()
+        if node != column and _caseless(node) != _caseless(column)
+    ]
+    notes = (f"Columns used under another name: {listing(renamed, 20)}.",) if renamed else ()
+    return [position[matched[node]] for node in nodes], notes
+
+
+def _no_column(missing: list[str], spare: list[str]) -> str:
+    from difflib import get_close_matches
+
+    alike: dict[str, list[str]] = {}
+    for column in spare:
+        numbered = _NUMBERED.fullmatch(column)
+        alike.setdefault(_spaceless(numbered[1] if numbered else column), []).append(column)
+    for name in missing:
+        if len(rivals := alike.get(_spaceless(name), [])) > 1:
+            return (
+                f"More than one column could be {excerpt(name)}: {listing(rivals)}. "
+                "Rename one, or choose the column for this variable."
+            )
+    message = f"The data have no column for {listing(missing)}."
+    close = get_close_matches(_spaceless(missing[0])[:100], alike, n=1, cutoff=0.75)
+    if close and len(missing) == 1:
+        message += f" The nearest name is {excerpt(alike[close[0]][0])}."
+    elif spare:
+        message += f" Not yet used: {listing(spare)}."
+    return f"{message} Variables are matched to columns by name."

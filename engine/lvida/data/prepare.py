@@ -1,0 +1,88 @@
+"""From data as read to the checked sample of chosen variables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lvida.data.dataset import Covariance, Data
+from lvida.data.names import excerpt, locate_columns, match_columns
+from lvida.data.preparation import Preparation
+from lvida.data.soundness import check_entries, check_rank, has_unit_variances
+from lvida.data.transforms import Transform
+from lvida.errors import InputError
+from lvida.gaussian.sample import DataSummary, Sample
+from lvida.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["Preparation", "Transform", "match_columns", "prepare"]
+
+
+def prepare(
+    data: Data | pd.DataFrame | Sample,
+    names: Sequence[str],
+    preparation: Preparation | None = None,
+    progress: Progress = silent,
+) -> Sample:
+    """The sample of the variables `names`, in that order. Other columns are never looked at.
+
+    A `Sample` is prepared already: its variables are only selected, and `preparation` is unused.
+    """
+    names = tuple(names)
+    if not names:
+        raise InputError("There are no variables to take from the data.")
+    if isinstance(data, Sample):
+        return _select(data, names)
+    if isinstance(data, Covariance):
+        return _from_matrix(data, names, preparation or Preparation())
+    from lvida.data.rows import sample_of_rows
+
+    return sample_of_rows(data, names, preparation or Preparation(), progress)
+
+
+def _select(sample: Sample, names: tuple[str, ...]) -> Sample:
+    if sample.names == names:
+        return sample
+    positions, _ = locate_columns(names, sample.names, Preparation())
+    former = {name: sample.names[index] for name, index in zip(names, positions, strict=True)}
+    codings, transforms = sample.summary.codings, sample.summary.transforms
+    summary = replace(
+        sample.summary,
+        codings={name: codings[old] for name, old in former.items() if old in codings},
+        transforms={name: transforms[old] for name, old in former.items() if old in transforms},
+    )
+    rows = None if sample.rows is None else sample.rows[:, positions]
+    return Sample(names, sample.covariance[np.ix_(positions, positions)], summary, rows)
+
+
+def _from_matrix(data: Covariance, names: tuple[str, ...], preparation: Preparation) -> Sample:
+    positions, notes = locate_columns(names, data.names, preparation)
+    columns = [data.names[index] for index in positions]
+    matrix = check_entries(columns, data.matrix[np.ix_(positions, positions)])
+    check_rank(columns, matrix, data.samples)
+    transforms = {}
+    for index, name in enumerate(names):
+        if (transform := preparation.transforms.get(name)) is None:
+            continue
+        if transform is not Transform.STANDARDIZE:
+            raise InputError(
+                f"The {transform} transform of {excerpt(name)} needs the rows of the data, "
+                "which a covariance matrix does not hold."
+            )
+        deviation = matrix[index, index] ** 0.5
+        matrix[index] /= deviation
+        matrix[:, index] /= deviation
+        transforms[name] = transform.value
+    summary = DataSummary(
+        source=data.source,
+        rows_used=data.samples,
+        standardized=has_unit_variances(matrix),
+        transforms=transforms,
+        notes=(*data.notes, *notes),
+    )
+    return Sample(names, matrix, summary)

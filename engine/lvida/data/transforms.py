@@ -1,0 +1,34 @@
+"""Optional transforms of a column, which change the units of its effects."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+import numpy as np
+
+from lvida.gaussian.sample import Floats
+
+
+class Transform(StrEnum):
+    LOG = "log"
+    STANDARDIZE = "standardize"
+    RANK_NORMAL = "rank-normal"
+
+    def apply(self, values: Floats) -> Floats:
+        """Transform complete values that vary. For the logarithm they must be positive."""
+        if self is Transform.LOG:
+            return np.log(values)
+        if self is Transform.RANK_NORMAL:
+            values = _normal_scores(values)
+        scaled: Floats = (values - values.mean()) / values.std(ddof=1)
+        return scaled
+
+
+def _normal_scores(values: Floats) -> Floats:
+    """Blom's scores. Ties share their mean rank, so that the order of rows does not matter."""
+    from scipy.special import ndtri
+
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks = np.cumsum(counts) - (counts - 1) / 2
+    scores: Floats = ndtri((ranks - 0.375) / (len(values) + 0.25))[level]
+    return scores
