@@ -1,0 +1,62 @@
+"""The study that the window shows, with its history of edits."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from lvida.study import Study
+
+
+class Document(QObject):
+    """Views read `study`, follow `changed`, and make every change through `edit`."""
+
+    changed = Signal(object, object)
+    """The old study and the new one, after an edit, an undo, a redo or a reset."""
+    replaced = Signal()
+    """After `changed`, when the study has given way to an unrelated one: time to refit the view."""
+
+    def __init__(self, study: Study | None = None, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._study = study or Study()
+        self.undo_stack = QUndoStack(self)
+        self.path: Path | None = None
+
+    @property
+    def study(self) -> Study:
+        return self._study
+
+    @property
+    def modified(self) -> bool:
+        return not self.undo_stack.isClean()
+
+    def edit(self, label: str, study: Study) -> None:
+        """Go to `study` in one undo step, unless nothing would change."""
+        if study != self._study:
+            self.undo_stack.push(_Edit(self, label, study))
+
+    def reset(self, study: Study, path: Path | None = None) -> None:
+        """Start afresh, with nothing to undo or to save."""
+        self.path = path
+        self.undo_stack.clear()
+        self._show(study)
+        self.replaced.emit()
+
+    def _show(self, study: Study) -> None:
+        old, self._study = self._study, study
+        self.changed.emit(old, study)
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, document: Document, label: str, after: Study) -> None:
+        # Labels quote the user's names. In a menu, & would make a mnemonic and a tab a shortcut.
+        super().__init__(" ".join(label.replace("&", "&&").split()))
+        self._document, self._before, self._after = document, document.study, after
+
+    def redo(self) -> None:
+        self._document._show(self._after)
+
+    def undo(self) -> None:
+        self._document._show(self._before)

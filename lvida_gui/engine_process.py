@@ -1,0 +1,129 @@
+"""The process that runs the window's jobs, and the messages that pass to and from it.
+
+It is apart from the `worker` package so that the process never loads Qt.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import io
+import multiprocessing
+import os
+import pickle
+import signal
+import socket
+import struct
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+
+from lvida.errors import Cancelled, InputError
+
+_REPORT_INTERVAL = 0.05
+_LENGTH = struct.Struct("!Q")
+
+
+class Reply(Enum):
+    """What the engine says. Each comes with one value."""
+
+    READY = auto()
+    PROGRESS = auto()  # the stage and the fraction done
+    VALUE = auto()
+    REFUSED = auto()  # an InputError
+    FAULT = auto()  # a traceback
+    CANCELLED = auto()
+
+
+def send(link: socket.socket, message: object) -> None:
+    """Arrays go straight from their own memory: copying a large table would stall the window."""
+    buffers: list[pickle.PickleBuffer] = []
+    head = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
+    link.sendall(_LENGTH.pack(len(buffers)))
+    for part in (memoryview(head), *(buffer.raw() for buffer in buffers)):
+        link.sendall(_LENGTH.pack(part.nbytes))
+        link.sendall(part)
+
+
+def receive(link: socket.socket) -> Any:
+    def read(size: int) -> memoryview:
+        whole = rest = np.empty(size, np.uint8).data
+        while rest:
+            if not (count := link.recv_into(rest)):
+                raise ConnectionResetError
+            rest = rest[count:]
+        return whole
+
+    def length() -> int:
+        return int(_LENGTH.unpack(read(_LENGTH.size))[0])
+
+    head, *buffers = [read(length()) for _ in range(1 + length())]
+    return pickle.loads(head, buffers=buffers)
+
+
+def kill_tree(pid: int) -> None:
+    """End an engine process together with any pool that its job has started."""
+    if sys.platform == "win32":
+        command = ["taskkill", "/F", "/T", "/PID", str(pid)]
+        subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
+    else:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def serve(link: socket.socket, stop: Any) -> None:
+    """Run one call after another. The window sets the shared flag `stop` to cancel one."""
+    if sys.platform != "win32":
+        os.setsid()
+    threading.Thread(target=_die_with_window, daemon=True).start()
+    held: dict[int, object] = {}
+    with contextlib.suppress(ConnectionError):
+        send(link, (Reply.READY, None))
+        while True:
+            keep, new, call = receive(link)
+            held = {key: held[key] for key in keep} | new
+            try:
+                send(link, (Reply.VALUE, _run(link, stop, call, held)))
+            except Cancelled:
+                send(link, (Reply.CANCELLED, None))
+            except InputError as error:
+                send(link, (Reply.REFUSED, error))
+            except MemoryError:
+                send(link, (Reply.REFUSED, InputError("There is not enough memory for this.")))
+            except Exception:
+                send(link, (Reply.FAULT, traceback.format_exc()))
+
+
+def _die_with_window() -> None:
+    # A daemon process would end by itself, but may not start a pool of its own.
+    window = multiprocessing.parent_process()
+    assert window is not None
+    window.join()
+    kill_tree(os.getpid())
+
+
+def _run(link: socket.socket, stop: Any, call: bytes, held: dict[int, object]) -> object:
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, key: int) -> object:
+            return held[key]
+
+    reported = time.monotonic()
+
+    def progress(stage: str, fraction: float) -> None:
+        nonlocal reported
+        if stop.value:
+            raise Cancelled
+        if time.monotonic() - reported > _REPORT_INTERVAL:
+            reported = time.monotonic()
+            send(link, (Reply.PROGRESS, (stage, fraction)))
+
+    function, args, kwargs = Unpickler(io.BytesIO(call)).load()
+    if "progress" in inspect.signature(function).parameters:
+        kwargs["progress"] = progress
+    return function(*args, **kwargs)

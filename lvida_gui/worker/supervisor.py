@@ -1,0 +1,123 @@
+"""The thread that keeps one engine process alive and talks to it."""
+
+from __future__ import annotations
+
+import io
+import multiprocessing
+import pickle
+import queue
+import select
+import socket
+import time
+import traceback
+from collections.abc import Callable
+
+from PySide6.QtCore import QThread, Signal
+
+from lvida_gui.engine_process import Reply, kill_tree, receive, send, serve
+from lvida_gui.worker.jobs import Call, EngineStoppedError, Job
+
+_POLL = 0.01
+_GRACE = 2.0
+"""Seconds for a cancelled job to stop by itself, which keeps the process warm."""
+
+
+class Supervisor(QThread):
+    """Takes jobs from `inbox` one at a time, and starts a new process whenever one has died."""
+
+    replied = Signal(object, object, object)
+    """The job, a `Reply` and its value."""
+
+    def __init__(self, is_bulky: Callable[[object], bool]) -> None:
+        super().__init__()
+        self.inbox: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self.pid: int | None = None
+        self.running_since: float | None = None
+        self._is_bulky = is_bulky
+        self._context = multiprocessing.get_context("spawn")
+        self._stop = self._context.RawValue("b", 0)
+        self._held: dict[int, object] = {}
+
+    def close(self) -> None:
+        self.requestInterruption()
+        self.inbox.put(None)
+        self.wait()
+
+    def run(self) -> None:
+        self._spawn()
+        while (job := self.inbox.get()) and not self.isInterruptionRequested():
+            reply: tuple[Reply, object]
+            try:
+                reply = self._attend(job)
+            except OSError:
+                self._end_process()
+                reply = (
+                    Reply.REFUSED,
+                    EngineStoppedError(
+                        "The calculation stopped unexpectedly, perhaps for lack of memory. "
+                        "Your work is safe, and you can try again."
+                    ),
+                )
+            except Exception:
+                self._end_process()
+                reply = Reply.FAULT, traceback.format_exc()
+            self.running_since = None
+            self.replied.emit(job, *reply)
+            del job, reply  # they may hold a large table
+        self._end_process()
+
+    def _spawn(self) -> None:
+        self._link, far_end = socket.socketpair()
+        with far_end:
+            self._process = self._context.Process(target=serve, args=(far_end, self._stop))
+            self._process.start()
+        self.pid, self._held = self._process.pid, {}
+
+    def _end_process(self) -> None:
+        if self.pid is not None:
+            kill_tree(self.pid)
+            self._process.kill()
+            self._process.join()
+            self._link.close()
+            self.pid = None
+
+    def _attend(self, job: Job) -> tuple[Reply, object]:
+        if self.pid is None or not self._process.is_alive():
+            self._end_process()
+            self._spawn()
+        self._stop.value = 0
+        send(self._link, self._pack(job.call))
+        self.running_since = wanted_at = time.monotonic()
+        while not self.isInterruptionRequested() and time.monotonic() - wanted_at < _GRACE:
+            if select.select([self._link], [], [], _POLL)[0]:
+                kind, value = receive(self._link)
+                if kind is Reply.PROGRESS:
+                    self.replied.emit(job, kind, value)
+                elif kind is not Reply.READY:
+                    return kind, value
+            elif not self._process.is_alive():
+                raise ConnectionResetError
+            if job.active:
+                wanted_at = time.monotonic()
+            else:
+                self._stop.value = 1
+        self._end_process()
+        return Reply.CANCELLED, None
+
+    def _pack(self, call: Call) -> tuple[list[int], dict[int, object], bytes]:
+        """Which data the engine should keep, the data it lacks, and the call without them."""
+        used: dict[int, object] = {}
+        is_bulky = self._is_bulky
+
+        class Pickler(pickle.Pickler):
+            def persistent_id(self, value: object) -> int | None:
+                if not is_bulky(value):
+                    return None
+                used[id(value)] = value
+                return id(value)
+
+        stream = io.BytesIO()
+        Pickler(stream).dump(call)
+        new = {key: value for key, value in used.items() if key not in self._held}
+        self._held = used or self._held
+        return [key for key in self._held if key not in new], new, stream.getvalue()

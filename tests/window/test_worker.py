@@ -1,0 +1,103 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import engine_jobs
+from lvida import InputError
+from lvida_gui.worker import EngineError, EngineStoppedError, Worker, supervisor
+
+WAIT = 60_000
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def outcome(qtbot, signal):
+    with qtbot.waitSignal(signal, timeout=WAIT) as seen:
+        pass
+    return seen.args[0]
+
+
+def running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+@pytest.fixture
+def own_worker(qapp):
+    worker = Worker()
+    yield worker
+    worker.shutdown()
+
+
+def test_arrays_make_the_round_trip(qtbot, worker):
+    values = np.arange(600_000.0).reshape(1000, -1)
+    assert np.array_equal(outcome(qtbot, worker.submit(np.transpose, values).finished), values.T)
+
+
+def test_bad_input_and_faults_are_told_apart(qtbot, worker):
+    refusal = outcome(qtbot, worker.submit(engine_jobs.refuse).failed)
+    assert isinstance(refusal, InputError)
+    assert "row 14" in str(refusal)
+    fault = outcome(qtbot, worker.submit(divmod, 1, 0).failed)
+    assert isinstance(fault, EngineError)
+    assert "ZeroDivisionError" in fault.details
+
+
+def test_cancel_keeps_the_process_warm(qtbot, worker):
+    before = outcome(qtbot, worker.submit(os.getpid).finished)
+    job = worker.submit(engine_jobs.forever)
+    assert outcome(qtbot, job.progressed) == "Waiting"
+    with qtbot.assertNotEmitted(job.finished), qtbot.assertNotEmitted(job.failed):
+        job.cancel()
+        assert not worker.jobs
+        assert outcome(qtbot, worker.submit(os.getpid).finished) == before
+
+
+def test_a_long_job_does_not_starve_others(qtbot, own_worker):
+    long = own_worker.submit(engine_jobs.forever)
+    assert outcome(qtbot, own_worker.submit(abs, -3).finished) == 3
+    assert long.active
+
+
+def test_a_dead_engine_is_reported_and_replaced(qtbot, own_worker):
+    error = outcome(qtbot, own_worker.submit(engine_jobs.crash).failed)
+    assert isinstance(error, EngineStoppedError)
+    assert outcome(qtbot, own_worker.submit(abs, -3).finished) == 3
+
+
+@on_linux
+def test_a_job_that_ignores_cancel_is_ended_with_its_children(
+    qtbot, own_worker, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(supervisor, "_GRACE", 0.3)
+    marker = tmp_path / "child"
+    job = own_worker.submit(engine_jobs.deaf, marker)
+    qtbot.waitUntil(lambda: marker.exists() and bool(marker.read_text()), timeout=WAIT)
+    assert running(marker.read_text())
+    job.cancel()
+    qtbot.waitUntil(lambda: not running(marker.read_text()), timeout=WAIT)
+
+
+@on_linux
+def test_the_engine_dies_with_a_killed_window(qtbot, tmp_path):
+    marker = tmp_path / "child"
+    script = (
+        "import engine_jobs, sys; from PySide6.QtCore import QCoreApplication;"
+        "from lvida_gui.worker import Worker; app = QCoreApplication(); worker = Worker();"
+        "worker.submit(engine_jobs.deaf, sys.argv[1]); app.exec()"
+    )
+    folder = Path(engine_jobs.__file__).parent
+    with subprocess.Popen([sys.executable, "-c", script, marker], cwd=folder) as window:
+        try:
+            qtbot.waitUntil(lambda: marker.exists() and bool(marker.read_text()), timeout=WAIT)
+            child = marker.read_text()
+            engine = os.getpgid(int(child))
+        finally:
+            window.send_signal(signal.SIGKILL)
+    qtbot.waitUntil(lambda: not running(child) and not running(engine), timeout=WAIT)
