@@ -1,0 +1,127 @@
+"""The result of an estimation, which every table, plot and export reads."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from lvida.effects.multiset import Value, distinct_values
+from lvida.effects.options import Options
+from lvida.effects.plan import Plan
+from lvida.effects.status import Status
+from lvida.effects.table import Indices, Table
+from lvida.equivalence.counting import ClassSize
+from lvida.errors import InputError
+from lvida.gaussian.sample import DataSummary, Floats
+from lvida.graph.graph import Graph
+from lvida.knowledge import Knowledge
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from lvida.equivalence.repair import Change
+
+
+class Effect(NamedTuple):
+    """The bounds on the total effect of one treatment on one outcome."""
+
+    treatment: str
+    outcome: str
+    lower: float
+    upper: float
+    status: Status
+    share_zero: float
+    share_adjusted: float
+    share_unidentified: float
+    exact_shares: bool
+    ci_lower: float | None = None
+    ci_upper: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Bounds for every requested pair, with all that produced them."""
+
+    graph: Graph
+    """The graph that was used, after any repair."""
+    knowledge: Knowledge
+    options: Options
+    repairs: tuple[Change, ...]
+    data: DataSummary | None
+    """None when the graph was examined without data; non-zero bounds are then NaN."""
+    class_size: ClassSize
+    treatments: tuple[str, ...]
+    outcomes: tuple[str, ...]
+    table: Table = field(repr=False)
+    """The pairs that can have an effect, in the order of `full_table`."""
+    plan: Plan = field(repr=False)
+    estimates: Floats = field(repr=False)
+    """The number for each of the plan's entries."""
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        """The number of requested pairs."""
+        both = set(self.treatments).intersection(self.outcomes)
+        return len(self.treatments) * len(self.outcomes) - len(both)
+
+    def _indices(self, names: tuple[str, ...]) -> Indices:
+        return np.array([self.graph.index(name) for name in names], dtype=np.intp)
+
+    def full_table(self) -> Table:
+        """Every requested pair, by treatment and then by outcome."""
+        treatments, outcomes = self._indices(self.treatments), self._indices(self.outcomes)
+        across, down = np.nonzero(treatments[:, None] != outcomes)
+        keys = across * len(outcomes) + down
+        rows = np.searchsorted(keys, self._keys)
+        return self.table.spread(treatments[across], outcomes[down], rows)
+
+    @cached_property
+    def _keys(self) -> Indices:
+        """Each row's cell in the grid of treatments by outcomes. They ascend."""
+        ranks = np.zeros((2, len(self.graph)), dtype=np.intp)
+        for rank, names in zip(ranks, (self.treatments, self.outcomes), strict=True):
+            rank[self._indices(names)] = np.arange(len(names))
+        keys: Indices = ranks[0, self.table.treatment] * len(self.outcomes)
+        return keys + ranks[1, self.table.outcome]
+
+    def _row(self, treatment: str, outcome: str) -> int | None:
+        self.graph.mask((treatment, outcome))
+        if treatment == outcome or treatment not in self.treatments or outcome not in self.outcomes:
+            raise InputError(f"The effect of {treatment!r} on {outcome!r} was not estimated.")
+        key = self.treatments.index(treatment) * len(self.outcomes) + self.outcomes.index(outcome)
+        row = int(np.searchsorted(self._keys, key))
+        return row if row < len(self._keys) and self._keys[row] == key else None
+
+    def effect(self, treatment: str, outcome: str) -> Effect:
+        """The bounds, status and shares of one pair."""
+        row = self._row(treatment, outcome)
+        if row is None:
+            nowhere = np.zeros(1, dtype=np.intp)
+            one = self.table.take(slice(0)).spread(nowhere, nowhere, nowhere[:0])
+        else:
+            one = self.table.take(slice(row, row + 1))
+        cells = {name: column.item() for name, column in one.columns()}
+        cells.update(treatment=treatment, outcome=outcome, status=tuple(Status)[cells["status"]])
+        return Effect(**cells)
+
+    def values(self, treatment: str, outcome: str) -> tuple[Value, ...]:
+        """The pair's multiset: each distinct value, in ascending order, with a MAG that gives it."""
+        self._row(treatment, outcome)
+        return distinct_values(self.plan, self.estimates, self.graph, treatment, outcome)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Every requested pair as a pandas DataFrame."""
+        import pandas as pd
+
+        columns = dict(self.full_table().columns())
+        names = np.array(self.graph.names, dtype=object)
+        statuses = np.array([status.value for status in Status], dtype=object)
+        columns["treatment"], columns["outcome"] = (
+            names[columns["treatment"]],
+            names[columns["outcome"]],
+        )
+        columns["status"] = statuses[columns["status"]]
+        return pd.DataFrame(columns)
