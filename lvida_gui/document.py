@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from lvida.study import Study
+from lvida_gui.widgets import menu_text
 
 
 class Document(QObject):
@@ -51,8 +52,7 @@ class Document(QObject):
 
 class _Edit(QUndoCommand):
     def __init__(self, document: Document, label: str, after: Study) -> None:
-        # Labels quote the user's names. In a menu, & would make a mnemonic and a tab a shortcut.
-        super().__init__(" ".join(label.replace("&", "&&").split()))
+        super().__init__(menu_text(label))
         self._document, self._before, self._after = document, document.study, after
 
     def redo(self) -> None:

@@ -1,0 +1,125 @@
+"""Messages and file choosers. None of them reads the user's text as markup."""
+
+from __future__ import annotations
+
+import platform
+import re
+import traceback
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt, qVersion
+from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QMessageBox,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from lvida.errors import InputError
+from lvida.version import __version__
+from lvida_gui.widgets import button, label
+from lvida_gui.worker import EngineError, EngineStoppedError
+
+APPLICATION = "LV-IDA Studio"
+
+
+def message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(parent, icon=icon, textFormat=Qt.TextFormat.PlainText, text=text)
+    box.setWindowTitle(APPLICATION)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def show_error(parent: QWidget | None, error: BaseException) -> None:
+    """Bad input gets its message, and a fault of the program gets details to copy."""
+    if isinstance(error, InputError | EngineStoppedError):
+        message_box(parent, QMessageBox.Icon.Warning, str(error)).open()
+    else:
+        FaultDialog(parent, error).open()
+
+
+class FaultDialog(QDialog):
+    """Says that the program went wrong, and offers what a bug report needs."""
+
+    def __init__(self, parent: QWidget | None, error: BaseException) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(APPLICATION)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        trace = error.details if isinstance(error, EngineError) else ""
+        self.details = (
+            f"{APPLICATION} {__version__}, Python {platform.python_version()}, Qt {qVersion()}, "
+            f"{platform.platform()}\n\n{trace or ''.join(traceback.format_exception(error))}"
+        )
+        text = QPlainTextEdit(self.details, readOnly=True)
+        text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.copy_button = button(
+            "Copy details", lambda: QGuiApplication.clipboard().setText(self.details)
+        )
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.addButton(self.copy_button, QDialogButtonBox.ButtonRole.ActionRole)
+        buttons.rejected.connect(self.reject)
+        advice = (
+            "This is a fault in the program, not in your study. Your work is still open and can "
+            "be saved. The details are also in the log, under Help > Show log."
+        )
+        column = QVBoxLayout(self)
+        for part in (label("Something went wrong", "heading"), label(advice), text, buttons):
+            column.addWidget(part)
+        self.resize(680, 400)
+
+
+def ask_open_path(parent: QWidget, title: str, filters: Mapping[str, Iterable[str]]) -> Path | None:
+    """One existing file."""
+    dialog = _chooser(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.setNameFilters([*map(_filter, filters, filters.values()), "All files (*)"])
+    return next(iter(_run(dialog)), None)
+
+
+def ask_save_path(
+    parent: QWidget, title: str, filters: Mapping[str, str], name: str
+) -> Path | None:
+    """A file to write, which ends in one of the suffixes of `filters`. `name` has no suffix."""
+    suffixes = {_filter(kind, [suffix]): suffix for kind, suffix in filters.items()}
+    dialog = _chooser(parent, title)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters(list(suffixes))
+    first = next(iter(filters.values()))
+    dialog.setDefaultSuffix(first)
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
+    dialog.selectFile(re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", name) + first)
+    for path in _run(dialog):
+        if path.suffix.lower() in filters.values():
+            return path
+        # A name with a dot in it, such as "trial 2.1", is not given the default suffix.
+        path = path.with_name(path.name + suffixes[dialog.selectedNameFilter()])
+        if not path.exists() or _may_replace(parent, path):
+            return path
+    return None
+
+
+def _may_replace(parent: QWidget, path: Path) -> bool:
+    box = message_box(parent, QMessageBox.Icon.Question, f"{path.name} exists. Replace it?")
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+    return box.exec() == QMessageBox.StandardButton.Yes
+
+
+def _filter(kind: str, suffixes: Iterable[str]) -> str:
+    return f"{kind} ({' '.join(f'*{suffix}' for suffix in suffixes)})"
+
+
+def _chooser(parent: QWidget, title: str) -> QFileDialog:
+    return QFileDialog(parent, title, parent.window().property("folder") or "")
+
+
+def _run(dialog: QFileDialog) -> list[Path]:
+    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    if paths and (parent := dialog.parentWidget()):
+        parent.window().setProperty("folder", str(paths[0].parent))
+    dialog.deleteLater()
+    return paths

@@ -1,0 +1,109 @@
+"""Small parts that every pane uses. All of them show the user's text as plain text."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
+
+from lvida_gui.icons import set_icon
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
+    """A plain-text label. Roles: title, heading, muted, good, warning and error."""
+    made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setText(text)
+    made.setProperty("role", role)
+    return made
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Change which of the style sheet's looks a widget has."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that shows `text` as it is. Qt would take `<b>dose</b>` for markup."""
+    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+def menu_text(text: str) -> str:
+    """The user's text for a menu or button, where & makes a mnemonic and a tab a shortcut."""
+    return " ".join(text.replace("&", "&&").split())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def action(
+    parent: QObject,
+    text: str,
+    slot: Callable[[], object],
+    shortcut: str | QKeySequence.StandardKey = "",
+    icon: str = "",
+) -> QAction:
+    made = QAction(text, parent)
+    made.triggered.connect(lambda: slot())
+    made.setShortcut(QKeySequence(shortcut))
+    if keys := made.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
+        made.setToolTip(f"{made.iconText().removesuffix('…')} ({keys})")
+    if icon:
+        set_icon(made, icon)
+        made.setIconVisibleInMenu(False)
+    return made
+
+
+def button(text: str, slot: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.clicked.connect(lambda: slot())
+    return made
+
+
+class Banner(QFrame):
+    """An inline message with buttons, hidden while there is nothing to say."""
+
+    def __init__(self, *, closable: bool = False) -> None:
+        super().__init__(objectName="banner")
+        self._label = label()
+        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.buttons: dict[str, QPushButton] = {}
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(10, 5, 6, 5)
+        self._row.addWidget(self._label, 1)
+        if closable:
+            close = QToolButton(autoRaise=True, toolTip="Dismiss")
+            set_icon(close, "close")
+            close.clicked.connect(self.clear)
+            self._row.addWidget(close)
+        self.hide()
+
+    @property
+    def text(self) -> str:
+        return self._label.text()
+
+    def say(
+        self,
+        text: str,
+        role: str = "info",
+        buttons: Mapping[str, Callable[[], object]] | None = None,
+    ) -> None:
+        """Show a message, whose role is info, warning or error."""
+        for old in self.buttons.values():
+            old.hide()
+            old.deleteLater()
+        self.buttons = {name: button(name, slot) for name, slot in (buttons or {}).items()}
+        for place, new in enumerate(self.buttons.values(), 1):
+            self._row.insertWidget(place, new)
+        self._label.setText(text)
+        set_role(self, role)
+        self.setVisible(bool(text))
+
+    def clear(self) -> None:
+        self.say("")
