@@ -24,6 +24,7 @@ from lvida_gui.cli.terminal import warn
 COMMANDS = {
     "estimate": "Bound causal effects from a graph and data.",
     "check": "Say whether a graph is legal, and how many MAGs it stands for.",
+    "examples": "Copy the worked examples' files to a folder.",
     "self-test": "Drive the window through an example and its exports.",
 }
 """Each subcommand and its summary. Its module has the same name, with _ for -."""
