@@ -1,17 +1,19 @@
-"""The check that a window can open. Without it, Qt aborts the process."""
+"""Checks that Qt can start. Without them it aborts the process, or names one library at a time."""
 
 from __future__ import annotations
 
+import ctypes
+import importlib
 import os
 import sys
 
 from lvida.errors import InputError
-
-_DISPLAY_SETTINGS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+from lvida_gui.system_libraries import advice, missing_libraries
 
 
 def has_display() -> bool:
-    return sys.platform != "linux" or any(map(os.environ.get, _DISPLAY_SETTINGS))
+    settings = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
+    return sys.platform != "linux" or any(map(os.environ.get, settings))
 
 
 def require_display() -> None:
@@ -19,3 +21,19 @@ def require_display() -> None:
         raise InputError(
             "There is no display for the window. 'lvida --help' lists the commands that need none."
         )
+    default = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    require_qt(sys.platform == "linux" and os.environ.get("QT_QPA_PLATFORM", default) == "xcb")
+
+
+def require_qt(window: bool = False) -> None:
+    """Load Qt and, with `window`, its X plugin. If that fails, say which packages to install."""
+    try:
+        importlib.import_module("PySide6.QtGui")
+        if window:
+            from PySide6.QtCore import QLibraryInfo
+
+            plugins = QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)
+            ctypes.CDLL(f"{plugins}/platforms/libqxcb.so")
+    except (ImportError, OSError) as error:
+        missing = missing_libraries(window)
+        raise InputError(advice(missing) if missing else f"Qt cannot start: {error}") from error

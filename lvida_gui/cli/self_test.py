@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from lvida_gui.cli.display import has_display
+from lvida_gui.cli.display import has_display, require_display
 from lvida_gui.cli.terminal import warn
 
 
@@ -17,6 +17,7 @@ def run(args: argparse.Namespace) -> int:
     if not has_display():
         warn("There is no display, so the window is drawn off screen.")
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    require_display()
     from lvida_gui import self_test
 
     return self_test.run()

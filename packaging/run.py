@@ -1,0 +1,134 @@
+"""Set up the project's environment in .venv if need be, then run one task in it.
+
+app [ARGUMENT ...]    run `lvida` with these arguments; with none, open it on an example
+test [ARGUMENT ...]   run the tests; arguments go to pytest
+lint                  check the formatting, lint rules, types and import layers
+bundle                build the standalone application in dist/
+test-bundle           unpack that build elsewhere, and test it in a real window
+"""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036 - this script is the first to meet an old Python
+    sys.exit(f"LV-IDA Studio needs Python 3.11 or later; this is {sys.version.split()[0]}.")
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT))
+
+from lvida_gui.system_libraries import (  # noqa: E402
+    Package,
+    advice,
+    install_commands,
+    missing_libraries,
+)
+
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+CONSTRAINTS = Path("packaging", "constraints.txt")
+FONT = Package("fonts-dejavu-core", "dejavu-sans-fonts", "ttf-dejavu")
+VENV = Package(f"python3.{sys.version_info.minor}-venv", "python3-pip", "python-pip")
+TOOLS = {
+    "test": {"pdftotext": Package("poppler-utils", "/usr/bin/pdftotext", "poppler")},
+    "bundle": {"objdump": Package("binutils", "binutils", "binutils")},
+    "test-bundle": {
+        "Xvfb": Package("xvfb", "/usr/bin/Xvfb", "xorg-server-xvfb"),
+        "xdotool": Package("xdotool", "xdotool", "xdotool"),
+    },
+}
+"""The programs that a task needs on Linux, with their packages."""
+
+
+def call(*command: str | Path, cwd: Path | None = ROOT) -> None:
+    """Run a program, and stop with its status if it fails."""
+    if status := subprocess.call(command, cwd=cwd):
+        sys.exit(status)
+
+
+def missing_packages(task: str) -> list[Package]:
+    if sys.platform != "linux":
+        return []
+    missing = [package for tool, package in TOOLS.get(task, {}).items() if not shutil.which(tool)]
+    if not (PROGRAMS / "pip").exists() and not importlib.util.find_spec("ensurepip"):
+        missing.append(VENV)
+    if task != "lint":
+        missing += missing_libraries(window=task != "test")
+        if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
+            missing.append(FONT)
+    return missing
+
+
+def install_packages(packages: list[Package]) -> None:
+    """Install system packages if that needs no password. Otherwise stop, and say how."""
+    as_root = [] if os.geteuid() == 0 else ["sudo", "-n"]
+    commands = install_commands(packages)
+    if all(map(shutil.which, (commands[0][0], *as_root[:1]))):
+        allowed = subprocess.run([*as_root, "true"], capture_output=True).returncode == 0
+        if allowed:
+            print("Installing system packages.", file=sys.stderr)
+            quiet = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive"]
+            # Refreshing the index fails if any one source is down, so only the last step counts.
+            statuses = [subprocess.call([*quiet, *step], stdout=sys.stderr) for step in commands]
+            if statuses[-1] == 0:
+                return
+    sys.exit(f"{advice(packages)}\nThen run this command again.")
+
+
+def prepare_environment(extras: str) -> None:
+    """Install the project with its pinned dependencies, unless that has been done already."""
+    recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", CONSTRAINTS))
+    wanted = hashlib.sha256(recipe).hexdigest()
+    origin, stamp = ENVIRONMENT / "origin", ENVIRONMENT / f"installed{extras}"
+    # An environment holds absolute paths, so it survives neither a move nor its Python's removal.
+    moved = origin.exists() and origin.read_bytes() != bytes(ROOT)
+    if moved or not all(shutil.which(name, path=PROGRAMS) for name in ("python", "pip")):
+        print(f"Making the environment in {ENVIRONMENT}.", file=sys.stderr)
+        venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt", with_pip=True)
+    origin.write_bytes(bytes(ROOT))
+    if not stamp.exists() or stamp.read_text() != wanted:
+        print("Installing the dependencies. This takes a minute or two, once.", file=sys.stderr)
+        pip = PROGRAMS / "python", "-m", "pip", "--quiet", "--disable-pip-version-check"
+        call(*pip, "install", "--constraint", CONSTRAINTS, "--editable", f".{extras}")
+        stamp.write_text(wanted)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("task", choices=("app", "test", "lint", "bundle", "test-bundle"))
+    parser.add_argument("arguments", nargs=argparse.REMAINDER, metavar="ARGUMENT")
+    args = parser.parse_args()
+    if missing := missing_packages(args.task):
+        install_packages(missing)
+    prepare_environment("" if args.task == "app" else "[dev]")
+    if args.task == "app":
+        call(PROGRAMS / "lvida", *(args.arguments or ["--example"]), cwd=None)
+    elif args.task == "test":
+        # The test processes fill the cores already.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        call(PROGRAMS / "pytest", "--numprocesses=auto", "--dist=worksteal", *args.arguments)
+    elif args.task == "lint":
+        call(PROGRAMS / "ruff", "format", "--check")
+        call(PROGRAMS / "ruff", "check")
+        call(PROGRAMS / "mypy")
+        call(PROGRAMS / "lint-imports")
+    else:
+        script = {"bundle": "bundle.py", "test-bundle": "try_bundle.py"}[args.task]
+        call(PROGRAMS / "python", Path("packaging", script), *args.arguments)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)
