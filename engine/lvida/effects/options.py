@@ -23,7 +23,7 @@ class Options:
 
     method: Method = Method.LV_IDA_PLUS
     budget: int = DEFAULT_BUDGET
-    """The most scenarios that one pair may take before its bounds are sampled instead."""
+    """The most branchings that one pair may take before its bounds are sampled instead."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -34,3 +34,8 @@ class Options:
             raise InputError("The budget must be at least 1.")
         if self.seed < 0:
             raise InputError("The seed cannot be negative.")
+
+    @property
+    def effort(self) -> float:
+        """How much more work than usual the budget allows. A small budget does not lower it."""
+        return max(1.0, self.budget / DEFAULT_BUDGET)

@@ -60,6 +60,8 @@ class Result:
     plan: Plan = field(repr=False)
     estimates: Floats = field(repr=False)
     """The number for each of the plan's entries."""
+    deviations: Floats | None = field(repr=False)
+    """Each variable's standard deviation in the data as used, in the graph's order."""
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:

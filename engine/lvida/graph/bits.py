@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+
+Step = Sequence[int] | Mapping[int, int]
+"""For each node, the set of nodes one step away."""
 
 
 @lru_cache(maxsize=1 << 15)
@@ -30,7 +33,7 @@ def lowest(nodes: int) -> int:
     return (nodes & -nodes).bit_length() - 1
 
 
-def image(step: Sequence[int], nodes: int) -> int:
+def image(step: Step, nodes: int) -> int:
     """The union of `step[v]` over the nodes v."""
     found = 0
     for node in members(nodes):
@@ -38,7 +41,7 @@ def image(step: Sequence[int], nodes: int) -> int:
     return found
 
 
-def closure(step: Sequence[int], start: int, within: int = -1) -> int:
+def closure(step: Step, start: int, within: int = -1) -> int:
     """`start` and all that repeated steps reach from it without leaving `within`."""
     found = frontier = start
     while frontier:
@@ -50,7 +53,7 @@ def closure(step: Sequence[int], start: int, within: int = -1) -> int:
     return found
 
 
-def shortest_path(step: Sequence[int], start: int, goal: int, within: int = -1) -> list[int]:
+def shortest_path(step: Step, start: int, goal: int, within: int = -1) -> list[int]:
     """A shortest path from the set `start` to the set `goal` inside `within`, or an empty list."""
     layers = [start]
     seen = start
@@ -66,7 +69,7 @@ def shortest_path(step: Sequence[int], start: int, goal: int, within: int = -1) 
     return path[::-1]
 
 
-def components(step: Sequence[int], nodes: int) -> list[int]:
+def components(step: Step, nodes: int) -> list[int]:
     """The connected parts of `nodes` under a symmetric step."""
     parts = []
     while nodes:

@@ -35,6 +35,15 @@ def visible_parents(graph: MarkView, child: int) -> dict[int, int]:
     return before
 
 
+def is_visible(graph: MarkView, parent: int, child: int) -> bool:
+    """Whether the edge parent --> child is visible."""
+    into = graph.arrows[parent]
+    if into & ~graph.adjacent[child]:
+        return True
+    onward = into & graph.far_arrows[parent] & graph.far_tails[child]
+    return bool(onward) and parent in visible_parents(graph, child)
+
+
 def discriminating_paths(graph: MarkView, end: int, among: int) -> Iterator[Path]:
     """Paths (v, ..., w, b, end) that discriminate a node b of `among`, one for each w and b.
 

@@ -1,0 +1,121 @@
+"""The two questions that the window, the command and scripts all ask: `check` and `estimate`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from lvida.data.preparation import Preparation
+from lvida.data.prepare import prepare
+from lvida.effects.bounds import make_plan, summarize
+from lvida.effects.options import Method, Options
+from lvida.effects.result import Result
+from lvida.effects.table import Indices, Table
+from lvida.equivalence.counting import ClassSize
+from lvida.equivalence.mag_class import MagClass
+from lvida.equivalence.problems import IllegalGraphError, Problem
+from lvida.errors import InputError
+from lvida.graph.graph import Edge, Graph
+from lvida.graph.visibility import visible_edges
+from lvida.knowledge import Knowledge
+from lvida.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from lvida.data.dataset import Data
+    from lvida.gaussian.sample import Sample
+
+_CHECK_EFFORT = 12.0
+
+
+@dataclass(frozen=True)
+class Check:
+    """Whether a drawing stands for any MAGs, and if so, what they have in common."""
+
+    problems: tuple[Problem, ...]
+    size: ClassSize | None = None
+    implied: Graph | None = None
+    """The drawing with every mark that all its MAGs share."""
+    visible: frozenset[Edge] = frozenset()
+    """The edges of `implied` that no hidden common cause can lie behind."""
+
+
+def _by_name(graph: Graph) -> Graph:
+    """Nodes in one fixed order, so that even sampled results ignore the order in the files."""
+    return graph.subgraph(sorted(graph.names))
+
+
+def check(graph: Graph, knowledge: Knowledge | None = None, progress: Progress = silent) -> Check:
+    """List a graph's problems or, if it has none, count its MAGs."""
+    try:
+        mags = MagClass(_by_name(graph), knowledge, progress, _CHECK_EFFORT)
+    except IllegalGraphError as error:
+        return Check(error.problems)
+    implied = mags.implied.subgraph(graph.names)
+    randomized = (edge for edge in implied.edges if edge.a in mags.knowledge.randomized)
+    return Check((), mags.size(), implied, visible_edges(implied).union(randomized))
+
+
+def estimate(
+    graph: Graph,
+    data: Data | Sample | pd.DataFrame | None = None,
+    *,
+    treatments: str | Iterable[str] = (),
+    outcomes: str | Iterable[str] = (),
+    knowledge: Knowledge | None = None,
+    repair: bool = False,
+    preparation: Preparation | None = None,
+    options: Options | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Result:
+    """Bound the total effect of each treatment on each outcome; by default, of all on all.
+
+    Without data, the result has statuses, shares and adjustment sets, but no numbers. Further
+    keywords, such as `method` and `seed`, set fields of `options`.
+    """
+    options = replace(options or Options(), **settings)
+    if len(graph) < 2:
+        raise InputError("The graph needs at least two variables.")
+    treatments, outcomes = _chosen(graph, treatments), _chosen(graph, outcomes)
+    if len({*treatments, *outcomes}) == 1:
+        raise InputError("The treatment and the outcome must differ.")
+    ordered = _by_name(graph)
+    mags = MagClass(ordered, knowledge, progress, options.effort)
+    sample = None if data is None else prepare(data, ordered.names, preparation, progress)
+    covariance = None if sample is None else sample.covariance
+    size = mags.size()
+    causes = sorted(map(ordered.index, treatments))
+    plan = make_plan(mags, causes, ordered.mask(outcomes), options, covariance, progress)
+    filled = options.method is Method.LV_IDA_PLUS
+    values = None if covariance is None else plan.evaluate(covariance, filled, progress)
+    position = np.array([graph.index(name) for name in ordered.names], dtype=np.intp)
+    return Result(
+        graph,
+        mags.knowledge,
+        options,
+        (),
+        None if sample is None else sample.summary,
+        size,
+        treatments,
+        outcomes,
+        _renumbered(summarize(plan, values, filled), position),
+        plan,
+        plan.blank() if values is None else values,
+        None if covariance is None else np.sqrt(covariance.diagonal())[np.argsort(position)],
+    )
+
+
+def _chosen(graph: Graph, names: str | Iterable[str]) -> tuple[str, ...]:
+    """Some of a graph's variables, in its order; all of them if none is named."""
+    return graph.named(graph.mask([names] if isinstance(names, str) else names)) or graph.names
+
+
+def _renumbered(table: Table, position: Indices) -> Table:
+    """Renumber and sort a table's pairs to follow the user's graph."""
+    table = replace(table, treatment=position[table.treatment], outcome=position[table.outcome])
+    return table.take(np.lexsort((table.outcome, table.treatment)))

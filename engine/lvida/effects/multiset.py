@@ -1,0 +1,91 @@
+"""The distinct values that one pair's effect takes over a class."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from lvida.effects.adjustment import invisible_starts, obstacles
+from lvida.effects.plan import Plan
+from lvida.effects.status import Case
+from lvida.equivalence.mag_class import Circles
+from lvida.gaussian.sample import Floats
+from lvida.graph.graph import Edge, Graph
+
+
+@dataclass(frozen=True)
+class Value:
+    """One value of an effect, and the MAGs that give it."""
+
+    treatment: str
+    outcome: str
+    case: Case
+    estimate: float
+    """NaN without data, or where the method leaves an unidentified effect missing."""
+    share: float
+    """The fraction of the class's MAGs. It is not a probability."""
+    adjustment: tuple[str, ...] | None
+    """What to regress the outcome on, besides the treatment, to reproduce an adjusted value."""
+    entry: int | None = field(repr=False, compare=False)
+    """Its place among the plan's entries, if the pair can have an effect."""
+    _witness: tuple[Circles, int, tuple[str, ...]] = field(repr=False, compare=False)
+
+    @cached_property
+    def mag(self) -> Graph:
+        """One MAG that gives this value."""
+        circles, tails, names = self._witness
+        return circles.mag(tails).subgraph(names)
+
+    @property
+    def invisible(self) -> tuple[Edge, ...]:
+        """The invisible edges out of the treatment that keep `mag` from identifying the effect."""
+        if self.case is not Case.UNIDENTIFIED:
+            return ()
+        return invisible_starts(self.mag, self.treatment, self.outcome)
+
+    @property
+    def reason(self) -> str:
+        """Why the value is zero, or why `mag` has no adjustment set; empty if it has one."""
+        if self.case is Case.ZERO:
+            return f"No directed path leads from {self.treatment} to {self.outcome}."
+        if self.case is Case.ADJUSTED:
+            return ""
+        return " ".join(obstacles(self.mag, self.treatment, self.outcome))
+
+
+def distinct_values(
+    plan: Plan, estimates: Floats, graph: Graph, treatment: str, outcome: str
+) -> tuple[Value, ...]:
+    """A pair's values in ascending order, missing ones last, with names in the order of `graph`."""
+    entries = plan.entries(treatment, outcome)
+    if not entries:
+        anywhere = plan.circles, plan.circles.base_tails, graph.names
+        return (Value(treatment, outcome, Case.ZERO, 0.0, 1.0, None, None, anywhere),)
+    total = float(plan.share[entries.start : entries.stop].sum())
+    values = []
+    for entry in entries:
+        case = tuple(Case)[plan.case[entry]]
+        adjustment = None
+        if case is Case.ADJUSTED:
+            given = plan.pag.named(plan.adjustments[plan.formula[entry]])
+            adjustment = graph.named(graph.mask(given))
+        estimate, share = float(estimates[entry]), float(plan.share[entry]) / total
+        witness = plan.circles, plan.witness[entry], graph.names
+        values.append(Value(treatment, outcome, case, estimate, share, adjustment, entry, witness))
+    values.sort(key=lambda value: (value.case, _rank(value)))
+    merged = values[:1]
+    for value in values[1:]:
+        # Different sums of paths can be one number, since the fit obeys the graph's independences.
+        last = merged[-1]
+        if value.case is last.case is Case.UNIDENTIFIED and math.isclose(
+            _rank(value), _rank(last), rel_tol=1e-10
+        ):
+            merged[-1] = replace(last, share=min(1.0, last.share + value.share))
+        else:
+            merged.append(value)
+    return tuple(sorted(merged, key=_rank))
+
+
+def _rank(value: Value) -> float:
+    return math.inf if math.isnan(value.estimate) else value.estimate

@@ -1,0 +1,189 @@
+"""What to compute for each pair. It depends on the graph alone, so one plan serves many samples."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvida.effects.adjustment import adjustment_sets, causal_order
+from lvida.effects.path_sums import PathSums
+from lvida.effects.status import ADJUSTED, UNIDENTIFIED, ZERO
+from lvida.effects.table import Indices
+from lvida.equivalence.mag_class import Circles, MagClass
+from lvida.gaussian.likelihood import fit
+from lvida.gaussian.regression import Regressions
+from lvida.gaussian.sample import Floats
+from lvida.graph.bits import closure, members
+from lvida.graph.conversion import sparsest_member
+from lvida.graph.graph import Graph
+from lvida.graph.marks import MarkView
+from lvida.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The pairs that can have an effect, each with a run of entries: its distinct formulas.
+
+    Node indices, and the rows of any covariance matrix, follow `names`.
+    """
+
+    pag: Graph
+    circles: Circles
+    treatment: Indices
+    outcome: Indices
+    sampled: NDArray[np.bool_]
+    exact_shares: NDArray[np.bool_]
+    starts: Indices
+    """Where each pair's entries start."""
+    case: Indices
+    formula: Indices
+    """Per entry, a coefficient of `regressions` or a term of `path_sums`, as its case says."""
+    share: Floats
+    witness: Sequence[int]
+    """Per entry, a MAG that gives it, as `circles` names it."""
+    adjustments: dict[int, int]
+    """The adjustment set behind each coefficient that an entry uses."""
+    regressions: Regressions
+    path_sums: PathSums
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.pag.names
+
+    @cached_property
+    def _keys(self) -> Indices:
+        return self.treatment * len(self.pag) + self.outcome
+
+    def entries(self, treatment: str, outcome: str) -> range:
+        """The entries of one pair; none if its effect is zero in every MAG."""
+        key = self.pag.index(treatment) * len(self.pag) + self.pag.index(outcome)
+        pair = int(np.searchsorted(self._keys, key))
+        if pair == len(self._keys) or self._keys[pair] != key:
+            return range(0)
+        stop = self.starts[pair + 1] if pair + 1 < len(self.starts) else len(self.case)
+        return range(self.starts[pair], stop)
+
+    def blank(self, lead: tuple[int, ...] = ()) -> Floats:
+        """The entries' values as far as the graph gives them: zero or NaN."""
+        return np.tile(np.where(self.case == ZERO, 0.0, np.nan), (*lead, 1))
+
+    def evaluate(
+        self, covariance: Floats, fill: bool = True, progress: Progress = silent
+    ) -> Floats:
+        """Every entry along the last axis, for a covariance matrix or a stack of them.
+
+        Unidentified entries stay NaN unless `fill` is set. A single matrix that is singular where
+        it matters is refused; in a stack, it gives NaN there.
+        """
+        values = self.blank(covariance.shape[:-2])
+        adjusted, unidentified = self.case == ADJUSTED, self.case == UNIDENTIFIED
+        found = self.regressions.solve(covariance)
+        self.regressions.require_solved(found, self.names)
+        values[..., adjusted] = found[..., self.formula[adjusted]]
+        if fill and unidentified.any():
+            structural = self.path_sums.regressions
+            member = sparsest_member(self.pag)
+            fitted = fit(member, covariance, self.names, structural.nodes(), progress).covariance
+            found = structural.solve(fitted)
+            structural.require_solved(found, self.names)
+            sums = self.path_sums.evaluate(found)
+            values[..., unidentified] = sums[..., self.formula[unidentified]]
+        return values
+
+    def bounds(self, values: Floats) -> tuple[Floats, Floats]:
+        """Each pair's least and greatest value, passing over missing ones."""
+        if not len(self.starts):
+            return values, values
+        lower = np.fmin.reduceat(values, self.starts, axis=-1)
+        return lower, np.fmax.reduceat(values, self.starts, axis=-1)
+
+
+class PlanBuilder:
+    """Collects the effects in members of a class, each of which stands for a share of it."""
+
+    def __init__(self, mags: MagClass) -> None:
+        self._mags = mags
+        self._randomized = mags.graph.mask(mags.knowledge.randomized)
+        self._regressions, self._path_sums = Regressions(), PathSums()
+        self._adjustments: dict[int, int] = {}
+        # treatment -> (outcome, case, formula) -> share, and the same for witnesses
+        self._shares: dict[int, dict[tuple[int, int, int], float]] = {}
+        self._witnesses: dict[int, dict[tuple[int, int, int], int]] = {}
+        self.sampled = [0] * len(mags.graph)
+        """For each treatment, the outcomes whose members do not cover the class."""
+        self.estimated = [0] * len(mags.graph)
+        """For each treatment, the outcomes whose shares are estimates."""
+
+    def record(
+        self, mag: MarkView, witness: int, treatment: int, outcomes: int, share: float
+    ) -> None:
+        """Add a treatment's effects on some outcomes in one member, named `witness`."""
+        shares = self._shares.setdefault(treatment, {})
+        witnesses = self._witnesses.setdefault(treatment, {})
+        for key in self._formulas(mag, treatment, outcomes):
+            if key in shares:
+                shares[key] += share
+            else:
+                shares[key], witnesses[key] = share, witness
+
+    def _formulas(self, mag: MarkView, treatment: int, outcomes: int) -> list[tuple[int, int, int]]:
+        source = 1 << treatment
+        below = closure(mag.tails, source) ^ source
+        keys = [(outcome, ZERO, 0) for outcome in members(outcomes & ~below)]
+        if not (left := outcomes & below):
+            return keys
+        order = causal_order(mag, left, below)
+        randomized = bool(self._randomized & source)
+        for outcome, given in adjustment_sets(mag, treatment, below, order, randomized).items():
+            if left >> outcome & 1:
+                left ^= 1 << outcome
+                start = self._regressions.add(outcome, given | source)
+                coefficient = start + (given & source - 1).bit_count()
+                self._adjustments[coefficient] = given
+                keys.append((outcome, ADJUSTED, coefficient))
+        if left:
+            if left != outcomes & below:
+                order = causal_order(mag, left, below)
+            terms = self._path_sums.add(mag, treatment, below, order)
+            keys += [(outcome, UNIDENTIFIED, terms[outcome]) for outcome in members(left)]
+        return keys
+
+    def build(self) -> Plan:
+        pairs: list[tuple[int, int, int, int, int]] = []
+        keys: list[tuple[int, int, int]] = []
+        shares: list[float] = []
+        witnesses: list[int] = []
+        for treatment, found in sorted(self._shares.items()):
+            possible = {outcome for outcome, case, _ in found if case != ZERO}
+            own = sorted(key for key in found if key[0] in possible)
+            sampled, estimated, last = self.sampled[treatment], self.estimated[treatment], -1
+            for entry, (outcome, _, _) in enumerate(own, len(keys)):
+                if outcome != last:
+                    last = outcome
+                    flags = sampled >> outcome & 1, (sampled | estimated) >> outcome & 1
+                    pairs.append((treatment, outcome, entry, *flags))
+            keys += own
+            shares += map(found.__getitem__, own)
+            witnesses += map(self._witnesses[treatment].__getitem__, own)
+        treatments, outcomes, starts, partial, rough = np.array(pairs, np.intp).reshape(-1, 5).T
+        _, case, formula = np.array(keys, dtype=np.intp).reshape(-1, 3).T
+        return Plan(
+            self._mags.pag,
+            self._mags.circles,
+            treatments,
+            outcomes,
+            partial == 1,
+            rough == 0,
+            starts,
+            case,
+            formula,
+            np.array(shares),
+            witnesses,
+            self._adjustments,
+            self._regressions,
+            self._path_sums,
+        )

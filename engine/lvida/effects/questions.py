@@ -1,0 +1,152 @@
+"""The circles that can change a treatment's effects.
+
+Add a node I with the single edge I --> X. Two MAGs that are still Markov equivalent after that
+give X the same effects, with the same adjustment sets. They are when they agree on:
+
+- every mark at X; and
+- for each child C of X, the mark at B on the edge B-C, wherever B has an arrowhead into X or into
+  a parent of C that a <-> path through parents of C joins to X.
+
+For one outcome, only the marks among its possible ancestors matter, and the few others that
+decide whether an edge out of X is visible.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from lvida.equivalence.clauses import End
+from lvida.equivalence.mag_class import MagClass
+from lvida.graph.bits import lowest, mask, members
+from lvida.graph.reach import Reach
+
+Question = tuple[End, int]
+"""An open mark, and the outcomes that it can matter to."""
+
+
+class Cursor:
+    """One member of a class, on which some circles count as decided and the rest as open."""
+
+    def __init__(self, mags: MagClass) -> None:
+        self._ends = mags.circles.ends
+        self.mag = mags.circles.base.thaw()
+        self._tails, self._decided = mags.circles.base_tails, 0
+        nodes = range(len(mags.marks))
+        self._open = [mags.marks.circles(node) for node in nodes]
+        self._far_open = [mags.marks.far_circles(node) for node in nodes]
+        self._reach = Reach(mags.marks)
+        self._possible: dict[tuple[int, int], int] = {}
+        self._marks = mags.marks
+        self._exposed: dict[int, int] = {}
+
+    def show(self, tails: int) -> None:
+        """Become the member with these tails."""
+        changed, self._tails = tails ^ self._tails, tails
+        flip, ends = self.mag.flip, self._ends
+        while changed:
+            mark = changed.bit_length() - 1
+            changed ^= 1 << mark
+            flip(*ends[mark])
+
+    def decide(self, decided: int) -> None:
+        """Count exactly these circles as decided."""
+        changed, self._decided = decided ^ self._decided, decided
+        while changed:
+            mark = changed.bit_length() - 1
+            changed ^= 1 << mark
+            node, other = self._ends[mark]
+            self._open[node] ^= 1 << other
+            self._far_open[other] ^= 1 << node
+
+    def descendants(self, node: int, avoiding: int = 0) -> int:
+        """A node and its possible descendants, by way of any neighbour not in `avoiding`."""
+        key = node, (self.mag.tails[node] | self._open[node]) & ~avoiding
+        found = self._possible.get(key)
+        if found is None:
+            found = 1 << node
+            for first in members(key[1]):
+                found |= self._reach(node, first)
+            self._possible[key] = found
+        return found
+
+    def questions(self, treatment: int, outcomes: int) -> Iterator[Question]:
+        """The open marks that bear on these outcomes, in an order that does not depend on them."""
+        if undecided := self._open[treatment]:
+            own = [
+                ((treatment, other), self.descendants(other, 1 << treatment))
+                for other in members(undecided)
+            ]
+            # Asking the widest first keeps the outcomes together for longest.
+            yield from sorted(own, key=lambda question: -question[1].bit_count())
+        children = [
+            (child, affected)
+            for child in members(self.mag.tails[treatment] & ~undecided)
+            if (affected := self.descendants(child)) & outcomes
+        ]
+        for child, affected in children:
+            if self._far_open[child]:
+                for other in members(self._discriminated(treatment, child)):
+                    yield (other, child), affected & self.descendants(other)
+        unsure, unidentified = [], 0
+        for child, affected in children:
+            answer = self._visibility(treatment, child)
+            if answer is False:
+                unidentified |= self._reach(treatment, child)
+            elif answer is not True:
+                unsure.append((answer, affected))
+        for end, affected in unsure:
+            yield end, affected & ~unidentified
+
+    def _discriminated(self, treatment: int, child: int) -> int:
+        """The neighbours of a child whose open mark toward it is asked for by the second rule."""
+        arrows, far_arrows, parents = (
+            self.mag.arrows,
+            self.mag.far_arrows,
+            self.mag.far_tails[child],
+        )
+        into, frontier = 0, 1 << treatment
+        parents ^= frontier
+        while frontier:
+            spouses = 0
+            for node in members(frontier):
+                into |= arrows[node]
+                spouses |= arrows[node] & far_arrows[node]
+            frontier = spouses & parents
+            parents ^= frontier
+        return into & self._far_open[child]
+
+    def _visibility(self, treatment: int, child: int) -> bool | End:
+        """Whether an edge is visible however the open marks fall, or else a mark to decide first."""
+        mag, open_, far_open = self.mag, self._open, self._far_open
+        strangers = mag.strangers(child)
+        if mag.arrows[treatment] & strangers & ~open_[treatment]:
+            return True
+        if open_[treatment] & strangers:
+            return treatment, lowest(open_[treatment] & strangers)
+        left = (mag.far_tails[child] | far_open[child]) & ~(1 << treatment)
+        if not left & self._exposed_at(child):
+            return False
+        paths = [[treatment]]
+        for path in paths:
+            node = path[-1]
+            into = mag.arrows[node] | open_[node]
+            if into & strangers:
+                last = lowest(into & strangers & ~open_[node] or into & strangers)
+                needed = [end for a, b in pairwise(path) for end in ((a, b), (b, a), (b, child))]
+                return next(((a, b) for a, b in (*needed, (node, last)) if open_[a] >> b & 1), True)
+            onward = into & (mag.far_arrows[node] | far_open[node]) & left
+            left ^= onward
+            paths += [[*path, spouse] for spouse in members(onward)]
+        return False
+
+    def _exposed_at(self, child: int) -> int:
+        """The neighbours at which, in some MAG, a node not adjacent to `child` has an arrowhead."""
+        if child not in self._exposed:
+            marks, strangers = self._marks, self._marks.strangers(child)
+            self._exposed[child] = mask(
+                node
+                for node in members(marks.adjacent[child])
+                if marks.adjacent[node] & ~marks.tails[node] & strangers
+            )
+        return self._exposed[child]

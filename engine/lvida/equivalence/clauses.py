@@ -1,0 +1,190 @@
+"""The MAGs of a class as the solutions of clauses, one variable for each circle.
+
+Write t(a, b) for "the mark at a on the edge a-b is a tail". Given a closed PAG, its MAGs are
+the ways to fill in the circles such that:
+
+1. no edge has two tails;
+2. in a triangle, t(a, b) and t(b, c) imply t(a, c);
+3. no unshielded triple or discriminating path has a collider that the PAG does not show.
+
+Discriminating paths can be exponentially many, so rule 3 does not list them. A helper variable
+says that the edge w --> y is visible, and visibility passes along <-> edges one at a time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lvida.equivalence.formula import Formula, State
+from lvida.errors import LimitError
+from lvida.graph.bits import closure, mask, members
+from lvida.graph.marks import MarkView
+from lvida.graph.visibility import visible_parents
+from lvida.progress import Progress, silent
+
+MAX_CLAUSES = 300_000
+MAX_GROUP_CIRCLES = 20_000
+
+End = tuple[int, int]
+"""The end at the first node of its edge to the second."""
+Choice = tuple[int, int]
+"""A node, and a set of its neighbours of which at least one must be its child."""
+_Clause = tuple[Sequence[End], Sequence[End]]
+"""Ends of which one must be a tail, unless one of the second kind is an arrowhead."""
+
+
+class ContradictionError(Exception):
+    """No MAG has these marks. The trouble lies at or near `node`."""
+
+    def __init__(self, node: int) -> None:
+        self.node = node
+
+
+class Group(NamedTuple):
+    """Circles that constrain each other and no others."""
+
+    ends: tuple[End, ...]
+    formula: Formula
+    root: State
+    tails: int
+    """One solution."""
+
+
+def build_groups(
+    marks: MarkView,
+    shown: Sequence[int],
+    choices: Sequence[Choice] = (),
+    progress: Progress = silent,
+) -> list[Group]:
+    """The independent groups of circles. Raises ContradictionError if no MAG fits.
+
+    `marks` is a closed PAG in which further marks may have been settled. A collider is allowed
+    where `shown` has both of its arrowheads.
+    """
+    count = len(marks)
+    ends = _ordered_circles(marks)
+    variable = {end: number for number, end in enumerate(ends)}
+    clauses: list[list[int]] = []
+    for tails, arrows in _clauses(marks, shown, choices):
+        # A helper is keyed like an end, but past the last node. A settled end here is false.
+        for end in (*tails, *arrows):
+            if end[0] >= count:
+                variable.setdefault(end, len(variable))
+        clause = [variable[end] for end in tails if end in variable]
+        clause += [~variable[end] for end in arrows if end in variable]
+        if not clause:
+            raise ContradictionError((*tails, *arrows)[0][0] if tails or arrows else 0)
+        clauses.append(clause)
+        if not len(clauses) & 4095:
+            progress("Reading the graph", 0.0)
+        if len(clauses) > MAX_CLAUSES:
+            raise LimitError(_too_dense(f"{MAX_CLAUSES:,} triples of nodes have undecided marks"))
+    return list(_split(list(variable), len(ends), clauses, progress))
+
+
+def _ordered_circles(marks: MarkView) -> list[End]:
+    """The circles in the order in which counting branches on them.
+
+    Finishing one node's edges at a time, busiest first, makes the same remainders recur. Ties are
+    scrambled so that a long chain is cut near its middle rather than nibbled from one end.
+    """
+    circles = [marks.circles(node) for node in range(len(marks))]
+    rank = [
+        (-own.bit_count() - marks.far_circles(node).bit_count(), node * 2654435761 % 2**32)
+        for node, own in enumerate(circles)
+    ]
+    ends = [(node, other) for node, own in enumerate(circles) for other in members(own)]
+    return sorted(ends, key=lambda end: (min(rank[end[0]], rank[end[1]]), rank[end[0]]))
+
+
+def _too_dense(what: str) -> str:
+    return f"More than {what}, which is the limit. Orient or remove some of the circle edges."
+
+
+def _clauses(marks: MarkView, shown: Sequence[int], choices: Sequence[Choice]) -> Iterator[_Clause]:
+    """Every clause that the settled marks do not already satisfy."""
+    adjacent = marks.adjacent
+    maybe_tail = [edges & ~into for edges, into in zip(adjacent, marks.arrows, strict=True)]
+    maybe_arrow = [edges & ~out for edges, out in zip(adjacent, marks.tails, strict=True)]
+    for a, later in enumerate(maybe_tail):
+        for b in members(later):
+            if a < b and maybe_tail[b] >> a & 1:
+                yield (), ((a, b), (b, a))
+            for c in members(maybe_tail[b] & maybe_arrow[a]):
+                yield ((a, c),), ((a, b), (b, c))
+        for v in members(maybe_arrow[a] & ~shown[a]):
+            for y in members(maybe_arrow[a] & marks.strangers(v) & (shown[a] | -(1 << v))):
+                yield ((a, v), (a, y)), ()
+    for y in range(len(marks)):
+        yield from _discriminating(marks, shown, maybe_arrow, y)
+    for node, firsts in choices:
+        if not marks.tails[node] & firsts:
+            yield [(node, first) for first in members(firsts)], ()
+
+
+def _discriminating(
+    marks: MarkView, shown: Sequence[int], maybe_arrow: Sequence[int], y: int
+) -> Iterator[_Clause]:
+    """If w --> y is visible and w <-> b, then b --> y, and that edge is visible too."""
+    near, strangers = marks.adjacent[y], marks.strangers(y)
+    parents, unsure = near & ~marks.far_arrows[y], near & ~marks.far_tails[y]
+    spouses = {w: maybe_arrow[w] & near & ~marks.far_tails[w] for w in members(parents)}
+    seeds = mask(w for w, others in spouses.items() if others and maybe_arrow[w] & strangers)
+    if not seeds or not unsure:
+        return
+    reached = closure(spouses, seeds, parents)
+    bound = {
+        w: [b for b in members(spouses[w] & unsure) if not shown[b] >> w & shown[b] >> y & 1]
+        for w in members(reached)
+    }
+    useful = closure(spouses, mask(w for w in bound if bound[w]), reached)
+    certain = mask(visible_parents(marks, y))
+    for w in members(useful):
+        visible = (len(marks) + w, y)
+        given = () if certain >> w & 1 else (visible,)
+        if given:
+            for v in members(maybe_arrow[w] & strangers):
+                yield (visible, (w, v)), ((w, y),)
+        for b in bound[w]:
+            yield ((w, b), (b, w), (b, y)), given
+        for b in members(spouses[w] & useful & ~certain):
+            yield ((w, b), (b, w), (len(marks) + b, y)), given
+
+
+def _split(
+    keys: Sequence[End], circles: int, clauses: Sequence[list[int]], progress: Progress
+) -> Iterator[Group]:
+    """Number the variables afresh within each connected part. The circles come first in `keys`."""
+    leader = list(range(len(keys)))
+
+    def find(literal: int) -> int:
+        variable = max(literal, ~literal)
+        while leader[variable] != variable:
+            leader[variable] = variable = leader[leader[variable]]
+        return variable
+
+    for clause in clauses:
+        first = find(clause[0])
+        for literal in clause[1:]:
+            leader[find(literal)] = first
+    parts: dict[int, tuple[list[int], list[list[int]]]] = {}
+    local = []
+    for variable in range(len(keys)):
+        variables, _ = parts.setdefault(find(variable), ([], []))
+        local.append(len(variables))
+        variables.append(variable)
+    for clause in clauses:
+        variables, own = parts[find(clause[0])]
+        own.append([local[v] if v >= 0 else local[~v] + len(variables) for v in clause])
+    for variables, own in parts.values():
+        progress("Reading the graph", 0.0)
+        if len(variables) > MAX_GROUP_CIRCLES:
+            raise LimitError(_too_dense(f"{MAX_GROUP_CIRCLES:,} circles depend on each other"))
+        ends = tuple(keys[variable] for variable in variables if variable < circles)
+        formula = Formula(len(ends), len(variables), own)
+        tails = formula.solve(formula.root)
+        if formula.root is None or tails is None:
+            raise ContradictionError(keys[variables[0]][1])
+        if ends:
+            yield Group(ends, formula, formula.root, tails)

@@ -1,0 +1,131 @@
+"""The MAGs that a drawing and knowledge leave possible, held without listing them."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from lvida.equivalence.census import Census
+from lvida.equivalence.clauses import ContradictionError, End
+from lvida.equivalence.closure import close
+from lvida.equivalence.constraints import narrow
+from lvida.equivalence.counting import STAGE, ClassSize
+from lvida.equivalence.legality import problems
+from lvida.equivalence.problems import IllegalGraphError
+from lvida.errors import InputError
+from lvida.graph.bits import members
+from lvida.graph.graph import Graph
+from lvida.graph.marks import Mark
+from lvida.knowledge import Knowledge
+from lvida.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Circles:
+    """A short name for each member of a class: the set of its circles that are tails."""
+
+    base: Graph
+    """Any one member."""
+    ends: tuple[End, ...]
+    base_tails: int
+
+    def mag(self, tails: int) -> Graph:
+        marks = self.base.thaw()
+        for mark in members(tails ^ self.base_tails):
+            marks.flip(*self.ends[mark])
+        return self.base.with_marks(marks)
+
+
+class MagClass:
+    """The MAGs equivalent to one that fits the drawing, which keep its marks and the knowledge.
+
+    Raises IllegalGraphError if there are none. `effort` scales the work spent on exact counting.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        knowledge: Knowledge | None = None,
+        progress: Progress = silent,
+        effort: float = 1.0,
+    ) -> None:
+        if graph.latent:
+            raise InputError(
+                f"The graph has latent nodes ({', '.join(sorted(graph.latent))}). "
+                "Turn it into its MAG or PAG first."
+            )
+        self.graph = graph
+        self.knowledge = knowledge or Knowledge()
+        self._progress = progress
+        try:
+            pag, drawn = close(graph, progress)
+        except ContradictionError:
+            headline = "No MAG fits this graph. Repair it, or mend these problems:"
+            raise IllegalGraphError(headline, problems(graph, progress)) from None
+        self.pag = graph.with_marks(pag)
+        """The marks of the whole Markov equivalence class, before drawn marks and knowledge."""
+        self.marks, self.choices, self.groups = narrow(
+            graph.with_marks(drawn), pag.arrows, self.knowledge, progress
+        )
+        self.offsets = [0, *accumulate(len(group.ends) for group in self.groups)]
+        """Where each group's circles start in `circles.ends`."""
+        ends = tuple(end for group in self.groups for end in group.ends)
+        tails = self.joined([group.tails for group in self.groups])
+        base = self.marks.thaw()
+        for mark, end in enumerate(ends):
+            base.set(*end, Mark.TAIL if tails >> mark & 1 else Mark.ARROW)
+        self.circles = Circles(graph.with_marks(base), ends, tails)
+        self.censuses = [Census(g, base, self.choices, effort, progress) for g in self.groups]
+
+    def joined(self, solutions: Sequence[int]) -> int:
+        return sum(tails << offset for tails, offset in zip(solutions, self.offsets, strict=False))
+
+    def size(self) -> ClassSize:
+        """The number of MAGs."""
+        sizes = []
+        for census in self.censuses:
+            self._progress(STAGE, len(sizes) / len(self.censuses))
+            sizes.append(census.size)
+        return ClassSize(math.prod(s.count for s in sizes), all(s.exact for s in sizes))
+
+    def member(self) -> Graph:
+        """One MAG of the class."""
+        return self.circles.base
+
+    def members(self) -> Iterator[Graph]:
+        """Every MAG once, lazily."""
+        dials = [group.formula.solutions() for group in self.groups]
+        solutions = [next(dial) for dial in dials]
+        while True:
+            yield self.circles.mag(self.joined(solutions))
+            for position, dial in enumerate(dials):
+                if (tails := next(dial, None)) is not None:
+                    solutions[position] = tails
+                    break
+                dials[position] = self.groups[position].formula.solutions()
+                solutions[position] = next(dials[position])
+            else:
+                return
+
+    def sample(self, rng: random.Random) -> Graph:
+        """A uniformly random MAG; only nearly uniform if the size is an estimate."""
+        return self.circles.mag(self.joined([census.sample(rng) for census in self.censuses]))
+
+    @cached_property
+    def implied(self) -> Graph:
+        """The drawing with every mark that all the MAGs share."""
+        marks = self.marks.thaw()
+        # The orientation rules are complete for a bare PAG, but not once marks are added.
+        if self.choices or self.graph.with_marks(marks) != self.pag:
+            for group in self.groups:
+                literals = group.formula.backbone(self._progress)
+                for mark, end in enumerate(group.ends):
+                    if literals >> mark & 1:
+                        marks.set(*end, Mark.TAIL)
+                    elif literals >> mark + group.formula.size & 1:
+                        marks.set(*end, Mark.ARROW)
+        return self.graph.with_marks(marks)
