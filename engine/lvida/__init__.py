@@ -12,10 +12,18 @@ from lvida.effects.status import Case, Status
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.problems import IllegalGraphError, Problem
+from lvida.equivalence.repair import Change, Repair, repair
 from lvida.errors import AmbiguityError, Cancelled, InputError, LimitError
-from lvida.files.covariance import read_covariance
+from lvida.files.graphs.exchange import (
+    drawing_from_networkx,
+    from_matrix,
+    from_networkx,
+    to_networkx,
+)
 from lvida.files.graphs.reading import parse_drawing, read_drawing, read_graph
-from lvida.files.tables import parse_data, read_data
+from lvida.files.graphs.writing import format_graph, write_graph
+from lvida.files.knowledge import read_knowledge, write_knowledge
+from lvida.files.tables import parse_data, read_covariance, read_data
 from lvida.graph.conversion import canonical_dag, to_mag, to_pag
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
@@ -29,6 +37,7 @@ __all__ = [
     "AmbiguityError",
     "Cancelled",
     "Case",
+    "Change",
     "Check",
     "ClassSize",
     "Covariance",
@@ -48,6 +57,7 @@ __all__ = [
     "Preparation",
     "Problem",
     "Relation",
+    "Repair",
     "Result",
     "Statement",
     "Status",
@@ -58,7 +68,11 @@ __all__ = [
     "adjustment_set",
     "canonical_dag",
     "check",
+    "drawing_from_networkx",
     "estimate",
+    "format_graph",
+    "from_matrix",
+    "from_networkx",
     "is_adjustment_set",
     "is_m_separated",
     "parse_data",
@@ -67,7 +81,12 @@ __all__ = [
     "read_data",
     "read_drawing",
     "read_graph",
+    "read_knowledge",
+    "repair",
     "to_mag",
+    "to_networkx",
     "to_pag",
     "visible_edges",
+    "write_graph",
+    "write_knowledge",
 ]

@@ -17,13 +17,12 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from lvida.errors import AmbiguityError, InputError
-from lvida.version import __version__
 from lvida_gui.cli.terminal import warn
 
 COMMANDS = {
     "estimate": "Bound causal effects from a graph and data.",
     "check": "Say whether a graph is legal, and how many MAGs it stands for.",
+    "convert": "Write a graph in another format, repair it, or turn a DAG into its MAG or PAG.",
     "examples": "Copy the worked examples' files to a folder.",
     "self-test": "Drive the window through an example and its exports.",
 }
@@ -52,14 +51,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status = _dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
-    except AmbiguityError as error:
-        option = "--" + error.option.replace("_", "-")
-        choices = (f"  {option} {shlex.quote(k)}  ({text})" for k, text in error.choices.items())
-        warn(f"lvida: {error.question} Run it again with one of:", *choices)
-        return MISUSED
-    except InputError as error:
-        warn(*f"lvida: {error}".split("\n"))
-        return FAILED
     except KeyboardInterrupt:
         warn("lvida: Interrupted.")
         return INTERRUPTED
@@ -67,21 +58,32 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Python flushes standard output again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
-    except MemoryError:
-        warn("lvida: There is not enough memory for this job.")
-        return FAILED
-    except OSError as error:
-        warn(f"lvida: {error}.")
-        return FAILED
     except Exception as error:
         if os.environ.get("LVIDA_DEBUG"):
             raise
+        return _report(error)
+    return status
+
+
+def _report(error: Exception) -> int:
+    # The library is imported late throughout, so that Ctrl+C is handled while it loads.
+    from lvida.errors import AmbiguityError, InputError
+
+    if isinstance(error, AmbiguityError):
+        option = "--" + error.option.replace("_", "-")
+        choices = (f"  {option} {shlex.quote(k)}  ({text})" for k, text in error.choices.items())
+        warn(f"lvida: {error.question} Run it again with one of:", *choices)
+        return MISUSED
+    if isinstance(error, InputError | OSError):
+        warn(*f"lvida: {error}".split("\n"))
+    elif isinstance(error, MemoryError):
+        warn("lvida: There is not enough memory for this job.")
+    else:
         warn(
             f"lvida: Unexpected {type(error).__name__}: {error}",
             "Set LVIDA_DEBUG=1 and run it again to get the details for a bug report.",
         )
-        return FAILED
-    return status
+    return FAILED
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
@@ -95,6 +97,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
 
 def _open_window(arguments: Sequence[str]) -> int:
+    from lvida.version import __version__
     from lvida_resources.examples import EXAMPLES
 
     listed = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())

@@ -1,26 +1,146 @@
-"""Reading a graph in any format."""
+"""Reading a graph in any format, which is recognised by content."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+
+from lvida.errors import AmbiguityError, InputError
 from lvida.files.disk import PathLike, decode, reading
-from lvida.files.graphs import tetrad
+from lvida.files.graphs import dagitty, dot, edge_list, json_graph, matrix, tetrad
+from lvida.files.graphs.codings import CODINGS
+from lvida.files.graphs.exchange import array_sketch
+from lvida.files.graphs.sketch import Sketch, check_choice, in_number_order
+from lvida.files.graphs.statements import HEADER, parse_statements
+from lvida.files.text import with_plain_newlines
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
 
 MAX_BYTES = 200_000_000
+SUFFIXES = ".txt", ".json", ".csv", ".tsv", ".dagitty", ".dot", ".gv", ".edges", ".npy"
+"""The usual extensions of graph files, for a file dialog."""
+NAMES = {
+    "data": "the data's columns in their order; in Python, give the list of names",
+    "numbered": "X1, X2 and so on, as causal-learn names them",
+}
+
+Names = Sequence[str] | str | None
+_JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+(?:"[^"]*+"\s*+:|\})')
+_ARROW = re.compile("->|<-|--|o-o|@-@|[→←↔]")
 
 
-def parse_drawing(text: str, *, undirected: str | None = None) -> Drawing:
-    """The graph in a text, with its positions and roles."""
-    return tetrad.parse(text).finish(undirected)
+def read_drawing(
+    path: PathLike, *, coding: str | None = None, undirected: str | None = None, names: Names = None
+) -> Drawing:
+    """The graph in a file, with its positions and roles.
 
-
-def read_drawing(path: PathLike, *, undirected: str | None = None) -> Drawing:
-    """The graph in a file, with its positions and roles."""
+    Where the file has several readings, an `AmbiguityError` names the keyword that settles it:
+    `coding` for a matrix, `undirected` for an edge `---`, or `names` for a matrix without any.
+    """
+    check_choice("coding", coding, CODINGS)
     with reading(path, MAX_BYTES) as file:
-        return parse_drawing(decode(file.read_bytes()), undirected=undirected)
+        raw = file.read_bytes()
+        if raw.startswith(b"\x93NUMPY"):
+            return _finish(_read_array(file, coding), undirected, names)
+        return parse_drawing(decode(raw), coding=coding, undirected=undirected, names=names)
 
 
-def read_graph(path: PathLike, *, undirected: str | None = None) -> Graph:
-    """The graph in a file."""
-    return read_drawing(path, undirected=undirected).graph
+def read_graph(
+    path: PathLike, *, coding: str | None = None, undirected: str | None = None, names: Names = None
+) -> Graph:
+    """The graph alone of `read_drawing`."""
+    return read_drawing(path, coding=coding, undirected=undirected, names=names).graph
+
+
+def parse_drawing(
+    text: str, *, coding: str | None = None, undirected: str | None = None, names: Names = None
+) -> Drawing:
+    """As `read_drawing`, from the text itself."""
+    check_choice("coding", coding, CODINGS)
+    return _finish(_parse(with_plain_newlines(text), coding), undirected, names)
+
+
+def looks_like_graph(text: str) -> bool:
+    """Whether a whole text is meant as a graph, even a faulty one, rather than as data."""
+    head = with_plain_newlines(text[:1_000_000])
+    if tetrad.HEADING.search(head) or HEADER.match(head):
+        return True
+    if _JSON.match(head):
+        return '"edgesSet"' in text or '"arcs"' in text
+    if re.search(r"\d[.,]\d*[1-9]\d", head[-2_000:]) and not _ARROW.search(head):
+        return bool(dagitty.OLD_FORM.match(head))  # measurements, so spare a large table the rest
+    try:
+        _parse(with_plain_newlines(text), None)
+    except AmbiguityError:
+        return True
+    except InputError:
+        return bool(re.search(r" (-->|<->|o->|o-o) ", head)) and not matrix.is_matrix(head)
+    return True
+
+
+def _parse(text: str, coding: str | None) -> Sketch:
+    if not text or text.isspace():
+        raise InputError("There is no graph: the text is empty.")
+    if _JSON.match(text):
+        return json_graph.parse(text)
+    if HEADER.match(text):
+        found = parse_statements(text)
+        return dot.build(found) if found.kind.endswith("graph") else dagitty.build(found)
+    if text.startswith(edge_list.TITLE):
+        return edge_list.parse(text)
+    if tetrad.HEADING.search(text, 0, 1_000_000):
+        return tetrad.parse(text)
+    if dagitty.OLD_FORM.match(text):
+        return dagitty.parse_old(text)
+    if "\0" not in text:
+        if matrix.is_matrix(text):
+            return matrix.parse(text, coding)
+        if _ARROW.search(text):
+            unquoted = re.sub(r'"[^"\n]*"|#.*', "", text)
+            if re.search(r"[{\[@]", unquoted) and not re.search(r"-->|---|\so-[>o]", unquoted):
+                return dagitty.build(parse_statements(text))
+            return edge_list.parse(text)
+    raise InputError(
+        "This is not a graph in a known format: Tetrad text or JSON, a pcalg, causal-learn or "
+        "0/1 matrix saved as text, DAGitty, DOT, or lines such as 'A o-> B'."
+    )
+
+
+def _read_array(file: Path, coding: str | None) -> Sketch:
+    try:
+        # Mapped, so that a damaged header cannot ask for more memory than the file holds.
+        array = np.load(file, mmap_mode="r", allow_pickle=False)
+    except (ValueError, OverflowError, SyntaxError, TokenError, TypeError):
+        raise InputError("The NumPy file is damaged, or holds objects and not numbers.") from None
+    return array_sketch(array, None, coding)
+
+
+def _finish(sketch: Sketch, undirected: str | None, names: Names) -> Drawing:
+    if names is None and sketch.nameless:
+        raise AmbiguityError("The matrix has no names. What are its variables?", "names", NAMES)
+    if isinstance(names, str) and names != "numbered":
+        raise InputError(f"The names must be a list, or 'numbered', not {names!r}.")
+    drawing = sketch.finish(undirected)
+    if names is None or isinstance(names, str):
+        return drawing
+    given = [str(name) for name in names]
+    counted = in_number_order(drawing.graph.names)
+    # Names in the file win, unless they only count the columns and the data has other names.
+    if counted is None or (not sketch.nameless and set(counted) <= set(given)):
+        return drawing
+    if len(given) != len(counted):
+        raise InputError(
+            f"The graph has {len(counted):,} variables, so it cannot take {len(given):,} names "
+            "by position."
+        )
+    new = dict(zip(counted, given, strict=True))
+    return Drawing(
+        drawing.graph.renamed(new),
+        {new[name]: point for name, point in drawing.positions.items()},
+        tuple(new[name] for name in drawing.treatments),
+        tuple(new[name] for name in drawing.outcomes),
+    )

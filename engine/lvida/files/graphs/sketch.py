@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
+import math
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import count
 
-from lvida.errors import AmbiguityError, InputError
+from lvida.errors import AmbiguityError, InputError, LimitError
+from lvida.files.text import UNPRINTABLE, brief
 from lvida.graph.drawing import Drawing, Point
-from lvida.graph.graph import Edge, Graph
+from lvida.graph.graph import MAX_EDGES, MAX_NODES, Edge, Graph
 from lvida.graph.marks import Mark
 
 UNDIRECTED = {
-    "cpdag": "an edge of unknown direction, as in a CPDAG; it becomes o-o",
-    "selection": "selection bias, as in a PAG; it stays --- and needs repair",
+    "cpdag": "the direction is unknown, as in a CPDAG; the edge becomes o-o",
+    "selection": "selection bias or feedback; the edge is --- and needs repair",
 }
 """The meanings of an edge with two tails."""
+
+_DIRECTED = Mark.TAIL, Mark.ARROW
+_BIDIRECTED = Mark.ARROW, Mark.ARROW
+_PLAIN = Mark.TAIL, Mark.TAIL
 
 
 @dataclass
 class Sketch:
-    """A drawing under construction."""
+    """A drawing under construction. Dictionaries without values serve as ordered sets."""
 
     names: dict[str, None] = field(default_factory=dict)
     edges: list[Edge] = field(default_factory=list)
@@ -28,26 +37,113 @@ class Sketch:
     outcomes: dict[str, None] = field(default_factory=dict)
     undirected: str | None = None
     """The meaning of `---`, where the file itself states it."""
+    nameless: bool = False
+    """The file has no names, and X1 to Xp stand in for them."""
+
+    def add_node(self, name: str) -> None:
+        if name not in self.names:
+            if not name.strip():
+                raise InputError("A node has no name.")
+            if UNPRINTABLE.search(name):
+                raise InputError(f"The name {brief(name)} has a line break or control character.")
+            self.names[name] = None
+            check_size(nodes=len(self.names))
 
     def add_edge(self, edge: Edge) -> None:
-        self.names[edge.a] = self.names[edge.b] = None
+        self.add_node(edge.a)
+        self.add_node(edge.b)
         self.edges.append(edge)
+        check_size(edges=len(self.edges))
 
-    def finish(self, undirected: str | None) -> Drawing:
+    def place(self, name: str, x: object, y: object) -> None:
+        """Keep a position if it is two finite numbers. A bad one is no reason to lose a graph."""
+        try:
+            point = float(str(x)), float(str(y))
+        except ValueError:
+            return
+        if all(map(math.isfinite, point)):
+            self.positions[name] = point
+
+    def finish(self, undirected: str | None = None) -> Drawing:
         """The drawing, with `---` read as the user says or else as the file shows."""
-        edges = self.edges
-        plain = next((e for e in edges if e.at_a is e.at_b is Mark.TAIL), None)
-        meaning = undirected or self.undirected
-        if plain and not meaning and not any(Mark.CIRCLE in e[2:] for e in edges):
-            question = f"The file does not say what an undirected edge such as {plain} means."
+        check_choice("undirected", undirected, UNDIRECTED)
+        kinds = {edge[2:] for edge in self.edges}
+        has_circles = any(Mark.CIRCLE in kind for kind in kinds)
+        meaning = undirected or self.undirected or ("selection" if has_circles else None)
+        if _PLAIN in kinds and not meaning:
+            plain = next(edge for edge in self.edges if edge[2:] == _PLAIN)
+            question = f"What does an undirected edge such as {plain} mean in this graph?"
             raise AmbiguityError(question, "undirected", UNDIRECTED)
-        if plain and meaning == "cpdag":
-            edges = [Edge.of(e.a, "o-o", e.b) if e.token == "---" else e for e in edges]
+        edges = self._single_edges(undirected, is_dag=not has_circles and not self.undirected)
+        if meaning == "cpdag":
+            edges = [Edge.of(e.a, "o-o", e.b) if e[2:] == _PLAIN else e for e in edges]
         graph = Graph(self.names, edges, self.latent)
         return Drawing(graph, self.positions, tuple(self.treatments), tuple(self.outcomes))
+
+    def _single_edges(self, undirected: str | None, is_dag: bool) -> list[Edge]:
+        """Merge the edges that share a pair, where together they have a meaning."""
+        arcs = {e[:2] for e in self.edges if e[2:] == _DIRECTED}
+        arcs.update((e.b, e.a) for e in self.edges if (e.at_b, e.at_a) == _DIRECTED)
+        spare = (name for number in count(1) if (name := f"L{number}") not in self.names)
+        confounded = set()
+        edges = []
+        for edge in self.edges:
+            a, b = edge[:2]
+            forth, back = (a, b) in arcs, (b, a) in arcs
+            if edge[2:] == _BIDIRECTED and is_dag and (forth or back):
+                if (b, a) not in confounded and (a, b) not in confounded:
+                    confounded.add((a, b))
+                    edges += self._common_cause(next(spare), a, b)
+            elif forth and back and a != b and {edge.at_a, edge.at_b} == set(_DIRECTED):
+                if not undirected:
+                    question = f"The graph has both {a} --> {b} and {b} --> {a}. What is meant?"
+                    raise AmbiguityError(question, "undirected", UNDIRECTED)
+                edges.append(Edge(a, b, *_PLAIN))
+            else:
+                edges.append(edge)
+        return edges
+
+    def _common_cause(self, name: str, a: str, b: str) -> list[Edge]:
+        """A latent parent of two nodes, placed beside the edge between them."""
+        self.add_node(name)
+        self.latent.add(name)
+        if a in self.positions and b in self.positions:
+            (ax, ay), (bx, by) = self.positions[a], self.positions[b]
+            self.place(name, (ax + bx) / 2 + (by - ay) / 3, (ay + by) / 2 - (bx - ax) / 3)
+        return [Edge(name, a, *_DIRECTED), Edge(name, b, *_DIRECTED)]
+
+
+def check_size(nodes: int = 0, edges: int = 0) -> None:
+    """Stop a reader as soon as it is past a limit, rather than when it builds the graph."""
+    if nodes > MAX_NODES:
+        raise LimitError(f"The graph has more than {MAX_NODES:,} nodes, which is the limit.")
+    if edges > MAX_EDGES:
+        raise LimitError(f"The graph has more than {MAX_EDGES:,} edges, which is the limit.")
+
+
+def check_choice(option: str, value: str | None, choices: Iterable[str]) -> None:
+    if value is not None and value not in choices:
+        raise InputError(f"The {option} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def numbered(size: int) -> list[str]:
+    """causal-learn's names for the columns of a table."""
+    return [f"X{number}" for number in range(1, size + 1)]
+
+
+def in_number_order(names: Iterable[str]) -> list[str] | None:
+    """Names that only count, as X1 to Xp, V1 to Vp or 0 to p - 1 do, sorted; else None."""
+    given = set(names)
+    sample = re.fullmatch(r"([XVxv]?)\d+", min(given, default=""))
+    for first in (0, 1) if sample else ():
+        run = [f"{sample and sample[1]}{number + first}" for number in range(len(given))]
+        if given == set(run):
+            return run
+    return None
 
 
 def selection_error(name: str) -> InputError:
     return InputError(
-        f"{name!r} is marked as a selection variable, but the bounds assume no selection bias."
+        f"{brief(name)} is marked as a selection variable, but the bounds assume no selection "
+        "bias. Remove the mark or the node."
     )

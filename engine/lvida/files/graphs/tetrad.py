@@ -2,30 +2,100 @@
 
 from __future__ import annotations
 
+import re
+
 from lvida.errors import InputError
 from lvida.files.graphs.sketch import Sketch, selection_error
+from lvida.files.text import brief, require_writable
+from lvida.graph.drawing import Drawing
 from lvida.graph.graph import TOKENS, Edge
+
+HEADING = re.compile(r"^[ \t]*+graph[ \t]++(nodes|edges)[ \t]*+(?::|$)", re.I | re.M)
+NO_EDGE = "..."
+"""The token for a pair that only some bootstrap samples join."""
+NUMBER = re.compile(r"\d+[.)]")
+_PROPERTIES = {"dd", "pd", "nl", "pl"}
+
+
+def is_annotation(word: str) -> bool:
+    """Whether a word after an edge starts its bootstrap frequencies or derived properties."""
+    return word in _PROPERTIES or word.startswith("[")
 
 
 def parse(text: str) -> Sketch:
     sketch = Sketch()
+    sections: list[str] = []
     section = ""
-    for number, line in enumerate(text.splitlines(), 1):
+    after_gap = False
+    for number, line in enumerate(text.split("\n"), 1):
         line = line.strip()
-        if line.endswith(":"):
-            section = line.lower()
-        elif line and section == "graph nodes:":
-            for name in filter(None, map(str.strip, line.replace(",", ";").split(";"))):
-                if name[0] + name[-1] == "[]":
-                    raise selection_error(name[1:-1])
-                if name[0] + name[-1] == "()":
-                    name = name[1:-1]
-                    sketch.latent.add(name)
-                sketch.names[name] = None
-        elif line and section == "graph edges:":
-            words = line.split()
-            if len(words) < 4 or (words[2] not in TOKENS and words[2] != "..."):
-                raise InputError(f"Line {number} is not an edge like '1. A o-> B'.")
-            if words[2] != "...":
-                sketch.add_edge(Edge(words[1], words[3], *TOKENS[words[2]]))
+        if heading := HEADING.match(line):
+            section, line = heading[1].lower(), line[heading.end() :].strip()
+            if section in sections:
+                raise InputError(f"Line {number} starts a second graph. Keep one in each file.")
+            sections.append(section)
+            after_gap = False
+        elif not line:
+            after_gap = True
+        if not line or not section:
+            continue
+        words = line.split()
+        token = next((i for i, w in enumerate(words) if w in TOKENS or w == NO_EDGE), None)
+        if section == "nodes" and (token is None or len(words) == 1):
+            _add_nodes(sketch, line)
+        elif line.startswith(("#", "//")) and token != 1:
+            continue
+        elif token is not None:
+            _add_edge(sketch, words, token, number)
+        elif line.endswith(":"):
+            section = ""
+        elif not after_gap or NUMBER.match(line) or re.search("->|<-|--|o-o", line):
+            # A note below the list is harmless, but a mistyped edge must not vanish.
+            raise _not_an_edge(words, number)
+    if "edges" not in sections:
+        raise InputError("The line 'Graph Edges:' is missing, so the file may be cut short.")
     return sketch
+
+
+def _add_nodes(sketch: Sketch, line: str) -> None:
+    # causal-learn joins with semicolons, and leaves a name such as "dose, mg" as it is.
+    for name in map(str.strip, re.split(";|,(?! )" if ";" in line else ",", line)):
+        ends = name[:1] + name[-1:]
+        if ends == "[]":
+            raise selection_error(name[1:-1])
+        if ends == "()":
+            name = name[1:-1]
+            sketch.latent.add(name)
+        if ends:
+            sketch.add_node(name)
+
+
+def _add_edge(sketch: Sketch, words: list[str], token: int, number: int) -> None:
+    left, right = words[:token], words[token + 1 :]
+    if len(left) > 1 and NUMBER.fullmatch(left[0]):
+        del left[0]
+    if len(right) > 1 and " ".join(right) not in sketch.names:
+        right = right[: next((i for i, w in enumerate(right) if i and is_annotation(w)), None)]
+    a, b = " ".join(left), " ".join(right)
+    # Several words are a name only if the node list has it.
+    if (len(left) != 1 and a not in sketch.names) or (len(right) != 1 and b not in sketch.names):
+        raise _not_an_edge(words, number)
+    if words[token] != NO_EDGE:
+        sketch.add_edge(Edge(a, b, *TOKENS[words[token]]))
+
+
+def _not_an_edge(words: list[str], number: int) -> InputError:
+    return InputError(f"Line {number}, {brief(' '.join(words))}, is not an edge like '1. A o-> B'.")
+
+
+def write(drawing: Drawing) -> str:
+    graph = drawing.graph
+    require_writable(
+        graph.names,
+        "Tetrad text",
+        r"[\s,;]|^\(.*\)$|^\[.*\]$|^([-<o]-[->o]|\.\.\.)$",
+        "has a space, comma or semicolon, is in brackets or looks like an edge",
+    )
+    nodes = ";".join(f"({name})" if name in graph.latent else name for name in graph.names)
+    edges = "".join(f"{number}. {edge}\n" for number, edge in enumerate(graph.edges, 1))
+    return f"Graph Nodes:\n{nodes}\n\nGraph Edges:\n{edges}"

@@ -1,0 +1,96 @@
+"""The nearest legal graph to an illegal one, with the reason for each change.
+
+Distance is the number of changed marks, where an edge added or removed counts as two.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lvida.equivalence.legality import is_legal, problems
+from lvida.equivalence.repair_draft import Pair
+from lvida.equivalence.repair_search import Search
+from lvida.graph.graph import Edge, Graph
+from lvida.graph.marks import Mark
+from lvida.progress import Progress, silent
+
+_CORES_TRIED = 5
+
+
+@dataclass(frozen=True)
+class Change:
+    """An edge that a repair alters, adds (`before` is None) or removes (`after` is None)."""
+
+    before: Edge | None
+    after: Edge | None
+    reason: str
+
+    @property
+    def action(self) -> str:
+        """The change without its reason."""
+        if self.before and self.after:
+            return f"Change {self.before} to {self.after}"
+        return f"Remove {self.before}" if self.before else f"Add {self.after}"
+
+    def __str__(self) -> str:
+        return f"{self.action}. {self.reason}"
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A legal graph, and the changes that led to it."""
+
+    graph: Graph
+    changes: tuple[Change, ...] = ()
+
+
+def repair(graph: Graph, progress: Progress = silent) -> Repair:
+    """A legal graph with as few changes as can be found. A legal graph comes back as it is."""
+    if is_legal(graph, progress):
+        return Repair(graph)
+    # Ties go by name, so the order of the nodes does not matter.
+    drawn = graph.subgraph(sorted(graph.names))
+    # Both tails of --- go, since keeping either one would settle the direction without grounds.
+    opened = [Edge.of(edge.a, "o-o", edge.b) for edge in drawn.edges if edge.token == "---"]
+    search = Search(drawn.with_edges(opened), progress)
+    search.run()
+    mended = _with_implied_tails(drawn.with_marks(search.draft.marks), drawn, progress)
+    changes = []
+    pairs = {(drawn.index(edge.a), drawn.index(edge.b)) for edge in opened}
+    for pair in sorted(pairs.union(search.draft.edits)):
+        progress("Repairing the graph", 1.0)
+        a, b = (drawn.names[node] for node in pair)
+        before, after = drawn.edge(a, b), mended.edge(a, b)
+        shown = before or after
+        if shown and shown not in Graph((a, b), [shown]).edges:  # turn it to point right
+            before, after = drawn.edge(b, a), mended.edge(b, a)
+        changes.append(Change(before, after, _reason(pair, drawn, mended, search)))
+    return Repair(mended.subgraph(graph.names), tuple(changes))
+
+
+def _with_implied_tails(mended: Graph, drawn: Graph, progress: Progress) -> Graph:
+    """Show as --> each new o-> whose circle was an arrowhead, for it can only be a tail."""
+    fresh = set(mended.edges).difference(drawn.edges)
+    directed = [
+        Edge.of(edge.a, "-->", edge.b)
+        for edge in fresh
+        if edge.token == "o->" and (old := drawn.edge(edge.a, edge.b)) and old.at_a is Mark.ARROW
+    ]
+    plain = mended.with_edges(directed)
+    return plain if directed and is_legal(plain, progress) else mended
+
+
+def _reason(pair: Pair, drawn: Graph, mended: Graph, search: Search) -> str:
+    """A problem of the drawing on this pair, or else one that the other changes would cause."""
+    a, b = (drawn.names[node] for node in pair)
+    cores = [frozenset(pair), *search.cores_on(pair)]
+    parts = [[drawn.names[node] for node in sorted(core)] for core in cores]
+    for names in parts[:_CORES_TRIED]:
+        if found := problems(drawn.subgraph(names)):
+            return str(next((p for p in found if {a, b} <= set(p.nodes)), found[0]))
+    old = drawn.edge(a, b)
+    for names in parts:
+        part = mended.subgraph(names).without_edges([(a, b)]).with_edges([old] if old else [])
+        if not is_legal(part):
+            return f"With only the other changes, a problem would remain: {problems(part)[0]}"
+    return "It was part of a problem that arose from the other changes."

@@ -1,0 +1,188 @@
+"""A graph as one types it: names and edges such as `A o-> B`, with every error told by line."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import NamedTuple
+
+from lvida.errors import InputError, LimitError
+from lvida.files.graphs.sketch import Sketch, check_size
+from lvida.files.graphs.tetrad import NO_EDGE, NUMBER, is_annotation
+from lvida.files.text import UNPRINTABLE, brief, require_writable
+from lvida.graph.drawing import Drawing
+from lvida.graph.graph import TOKENS, Edge, Graph
+
+TITLE = "# Edge list"
+"""The first line of a saved list, by which one without edges is still recognised."""
+MAX_ERRORS = 1_000
+
+_ARROWS = {token: token for token in (*TOKENS, NO_EDGE)} | {
+    "->": "-->",
+    "<-": "<--",
+    "--": "---",
+    "→": "-->",
+    "←": "<--",
+    "↔": "<->",
+    "o→": "o->",
+    "←o": "<-o",
+}
+_WORD = re.compile(r'\(?"(?:[^"\\]|\\.)*+"\)?|[,;"]|#.*|[^\s,;"]+')
+_GLUED = re.compile(r"(<->|-->|<--|---|->|<-|[→←↔])")
+_EDGE_LIKE = re.compile(r"--|->|<-|[→←↔]|^[-<>=o*@.]*[-<>=][-<>=o*@.]*$")
+_BARE = re.compile(r'(?!\d+[.)]$|\.\.\.$|.*o-o)[^\s,;"#(\[{@][^\s,;"]*')
+
+
+class LineError(NamedTuple):
+    """A fault in a text. Lines count from 1."""
+
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"Line {self.line}: {self.message}"
+
+
+class EdgeList(NamedTuple):
+    """The graph of a text's good lines, and what is wrong with the others."""
+
+    graph: Graph
+    errors: tuple[LineError, ...]
+
+
+class _Name(NamedTuple):
+    text: str
+    latent: bool = False
+
+
+def parse_edge_list(text: str) -> EdgeList:
+    """Read names and edges, one a line or with commas between. `(U)` is latent; `#` a comment."""
+    names: dict[str, None] = {}
+    latent: set[str] = set()
+    edges: dict[frozenset[str], tuple[Edge, int]] = {}
+    errors = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            nodes, found = _parse_line(line)
+            added: dict[frozenset[str], tuple[Edge, int]] = {}
+            for edge in found:
+                pair = frozenset(edge[:2])
+                other, where = edges.get(pair) or added.setdefault(pair, (edge, number))
+                if other not in (edge, edge.reversed()):
+                    raise InputError(f"A pair can have only one edge; line {where} has {other}.")
+            fresh = {node.text for node in nodes if node.text not in names}
+            check_size(len(names) + len(fresh), len(edges) + len(added))
+        except InputError as error:
+            errors.append(LineError(number, str(error)))
+            if isinstance(error, LimitError) or len(errors) == MAX_ERRORS:
+                break
+        else:
+            names.update((node.text, None) for node in nodes)
+            latent.update(node.text for node in nodes if node.latent)
+            edges.update(added)
+    return EdgeList(Graph(names, (edge for edge, _ in edges.values()), latent), tuple(errors))
+
+
+def _parse_line(line: str) -> tuple[list[_Name], list[Edge]]:
+    statements: list[list[str]] = [[]]
+    for match in _WORD.finditer(line):
+        word = match[0]
+        words = statements[-1]
+        if word == '"':
+            raise InputError("A quotation mark is not closed.")
+        if word[0] == "#" or (is_annotation(word) and words[2:] and words[-2] in _ARROWS):
+            if word[0] in "#[":
+                break
+        elif word in ",;":
+            statements.append([])
+        else:
+            words += _unglue(word)
+    nodes: list[_Name] = []
+    edges: list[Edge] = []
+    for words in filter(None, statements):
+        if words[2:] and NUMBER.fullmatch(words[0]) and words[1] not in _ARROWS:
+            del words[0]
+        if len(words) == 1 and '"' not in words[0] and "o-o" in words[0][1:-1]:
+            raise InputError(f"Put spaces around the edge in {brief(words[0])}, or quote the name.")
+        chain = [_name(word) for word in words[::2]]
+        for word in words[1::2]:
+            if word not in _ARROWS:
+                raise InputError(
+                    f"Expected an edge (--> <-> o-> o-o) but found {brief(word)}. "
+                    'A name with spaces goes in quotes, as in "blood pressure".'
+                )
+        if len(words) % 2 == 0:
+            raise InputError(f"A name is missing after {words[-1]}.")
+        for a, word, b in zip(chain, words[1::2], chain[1:], strict=False):
+            if a.text == b.text:
+                raise InputError(f"An edge cannot join {brief(a.text)} to itself.")
+            if word != NO_EDGE:
+                edges.append(Edge.of(a.text, _ARROWS[word], b.text))
+        nodes += chain
+    return nodes, edges
+
+
+def _unglue(word: str) -> list[str]:
+    """Split `A-->B`, unless an `o` could belong to either the name or the edge."""
+    if word in _ARROWS or '"' in word or not _GLUED.search(word):
+        return [word]
+    if not word.strip("-<>o"):
+        raise InputError(f"{brief(word)} is not an edge. Use one of: {' '.join(TOKENS)}.")
+    if re.search(r"o->|<-o|o→|←o", word):
+        raise InputError(f"Put spaces around the edge in {brief(word)}.")
+    return [part for part in _GLUED.split(word) if part]
+
+
+def _name(word: str) -> _Name:
+    if word in _ARROWS:
+        raise InputError(f"A name is missing before {word}.")
+    latent = word[0] + word[-1] == "()"
+    text = word[1:-1] if latent else word
+    if '"' in text:
+        try:
+            text = json.loads(text, strict=False)
+        except ValueError:
+            raise InputError(
+                f"{brief(word)} is not a quoted name. Write a backslash in one as \\\\."
+            ) from None
+    elif _EDGE_LIKE.search(text):
+        raise InputError(f"Put spaces around the edge in {brief(word)}, or quote the name.")
+    if not text.strip():
+        raise InputError("A name is empty.")
+    return _Name(text, latent)
+
+
+def format_edge_list(graph: Graph) -> str:
+    """The text that `parse_edge_list` reads as this graph: the names, then one edge a line."""
+    spelled = {name: _spell(name) for name in graph.names}
+    rows: list[str] = []
+    for name, word in spelled.items():
+        word = f"({word})" if name in graph.latent else word
+        if rows and len(rows[-1]) + len(word) < 60:
+            rows[-1] += f", {word}"
+        else:
+            rows.append(word)
+    edges = [f"{spelled[edge.a]} {edge.token} {spelled[edge.b]}" for edge in graph.edges]
+    return "".join(f"{line}\n" for line in ([*rows, "", *edges] if edges else rows))
+
+
+def _spell(name: str) -> str:
+    if UNPRINTABLE.search(name):
+        return json.dumps(name)
+    plain = _BARE.fullmatch(name) and not _EDGE_LIKE.search(name)
+    return name if plain else json.dumps(name, ensure_ascii=False)
+
+
+def parse(text: str) -> Sketch:
+    graph, errors = parse_edge_list(text)
+    if errors:
+        raise InputError("\n".join(map(str, errors[:10])))
+    sketch = Sketch(edges=list(graph.edges), latent=set(graph.latent))
+    for name in graph.names:
+        sketch.add_node(name)
+    return sketch
+
+
+def write(drawing: Drawing) -> str:
+    require_writable(drawing.graph.names, "An edge list", "^$", "is empty")
+    return f"{TITLE}\n{format_edge_list(drawing.graph)}"

@@ -1,0 +1,242 @@
+"""Matrix files as R, NumPy, pandas and spreadsheets save or print them.
+
+Names may be numbers, so the shape of the block of numbers tells whether it has a header.
+"""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import Counter
+from itertools import compress, count
+from typing import NamedTuple
+
+from lvida.errors import InputError
+from lvida.files.graphs.codings import CODINGS, Cells, decode, encode
+from lvida.files.graphs.sketch import Sketch, check_size, in_number_order, numbered
+from lvida.files.text import brief, require_writable
+from lvida.graph.drawing import Drawing
+from lvida.graph.graph import MAX_EDGES
+
+_WORDS = {"true": 1.0, "false": 0.0, ".": 0.0}  # R prints a zero as a dot
+_NUMBER = re.compile(r"[-+]?\d++(?:[.,]\d*+)?(?:e[-+]?\d++)?")
+_QUOTED = re.compile(r'"[^"\n]*"')
+_NESTED = re.compile(r"\s*+(?:array\(\s*+)?\[\s*+\[")
+
+
+class _Values(dict[str, float | None]):
+    """The number in a cell, or None. A matrix has few distinct cells, so each is parsed once."""
+
+    def __missing__(self, cell: str) -> float | None:
+        text = cell.strip().lower().replace("−", "-")
+        value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else _WORDS.get(text)
+        if len(self) < 1_000:
+            self[cell] = value
+        return value
+
+
+class _Row(NamedTuple):
+    number: int
+    line: str
+    first: str
+    width: int
+    rest: dict[int, float] | None
+    """The cells after the first that are not zero, if all are numbers."""
+
+
+class _Table:
+    """A text's rows. Only their few cells that are not zero are kept."""
+
+    def __init__(self, text: str) -> None:
+        if _NESTED.match(text):
+            rows = re.findall(r"\[([^\[\]]*+)\]", text)
+            text = "\n".join(" ".join(row.replace(",", " ").split()) for row in rows)
+        self.lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
+        self.comments = [line.lstrip("# ") for _, line in self.lines if line[0] == "#"]
+        self.lines = [(number, line) for number, line in self.lines if line[0] != "#"]
+        # The last rows are clear of titles, and cut short they still show the separator.
+        self.sample = [_QUOTED.sub("0", line)[:2_000] for _, line in self.lines[-20:]]
+        common = (
+            s for s in "\t;|," if 2 * sum(s in line for line in self.sample) > len(self.sample)
+        )
+        self.separator = next(common, None)
+        self.values = _Values()
+
+    def split(self, line: str) -> list[str]:
+        if self.separator is None:
+            line = line.strip()
+        if '"' not in line:
+            cells = line.split(self.separator)
+        else:
+            try:
+                cells = next(
+                    csv.reader([line], delimiter=self.separator or " ", skipinitialspace=True)
+                )
+            except csv.Error:
+                raise InputError(f"The row {brief(line)} cannot be split into cells.") from None
+        while cells and not cells[-1].strip():
+            cells.pop()
+        return cells
+
+    def rows(self) -> list[_Row]:
+        found = []
+        filled = 0
+        for number, line in self.lines:
+            if cells := self.split(line):
+                values = [0.0, *map(self.values.__getitem__, cells[1:])]
+                rest = None
+                if None not in values:
+                    rest = {column: values[column] or 0 for column in compress(count(), values)}
+                    filled += len(rest)
+                    if filled > 3 * MAX_EDGES:  # two cells an edge, and room for a header
+                        check_size(edges=filled)
+                found.append(_Row(number, line, cells[0].strip(), len(cells), rest))
+                check_size(nodes=max(len(cells), len(found)) - 100)
+        return found
+
+
+def is_matrix(text: str) -> bool:
+    """Whether most of a text's last lines are rows of numbers, or it names a matrix's coding."""
+    if _NESTED.match(text) or text.lstrip('"# ').startswith(tuple(CODINGS)):
+        return True
+    table = _Table(text[-200_000:])
+    rows = [cells for line in table.sample if (cells := table.split(line))]
+    numeric = sum(any(table.values[cell] is not None for cell in row[1:3]) for row in rows)
+    return 2 * numeric >= len(rows) > 0 and not re.search("-->|<->|o-[>o]| -> ", text[-2_000:])
+
+
+def parse(text: str, coding: str | None) -> Sketch:
+    table = _Table(text)
+    rows = table.rows()
+    tagged = bool(rows) and rows[0].first in CODINGS and rows[0].width == len(rows)
+    if tagged:
+        coding = coding or rows[0].first
+    coding = coding or next((line for line in table.comments if line in CODINGS), None)
+    above, body = (rows[:1], rows[1:]) if tagged else _find_block(rows)
+    for row in body:
+        _check_row(table, row, rows[0].width if tagged else body[0].width)
+    header, body, labelled = _find_header(table, above, body)
+    size = len(body)
+    names, order = _names(header, [row.first for row in body] if labelled else None)
+    cells: Cells = {}
+    for index, row in zip(order or range(size), body, strict=True):
+        cells.update(((index, at - labelled), value) for at, value in (row.rest or {}).items())
+        first = 0 if labelled else table.values[row.first]
+        if first is None:
+            raise _not_a_number(row, 0, row.first)
+        if first:
+            cells[index, 0] = first
+    sketch = decode(numbered(size) if names is None else names, cells, coding)
+    sketch.nameless = names is None
+    return sketch
+
+
+def _find_block(rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
+    """The rows above the block of numbers, and the block. Notes below it are dropped."""
+    widths = Counter(row.width for row in reversed(rows) if row.rest is not None)
+    if len(widths) > 1:
+        del widths[1]  # a title has no other cells to be numbers
+    if not widths:
+        raise InputError("The matrix has no row with a number in every cell. Write 0 for no edge.")
+    width = widths.most_common(1)[0][0]
+    inside = [i for i, row in enumerate(rows) if row.rest is not None and row.width == width]
+    return rows[: inside[0]], rows[inside[0] : inside[-1] + 1]
+
+
+def _check_row(table: _Table, row: _Row, width: int) -> None:
+    if row.rest is None:
+        cells = enumerate(table.split(row.line))
+        raise _not_a_number(row, *next((i, c) for i, c in cells if i and table.values[c] is None))
+    if row.width != width:
+        raise InputError(f"Line {row.number} has {row.width} cells, but other rows have {width}.")
+
+
+def _not_a_number(row: _Row, column: int, cell: str) -> InputError:
+    return InputError(
+        f"Line {row.number}, cell {column + 1}: {brief(cell)} is not a number. Write 0 for no edge."
+    )
+
+
+def _find_header(
+    table: _Table, above: list[_Row], body: list[_Row]
+) -> tuple[list[str] | None, list[_Row], bool]:
+    """The column names, the rows of the matrix, and whether each starts with its name."""
+    if not body:
+        return [], [], False
+    size, width = len(body), body[0].width
+    header = None
+    if size == width + 1 or (size == width and table.values[body[0].first] is None):
+        header, body, size = table.split(body[0].line), body[1:], size - 1
+    elif above:
+        header = table.split(above[-1].line)
+    elif table.comments and table.comments[-1] not in CODINGS:  # as numpy.savetxt writes it
+        header = table.split(table.comments[-1])
+    labelled = width == size + 1
+    if header and labelled and len(header) == width:
+        del header[0]
+    if header and (len(header) != size or header[0] == "[,1]"):
+        header = None
+    labels = {row.first for row in body}
+    if not (size == width or (labelled and len(labels) == size)):
+        raise InputError(
+            f"A graph's matrix is square, but lines {body[0].number} to {body[-1].number} "
+            f"hold {size:,} rows of {width:,} numbers."
+        )
+    if header is None and above and above[-1].width > 2 and abs(above[-1].width - size) == 1:
+        raise InputError(
+            f"Line {above[-1].number} has {above[-1].width} names for a matrix of {size} rows."
+        )
+    return header and [name.strip() for name in header], body, labelled
+
+
+def _names(
+    header: list[str] | None, labels: list[str] | None
+) -> tuple[list[str] | None, list[int]]:
+    """The variables' names, and the column of each row where the two orders differ."""
+    if labels is None or labels[0] == "[1,]":
+        return header, []
+    if header is None:
+        return labels, []
+    if sorted(header) == sorted(labels):
+        column = {name: index for index, name in enumerate(header)}
+        return header, [column[name] for name in labels]
+    if labels == in_number_order(labels) and labels[0].isdigit():
+        return header, []
+
+    def core(name: str) -> str:
+        """What is left of a name in a header that R has made syntactic."""
+        return re.sub(r"\W", "", name).lower().lstrip("x")
+
+    odd = next(((a, b) for a, b in zip(header, labels, strict=True) if core(a) != core(b)), None)
+    if odd and header != in_number_order(header):
+        raise InputError(
+            f"The rows and columns must name the same variables, but the column {brief(odd[0])} "
+            f"faces the row {brief(odd[1])}."
+        )
+    return labels, []
+
+
+def _quote(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def write_csv(drawing: Drawing, coding: str) -> str:
+    """R's `write.csv` layout. The corner cell, which R and pandas skip, names the coding."""
+    names = drawing.graph.names
+    require_writable(
+        names,
+        "A CSV matrix",
+        r"^[=@]|^[-+](?![\d.]+$)|^\s|\s$",
+        "a spreadsheet would take for a formula, or that has an outer space",
+    )
+    rows = zip(map(_quote, names), encode(drawing.graph, coding), strict=True)
+    lines = [map(_quote, (coding, *names)), *([name, *row] for name, row in rows)]
+    return "".join(",".join(line) + "\n" for line in lines)
+
+
+def write_array(drawing: Drawing) -> str:
+    """causal-learn's G.graph for `numpy.loadtxt`, with the coding and names in comments."""
+    names = drawing.graph.names
+    require_writable(names, "A causal-learn matrix", r"^\s|\s$", "has an outer space")
+    lines = [map(_quote, names), *encode(drawing.graph, "causal-learn")]
+    return "# causal-learn\n# " + "".join(" ".join(line) + "\n" for line in lines)

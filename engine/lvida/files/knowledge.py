@@ -1,0 +1,232 @@
+"""Tetrad's knowledge files.
+
+Tetrad has no keyword for "causes", "does not cause" or "randomized". They go in comments that
+start with `// lvida:`, which Tetrad skips.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import translate
+from itertools import groupby
+from typing import NamedTuple
+
+from lvida.data.names import match_columns
+from lvida.errors import InputError, LimitError
+from lvida.files.disk import PathLike, decode, reading, replacing
+from lvida.files.text import brief, require_writable, with_plain_newlines
+from lvida.knowledge import Knowledge, Relation, Statement, Tier
+
+MAX_BYTES = 20_000_000
+MAX_STATEMENTS = 1_000_000
+MAX_WILDCARDS = 1_000
+
+_PAIRS = {"forbiddirect": Relation.FORBIDDEN_EDGE, "requiredirect": Relation.REQUIRED_EDGE}
+_GROUPS = {"forbiddengroup": Relation.FORBIDDEN_EDGE, "requiredgroup": Relation.REQUIRED_EDGE}
+_OWN = {"causes": Relation.CAUSES, "doesnotcause": Relation.DOES_NOT_CAUSE}
+_SECTIONS = "addtemporal", *_PAIRS, *_GROUPS
+_KEYWORD = {relation: keyword for keyword, relation in (_PAIRS | _OWN).items()}
+_START = re.compile(rf"^[ \t]*+(/knowledge\b|{'|'.join(_SECTIONS)}|//[ \t]*+lvida:)", re.I | re.M)
+_OWN_LINE = re.compile(r"//\s*lvida:\s*(\w*)(.*)", re.I)
+_TIER = re.compile(r"(\d{1,9})([*-]*)(?:[\s,:]|$)(.*)")
+_SPACED = re.compile(r'"([^"]*)"|([^\s"]+)')
+_WITH_COMMAS = re.compile(r'\s*+(?:"([^"]*)"|([^,"]+))')
+
+
+class _Line(NamedTuple):
+    """A line of names, with its section or keyword, and a tier's number and flags."""
+
+    number: int
+    keyword: str
+    words: list[str]
+    tier: int = 0
+    flags: str = ""
+
+
+def looks_like_knowledge(text: str) -> bool:
+    """Whether a text is knowledge and nothing else. A covariance file can end with some too."""
+    head = with_plain_newlines(text[:10_000])
+    start = _START.search(head)
+    return start is not None and not re.search(r"^\s*+[-.\d]+\s*$", head[: start.start()], re.M)
+
+
+def read_knowledge(path: PathLike, names: Sequence[str] | None = None) -> Knowledge:
+    """The knowledge in a file, about the variables in `names` if they are given.
+
+    Names then match as the columns of data do, and `*` stands for any run of characters.
+    """
+    with reading(path, MAX_BYTES) as file:
+        return parse_knowledge(decode(file.read_bytes()), names)
+
+
+def parse_knowledge(text: str, names: Sequence[str] | None = None) -> Knowledge:
+    """As `read_knowledge`, from the text itself."""
+    lines = list(_lines(with_plain_newlines(text)))
+    meanings = _resolve(lines, names)
+
+    def variables(words: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(name for word in dict.fromkeys(words) for name in meanings[word]))
+
+    flags: dict[int, str] = {}
+    tier_of: dict[str, int] = {}
+    statements: dict[Statement, None] = {}
+    randomized: dict[str, None] = {}
+    stated = 0
+    rest = iter(lines)
+    for line in rest:
+        number, keyword, words = line[:3]
+        if keyword == "addtemporal":
+            flags[line.tier] = "".join({*flags.get(line.tier, ""), *line.flags})
+            for name in variables(words):
+                if tier_of.setdefault(name, line.tier) != line.tier:
+                    raise InputError(
+                        f"Line {number}: {brief(name)} is in tier {tier_of[name]} too."
+                    )
+        elif keyword == "randomized":
+            randomized.update(dict.fromkeys(variables(words)))
+        else:
+            causes, effects = map(variables, _sides(line, rest))
+            stated += len(causes) * len(effects)
+            if stated > MAX_STATEMENTS:
+                raise LimitError(f"The file has more than {MAX_STATEMENTS:,} pairs, the limit.")
+            if len(causes) == 1 and causes == effects:
+                raise InputError(f"Line {number} relates {brief(causes[0])} to itself.")
+            relation = (_PAIRS | _GROUPS | _OWN)[keyword]
+            for a, b in ((a, b) for a in causes for b in effects if a != b):
+                if keyword == "requiredirect":  # as in Tetrad, it lifts an earlier ban
+                    statements.pop(Statement(a, Relation.FORBIDDEN_EDGE, b), None)
+                statements[Statement(a, relation, b)] = None
+    tiered: dict[int, list[str]] = {number: [] for number in sorted(flags)}
+    for name, number in tier_of.items():
+        tiered[number].append(name)
+    tiers = (Tier(tuple(own), "*" in flags[n], "-" in flags[n]) for n, own in tiered.items())
+    return Knowledge(tuple(tiers), tuple(statements), tuple(randomized))
+
+
+def _sides(line: _Line, rest: Iterator[_Line]) -> tuple[list[str], list[str]]:
+    """The causes and the effects of a pair, or of a group that goes on to the next line."""
+    if line.keyword in _GROUPS:
+        second = next(rest, None)
+        if second is None or second.keyword != line.keyword:
+            raise InputError(f"Line {line.number}: A group's causes need a line of effects below.")
+        return line.words, second.words
+    if len(line.words) != 2:
+        raise InputError(
+            f"Line {line.number}: {line.keyword} takes two names on a line, the cause first, "
+            f"not {brief(' '.join(line.words))}. A name with spaces goes in quotes."
+        )
+    return line.words[:1], line.words[1:]
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    if not _START.search(text):
+        raise InputError(f"This is not a knowledge file: it has none of {', '.join(_SECTIONS)}.")
+    # What stands above the heading is a title or a covariance matrix.
+    in_preamble = bool(re.search(r"^[ \t]*+/knowledge\b", text, re.I | re.M))
+    section, word = "", _SPACED
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        lower = line.lower()
+        if own := _OWN_LINE.match(line):
+            if own[1].lower() not in (*_OWN, "randomized"):
+                raise InputError(f"Line {number}: Expected {', '.join(_OWN)} or randomized.")
+            yield _Line(number, own[1].lower(), _split(own[2], word, number))
+        elif lower.startswith("/knowledge"):
+            in_preamble, word = False, _WITH_COMMAS if "comma" in lower else _SPACED
+        elif lower.rstrip(":") in _SECTIONS:
+            section = lower.rstrip(":")
+        elif not line or line.startswith(("//", "#")) or (in_preamble and not section):
+            continue
+        elif lower.startswith("tierstructure"):
+            raise InputError(f"Line {number}: Only one set of tiers can be used. Keep addtemporal.")
+        elif not section:
+            raise InputError(f"Line {number}: Expected one of {', '.join(_SECTIONS)}.")
+        elif section != "addtemporal":
+            yield _Line(number, section, _split(line, word, number))
+        elif tier := _TIER.match(line):
+            yield _Line(number, section, _split(tier[3], word, number), int(tier[1]), tier[2])
+        else:
+            raise InputError(f"Line {number}: A tier starts with its number, as in '1 age sex'.")
+
+
+def _split(line: str, word: re.Pattern[str], number: int) -> list[str]:
+    if line.count('"') % 2:
+        raise InputError(f"Line {number}: A quotation mark is not closed.")
+    found = (quoted.strip() or bare.strip().strip(",;") for quoted, bare in word.findall(line))
+    return list(filter(None, found))
+
+
+def _resolve(lines: Sequence[_Line], names: Sequence[str] | None) -> dict[str, list[str]]:
+    """The variables that each word stands for."""
+    first_seen = {word: line.number for line in reversed(lines) for word in line.words}
+    known = set(names or ())
+    if sum("*" in word for word in first_seen) > MAX_WILDCARDS:
+        raise LimitError(f"The file has more than {MAX_WILDCARDS:,} wildcards, the limit.")
+    matched = match_columns((word for word in first_seen if word not in known), names or ())
+    meanings = {}
+    for word, number in sorted(first_seen.items(), key=lambda item: item[1]):
+        if word in known or (not names and "*" not in word):
+            meanings[word] = [word]
+        elif not names:
+            raise InputError(f"Line {number}: The wildcard {brief(word)} needs a graph or data.")
+        elif "*" in word:
+            pattern = translate(re.sub(r"[?\[]", r"[\g<0>]", word))
+            meanings[word] = list(filter(re.compile(pattern).match, names)) or list(
+                filter(re.compile(pattern, re.I).match, names)
+            )
+        else:
+            # Two spellings of one name compete in a joint match, so each gets its own try.
+            name = matched.get(word) or match_columns([word], names).get(word)
+            meanings[word] = [name] if name else []
+        if not meanings[word]:
+            raise InputError(_unknown(word, number, names or ()))
+    return meanings
+
+
+def _unknown(word: str, number: int, names: Sequence[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word[:100], names, n=1, cutoff=0.7)
+    hint = f"The nearest is {brief(close[0])}." if close else "Correct it or remove it."
+    return f"Line {number}: No variable is named {brief(word)}. {hint}"
+
+
+def format_knowledge(knowledge: Knowledge) -> str:
+    """The text that `parse_knowledge` reads as this knowledge."""
+    require_writable(
+        knowledge.names,
+        "A knowledge file",
+        r'["*]|^\s|\s$',
+        "has a quotation mark, an asterisk or an outer space",
+    )
+    stated = set(knowledge.statements)
+    for a, relation, b in knowledge.statements:
+        if relation is Relation.REQUIRED_EDGE and (a, Relation.FORBIDDEN_EDGE, b) in stated:
+            raise InputError(
+                f"The edge {a} --> {b} is both required and forbidden, and a knowledge file "
+                "would keep only the first. Remove one."
+            )
+    lines = ["/knowledge", "addtemporal", ""]
+    for number, tier in enumerate(knowledge.tiers, 1):
+        flags = "*" * tier.forbid_within + "-" * tier.only_next
+        lines.append(f"{number}{flags} {_join(*tier.names)}".rstrip())
+    for relation, run in groupby(knowledge.statements, key=lambda statement: statement.relation):
+        keyword = _KEYWORD[relation]
+        lines += ["", keyword] if keyword in _PAIRS else [""]
+        lead = "" if keyword in _PAIRS else f"// lvida: {keyword} "
+        lines += (lead + _join(a, b) for a, _, b in run)
+    if knowledge.randomized:
+        lines += "", f"// lvida: randomized {_join(*knowledge.randomized)}"
+    return "\n".join(lines) + "\n"
+
+
+def _join(*names: str) -> str:
+    special = rf"[\s,;]|^(?:[/#]|tierstructure|{'|'.join(_SECTIONS)})"
+    return " ".join(f'"{name}"' if re.search(special, name, re.I) else name for name in names)
+
+
+def write_knowledge(knowledge: Knowledge, path: PathLike) -> None:
+    """Save knowledge in Tetrad's format."""
+    text = format_knowledge(knowledge)
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")
