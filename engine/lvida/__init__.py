@@ -23,6 +23,7 @@ from lvida.files.graphs.exchange import (
 from lvida.files.graphs.reading import parse_drawing, read_drawing, read_graph
 from lvida.files.graphs.writing import format_graph, write_graph
 from lvida.files.knowledge import read_knowledge, write_knowledge
+from lvida.files.results import write_result
 from lvida.files.tables import parse_data, read_covariance, read_data
 from lvida.graph.conversion import canonical_dag, to_mag, to_pag
 from lvida.graph.drawing import Drawing
@@ -89,4 +90,5 @@ __all__ = [
     "visible_edges",
     "write_graph",
     "write_knowledge",
+    "write_result",
 ]

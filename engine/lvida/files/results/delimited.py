@@ -1,0 +1,72 @@
+"""Comma- and tab-separated text that R, pandas and spreadsheets read alike."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from lvida.effects.result import Result
+from lvida.effects.table import Table
+from lvida.files.results.sheets import (
+    STATUSES,
+    Cell,
+    Sheet,
+    pair_columns,
+    pair_lines,
+    rows_used,
+)
+from lvida.progress import Progress, silent
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+# Any of these may be the separator that a spreadsheet's locale expects.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$')
+_FLAGS = "FALSE", "TRUE"
+_WHOLE = {0.0: "0", 1.0: "1"}
+
+
+@lru_cache(maxsize=1 << 15)
+def text_field(text: str) -> str:
+    """Text as one field. An apostrophe keeps a spreadsheet from running it as a formula."""
+    if _FORMULA.match(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _numbers(values: list[float]) -> list[str]:
+    """The shortest digits that read back as the same number; nothing for NaN."""
+    whole = _WHOLE.get
+    return [whole(value) or (repr(value) if value == value else "") for value in values]
+
+
+def _field(cell: Cell, decimal: str) -> str:
+    if isinstance(cell, str):
+        return text_field(cell)
+    if isinstance(cell, bool):
+        return _FLAGS[cell]
+    return "" if cell is None else _numbers([cell])[0].replace(".", decimal)
+
+
+def sheet_lines(sheet: Sheet, separator: str, decimal: str = ".") -> Iterator[str]:
+    yield separator.join(map(text_field, sheet.header)) + "\n"
+    for row in sheet.rows:
+        yield separator.join([_field(cell, decimal) for cell in row]) + "\n"
+
+
+def every_pair(result: Result, separator: str, progress: Progress = silent) -> Iterator[str]:
+    """The lines of `pairs_sheet` for all requested pairs, without building their table."""
+    end = f"{separator}{rows_used(result) or ''}\n"
+
+    def tails(table: Table) -> list[str]:
+        columns = []
+        for name, column in list(pair_columns(table).items())[2:]:
+            words = {"status": STATUSES, "exact_shares": _FLAGS}.get(name)
+            cells = column.tolist()
+            columns.append([words[cell] for cell in cells] if words else _numbers(cells))
+        return [separator.join(row) + end for row in zip(*columns, strict=True)]
+
+    def field(name: str) -> str:
+        return text_field(name) + separator
+
+    yield separator.join([*pair_columns(result.table), "rows_used"]) + "\n"
+    yield from pair_lines(result, field, field, tails, progress)

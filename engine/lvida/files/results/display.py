@@ -1,0 +1,121 @@
+"""The tables of a result rounded for reading, with the notes that must go with them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lvida.effects.result import Effect, Result
+from lvida.effects.rounding import interval, number, percents
+from lvida.effects.status import Status
+from lvida.effects.table import Table
+from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain, status_note
+from lvida.files.results.sheets import STATUSES, Shape, effects, matrix_rows, multisets
+from lvida.progress import Progress, silent
+
+LETTERS = {
+    Status.APPROXIMATE: "a",
+    Status.INCOMPLETE: "i",
+    Status.UNIDENTIFIED: "u",
+    Status.SAMPLED: "s",
+}
+"""What follows the bounds in a matrix, which has no column for the status."""
+
+
+class Display(NamedTuple):
+    """A table of text."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    numeric: Collection[int]
+    """The columns that hold numbers, which are set flush right."""
+    notes: Sequence[str]
+
+
+def pair_header(table: Table) -> list[str]:
+    intervals = [] if table.ci_lower is None else ["CI lower", "CI upper"]
+    shares = ["Zero", "Adjusted", "Unidentified"]
+    return ["Treatment", "Outcome", "Lower", "Upper", *intervals, "Status", *shares]
+
+
+def pair_cells(effect: Effect) -> list[str]:
+    bounds = effect.lower, effect.upper, effect.ci_lower, effect.ci_upper
+    shares = effect.share_zero, effect.share_adjusted, effect.share_unidentified
+    return [
+        *(effect.treatment, effect.outcome),
+        *(number(bound) for bound in bounds if bound is not None),
+        effect.status.value,
+        *percents(shares, effect.exact_shares),
+    ]
+
+
+def present(table: Table) -> list[Status]:
+    """The statuses that occur in a table."""
+    return [STATUSES[code] for code in np.flatnonzero(np.bincount(table.status))]
+
+
+def share_note(table: Table) -> str:
+    return SHARES if table.exact_shares.all() else f"{SHARES} {ESTIMATED_SHARES}"
+
+
+def status_notes(table: Table) -> list[str]:
+    return [f"{status.capitalize()}: {status_note(status)}." for status in present(table)]
+
+
+def footnotes(table: Table) -> list[str]:
+    """The meaning of the statuses and shares of these rows."""
+    return [*status_notes(table), share_note(table)]
+
+
+def pairs_display(result: Result, table: Table, progress: Progress = silent) -> Display:
+    header = pair_header(table)
+    numeric = [column for column in range(2, len(header)) if header[column] != "Status"]
+    rows = [pair_cells(effect) for effect in effects(result, table, progress)]
+    return Display(header, rows, numeric, footnotes(table))
+
+
+def matrix_cell(effect: Effect | None) -> str:
+    if effect is None:
+        return ""
+    return f"{interval(effect.lower, effect.upper)} {LETTERS.get(effect.status, '')}".rstrip()
+
+
+def matrix_key(result: Result) -> str:
+    letters = [f"{LETTERS[s]} = {s}" for s in present(result.table) if s in LETTERS]
+    return "; ".join(["Each cell bounds the effect of its row on its column", *letters]) + "."
+
+
+def matrix_display(result: Result, progress: Progress = silent) -> Display:
+    rows = [[name, *map(matrix_cell, row)] for name, row in matrix_rows(result, progress)]
+    columns = range(1, len(result.outcomes) + 1)
+    notes = [matrix_key(result), *status_notes(result.table)]
+    return Display(["Treatment", *result.outcomes], rows, columns, notes)
+
+
+def multiset_display(result: Result, table: Table, progress: Progress = silent) -> Display:
+    rows: list[Sequence[str]] = []
+    for effect, values in multisets(result, table, progress):
+        shares = percents([value.share for value in values], effect.exact_shares)
+        rows += [
+            (effect.treatment, effect.outcome, effect.status, number(v.estimate), share, explain(v))
+            for v, share in zip(values, shares, strict=True)
+        ]
+    header = "Treatment", "Outcome", "Status", "Value", "Share", "How it is obtained"
+    return Display(header, rows, (3, 4), footnotes(table))
+
+
+def display(result: Result, shape: Shape, progress: Progress = silent) -> Display:
+    """One of the result's tables. Pairs with no effect are counted in a note, not listed."""
+    if shape is Shape.MATRIX:
+        return matrix_display(result, progress)
+    make = pairs_display if shape is Shape.PAIRS else multiset_display
+    shown = make(result, result.table, progress)
+    return shown._replace(notes=[*unlisted(result), *shown.notes])
+
+
+def unlisted(result: Result) -> Iterable[str]:
+    """A note on the pairs that `result.table` leaves out, if there are any."""
+    if count := len(result) - len(result.table):
+        yield f"Not listed: {count:,} of the {len(result):,} pairs, with no effect in any MAG."

@@ -1,0 +1,65 @@
+"""All that produced a result, as labelled lines of text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from lvida.effects.result import Result
+from lvida.effects.rounding import counted, magnitude
+from lvida.gaussian.sample import DataSummary
+from lvida.knowledge import Knowledge
+from lvida.version import __version__
+
+PROGRAM = "LV-IDA Studio"
+
+Fact = tuple[str, str]
+
+
+def data_facts(data: DataSummary | None) -> Iterator[Fact]:
+    if data is None:
+        yield "Data", "None. The graph alone gives statuses and adjustment sets."
+        return
+    if data.source:
+        yield "Data", data.source
+    used = "Not known" if data.rows_used is None else f"{data.rows_used:,}"
+    yield "Rows used", used + (f" of {data.rows_read:,} read" if data.rows_read else "")
+    yield "Units", "Standard deviations" if data.standardized else "Those of each variable"
+    for name, (zero, one) in data.codings.items():
+        yield "Coding", f"{name}: {zero} = 0, {one} = 1"
+    for name, transform in data.transforms.items():
+        yield "Transform", f"{name}: {transform}"
+    for note in data.notes:
+        yield "Note", note
+
+
+def _knowledge_facts(knowledge: Knowledge) -> Iterator[Fact]:
+    for number, tier in enumerate(knowledge.tiers, 1):
+        within = "; no directed edge within the tier" * tier.forbid_within
+        beyond = "; directed edges reach only the next tier" * tier.only_next
+        yield f"Tier {number}", ", ".join(tier.names) + within + beyond
+    for statement in knowledge.statements:
+        yield "Knowledge", str(statement)
+    if knowledge.randomized:
+        yield "Randomized", ", ".join(knowledge.randomized)
+    if not knowledge:
+        yield "Knowledge", "None"
+
+
+def graph_facts(result: Result) -> Iterator[Fact]:
+    graph = result.graph
+    yield "Graph", f"{counted(len(graph), 'variable')}, {counted(len(graph.edges), 'edge')}"
+    yield "MAGs", magnitude(result.class_size) + " (estimated)" * (not result.class_size.exact)
+    for repair in result.repairs or ["None"]:
+        yield "Repair", str(repair)
+    yield from _knowledge_facts(result.knowledge)
+
+
+def setting_facts(result: Result) -> Iterator[Fact]:
+    for name, value in asdict(result.options).items():
+        yield name.replace("_", " ").capitalize(), str(value)
+    yield "Program", f"{PROGRAM} {__version__}"
+
+
+def facts(result: Result) -> list[Fact]:
+    return [*data_facts(result.data), *graph_facts(result), *setting_facts(result)]

@@ -1,0 +1,113 @@
+"""The whole result as one JSON document, written a line at a time."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from decimal import Decimal
+from typing import Any
+
+from lvida.effects.result import Result
+from lvida.effects.status import Status
+from lvida.effects.table import Table
+from lvida.effects.wording import SHARES, caveats, overview, status_note
+from lvida.files.results.provenance import PROGRAM
+from lvida.files.results.sheets import STATUSES, multisets, pair_columns, pair_lines
+from lvida.graph.graph import Edge
+from lvida.progress import Progress, part, silent
+from lvida.version import __version__
+
+FORMAT = 1
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+def _edge(edge: Edge | None) -> dict[str, str] | None:
+    return None if edge is None else {"from": edge.a, "type": edge.token, "to": edge.b}
+
+
+def _heading(result: Result) -> dict[str, Any]:
+    knowledge = result.knowledge
+    return {
+        "program": PROGRAM,
+        "version": __version__,
+        "format": FORMAT,
+        "summary": overview(result),
+        "caveats": [*caveats(result), SHARES],
+        "statuses": {status: status_note(status) for status in Status},
+        "graph": {"nodes": result.graph.names, "edges": list(map(_edge, result.graph.edges))},
+        # Text, because most readers would round a count of many digits.
+        "mags": {"count": f"{Decimal(result.class_size.count)}", "exact": result.class_size.exact},
+        "repairs": [
+            {"before": _edge(change.before), "after": _edge(change.after), "reason": change.reason}
+            for change in result.repairs
+        ],
+        "knowledge": {
+            "tiers": [asdict(tier) for tier in knowledge.tiers],
+            "statements": [statement._asdict() for statement in knowledge.statements],
+            "randomized": knowledge.randomized,
+        },
+        "settings": asdict(result.options),
+        "data": result.data and asdict(result.data),
+        "treatments": result.treatments,
+        "outcomes": result.outcomes,
+    }
+
+
+def _tails(table: Table) -> list[str]:
+    columns = {name: column.tolist() for name, column in list(pair_columns(table).items())[2:]}
+    for name, cells in columns.items():
+        if name == "status":
+            columns[name] = [STATUSES[code] for code in cells]
+        else:
+            columns[name] = list(map(_finite, cells))
+    rows = zip(*columns.values(), strict=True)
+    return [_encode(dict(zip(columns, row, strict=True)))[1:] for row in rows]
+
+
+def _values(result: Result, progress: Progress) -> Iterator[str]:
+    for effect, values in multisets(result, result.table, progress):
+        for value in values:
+            entry = {
+                "treatment": effect.treatment,
+                "outcome": effect.outcome,
+                "estimate": _finite(value.estimate),
+                "share": value.share,
+                "exact_shares": effect.exact_shares,
+                "case": value.case,
+                "adjustment_set": value.adjustment,
+                "reason": value.reason or None,
+                "invisible_edges": sorted(map(str, value.invisible)),
+            }
+            yield f",\n  {_encode(entry)}"
+
+
+def _array(key: str, pieces: Iterable[str]) -> Iterator[str]:
+    """An array from pieces whose items each start with a comma."""
+    filled = filter(None, pieces)
+    yield f' "{key}": [{next(filled, "").removeprefix(",")}'
+    yield from filled
+    yield "\n ]"
+
+
+def json_lines(result: Result, progress: Progress = silent) -> Iterator[str]:
+    yield "{\n"
+    for key, value in _heading(result).items():
+        yield f' "{key}": {_encode(value)},\n'
+    pairs = pair_lines(
+        result,
+        lambda name: f',\n  {{"treatment": {_encode(name)}, ',
+        lambda name: f'"outcome": {_encode(name)}, ',
+        _tails,
+        part(progress, "Writing the effects", 0, 0.3),
+    )
+    yield from _array("effects", pairs)
+    yield ",\n"
+    yield from _array("multisets", _values(result, part(progress, "Writing the multisets", 0.3, 1)))
+    yield "\n}\n"

@@ -1,0 +1,176 @@
+"""The three tables of a result at full precision, for programs and spreadsheets."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvida.effects.multiset import Value
+from lvida.effects.result import Effect, Result
+from lvida.effects.status import Status
+from lvida.effects.table import Table
+from lvida.effects.wording import invisible_edges
+from lvida.progress import Progress, silent
+
+STAGE = "Writing the result"
+STATUSES = tuple(Status)
+CHUNK = 4096
+"""The rows that become Python objects at a time."""
+
+Cell = str | float | bool | None
+
+
+class Shape(StrEnum):
+    """Which table of a result to write."""
+
+    PAIRS = "pairs"  # a row for each treatment and outcome
+    MATRIX = "matrix"  # treatments down, outcomes across
+    MULTISETS = "multisets"  # a row for each distinct value of a pair
+
+
+class Sheet(NamedTuple):
+    """A header and rows that can be read once. A missing number is NaN."""
+
+    header: Sequence[str]
+    rows: Iterable[Sequence[Cell]]
+
+
+def pair_columns(table: Table) -> dict[str, NDArray[Any]]:
+    """The table's columns in the order of a file, where the intervals follow the shares."""
+    columns = dict(table.columns())
+    columns["exact_shares"] = columns.pop("exact_shares")
+    return columns
+
+
+def chunks(table: Table, progress: Progress = silent) -> Iterator[Table]:
+    for start in range(0, len(table), CHUNK):
+        progress(STAGE, start / len(table))
+        yield table if len(table) <= CHUNK else table.take(slice(start, start + CHUNK))
+
+
+def effects(result: Result, table: Table, progress: Progress = silent) -> Iterator[Effect]:
+    """The rows of a table, by name."""
+    names = result.graph.names
+    for chunk in chunks(table, progress):
+        columns = (column.tolist() for _, column in chunk.columns())
+        for x, y, lower, upper, status, *rest in zip(*columns, strict=True):
+            yield Effect(names[x], names[y], lower, upper, STATUSES[status], *rest)
+
+
+def rows_used(result: Result) -> int | None:
+    return result.data.rows_used if result.data else None
+
+
+def pairs_sheet(result: Result, table: Table, progress: Progress = silent) -> Sheet:
+    """A row for each row of `table`, which holds some of the result's pairs."""
+    fields, used = list(pair_columns(table)), rows_used(result)
+    rows = ([*(getattr(e, f) for f in fields), used] for e in effects(result, table, progress))
+    return Sheet([*fields, "rows_used"], rows)
+
+
+def by_treatment(result: Result, progress: Progress = silent) -> Iterator[tuple[str, list[int]]]:
+    """Each treatment, with the place among the outcomes of each of its rows in `result.table`."""
+    graph, table = result.graph, result.table
+    ranks = np.zeros(len(graph), dtype=np.intp)
+    ranks[[graph.index(name) for name in result.outcomes]] = np.arange(len(result.outcomes))
+    places = ranks[table.outcome]
+    counts = np.bincount(table.treatment, minlength=len(graph)).tolist()
+    start = 0
+    for done, name in enumerate(result.treatments):
+        progress(STAGE, done / len(result.treatments))
+        stop = start + counts[graph.index(name)]
+        yield name, places[start:stop].tolist()
+        start = stop
+
+
+def pair_lines(
+    result: Result,
+    head: Callable[[str], str],
+    label: Callable[[str], str],
+    tails: Callable[[Table], list[str]],
+    progress: Progress = silent,
+) -> Iterator[str]:
+    """Every requested pair as `head(treatment) + label(outcome) + tail`, a treatment at a time.
+
+    Most pairs have no effect, so their text is made once for each outcome and then shared.
+    """
+    nowhere = np.zeros(1, dtype=np.intp)
+    (no_effect,) = tails(result.table.take(slice(0)).spread(nowhere, nowhere, nowhere[:0]))
+    labels = [label(name) for name in result.outcomes]
+    blank = [text + no_effect for text in labels]
+    diagonal = {name: place for place, name in enumerate(result.outcomes)}
+    found = (tail for chunk in chunks(result.table) for tail in tails(chunk))
+    for name, places in by_treatment(result, progress):
+        lines = blank.copy()
+        for place in places:
+            lines[place] = labels[place] + next(found)
+        if name in diagonal:
+            del lines[diagonal[name]]
+        yield head(name).join(["", *lines])
+
+
+def matrix_rows(
+    result: Result, progress: Progress = silent
+) -> Iterator[tuple[str, list[Effect | None]]]:
+    """Each treatment with its effect on every outcome, and None for itself.
+
+    The pairs with no effect share one entry, which has no names.
+    """
+    zero = Effect("", "", 0.0, 0.0, Status.NO_EFFECT, 1.0, 0.0, 0.0, True)
+    found = effects(result, result.table)
+    for name, places in by_treatment(result, progress):
+        row = [None if outcome == name else zero for outcome in result.outcomes]
+        for place in places:
+            row[place] = next(found)
+        yield name, row
+
+
+def matrix_sheet(result: Result, progress: Progress = silent) -> Sheet:
+    """Three columns for each outcome, so that bounds stay numbers and keep their status."""
+    parts = "lower", "upper", "status"
+    header = ["treatment", *(f"{name} {part}" for name in result.outcomes for part in parts)]
+    itself = math.nan, math.nan, None
+
+    def rows() -> Iterator[list[Cell]]:
+        for name, row in matrix_rows(result, progress):
+            yield [name, *(c for e in row for c in ((e.lower, e.upper, e.status) if e else itself))]
+
+    return Sheet(header, rows())
+
+
+def multisets(
+    result: Result, table: Table, progress: Progress = silent
+) -> Iterator[tuple[Effect, tuple[Value, ...]]]:
+    for done, effect in enumerate(effects(result, table)):
+        progress(STAGE, done / len(table))
+        yield effect, result.values(effect.treatment, effect.outcome)
+
+
+def braced(names: Iterable[str]) -> str:
+    """A set in braces, which tell the empty set from none at all."""
+    return f"{{{', '.join(names)}}}"
+
+
+def multiset_sheet(result: Result, table: Table, progress: Progress = silent) -> Sheet:
+    """A row for each distinct value of each pair in `table`."""
+    header = (
+        "treatment outcome status estimate share exact_shares case adjustment_set reason "
+        "invisible_edges"
+    )
+    rows: Iterator[list[Cell]] = (
+        [
+            *(effect.treatment, effect.outcome, effect.status),
+            *(value.estimate, value.share, effect.exact_shares, value.case),
+            None if value.adjustment is None else braced(value.adjustment),
+            value.reason or None,
+            braced(invisible_edges([value])) if value.invisible else None,
+        ]
+        for effect, values in multisets(result, table, progress)
+        for value in values
+    )
+    return Sheet(header.split(), rows)

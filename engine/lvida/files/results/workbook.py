@@ -1,0 +1,150 @@
+"""A formatted Excel workbook that holds the result with its graph and settings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+
+from lvida.effects.result import Result
+from lvida.effects.rounding import ESTIMATED
+from lvida.effects.status import Status
+from lvida.effects.wording import caveats, overview
+from lvida.files.results.display import footnotes, matrix_display, unlisted
+from lvida.files.results.provenance import facts
+from lvida.files.results.sheets import Cell, Sheet, multiset_sheet, pairs_sheet
+from lvida.progress import Progress, part
+
+EXCEL_ROWS = 1_048_576
+MOST_PAIRS = 20_000
+"""Past this many pairs the workbook leaves out those with no effect, and the matrix."""
+
+_HEADER = {"bold": True, "bg_color": "#e9edf2", "bottom": 1}
+_STATUS_COLORS = {
+    Status.NO_EFFECT: {"font_color": "#5a6575"},
+    Status.IDENTIFIED: {"bg_color": "#dff2ec"},
+}
+_DOUBTFUL = {"bg_color": "#fdf3dc", "italic": True}
+
+
+def write_workbook(result: Result, path: Path, progress: Progress) -> None:
+    # Rows go through scratch files, which this removes even if the work is cancelled.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        book = _Book(xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch}))
+        _fill(book, result, progress)
+        try:
+            book.file.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _fill(book: _Book, result: Result, progress: Progress) -> None:
+    whole = len(result) <= MOST_PAIRS
+    table = result.full_table() if whole else result.table
+    stage = "Writing the workbook"
+    names = min(40, max([11, *map(len, result.graph.names)]) + 2)
+    book.add("Effects", pairs_sheet(result, table, part(progress, stage, 0, 0.4)), [names] * 2)
+    notes = [*caveats(result), *footnotes(table)]
+    if whole:
+        matrix = matrix_display(result)
+        rows = chain(matrix.rows, [[]], ([note] for note in matrix.notes))
+        widths = [names, *[max(names, 19)] * len(result.outcomes)]
+        book.add("Matrix", Sheet(matrix.header, rows), widths, filters=False)
+    else:
+        notes += [*unlisted(result), "The matrix is left out at this size; CSV can hold it."]
+    values = multiset_sheet(result, result.table, part(progress, stage, 0.4, 1))
+    book.add("Multisets", values, [names, names, 13, 13, 11, 15, 13, 32, 60, 32])
+    graph = result.graph
+    edges = ([edge.a, edge.token, edge.b] for edge in graph.edges)
+    alone = ([name] for name in graph.names if not graph.neighbours(name))
+    book.add("Graph", Sheet(["from", "edge", "to"], chain(edges, alone)), [names, 8, names])
+    about = [("Summary", overview(result)), *facts(result), *(("Note", note) for note in notes)]
+    book.add("About", Sheet(["item", "value"], about), [14, 110], filters=False, wrap=True)
+
+
+class _Book:
+    def __init__(self, file: Any) -> None:
+        self.file = file
+        self._formats: dict[tuple[Any, ...], Any] = {}
+
+    def _format(self, **properties: Any) -> Any:
+        key = tuple(properties.items())
+        if key not in self._formats:
+            self._formats[key] = self.file.add_format(properties)
+        return self._formats[key]
+
+    def add(
+        self,
+        title: str,
+        sheet: Sheet,
+        widths: Sequence[int],
+        *,
+        filters: bool = True,
+        wrap: bool = False,
+    ) -> None:
+        """Write a table, on as many sheets as its rows need."""
+        rows = iter(sheet.rows)
+        waiting = list(islice(rows, 1))
+        for number in count(1):
+            page = self.file.add_worksheet(title if number == 1 else f"{title} {number}")
+            for column, name in enumerate(sheet.header):
+                width = widths[column] if column < len(widths) else max(13, len(name) + 4)
+                page.set_column(column, column, width)
+                _write_text(page, 0, column, name, self._format(**_HEADER))
+            page.freeze_panes(1, 1)
+            page.repeat_rows(0)
+            page.set_landscape()
+            page.fit_to_pages(1, 0)
+            body = islice(chain(waiting, rows), EXCEL_ROWS - 1)
+            last = self._write_rows(page, sheet.header if filters else (), body, wrap)
+            if filters:
+                page.autofilter(0, 0, last, len(sheet.header) - 1)
+            if not (waiting := list(islice(rows, 1))):
+                return
+
+    def _write_rows(
+        self, page: Any, fields: Sequence[str], rows: Iterable[Sequence[Cell]], wrap: bool
+    ) -> int:
+        shares = {column for column, name in enumerate(fields) if name.startswith("share")}
+        exact = fields.index("exact_shares") if shares else 0
+        plain = self._format(text_wrap=wrap, valign="top")
+        row = 0
+        for row, cells in enumerate(rows, 1):
+            for column, cell in enumerate(cells):
+                if isinstance(cell, Status):
+                    look = self._format(**_STATUS_COLORS.get(cell, _DOUBTFUL))
+                    page.write_string(row, column, cell.value, look)
+                elif isinstance(cell, str):
+                    _write_text(page, row, column, cell, plain)
+                elif isinstance(cell, int):
+                    page.write(row, column, cell)
+                elif cell is not None and math.isfinite(cell):
+                    share = column in shares
+                    code = _share_code(cell, bool(cells[exact])) if share else _number_code(cell)
+                    page.write_number(row, column, cell, self._format(num_format=code))
+        return row
+
+
+def _write_text(page: Any, row: int, column: int, text: str, look: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy such text into the sheet as XML.
+        page.write_rich_string(row, column, "<", look, text[1:], look)
+    elif text:
+        page.write_string(row, column, text, look)
+
+
+def _number_code(value: float) -> str:
+    if value == 0:
+        return "0"
+    return "0.0000" if 0.01 <= abs(value) < 1e6 else "0.00E+00"
+
+
+def _share_code(share: float, exact: bool) -> str:
+    code = '"<0.1%"' if 0 < share < 0.001 else '">99.9%"' if 0.999 < share < 1 else "0.0%"
+    return code if exact else f'"{ESTIMATED}"{code}'

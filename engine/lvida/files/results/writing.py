@@ -1,0 +1,61 @@
+"""Writing a result in the format that a file's name asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from lvida.effects.result import Result
+from lvida.effects.wording import caveats
+from lvida.errors import InputError
+from lvida.files.disk import PathLike, replacing
+from lvida.files.results.delimited import every_pair, sheet_lines
+from lvida.files.results.display import display
+from lvida.files.results.markup import latex_table
+from lvida.files.results.provenance import facts
+from lvida.files.results.record import json_lines
+from lvida.files.results.sheets import Shape, matrix_sheet, multiset_sheet
+from lvida.progress import Progress, silent
+
+SUFFIXES = (".csv", ".tsv", ".tex", ".json", ".xlsx")
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+
+
+def write_result(
+    result: Result, path: PathLike, shape: Shape | str = Shape.PAIRS, progress: Progress = silent
+) -> None:
+    """Write a .csv, .tsv, .tex, .json or .xlsx file, whole or not at all.
+
+    `shape` chooses the table for the first three: pairs, matrix or multisets. JSON and the
+    workbook hold the whole result, with the graph and the settings.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"Cannot write {path}: its name must end in one of {', '.join(SUFFIXES)}.")
+    if shape not in tuple(Shape):
+        raise InputError(f"There is no table {shape!r}. Choose from {', '.join(Shape)}.")
+    with replacing(path) as scratch:
+        if suffix == ".xlsx":
+            from lvida.files.results.workbook import write_workbook
+
+            write_workbook(result, scratch, progress)
+            return
+        # Excel reads UTF-8 only after a byte-order mark, which plain names can do without.
+        marked = suffix in _SEPARATORS and not all(map(str.isascii, result.graph.names))
+        with scratch.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
+            file.writelines(_lines(result, suffix, Shape(shape), progress))
+
+
+def _lines(result: Result, suffix: str, shape: Shape, progress: Progress) -> Iterable[str]:
+    if suffix == ".json":
+        return json_lines(result, progress)
+    if suffix == ".tex":
+        comments = [f"{label}: {text}" for label, text in facts(result)]
+        comments += [*caveats(result), *(f"Edge: {edge}" for edge in result.graph.edges)]
+        return [latex_table(display(result, shape, progress), comments)]
+    if shape is Shape.PAIRS:
+        return every_pair(result, _SEPARATORS[suffix], progress)
+    if shape is Shape.MATRIX:
+        return sheet_lines(matrix_sheet(result, progress), _SEPARATORS[suffix])
+    return sheet_lines(multiset_sheet(result, result.table, progress), _SEPARATORS[suffix])

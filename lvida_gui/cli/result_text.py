@@ -1,0 +1,28 @@
+"""A result as the lines that the command prints."""
+
+from __future__ import annotations
+
+from lvida.effects.result import Result
+from lvida.effects.wording import caveats, describe, overview
+from lvida.files.results.display import display, matrix_key, share_note, unlisted
+from lvida.files.results.sheets import Shape
+from lvida_gui.cli.terminal import table, wrapped
+
+
+def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
+    """A summary, the table, and what its numbers assume. A single pair gets its own sentences."""
+    shown = display(result, Shape(shape))
+    if len(result) == 1:
+        x, y = next((x, y) for x in result.treatments for y in result.outcomes if x != y)
+        lines = wrapped(str(describe(result, x, y)))
+    else:
+        lines = wrapped(overview(result))
+    if shown.rows:
+        lines += ["", *table(shown.header, shown.rows, shown.numeric)]
+    if shape == Shape.MATRIX:
+        notes = [matrix_key(result)]
+    else:
+        notes = [*unlisted(result), share_note(result.table)] if shown.rows else []
+    if notes := [*notes, *caveats(result)]:
+        lines += ["", *(line for note in notes for line in wrapped(note, "- "))]
+    return lines
