@@ -1,0 +1,142 @@
+"""`lvida estimate`: bounds on causal effects, printed or written to a file."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import fields, replace
+
+from lvida.data.preparation import Preparation
+from lvida.effects.options import DEFAULT_BUDGET, Method, Options
+from lvida.effects.result import Result
+from lvida.effects.wording import caveats, overview
+from lvida.equivalence.problems import IllegalGraphError, ProblemKind
+from lvida.equivalence.repair import repair
+from lvida.errors import InputError
+from lvida.files.results import SUFFIXES, Shape, write_result
+from lvida.progress import Progress
+from lvida.study import Study
+from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
+from lvida_gui.cli.display import require_qt
+from lvida_gui.cli.output import check_output
+from lvida_gui.cli.result_text import result_lines
+from lvida_gui.cli.study_options import add_study_options, is_study, load_study
+from lvida_gui.cli.terminal import progress_bar, say, warn, wrapped
+
+OUTPUTS = (*SUFFIXES, ".pdf")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = (
+        "lvida estimate --graph G (--data D | --covariance C) [--output OUT] [options]\n"
+        "       lvida estimate STUDY [--output OUT] [options]"
+    )
+    parser.add_argument(
+        "study", nargs="?", metavar="STUDY", help="a .lvida file; options override its settings"
+    )
+    parser.add_argument("--graph", metavar="G", help="a PAG, or a MAG, in any graph format")
+    for role, letter in ("treatment", "X"), ("outcome", "Y"):
+        parser.add_argument(
+            f"--{role}",
+            action="append",
+            default=[],
+            metavar=letter,
+            help=f"only this {role} (default: every variable); may be repeated",
+        )
+    parser.add_argument(
+        "--repair", action="store_true", help="mend an illegal graph first, and list the changes"
+    )
+    add_study_options(parser)
+    add_data_arguments(parser, required=False)
+
+    # An option here sets the field of `Options` that has its name.
+    method = parser.add_argument_group("method")
+    method.add_argument(
+        "--method",
+        choices=list(map(str, Method)),
+        help=f"what stands for an effect that no adjustment identifies (default: {Options.method})",
+    )
+    method.add_argument(
+        "--budget",
+        type=int,
+        metavar="N",
+        help=f"the work for one pair before its bounds are sampled (default: {DEFAULT_BUDGET})",
+    )
+    method.add_argument(
+        "--seed", type=int, metavar="S", help=f"for all random choices (default: {Options.seed})"
+    )
+
+    output = parser.add_argument_group("output")
+    output.add_argument(
+        "--output", metavar="OUT", help=f"a file ending in {', '.join(OUTPUTS)} (default: print)"
+    )
+    output.add_argument(
+        "--table",
+        choices=list(map(str, Shape)),
+        default=Shape.PAIRS,
+        help="the table to print, or to write as .csv, .tsv or .tex (default: %(default)s)",
+    )
+    output.add_argument(
+        "--paper", choices=("a4", "letter"), default="a4", help="for .pdf (default: %(default)s)"
+    )
+
+
+def run(args: Namespace) -> int:
+    if args.output is not None:
+        inputs = args.study, args.graph, args.data, args.covariance, args.knowledge
+        check_output(args.output, inputs, OUTPUTS)
+    with progress_bar() as progress:
+        study = _study(args, progress)
+        try:
+            result = study.estimate(progress, treatments=args.treatment, outcomes=args.outcome)
+        except IllegalGraphError as error:
+            if all(problem.kind is ProblemKind.KNOWLEDGE for problem in error.problems):
+                raise
+            raise InputError(f"{error}\nCorrect the graph, or add --repair.") from error
+        if args.output is not None:
+            _write(result, study, args, progress)
+    if args.output is None:
+        say(*result_lines(result, args.table))
+    else:
+        # The file's reader may never look at its status column.
+        notes = (line for note in caveats(result) for line in wrapped(note, "- "))
+        warn(*wrapped(f"Wrote {args.output}. {overview(result)}"), *notes)
+    return 0
+
+
+def _study(args: Namespace, progress: Progress) -> Study:
+    if args.study is not None and not is_study(args.study):
+        raise InputError(f"{args.study} is not a .lvida study. A graph goes after --graph.")
+    if (args.study is None) == (args.graph is None):
+        raise InputError("Give either --graph with its data, or a .lvida study.")
+    given = {field.name: getattr(args, field.name, None) for field in fields(Options)}
+    settings = {name: value for name, value in given.items() if value is not None}
+
+    data = load_data(args, progress)
+    source = args.graph if args.study is None else args.study
+    study = load_study(source, args, progress, None if data is None else data.names)
+    if data is None and study.data is None:
+        raise InputError("There is no data. Give --data or --covariance.")
+    saved, typed = study.preparation, preparation_from(args, study.variables)
+    study = replace(
+        study,
+        data=study.data if data is None else data,
+        preparation=Preparation(
+            {**saved.columns, **typed.columns}, {**saved.transforms, **typed.transforms}
+        ),
+        options=replace(study.options, **settings),
+    )
+    if args.repair:
+        mended = repair(study.graph, progress=progress)
+        study = study.with_graph(mended.graph)
+        study = replace(study, repairs=study.repairs + mended.changes)
+    return study
+
+
+def _write(result: Result, study: Study, args: Namespace, progress: Progress) -> None:
+    if not args.output.lower().endswith(".pdf"):
+        write_result(result, args.output, args.table, progress)
+        return
+    require_qt()
+    from lvida_gui.report.pdf import write_report
+
+    write_report(result, args.output, drawing=study.drawing, paper=args.paper, progress=progress)

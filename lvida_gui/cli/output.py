@@ -1,0 +1,24 @@
+"""The check of an output's name, made before the work so that none of it is wasted."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from lvida.errors import InputError
+
+
+def check_output(
+    path: str, inputs: Iterable[str | None], suffixes: Collection[str] | None = None
+) -> None:
+    """Refuse a file that cannot be made, is of no known format, or is one of the inputs."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"Cannot write {target}: it is a folder.")
+    if suffixes is not None and target.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
+    sources = (Path(source) for source in inputs if source is not None)
+    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
+        raise InputError(f"Cannot write {path}: it is also an input, and would be lost.")
