@@ -55,7 +55,8 @@ class ManualBrowser(QTextBrowser):
     """One page at a time. A link to the web goes to the system's browser, and only on a click."""
 
     def __init__(self, folder: Path, pages: dict[str, Page]) -> None:
-        super().__init__(openLinks=False, frameShape=QTextBrowser.Shape.NoFrame)
+        super().__init__(openLinks=False)
+        self.setFrameShape(QTextBrowser.Shape.NoFrame)
         self._folder, self._pages = folder.resolve(), pages
         self.anchorClicked.connect(self.follow)
         self.document().setDocumentMargin(_MARGIN)
@@ -120,7 +121,9 @@ class ManualWindow(QWidget):
         self.pages = read_pages(folder)
         self.browser = ManualBrowser(folder, self.pages)
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.contents = QTreeWidget(headerHidden=True, indentation=14)
+        self.contents = QTreeWidget()
+        self.contents.setHeaderHidden(True)
+        self.contents.setIndentation(14)
         self.contents.setAccessibleName("Contents")
         self._nothing = label("No page has all of these words.", "muted")
         self.back = button("Back", self.browser.backward)
