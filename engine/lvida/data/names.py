@@ -43,12 +43,12 @@ def _caseless(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
-def _spaceless(name: str) -> str:
-    # R and Tetrad cannot hold a space in a name, and write a dot or an underscore.
+def plain_name(name: str) -> str:
+    """A name without its case, or the dots and underscores that R and Tetrad write for spaces."""
     return re.sub(r"[\s._]+", " ", _caseless(name))
 
 
-_SPELLINGS: tuple[Callable[[str], str], ...] = (str, str.strip, _caseless, _spaceless)
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str, str.strip, _caseless, plain_name)
 
 
 def match_columns(
@@ -103,15 +103,15 @@ def _no_column(missing: list[str], spare: list[str]) -> str:
     alike: dict[str, list[str]] = {}
     for column in spare:
         numbered = _NUMBERED.fullmatch(column)
-        alike.setdefault(_spaceless(numbered[1] if numbered else column), []).append(column)
+        alike.setdefault(plain_name(numbered[1] if numbered else column), []).append(column)
     for name in missing:
-        if len(rivals := alike.get(_spaceless(name), [])) > 1:
+        if len(rivals := alike.get(plain_name(name), [])) > 1:
             return (
                 f"More than one column could be {excerpt(name)}: {listing(rivals)}. "
                 "Rename one, or choose the column for this variable."
             )
     message = f"The data have no column for {listing(missing)}."
-    close = get_close_matches(_spaceless(missing[0])[:100], alike, n=1, cutoff=0.75)
+    close = get_close_matches(plain_name(missing[0])[:100], alike, n=1, cutoff=0.75)
     if close and len(missing) == 1:
         message += f" The nearest name is {excerpt(alike[close[0]][0])}."
     elif spare:

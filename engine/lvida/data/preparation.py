@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from lvida.data.transforms import Transform
-from lvida.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -18,11 +17,6 @@ class Preparation:
     transforms: Mapping[str, Transform] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for transform in self.transforms.values():
-            if transform not in tuple(Transform):
-                raise InputError(
-                    f"There is no transform {transform!r}. Choose from {', '.join(Transform)}."
-                )
         object.__setattr__(self, "columns", dict(self.columns))
-        chosen = {name: Transform(transform) for name, transform in self.transforms.items()}
+        chosen = {name: Transform.named(transform) for name, transform in self.transforms.items()}
         object.__setattr__(self, "transforms", chosen)

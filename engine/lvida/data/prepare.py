@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lvida.data.dataset import Covariance, Data
+from lvida.data.dataset import Covariance, Data, Dataset
+from lvida.data.limits import check_variable_count
+from lvida.data.matrix import read_matrix, rows_of_frame
+from lvida.data.matrix_outline import is_matrix
 from lvida.data.names import excerpt, locate_columns, match_columns
 from lvida.data.preparation import Preparation
 from lvida.data.soundness import check_entries, check_rank, has_unit_variances
@@ -20,7 +23,7 @@ from lvida.progress import Progress, silent
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Preparation", "Transform", "match_columns", "prepare"]
+__all__ = ["Preparation", "Transform", "as_data", "match_columns", "prepare"]
 
 
 def prepare(
@@ -36,13 +39,31 @@ def prepare(
     names = tuple(names)
     if not names:
         raise InputError("There are no variables to take from the data.")
+    check_variable_count(len(names))
     if isinstance(data, Sample):
         return _select(data, names)
+    data = as_data(data)
     if isinstance(data, Covariance):
         return _from_matrix(data, names, preparation or Preparation())
     from lvida.data.rows import sample_of_rows
 
     return sample_of_rows(data, names, preparation or Preparation(), progress)
+
+
+def as_data(data: Data | pd.DataFrame) -> Data:
+    """Take a frame as a table, or as a matrix if it is one, such as the result of `cov()`."""
+    if isinstance(data, Data):
+        return data
+    import pandas as pd
+
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(
+            "The data must be a pandas DataFrame, or come from read_data or read_covariance, "
+            f"since variables are matched by name. This is of type {type(data).__name__}."
+        )
+    if len(data) <= 2 * len(data.columns) + 2 and is_matrix(rows_of_frame(data)):
+        return read_matrix(rows_of_frame(data), point_is_decimal=True)
+    return Dataset(data)
 
 
 def _select(sample: Sample, names: tuple[str, ...]) -> Sample:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
 
 
@@ -13,6 +14,15 @@ class Transform(StrEnum):
     LOG = "log"
     STANDARDIZE = "standardize"
     RANK_NORMAL = "rank-normal"
+
+    @classmethod
+    def named(cls, name: str) -> Transform:
+        try:
+            return cls(str(name).strip().lower().replace("_", "-"))
+        except ValueError:
+            raise InputError(
+                f"There is no transform {name!r}. Choose from {', '.join(cls)}."
+            ) from None
 
     def apply(self, values: Floats) -> Floats:
         """Transform complete values that vary. For the logarithm they must be positive."""

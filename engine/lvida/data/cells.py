@@ -1,0 +1,142 @@
+"""What one cell holds: nothing, a missing value, a number in some spelling, or text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from lvida.errors import AmbiguityError, InputError
+
+Cell = str | float
+"""Text as it was written, or a value that a spreadsheet or a frame already holds as a number."""
+
+
+class Row(NamedTuple):
+    number: int
+    """As the user sees it in the file, counting from 1."""
+    cells: Sequence[Cell]
+
+
+class Kind(Enum):
+    EMPTY = auto()
+    MISSING = auto()
+    NUMBER = auto()
+    TEXT = auto()
+
+
+POINT, COMMA = ".", ","
+DECIMAL_MARKS = {"point": POINT, "comma": COMMA}
+
+MISSING = frozenset(
+    ["", *["*", ".", "?", "NA", "N/A", "n.a.", "NaN", "-nan", "<NA>", "NULL", "\\N"]]
+    + [
+        f"#{error}"
+        for error in ["N/A", "NA", "NV", "NULL!", "DIV/0!", "VALUE!", "NUM!", "REF!", "NAME?"]
+    ]
+)
+"""Markers of a missing value, in any case. "None" is not one: it often means zero, or a level."""
+_MISSING = frozenset(marker.lower() for marker in MISSING)
+# Among text these can be a level, as in a column of + and -.
+_MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", "..", "missing"}
+
+_PLAIN_SIGNS = {"−": "-", "–": "-", "－": "-", "＋": "+", "．": ".", "，": ",", "’": "'"}
+_PLAIN_SIGNS |= dict.fromkeys("\u00a0\u202f\u2009", " ")
+
+
+def _not_a_number(mark: str, group: str) -> re.Pattern[str]:
+    """Finds a line that is not a number with this decimal mark."""
+    fraction = rf"[{mark}]\d*"
+    plain = rf"(?:\d++(?:{fraction})?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+    grouped = rf"[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+(?:{fraction})?"
+    indian = rf"|[1-9]\d?(?:,\d\d)+,\d{{3}}(?:{fraction})?" if mark == POINT else ""
+    return re.compile(rf"^(?![+-]?(?:{plain}|{grouped}{indian})$)", re.MULTILINE)
+
+
+_NOT_A_NUMBER = {POINT: _not_a_number(POINT, COMMA), COMMA: _not_a_number(COMMA, POINT)}
+
+
+def read_numbers(texts: Sequence[str], mark: str) -> list[float] | None:
+    """The numbers that trimmed texts spell with this decimal mark, if all of them do."""
+    if not texts:
+        return []
+    # One pass over all the cells is several times faster than a match for each.
+    lines = "\n".join(texts)
+    if not lines.isascii():
+        for sign, plain in _PLAIN_SIGNS.items():
+            lines = lines.replace(sign, plain)
+    if lines.count("\n") >= len(texts) or _NOT_A_NUMBER[mark].search(lines):
+        return None
+    for group in " '", COMMA if mark == POINT else POINT:
+        for sign in group:
+            lines = lines.replace(sign, "")
+    return list(map(float, lines.replace(COMMA, POINT).split("\n")))
+
+
+def readings(cell: Cell) -> dict[str, float]:
+    """The cell's value under each decimal mark that makes it a number."""
+    if not isinstance(cell, str):
+        return dict.fromkeys(_NOT_A_NUMBER, cell)
+    found = {mark: read_numbers([cell.strip()], mark) for mark in _NOT_A_NUMBER}
+    return {mark: numbers[0] for mark, numbers in found.items() if numbers}
+
+
+def is_missing(text: str, among_numbers: bool = True) -> bool:
+    return text.strip().lower() in (_MISSING_NUMBER if among_numbers else _MISSING)
+
+
+def kind_of(cell: Cell) -> Kind:
+    if not isinstance(cell, str):
+        return Kind.NUMBER if cell == cell else Kind.MISSING
+    text = cell.strip()
+    if not text:
+        return Kind.EMPTY
+    if is_missing(text):
+        return Kind.MISSING
+    if text[0].isalpha():
+        return Kind.TEXT
+    numeric = not _NOT_A_NUMBER[POINT].match(text) and "\n" not in text
+    return Kind.NUMBER if numeric or readings(text) else Kind.TEXT
+
+
+def text_of(cell: object) -> str:
+    """A cell as trimmed text, with the number 3 as "3"."""
+    if isinstance(cell, float):
+        return repr(float(cell)).removesuffix(".0")
+    return str(cell).strip()
+
+
+def proven_mark(cells: Iterable[Cell]) -> str | None:
+    """The decimal mark of the first cell that is a number under only one."""
+    for cell in cells:
+        doubtful = isinstance(cell, str) and (POINT in cell or COMMA in cell)
+        if doubtful and len(found := readings(cell)) == 1:
+            return next(iter(found))
+    return None
+
+
+def is_ambiguous(cell: Cell) -> bool:
+    return isinstance(cell, str) and len(set(readings(cell).values())) > 1
+
+
+def chosen_mark(decimal: str | None) -> str | None:
+    """The mark that the `decimal` option names."""
+    if decimal is None or decimal in DECIMAL_MARKS.values():
+        return decimal
+    if decimal not in DECIMAL_MARKS:
+        raise InputError(f"The decimal mark is 'point' or 'comma', not {decimal!r}.")
+    return DECIMAL_MARKS[decimal]
+
+
+def decimal_question(place: str, cell: str) -> AmbiguityError:
+    values = readings(cell)
+    return AmbiguityError(
+        f"{place} has {cell.strip()}, and nothing shows whether that mark is a decimal mark or "
+        "separates thousands. With which decimal mark should the data be read?",
+        "decimal",
+        {
+            name: f"{cell.strip()} is {text_of(values[mark])}"
+            for name, mark in DECIMAL_MARKS.items()
+        },
+    )

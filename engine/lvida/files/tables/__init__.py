@@ -1,0 +1,12 @@
+"""Tables of data and covariance matrices, from text, workbooks, SPSS and Stata."""
+
+from lvida.files.tables.opening import (
+    DATA_SUFFIXES,
+    open_data,
+    open_text,
+    parse_data,
+    read_covariance,
+    read_data,
+)
+
+__all__ = ["DATA_SUFFIXES", "open_data", "open_text", "parse_data", "read_covariance", "read_data"]
