@@ -24,6 +24,7 @@ from lvida.files.graphs.reading import parse_drawing, read_drawing, read_graph
 from lvida.files.graphs.writing import format_graph, write_graph
 from lvida.files.knowledge import read_knowledge, write_knowledge
 from lvida.files.results import write_result
+from lvida.files.study import read_study, write_study
 from lvida.files.tables import parse_data, read_covariance, read_data
 from lvida.graph.conversion import canonical_dag, to_mag, to_pag
 from lvida.graph.drawing import Drawing
@@ -32,6 +33,7 @@ from lvida.graph.marks import Mark
 from lvida.graph.separation import is_m_separated
 from lvida.graph.visibility import visible_edges
 from lvida.knowledge import Knowledge, Relation, Statement, Tier
+from lvida.study import Study
 from lvida.version import __version__
 
 __all__ = [
@@ -62,6 +64,7 @@ __all__ = [
     "Result",
     "Statement",
     "Status",
+    "Study",
     "Tier",
     "Transform",
     "Value",
@@ -83,6 +86,7 @@ __all__ = [
     "read_drawing",
     "read_graph",
     "read_knowledge",
+    "read_study",
     "repair",
     "to_mag",
     "to_networkx",
@@ -91,4 +95,5 @@ __all__ = [
     "write_graph",
     "write_knowledge",
     "write_result",
+    "write_study",
 ]

@@ -5,13 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
+from lvida.api import estimate
+from lvida.data.dataset import Data
+from lvida.data.preparation import Preparation
+from lvida.data.prepare import prepare
 from lvida.effects.options import Options
+from lvida.effects.result import Result
+from lvida.equivalence.repair import Change
+from lvida.errors import InputError
+from lvida.gaussian.sample import Sample
 from lvida.graph.drawing import Drawing, Point
-from lvida.graph.graph import Graph
+from lvida.graph.graph import Edge, Graph
 from lvida.knowledge import Knowledge
+from lvida.progress import Progress, silent
 
 _T = TypeVar("_T")
+_prepared: WeakKeyDictionary[Data, tuple[object, Sample | str]] = WeakKeyDictionary()
+"""The latest sample of each data set, or its refusal, since most edits leave it as it was."""
 
 
 @dataclass(frozen=True)
@@ -22,12 +34,56 @@ class Study:
     knowledge: Knowledge = field(default_factory=Knowledge)
     options: Options = field(default_factory=Options)
     data: Data | None = None
-    preparation: Preparation = None
+    preparation: Preparation = field(default_factory=Preparation)
     repairs: tuple[Change, ...] = ()
+    """The changes that repairs have made to the graph, as far as they still stand."""
 
     @property
     def graph(self) -> Graph:
         return self.drawing.graph
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The nodes that are measured."""
+        return tuple(name for name in self.graph.names if name not in self.graph.latent)
+
+    @property
+    def inputs(self) -> tuple[object, ...]:
+        """All that the result depends on, which leaves out the layout and the roles."""
+        return self.graph, self.knowledge, self.options, self.data, self.preparation, self.repairs
+
+    def sample(self, progress: Progress = silent) -> Sample | None:
+        """The data of the measured nodes, checked and transformed."""
+        if self.data is None:
+            return None
+        key = self.variables, self.preparation
+        if self.data not in _prepared or _prepared[self.data][0] != key:
+            try:
+                _prepared[self.data] = key, prepare(self.data, *key, progress)
+            except InputError as error:
+                _prepared[self.data] = key, str(error)
+        if isinstance(found := _prepared[self.data][1], str):
+            raise InputError(found)
+        return found
+
+    def estimate(
+        self,
+        progress: Progress = silent,
+        *,
+        treatments: Iterable[str] = (),
+        outcomes: Iterable[str] = (),
+    ) -> Result:
+        """The bounds of all pairs, or of some. The drawing's roles do not narrow them."""
+        result = estimate(
+            self.graph,
+            self.sample(progress),
+            treatments=treatments,
+            outcomes=outcomes,
+            knowledge=self.knowledge,
+            options=self.options,
+            progress=progress,
+        )
+        return replace(result, repairs=self.repairs)
 
     def with_graph(self, graph: Graph, positions: Mapping[str, Point] | None = None) -> Study:
         """Put in another graph and move some nodes. What is said of a removed node goes too."""
@@ -47,9 +103,23 @@ class Study:
         def names(old: Iterable[str]) -> tuple[str, ...]:
             return tuple(kept[name] for name in old if name in kept)
 
+        def carried(edge: Edge | None) -> Edge | None:
+            return edge and edge._replace(a=kept[edge.a], b=kept[edge.b])
+
+        repairs = []
+        for change in self.repairs:
+            edge = change.after or change.before
+            if edge and edge.a in kept and edge.b in kept:
+                after = carried(change.after)
+                if graph.edge(kept[edge.a], kept[edge.b]) == after:
+                    repairs.append(Change(carried(change.before), after, change.reason))
         old = self.drawing
         return replace(
             self,
             drawing=Drawing(graph, keys(old.positions), names(old.treatments), names(old.outcomes)),
             knowledge=self.knowledge.renamed(kept),
+            preparation=Preparation(
+                keys(self.preparation.columns), keys(self.preparation.transforms)
+            ),
+            repairs=tuple(repairs),
         )

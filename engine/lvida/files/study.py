@@ -1,0 +1,194 @@
+"""The `.lvida` file: a zip archive of `study.json` and the data as plain little-endian arrays."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvida.data.dataset import Covariance, Data, Dataset
+from lvida.data.names import excerpt
+from lvida.errors import InputError, LimitError
+from lvida.files.disk import PathLike, reading, replacing
+from lvida.files.json_text import parse_json
+from lvida.files.records import UnknownNameError, from_json, to_json
+from lvida.progress import Progress, silent
+from lvida.study import Study
+from lvida.version import __version__
+
+SUFFIX = ".lvida"
+VERSION = 1
+MAX_BYTES = 4 * 10**9
+"""The limit for the file, and for all its members once unpacked."""
+MAX_JSON_BYTES = 200 * 10**6
+
+_FORMAT = "LV-IDA Studio study"
+_MAIN = "study.json"
+_UPDATE = "Update LV-IDA Studio to open it."
+_SETTINGS = tuple(part.name for part in fields(Study) if part.name != "data")
+
+
+@dataclass(frozen=True)
+class _DataRecord:
+    """What `study.json` says of the data."""
+
+    names: tuple[str, ...]
+    rows: int | None
+    """For a matrix, the sample size."""
+    matrix: bool
+    source: str
+    notes: tuple[str, ...]
+    remarks: Mapping[str, str] = field(default_factory=dict)
+
+
+def write_study(study: Study, path: PathLike) -> None:
+    """Save a study with its data. A failure leaves any earlier file as it was."""
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        record = {"format": _FORMAT, "version": VERSION, "written_by": __version__}
+        record |= {name: to_json(getattr(study, name)) for name in _SETTINGS}
+        record["data"] = study.data and to_json(_write_data(archive, study.data))
+        _write_json(archive, _MAIN, record)
+        # Never replace a file with one that could not be opened again.
+        _check_sizes(archive)
+
+
+def read_study(path: PathLike, progress: Progress = silent) -> Study:
+    """Open a `.lvida` file."""
+    with reading(path, MAX_BYTES + 10**8) as file, file.open("rb") as stream:
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                _check_sizes(archive)
+                return _read(archive, progress)
+        except (LimitError, _NewerError):
+            raise
+        except UnknownNameError as error:
+            raise InputError(
+                f"The study uses {excerpt(str(error))!r}, which this version does not know. "
+                + _UPDATE
+            ) from error
+        # zipfile raises RuntimeError for an encrypted member.
+        except (
+            *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+            *(ValueError, TypeError, LookupError, OverflowError),
+        ) as error:
+            cause = excerpt(str(error).strip("\"'."), 120)
+            raise InputError(f"The file is damaged, or is not a study ({cause}).") from error
+
+
+class _NewerError(InputError):
+    pass
+
+
+def _check_sizes(archive: zipfile.ZipFile) -> None:
+    """Refuse by the sizes in the directory, past which `zipfile` never unpacks a member."""
+    members = archive.infolist()
+    if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
+        raise ValueError("unknown compression")
+    text = [member for member in members if member.filename == _MAIN]
+    for some, limit in (members, MAX_BYTES), (text, MAX_JSON_BYTES):
+        if sum(member.file_size for member in some) > limit:
+            raise LimitError(f"The study unpacks to more than the limit of {limit // 10**6:,} MB.")
+
+
+def _read(archive: zipfile.ZipFile, progress: Progress) -> Study:
+    record = _read_json(archive, _MAIN)
+    if record["format"] != _FORMAT or (version := from_json(int, record["version"])) < 1:
+        raise ValueError("unknown format")
+    if version > VERSION:
+        raise _NewerError(
+            f"The study was saved in a newer format ({version}) than this version reads "
+            f"({VERSION}). {_UPDATE}"
+        )
+    heading = ("format", "version", "written_by", "data")
+    study: Study = from_json(Study, {k: v for k, v in record.items() if k not in heading})
+    drawing = study.drawing
+    study.graph.mask((*drawing.positions, *drawing.treatments, *drawing.outcomes))
+    if record["data"] is None:
+        return study
+    data = _read_data(archive, from_json(_DataRecord, record["data"]), progress)
+    return replace(study, data=data)
+
+
+def _write_data(archive: zipfile.ZipFile, data: Data) -> _DataRecord:
+    if isinstance(data, Covariance):
+        _write_array(archive, "data/matrix.f8", data.matrix)
+        return _DataRecord(data.names, data.samples, True, data.source, data.notes)
+    frame = data.frame
+    numbered = frame.index.dtype.kind == "i"
+    _write_array(archive, "data/rows.i8", frame.index if numbered else range(1, len(frame) + 1))
+    for place, (_, column) in enumerate(frame.items()):
+        if column.dtype.kind in "iuf":
+            _write_array(archive, f"data/{place}.f8", column.to_numpy(np.float64, na_value=np.nan))
+            continue
+        # The order of a categorical's levels decides which is coded 1, and so an effect's sign.
+        categorical = column.dtype.name == "category"
+        codes, levels = (
+            (column.cat.codes, column.cat.categories) if categorical else column.factorize()
+        )
+        _write_array(archive, f"data/{place}.i4", codes)
+        listed = {"categorical": categorical, "levels": list(map(_level, levels))}
+        _write_json(archive, f"data/{place}.json", listed)
+    return _DataRecord(data.names, len(frame), False, data.source, data.notes, data.remarks)
+
+
+def _level(cell: Any) -> str | float:
+    """A column may mix text with numbers, as one from a spreadsheet does."""
+    is_number = isinstance(cell, Real) and not isinstance(cell, bool) and abs(cell) < 1e308
+    return float(cell) if is_number else str(cell)
+
+
+def _read_data(archive: zipfile.ZipFile, record: _DataRecord, progress: Progress) -> Data:
+    size = len(record.names)
+    if record.matrix:
+        matrix = _read_array(archive, "data/matrix.f8", size * size).reshape(size, size)
+        return Covariance(record.names, matrix, record.rows, record.source, record.notes)
+    import pandas as pd
+
+    rows, members = record.rows or 0, set(archive.namelist())
+    index = pd.Index(_read_array(archive, "data/rows.i8", rows))
+    columns: dict[int, Any] = {}
+    for place in range(size):
+        progress("Opening the study", place / size)
+        if f"data/{place}.f8" in members:
+            columns[place] = _read_array(archive, f"data/{place}.f8", rows)
+            continue
+        listed = _read_json(archive, f"data/{place}.json")
+        codes, levels = _read_array(archive, f"data/{place}.i4", rows), listed["levels"]
+        if set(map(type, levels)) - {str, float}:
+            raise TypeError("a level is neither text nor a number")
+        if listed["categorical"]:
+            columns[place] = pd.Categorical.from_codes(codes, levels)
+        else:  # the code -1, for a missing value, picks the last
+            columns[place] = np.array([*levels, np.nan], dtype=object)[codes]
+    frame = pd.DataFrame(columns, index=index, copy=False).set_axis(list(record.names), axis=1)
+    return Dataset(frame, record.source, record.notes, record.remarks)
+
+
+def _write_json(archive: zipfile.ZipFile, name: str, value: object) -> None:
+    archive.writestr(name, json.dumps(value, allow_nan=False), zipfile.ZIP_DEFLATED, 1)
+
+
+def _read_json(archive: zipfile.ZipFile, name: str) -> Any:
+    with archive.open(name) as member:
+        return parse_json(member.read(archive.getinfo(name).file_size).decode())
+
+
+def _write_array(archive: zipfile.ZipFile, name: str, values: Any) -> None:
+    """The suffix of `name` is the type. Measurements hardly compress, so they are stored."""
+    array = np.ascontiguousarray(values, dtype="<" + name[-2:])
+    archive.writestr(name, array.reshape(-1).view(np.uint8).data)
+
+
+def _read_array(archive: zipfile.ZipFile, name: str, count: int) -> NDArray[Any]:
+    dtype = np.dtype("<" + name[-2:])
+    if archive.getinfo(name).file_size != count * dtype.itemsize:
+        raise ValueError(f"{name} has the wrong length")
+    with archive.open(name) as member:
+        return np.frombuffer(member.read(count * dtype.itemsize), dtype, count).copy()
