@@ -24,10 +24,16 @@ class Document(QObject):
         self._study = study or Study()
         self.undo_stack = QUndoStack(self)
         self.path: Path | None = None
+        self._title = ""
 
     @property
     def study(self) -> Study:
         return self._study
+
+    @property
+    def name(self) -> str:
+        """For the title bar, and as the name to suggest for a file."""
+        return self.path.stem if self.path else self._title or "Untitled"
 
     @property
     def modified(self) -> bool:
@@ -38,9 +44,9 @@ class Document(QObject):
         if study != self._study:
             self.undo_stack.push(_Edit(self, label, study))
 
-    def reset(self, study: Study, path: Path | None = None) -> None:
+    def reset(self, study: Study, path: Path | None = None, title: str = "") -> None:
         """Start afresh, with nothing to undo or to save."""
-        self.path = path
+        self.path, self._title = path, title
         self.undo_stack.clear()
         self._show(study)
         self.replaced.emit()

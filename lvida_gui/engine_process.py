@@ -11,6 +11,7 @@ import io
 import multiprocessing
 import os
 import pickle
+import select
 import signal
 import socket
 import struct
@@ -84,6 +85,8 @@ def serve(link: socket.socket, stop: Any) -> None:
     threading.Thread(target=_die_with_window, daemon=True).start()
     held: dict[int, object] = {}
     with contextlib.suppress(ConnectionError):
+        if not select.select([link], [], [], 0)[0]:
+            import pandas  # noqa: F401 - idle time, which the first table would otherwise cost
         send(link, (Reply.READY, None))
         while True:
             keep, new, call = receive(link)

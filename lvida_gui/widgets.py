@@ -38,10 +38,6 @@ def menu_text(text: str) -> str:
     return " ".join(text.replace("&", "&&").split())
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def action(
     parent: QObject,
     text: str,

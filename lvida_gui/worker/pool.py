@@ -39,6 +39,11 @@ class Worker(QObject):
     def process_ids(self) -> list[int]:
         return [engine.pid for engine in self._engines if engine.pid is not None]
 
+    def warm_up(self) -> None:
+        """Start the engine process ahead of the first job."""
+        if not self._engines:
+            self._new_engine()
+
     def submit(self, function: Callable[..., object], /, *args: Any, **kwargs: Any) -> Job:
         """Call an importable function, or a method of a picklable object, in the background.
 
@@ -85,9 +90,11 @@ class Worker(QObject):
             since = engine.running_since
             if not job.active or since is None or time.monotonic() - since < _PATIENCE:
                 return None
-        if len(self._engines) == MAX_ENGINES:
-            return None
-        engine = Supervisor(lambda value: type(value).__name__ in ("Dataset", "Covariance"))
+        return self._new_engine() if len(self._engines) < MAX_ENGINES else None
+
+    def _new_engine(self) -> Supervisor:
+        engine = Supervisor()
+        self._engines[engine] = None
         engine.replied.connect(self._deliver)
         engine.start()
         return engine

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import multiprocessing
 import pickle
@@ -10,10 +11,10 @@ import select
 import socket
 import time
 import traceback
-from collections.abc import Callable
 
 from PySide6.QtCore import QThread, Signal
 
+from lvida.data.dataset import Data
 from lvida_gui.engine_process import Reply, kill_tree, receive, send, serve
 from lvida_gui.worker.jobs import Call, EngineStoppedError, Job
 
@@ -28,12 +29,12 @@ class Supervisor(QThread):
     replied = Signal(object, object, object)
     """The job, a `Reply` and its value."""
 
-    def __init__(self, is_bulky: Callable[[object], bool]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.inbox: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self.pid: int | None = None
         self.running_since: float | None = None
-        self._is_bulky = is_bulky
+        self._ready = False
         self._context = multiprocessing.get_context("spawn")
         self._stop = self._context.RawValue("b", 0)
         self._held: dict[int, object] = {}
@@ -44,7 +45,8 @@ class Supervisor(QThread):
         self.wait()
 
     def run(self) -> None:
-        self._spawn()
+        with contextlib.suppress(OSError):  # the first job tries again, and reports it
+            self._spawn()
         while (job := self.inbox.get()) and not self.isInterruptionRequested():
             reply: tuple[Reply, object]
             try:
@@ -71,7 +73,7 @@ class Supervisor(QThread):
         with far_end:
             self._process = self._context.Process(target=serve, args=(far_end, self._stop))
             self._process.start()
-        self.pid, self._held = self._process.pid, {}
+        self.pid, self._held, self._ready = self._process.pid, {}, False
 
     def _end_process(self) -> None:
         if self.pid is not None:
@@ -87,13 +89,17 @@ class Supervisor(QThread):
             self._spawn()
         self._stop.value = 0
         send(self._link, self._pack(job.call))
-        self.running_since = wanted_at = time.monotonic()
+        wanted_at = time.monotonic()
         while not self.isInterruptionRequested() and time.monotonic() - wanted_at < _GRACE:
+            if self._ready and self.running_since is None:
+                self.running_since = time.monotonic()
             if select.select([self._link], [], [], _POLL)[0]:
                 kind, value = receive(self._link)
                 if kind is Reply.PROGRESS:
                     self.replied.emit(job, kind, value)
-                elif kind is not Reply.READY:
+                elif kind is Reply.READY:
+                    self._ready = True
+                else:
                     return kind, value
             elif not self._process.is_alive():
                 raise ConnectionResetError
@@ -107,11 +113,10 @@ class Supervisor(QThread):
     def _pack(self, call: Call) -> tuple[list[int], dict[int, object], bytes]:
         """Which data the engine should keep, the data it lacks, and the call without them."""
         used: dict[int, object] = {}
-        is_bulky = self._is_bulky
 
         class Pickler(pickle.Pickler):
             def persistent_id(self, value: object) -> int | None:
-                if not is_bulky(value):
+                if not isinstance(value, Data):
                     return None
                 used[id(value)] = value
                 return id(value)
