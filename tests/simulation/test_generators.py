@@ -121,7 +121,7 @@ def test_a_network_file_gives_its_model(tmp_path):
         ("[0.5]", "[NaN]", "finite number"),
         ("[0.5]", "9" * 400, "finite number"),
         ('"variance": 9', '"sd": 3', "'b' needs"),
-        ("}}}", "", "not JSON"),
+        ("}}}", "", "Line 1"),
     ],
 )
 def test_a_broken_network_file_names_its_fault(tmp_path, old, new, cause):

@@ -7,13 +7,13 @@
 
 from __future__ import annotations
 
-import json
 import math
 import sys
 from collections.abc import Iterable
 
-from lvida.errors import InputError, LimitError
+from lvida.errors import InputError
 from lvida.files.disk import PathLike, decode, reading
+from lvida.files.json_text import parse_json
 from lvida.graph.graph import Edge, Graph
 from lvida.simulation.model import LinearModel
 
@@ -24,14 +24,7 @@ INTERCEPT = "(Intercept)"
 def read_network(path: PathLike, hidden: Iterable[str] = ()) -> LinearModel:
     """The model in a network file, with the nodes in `hidden` unmeasured."""
     with reading(path, MAX_BYTES) as file:
-        text = decode(file.read_bytes())
-        try:
-            content = json.loads(text)
-        except ValueError as error:
-            raise InputError(f"The file is not JSON: {error}.") from error
-        except RecursionError:
-            raise LimitError("The file is nested too deeply to be a network.") from None
-        return _model(content, hidden)
+        return _model(parse_json(decode(file.read_bytes())), hidden)
 
 
 def _model(content: object, hidden: Iterable[str]) -> LinearModel:
