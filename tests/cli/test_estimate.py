@@ -66,7 +66,7 @@ def test_the_method_reaches_the_engine(run):
 
 def test_the_printed_table_says_what_it_rests_on(run):
     printed = " ".join(run(SLEEP).out.split())
-    assert "sleep alertness 8." in printed
+    assert "sleep alertness 7.94 7.94 identified" in printed
     assert "1,000 rows" in printed
     assert "hidden" in printed.partition("----")[2]
 
