@@ -1,6 +1,7 @@
 """Run the benchmarks and print one table. The exit status is 1 if a target is missed."""
 
 import argparse
+import compileall
 import importlib
 import os
 import platform
@@ -43,6 +44,8 @@ def main():
         parser.error(f"there is no area {area!r}; choose from {', '.join(areas)}")
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     sys.path.append(str(HERE.parent))  # for the tests' helper modules
+    for package in "engine", "lvida_gui":  # as pip does, so that no command is timed compiling
+        compileall.compile_dir(HERE.parents[1] / package, quiet=1)
     found = []
     for area in chosen:
         for row in importlib.import_module(f"bench_{area}").benchmarks():
