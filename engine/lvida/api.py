@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
-from lvida.effects.bounds import make_plan, summarize
-from lvida.effects.options import Method, Options
+from lvida.effects.options import Options
 from lvida.effects.result import Result
 from lvida.effects.table import Indices, Table
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.problems import IllegalGraphError, Problem
+from lvida.equivalence.repair import Change
+from lvida.equivalence.repair import repair as nearest_legal
 from lvida.errors import InputError
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.visibility import visible_edges
 from lvida.knowledge import Knowledge
+from lvida.methods.dispatch import solve
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -30,6 +32,16 @@ if TYPE_CHECKING:
     from lvida.gaussian.sample import Sample
 
 _CHECK_EFFORT = 12.0
+
+
+class Repaired(Protocol):
+    """A graph with the changes that made it legal, as `repair` and `learn` return."""
+
+    @property
+    def graph(self) -> Graph: ...
+
+    @property
+    def changes(self) -> tuple[Change, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -61,7 +73,7 @@ def check(graph: Graph, knowledge: Knowledge | None = None, progress: Progress =
 
 
 def estimate(
-    graph: Graph,
+    graph: Graph | Repaired,
     data: Data | Sample | pd.DataFrame | None = None,
     *,
     treatments: str | Iterable[str] = (),
@@ -75,12 +87,20 @@ def estimate(
 ) -> Result:
     """Bound the total effect of each treatment on each outcome; by default, of all on all.
 
-    Without data, the result has statuses, shares and adjustment sets, but no numbers. Further
+    Without data, the result has statuses, shares and adjustment sets, but no numbers. An illegal
+    graph is refused unless `repair` is set; the result then lists the changes. Further
     keywords, such as `method` and `seed`, set fields of `options`.
     """
     options = replace(options or Options(), **settings)
+    changes = () if isinstance(graph, Graph) else graph.changes
+    graph = graph if isinstance(graph, Graph) else graph.graph
+    if repair:
+        mended = nearest_legal(graph, progress)
+        graph, changes = mended.graph, changes + mended.changes
     if len(graph) < 2:
         raise InputError("The graph needs at least two variables.")
+    if options.blanket and not outcomes:
+        raise InputError("Choose an outcome, so that there is a Markov blanket to keep to.")
     treatments, outcomes = _chosen(graph, treatments), _chosen(graph, outcomes)
     if len({*treatments, *outcomes}) == 1:
         raise InputError("The treatment and the outcome must differ.")
@@ -88,25 +108,24 @@ def estimate(
     mags = MagClass(ordered, knowledge, progress, options.effort)
     sample = None if data is None else prepare(data, ordered.names, preparation, progress)
     covariance = None if sample is None else sample.covariance
-    size = mags.size()
-    causes = sorted(map(ordered.index, treatments))
-    plan = make_plan(mags, causes, ordered.mask(outcomes), options, covariance, progress)
-    filled = options.method is Method.LV_IDA_PLUS
-    values = None if covariance is None else plan.evaluate(covariance, filled, progress)
+    causes, effects = ordered.mask(treatments), ordered.mask(outcomes)
+    found = solve(mags, causes, effects, options, covariance, progress)
     position = np.array([graph.index(name) for name in ordered.names], dtype=np.intp)
     return Result(
         graph,
         mags.knowledge,
         options,
-        (),
+        changes,
         None if sample is None else sample.summary,
-        size,
-        treatments,
+        found.size,
+        _chosen(graph, ordered.named(found.treatments)),
         outcomes,
-        _renumbered(summarize(plan, values, filled), position),
-        plan,
-        plan.blank() if values is None else values,
+        _renumbered(found.table, position),
+        found.plan,
+        found.estimates,
         None if covariance is None else np.sqrt(covariance.diagonal())[np.argsort(position)],
+        found.notes,
+        found.em,
     )
 
 

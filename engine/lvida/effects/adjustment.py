@@ -142,7 +142,8 @@ def obstacles(mag: Graph, treatment: str, outcome: str) -> Iterator[str]:
         )
     x, y, _, mediators = _pair(mag, treatment, outcome)
     ancestors = closure(mag.far_tails, 1 << y)
-    if path := shortest_path(mag.spouse_sets(), 1 << x, mediators, ancestors):
+    spouses = {node: mag.arrows[node] & mag.far_arrows[node] for node in members(ancestors)}
+    if path := shortest_path(spouses, 1 << x, mediators, ancestors):
         yield (
             f"Hidden causes link {treatment} to its own effect along "
             f"{mag.spell(mag.names[node] for node in path)}, and each variable between also causes "

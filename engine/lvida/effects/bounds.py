@@ -33,7 +33,7 @@ def make_plan(
         report(STAGE, 0.0)
         scenarios, builder.sampled[treatment] = search.scenarios(treatment, outcomes, report)
         for number, (affected, tails, share, exact) in enumerate(scenarios, 1):
-            search.cursor.show(tails)
+            search.cursor.walker.jump(tails)
             builder.record(search.cursor.mag, tails, treatment, affected, share)
             if not exact:
                 builder.estimated[treatment] |= affected

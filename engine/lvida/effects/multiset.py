@@ -9,7 +9,7 @@ from functools import cached_property
 from lvida.effects.adjustment import invisible_starts, obstacles
 from lvida.effects.plan import Plan
 from lvida.effects.status import Case
-from lvida.equivalence.mag_class import Circles
+from lvida.equivalence.circles import Circles
 from lvida.gaussian.sample import Floats
 from lvida.graph.graph import Edge, Graph
 
@@ -32,17 +32,21 @@ class Value:
     _witness: tuple[Circles, int, tuple[str, ...]] = field(repr=False, compare=False)
 
     @cached_property
+    def _member(self) -> Graph:
+        circles, tails, _ = self._witness
+        return circles.mag(tails)
+
+    @cached_property
     def mag(self) -> Graph:
         """One MAG that gives this value."""
-        circles, tails, names = self._witness
-        return circles.mag(tails).subgraph(names)
+        return self._member.subgraph(self._witness[2])
 
     @property
     def invisible(self) -> tuple[Edge, ...]:
         """The invisible edges out of the treatment that keep `mag` from identifying the effect."""
         if self.case is not Case.UNIDENTIFIED:
             return ()
-        return invisible_starts(self.mag, self.treatment, self.outcome)
+        return invisible_starts(self._member, self.treatment, self.outcome)
 
     @property
     def reason(self) -> str:
@@ -51,7 +55,7 @@ class Value:
             return f"No directed path leads from {self.treatment} to {self.outcome}."
         if self.case is Case.ADJUSTED:
             return ""
-        return " ".join(obstacles(self.mag, self.treatment, self.outcome))
+        return " ".join(obstacles(self._member, self.treatment, self.outcome))
 
 
 def distinct_values(

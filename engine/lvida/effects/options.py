@@ -8,6 +8,7 @@ from enum import StrEnum
 from lvida.errors import InputError
 
 DEFAULT_BUDGET = 20_000
+MAX_RESTARTS = 100
 
 
 class Method(StrEnum):
@@ -15,6 +16,25 @@ class Method(StrEnum):
 
     LV_IDA_PLUS = "lv-ida+"  # the effect in the MAG's canonical DAG
     LV_IDA = "lv-ida"  # a missing value
+    IDA = "ida"  # there is none, because hidden causes are assumed away
+
+    @property
+    def label(self) -> str:
+        return self.value.upper()
+
+
+class Search(StrEnum):
+    """How the class is covered."""
+
+    LOCAL = "local"  # by the choices that matter to each treatment
+    ENUMERATE = "enumerate"  # by listing every member, as the global algorithms do
+
+
+class Fit(StrEnum):
+    """How LV-IDA+ fits the canonical DAGs."""
+
+    ML = "ml"  # one maximum-likelihood fit, which the whole class shares
+    EM = "em"  # EM on each
 
 
 @dataclass(frozen=True)
@@ -25,11 +45,24 @@ class Options:
     budget: int = DEFAULT_BUDGET
     """The most branchings that one pair may take before its bounds are sampled instead."""
     seed: int = 0
+    search: Search = Search.LOCAL
+    fit: Fit = Fit.ML
+    restarts: int = 3
+    """EM's random starts, of which the best is kept."""
+    iterations: int = 500
+    """The most that one run of EM may take."""
+    blanket: bool = False
+    """Take as treatments only the variables in the Markov blanket of a chosen outcome."""
 
     def __post_init__(self) -> None:
-        if self.method not in tuple(Method):
-            raise InputError(f"The method must be one of: {', '.join(Method)}.")
-        object.__setattr__(self, "method", Method(self.method))
+        for name, kind in ("method", Method), ("search", Search), ("fit", Fit):
+            if getattr(self, name) not in tuple(kind):
+                raise InputError(f"The {name} must be one of: {', '.join(kind)}.")
+            object.__setattr__(self, name, kind(getattr(self, name)))
+        if self.fit is Fit.EM and self.method is not Method.LV_IDA_PLUS:
+            raise InputError(f"{self.method.label} fits no model. EM is only for LV-IDA+.")
+        if not 1 <= self.restarts <= MAX_RESTARTS or self.iterations < 1:
+            raise InputError(f"EM needs 1 to {MAX_RESTARTS} restarts, and at least 1 iteration.")
         if self.budget < 1:
             raise InputError("The budget must be at least 1.")
         if self.seed < 0:

@@ -13,7 +13,8 @@ from lvida.effects.adjustment import adjustment_sets, causal_order
 from lvida.effects.path_sums import PathSums
 from lvida.effects.status import ADJUSTED, UNIDENTIFIED, ZERO
 from lvida.effects.table import Indices
-from lvida.equivalence.mag_class import Circles, MagClass
+from lvida.equivalence.circles import Circles
+from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.likelihood import fit
 from lvida.gaussian.regression import Regressions
 from lvida.gaussian.sample import Floats
@@ -86,9 +87,9 @@ class Plan:
         values[..., adjusted] = found[..., self.formula[adjusted]]
         if fill and unidentified.any():
             structural = self.path_sums.regressions
-            member = sparsest_member(self.pag)
-            fitted = fit(member, covariance, self.names, structural.nodes(), progress).covariance
-            found = structural.solve(fitted)
+            found = structural.solve(
+                fitted_covariance(self.pag, covariance, structural.nodes(), progress)
+            )
             structural.require_solved(found, self.names)
             sums = self.path_sums.evaluate(found)
             values[..., unidentified] = sums[..., self.formula[unidentified]]
@@ -100,6 +101,11 @@ class Plan:
             return values, values
         lower = np.fmin.reduceat(values, self.starts, axis=-1)
         return lower, np.fmax.reduceat(values, self.starts, axis=-1)
+
+
+def fitted_covariance(pag: Graph, covariance: Floats, needed: int, progress: Progress) -> Floats:
+    """The maximum-likelihood covariance that all the MAGs of a class share."""
+    return fit(sparsest_member(pag), covariance, pag.names, needed, progress).covariance
 
 
 class PlanBuilder:
@@ -137,8 +143,7 @@ class PlanBuilder:
         if not (left := outcomes & below):
             return keys
         order = causal_order(mag, left, below)
-        randomized = bool(self._randomized & source)
-        for outcome, given in adjustment_sets(mag, treatment, below, order, randomized).items():
+        for outcome, given in self._adjustment_sets(mag, treatment, below, order).items():
             if left >> outcome & 1:
                 left ^= 1 << outcome
                 start = self._regressions.add(outcome, given | source)
@@ -148,9 +153,19 @@ class PlanBuilder:
         if left:
             if left != outcomes & below:
                 order = causal_order(mag, left, below)
-            terms = self._path_sums.add(mag, treatment, below, order)
+            terms = self._path_terms(mag, treatment, below, order)
             keys += [(outcome, UNIDENTIFIED, terms[outcome]) for outcome in members(left)]
         return keys
+
+    def _adjustment_sets(
+        self, mag: MarkView, treatment: int, below: int, order: Sequence[int]
+    ) -> dict[int, int]:
+        return adjustment_sets(mag, treatment, below, order, self._randomized >> treatment & 1 > 0)
+
+    def _path_terms(
+        self, mag: MarkView, treatment: int, below: int, order: Sequence[int]
+    ) -> dict[int, int]:
+        return self._path_sums.add(mag, treatment, below, order)
 
     def build(self) -> Plan:
         pairs: list[tuple[int, int, int, int, int]] = []

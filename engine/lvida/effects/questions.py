@@ -30,8 +30,9 @@ class Cursor:
 
     def __init__(self, mags: MagClass) -> None:
         self._ends = mags.circles.ends
-        self.mag = mags.circles.base.thaw()
-        self._tails, self._decided = mags.circles.base_tails, 0
+        self.walker = mags.walker()
+        self.mag = self.walker.mag
+        self._decided = 0
         nodes = range(len(mags.marks))
         self._open = [mags.marks.circles(node) for node in nodes]
         self._far_open = [mags.marks.far_circles(node) for node in nodes]
@@ -40,17 +41,9 @@ class Cursor:
         self._marks = mags.marks
         self._exposed: dict[int, int] = {}
 
-    def show(self, tails: int) -> None:
-        """Become the member with these tails."""
-        changed, self._tails = tails ^ self._tails, tails
-        flip, ends = self.mag.flip, self._ends
-        while changed:
-            mark = changed.bit_length() - 1
-            changed ^= 1 << mark
-            flip(*ends[mark])
-
-    def decide(self, decided: int) -> None:
-        """Count exactly these circles as decided."""
+    def show(self, tails: int, decided: int) -> None:
+        """Become the member with these tails, and count exactly these circles as decided."""
+        self.walker.jump(tails)
         changed, self._decided = decided ^ self._decided, decided
         while changed:
             mark = changed.bit_length() - 1
@@ -117,7 +110,7 @@ class Cursor:
         return into & self._far_open[child]
 
     def _visibility(self, treatment: int, child: int) -> bool | End:
-        """Whether an edge is visible however the open marks fall, or else a mark to decide first."""
+        """Whether an edge is visible however the open marks fall, or a mark to decide first."""
         mag, open_, far_open = self.mag, self._open, self._far_open
         strangers = mag.strangers(child)
         if mag.arrows[treatment] & strangers & ~open_[treatment]:

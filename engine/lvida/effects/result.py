@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from lvida.data.names import listing
 from lvida.effects.multiset import Value, distinct_values
-from lvida.effects.options import Options
+from lvida.effects.options import Method, Options
 from lvida.effects.plan import Plan
 from lvida.effects.status import Status
 from lvida.effects.table import Indices, Table
 from lvida.equivalence.counting import ClassSize
 from lvida.errors import InputError
+from lvida.gaussian.em import EmFit
 from lvida.gaussian.sample import DataSummary, Floats
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
@@ -63,6 +65,21 @@ class Result:
     deviations: Floats | None = field(repr=False)
     """Each variable's standard deviation in the data as used, in the graph's order."""
     notes: tuple[str, ...] = ()
+    em: tuple[EmFit, ...] = field(default=(), repr=False)
+    """Under EM, the fit of each district with latents. Its nodes are numbered as in `plan`."""
+
+    @property
+    def member(self) -> str:
+        """What the class size counts, and what shares are fractions of."""
+        return "DAG" if self.options.method is Method.IDA else "MAG"
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Short labels that hold for every pair, and must go wherever its numbers go."""
+        labels = ["IDA assumes no hidden causes"] * (self.options.method is Method.IDA)
+        if self.options.blanket:
+            labels.append(f"Only causes in the Markov blanket of {listing(self.outcomes, 3)}")
+        return tuple(labels)
 
     def __len__(self) -> int:
         """The number of requested pairs."""
@@ -110,7 +127,7 @@ class Result:
         return Effect(**cells)
 
     def values(self, treatment: str, outcome: str) -> tuple[Value, ...]:
-        """The pair's multiset: each distinct value, in ascending order, with a MAG that gives it."""
+        """The pair's multiset: each distinct value, ascending, with a MAG that gives it."""
         self._row(treatment, outcome)
         return distinct_values(self.plan, self.estimates, self.graph, treatment, outcome)
 

@@ -52,7 +52,6 @@ class ScenarioSearch:
     def __init__(self, mags: MagClass, budget: int) -> None:
         self._mags, self._budget = mags, budget
         self.cursor = Cursor(mags)
-        self._marks = {end: mark for mark, end in enumerate(mags.circles.ends)}
         self._group_of = [number for number, group in enumerate(mags.groups) for _ in group.ends]
         self._decided = sum(
             (group.formula.real ^ group.formula.undecided(group.root)) << offset
@@ -63,8 +62,7 @@ class ScenarioSearch:
         self, treatment: int, outcomes: int, progress: Progress
     ) -> tuple[list[Scenario], int]:
         """The scenarios for those outcomes that can be affected, and the ones over budget."""
-        self.cursor.show(self._mags.circles.base_tails)
-        self.cursor.decide(self._decided)
+        self.cursor.show(self._mags.circles.base_tails, self._decided)
         outcomes &= self.cursor.descendants(treatment) ^ 1 << treatment
         if not outcomes:
             return [], 0
@@ -143,13 +141,12 @@ class ScenarioSearch:
         if not outcomes:
             return
         cursor = self.cursor
-        cursor.show(node.tails)
-        cursor.decide(node.decided)
+        cursor.show(node.tails, node.decided)
         outcomes &= cursor.descendants(treatment)
         if outcomes:
             for end, affected in cursor.questions(treatment, outcomes):
                 if mine := outcomes & affected:
-                    yield self._fork(node, self._marks[end], mine)
+                    yield self._fork(node, self._mags.circles.numbers[end], mine)
                     outcomes ^= mine
                     if not outcomes:
                         return

@@ -22,6 +22,7 @@ class Status(StrEnum):
     INCOMPLETE = "incomplete"
     UNIDENTIFIED = "unidentified"
     SAMPLED = "sampled"
+    UNCONVERGED = "unconverged"
 
     @property
     def meaning(self) -> str:
@@ -44,6 +45,9 @@ _MEANINGS = {
     Status.UNIDENTIFIED: "unidentified in every MAG, so there are no bounds",
     Status.SAMPLED: (
         "the work budget ran out; real MAGs attain these bounds, but others may lie outside them"
+    ),
+    Status.UNCONVERGED: (
+        "approximate, and EM did not converge in some MAG, so the bounds are not to be relied on"
     ),
 }
 

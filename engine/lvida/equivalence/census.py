@@ -7,15 +7,13 @@ of solutions drawn by a random walk, and say so.
 from __future__ import annotations
 
 import random
-from collections.abc import Sequence
 from functools import cached_property
 
-from lvida.equivalence.clauses import Choice, Group
+from lvida.equivalence.clauses import Group
 from lvida.equivalence.counting import ClassSize, Counter, OverBudgetError, estimate
 from lvida.equivalence.formula import State
 from lvida.equivalence.moves import Walker
 from lvida.graph.bits import mask, members
-from lvida.graph.marks import MarkView
 from lvida.progress import Progress
 
 COUNT_ALLOWANCE = 600_000
@@ -25,18 +23,13 @@ _WALK_WORK = 100_000
 
 
 class Census:
-    """Counts for one group. `member` is any MAG of the class that has the group's own solution."""
+    """Counts for one group, whose circles start at `offset` among those of the walker."""
 
     def __init__(
-        self,
-        group: Group,
-        member: MarkView,
-        choices: Sequence[Choice],
-        effort: float,
-        progress: Progress,
+        self, group: Group, offset: int, walker: Walker, effort: float, progress: Progress
     ) -> None:
         self.group = group
-        self._member, self._choices, self._progress = member, choices, progress
+        self._offset, self._walker, self._progress = offset, walker, progress
         self._allowance = int(COUNT_ALLOWANCE * effort)
         self._counter = Counter(group.formula, self._allowance, progress)
         self._counts: dict[int, int] = {}
@@ -60,13 +53,22 @@ class Census:
             return None
 
     def sample(self, rng: random.Random) -> int:
-        """The tails of a uniformly random solution; only nearly uniform if the size is estimated."""
+        """The tails of a uniformly random solution; nearly uniform if the size is estimated."""
         if self.size.exact:
             return self._counter.solution(rng.randrange(self.size.count))
-        walker = Walker(self.group, self._member, self._choices)
-        walker.jump(rng.choice(self._estimate[1]))
-        walker.wander(20 * len(self.group.ends), rng)
-        return walker.tails
+        return self._walk(rng.choice(self._estimate[1]), 20 * len(self.group.ends), rng)
+
+    def samples(self, count: int, rng: random.Random) -> list[int]:
+        """Several solutions at less cost than `sample`, though not independent if walked."""
+        if self.size.exact:
+            return [self.sample(rng) for _ in range(count)]
+        return rng.sample(self._pool, count)
+
+    def _walk(self, start: int, steps: int, rng: random.Random) -> int:
+        walker, offset, real = self._walker, self._offset, self.group.formula.real
+        walker.jump(walker.tails & ~(real << offset) | start << offset)
+        walker.wander(range(offset, offset + len(self.group.ends)), steps, rng)
+        return walker.tails >> offset & real
 
     def shares(
         self, state: State, tail: State, arrow: State, mark: int
@@ -92,20 +94,18 @@ class Census:
         self._matches.clear()
 
     @cached_property
-    def pool(self) -> list[int]:
+    def _pool(self) -> list[int]:
         """The tails of many roughly uniform solutions."""
         rng = random.Random(0)
         if self.size.exact:
-            return [self.sample(rng) for _ in range(POOL_SIZE)]
-        walker = Walker(self.group, self._member, self._choices)
-        starts = self._estimate[1][:20]
-        found = []
-        for start in starts:
-            walker.jump(start)
-            for _ in range(POOL_SIZE // len(starts)):
-                self._progress("Sampling MAGs", len(found) / POOL_SIZE)
-                walker.wander(max(_WALK_WORK // POOL_SIZE, len(self.group.ends)), rng)
-                found.append(walker.tails)
+            return self.samples(POOL_SIZE, rng)
+        chains = self._estimate[1][:20]
+        found: list[int] = []
+        steps = max(_WALK_WORK // POOL_SIZE, len(self.group.ends))
+        while len(found) < POOL_SIZE:
+            self._progress("Sampling MAGs", len(found) / POOL_SIZE)
+            chains = [self._walk(tails, steps, rng) for tails in chains]
+            found += chains
         return found
 
     def _count(self, state: State) -> int:
@@ -124,13 +124,13 @@ class Census:
     def _columns(self) -> list[int]:
         """For each mark, the pool's solutions that have a tail there."""
         marks = range(len(self.group.ends))
-        return [mask(i for i, tails in enumerate(self.pool) if tails >> mark & 1) for mark in marks]
+        return [mask(i for i, tails in enumerate(self._pool) if tails >> mark & 1) for mark in marks]
 
     def _matching(self, state: State) -> int:
         """The pool's solutions that extend a state."""
         if state[0] not in self._matches:
             formula = self.group.formula
-            matching = (1 << len(self.pool)) - 1
+            matching = (1 << len(self._pool)) - 1
             for mark in members(formula.real ^ formula.undecided(state)):
                 matching &= self._columns[mark] if state[0] >> mark & 1 else ~self._columns[mark]
             self._matches[state[0]] = matching

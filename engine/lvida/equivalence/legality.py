@@ -116,7 +116,7 @@ def _explain(core: Graph) -> Problem:
         )
     elif outcome:
         changed = ", ".join(str(edge) for edge in forced.edges if edge != core.edge(edge.a, edge.b))
-        message = f"The drawn marks force {changed}. Then {outcome}"
+        message = f"Among {', '.join(core.names)}, the drawn marks force {changed}. Then {outcome}"
     else:
         message = (
             f"Every way to fill in the circles among {', '.join(core.names)} makes a cycle, an "

@@ -4,40 +4,25 @@ from __future__ import annotations
 
 import math
 import random
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
 from lvida.equivalence.census import Census
+from lvida.equivalence.circles import Circles
 from lvida.equivalence.clauses import ContradictionError, End
 from lvida.equivalence.closure import close
 from lvida.equivalence.constraints import narrow
 from lvida.equivalence.counting import STAGE, ClassSize
 from lvida.equivalence.legality import problems
+from lvida.equivalence.moves import Walker
 from lvida.equivalence.problems import IllegalGraphError
 from lvida.errors import InputError
-from lvida.graph.bits import members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import Mark
 from lvida.knowledge import Knowledge
 from lvida.progress import Progress, silent
-
-
-@dataclass(frozen=True)
-class Circles:
-    """A short name for each member of a class: the set of its circles that are tails."""
-
-    base: Graph
-    """Any one member."""
-    ends: tuple[End, ...]
-    base_tails: int
-
-    def mag(self, tails: int) -> Graph:
-        marks = self.base.thaw()
-        for mark in members(tails ^ self.base_tails):
-            marks.flip(*self.ends[mark])
-        return self.base.with_marks(marks)
 
 
 class MagClass:
@@ -79,9 +64,17 @@ class MagClass:
         for mark, end in enumerate(ends):
             base.set(*end, Mark.TAIL if tails >> mark & 1 else Mark.ARROW)
         self.circles = Circles(graph.with_marks(base), ends, tails)
-        self.censuses = [Census(g, base, self.choices, effort, progress) for g in self.groups]
+        walker = self.walker()
+        self.censuses = [
+            Census(group, offset, walker, effort, progress)
+            for group, offset in zip(self.groups, self.offsets, strict=False)
+        ]
+
+    def walker(self) -> Walker:
+        return Walker(self.circles, self.choices)
 
     def joined(self, solutions: Sequence[int]) -> int:
+        """The name of the member that has these solutions, one for each group."""
         return sum(tails << offset for tails, offset in zip(solutions, self.offsets, strict=False))
 
     def size(self) -> ClassSize:
@@ -95,6 +88,31 @@ class MagClass:
     def member(self) -> Graph:
         """One MAG of the class."""
         return self.circles.base
+
+    def member_with(self, tails: Sequence[End], arrows: Sequence[End]) -> int | None:
+        """The name of a member that has tails and arrowheads at these ends, if there is one."""
+        literals: dict[int, int] = {}
+        for wanted, ends in (Mark.TAIL, tails), (Mark.ARROW, arrows):
+            for end in ends:
+                if end in self.circles.numbers:
+                    number, mark = self.locate(self.circles.numbers[end])
+                    shift = 0 if wanted is Mark.TAIL else self.groups[number].formula.size
+                    literals[number] = literals.get(number, 0) | 1 << mark + shift
+                elif self.marks.mark_at(*end) is not wanted:
+                    return None
+        name = self.circles.base_tails
+        for number, assumed in literals.items():
+            group = self.groups[number]
+            solution = group.formula.solve(group.formula.assume(group.root, assumed))
+            if solution is None:
+                return None
+            name ^= (solution ^ group.tails) << self.offsets[number]
+        return name
+
+    def locate(self, mark: int) -> tuple[int, int]:
+        """A circle's group, and its number within that group."""
+        number = bisect_right(self.offsets, mark) - 1
+        return number, mark - self.offsets[number]
 
     def members(self) -> Iterator[Graph]:
         """Every MAG once, lazily."""

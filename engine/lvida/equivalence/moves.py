@@ -8,8 +8,9 @@ from __future__ import annotations
 import random
 from collections.abc import Sequence
 
-from lvida.equivalence.clauses import Choice, Group
-from lvida.graph.bits import mask, members
+from lvida.equivalence.circles import Circles
+from lvida.equivalence.clauses import Choice, End
+from lvida.graph.bits import lowest, mask
 from lvida.graph.marks import MarkView
 from lvida.graph.visibility import visible_parents
 
@@ -32,25 +33,60 @@ def keeps_choices(mag: MarkView, a: int, b: int, choices: Sequence[Choice]) -> b
 
 
 class Walker:
-    """A member of a class that moves by flipping the circles of one group."""
+    """A member of a class that can move to other members."""
 
-    def __init__(self, group: Group, member: MarkView, choices: Sequence[Choice]) -> None:
-        self._ends, self._choices = group.ends, choices
-        self._mag = member.thaw()
-        self.tails = group.tails
+    def __init__(self, circles: Circles, choices: Sequence[Choice]) -> None:
+        self._circles, self._choices = circles, choices
+        self.mag = circles.base.thaw()
+        self.tails = circles.base_tails
 
     def jump(self, tails: int) -> None:
-        """Move to any other solution of the group."""
-        for mark in members(tails ^ self.tails):
-            self._mag.flip(*self._ends[mark])
+        """Become the member with this name."""
+        self._circles.flip(self.mag, tails ^ self.tails)
         self.tails = tails
 
-    def wander(self, steps: int, rng: random.Random) -> None:
+    def wander(self, marks: range, steps: int, rng: random.Random) -> None:
         """Try random flips. The proposal is symmetric, so the walk tends to a uniform member."""
-        mag, ends, choices = self._mag, self._ends, self._choices
+        mag, ends, choices = self.mag, self._circles.ends, self._choices
         # A fixed number of steps could fix the parity of the number of tails.
-        for mark in rng.choices(range(len(ends)), k=steps + rng.getrandbits(1)):
+        for mark in rng.choices(marks, k=steps + rng.getrandbits(1)):
             a, b = ends[mark]
             if can_flip(mag, a, b) and (not choices or keeps_choices(mag, a, b, choices)):
                 mag.flip(a, b)
                 self.tails ^= 1 << mark
+
+    def push(self, a: int, b: int, rng: random.Random, held: set[End]) -> bool:
+        """Flip a mark, after flipping whatever stands in its way, and say if that succeeded.
+
+        No mark in `held` moves, and each that is tried joins it. The walker is always on a member.
+        """
+        mark = self._circles.numbers.get((a, b))
+        if mark is None or (a, b) in held:
+            return False
+        held.add((a, b))
+        while not can_flip(self.mag, a, b):
+            ways = self._ways(a, b)
+            for way in ways if rng.random() < 0.5 else reversed(ways):
+                if self.push(*way, rng, held):
+                    break
+            else:
+                return False
+        if not keeps_choices(self.mag, a, b, self._choices):
+            return False
+        self.mag.flip(a, b)
+        self.tails ^= 1 << mark
+        return True
+
+    def _ways(self, a: int, b: int) -> tuple[End, ...]:
+        """Marks of which any one, flipped, lifts the first reason why `can_flip` refuses."""
+        mag = self.mag
+        if mag.tails[b] >> a & 1:
+            return ((b, a),)
+        if others := mag.arrows[a] & ~mag.arrows[b] & ~(1 << b):
+            return (a, lowest(others)), (b, lowest(others))
+        if others := mag.far_tails[a] & ~mag.far_tails[b]:
+            return (lowest(others), b), (lowest(others), a)
+        if others := mag.tails[a] & mag.far_tails[b]:
+            return (lowest(others), b), (a, lowest(others))
+        spouse = lowest(mag.arrows[a] & mag.far_arrows[a] & mask(visible_parents(mag, b)))
+        return (spouse, a), (a, spouse), (spouse, b)
