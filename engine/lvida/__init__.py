@@ -6,7 +6,7 @@ from lvida.data.preparation import Preparation
 from lvida.data.transforms import Transform
 from lvida.effects.adjustment import adjustment_set, is_adjustment_set
 from lvida.effects.multiset import Value
-from lvida.effects.options import Method, Options
+from lvida.effects.options import Fit, Method, Options, Search
 from lvida.effects.result import Effect, Result
 from lvida.effects.status import Case, Status
 from lvida.equivalence.counting import ClassSize
@@ -34,6 +34,7 @@ from lvida.graph.separation import is_m_separated
 from lvida.graph.visibility import visible_edges
 from lvida.knowledge import Knowledge, Relation, Statement, Tier
 from lvida.study import Study
+from lvida.methods.blanket import markov_blanket
 from lvida.version import __version__
 
 __all__ = [
@@ -48,6 +49,7 @@ __all__ = [
     "Drawing",
     "Edge",
     "Effect",
+    "Fit",
     "Graph",
     "IllegalGraphError",
     "InputError",
@@ -62,6 +64,7 @@ __all__ = [
     "Relation",
     "Repair",
     "Result",
+    "Search",
     "Statement",
     "Status",
     "Study",
@@ -79,6 +82,7 @@ __all__ = [
     "from_networkx",
     "is_adjustment_set",
     "is_m_separated",
+    "markov_blanket",
     "parse_data",
     "parse_drawing",
     "read_covariance",

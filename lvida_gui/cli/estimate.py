@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields, replace
 
 from lvida.data.preparation import Preparation
-from lvida.effects.options import DEFAULT_BUDGET, Method, Options
+from lvida.effects.options import DEFAULT_BUDGET, Fit, Method, Options, Search
 from lvida.effects.result import Result
 from lvida.effects.wording import caveats, overview
 from lvida.equivalence.problems import IllegalGraphError, ProblemKind
@@ -53,7 +53,28 @@ def add_arguments(parser: ArgumentParser) -> None:
     method.add_argument(
         "--method",
         choices=list(map(str, Method)),
-        help=f"what stands for an effect that no adjustment identifies (default: {Options.method})",
+        help="lv-ida+ (the default) fills in an effect that no adjustment identifies, lv-ida "
+        "leaves it missing, and ida assumes that there are no hidden causes",
+    )
+    method.add_argument(
+        "--search",
+        choices=list(map(str, Search)),
+        help=f"enumerate lists every MAG, as published (default: {Options.search})",
+    )
+    method.add_argument(
+        "--fit",
+        choices=list(map(str, Fit)),
+        help=f"em fits each MAG's canonical DAG by EM, as published (default: {Options.fit})",
+    )
+    for name, meaning in ("restarts", "random starts"), ("iterations", "most iterations"):
+        text = f"EM's {meaning} (default: {getattr(Options, name)})"
+        method.add_argument(f"--{name}", type=int, metavar="N", help=text)
+    method.add_argument(
+        "--markov-blanket",
+        dest="blanket",
+        action="store_const",
+        const=True,
+        help="take as treatments only the variables in the Markov blanket of --outcome",
     )
     method.add_argument(
         "--budget",

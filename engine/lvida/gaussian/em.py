@@ -1,0 +1,315 @@
+"""EM on the districts of canonical DAGs, from a covariance matrix.
+
+Each <-> edge becomes a standard normal latent parent of its two ends. The likelihood is a product
+over districts, so each is fitted alone, and those of one shape are fitted as one stack.
+
+EM crawls near the maximum, and comes to a halt short of it where a noise variance tends to zero.
+So after some plain steps, each is followed by a Newton step on the same likelihood, which also
+tells whether a maximum has been reached. A step that would lower the likelihood is not taken.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvida.errors import LimitError
+from lvida.gaussian.regression import coefficients
+from lvida.gaussian.sample import Floats
+from lvida.graph.bits import members
+from lvida.progress import Progress, silent
+
+STAGE = "Fitting canonical DAGs by EM"
+MAX_PARAMETERS = 1_000
+PLAIN_STEPS = 10
+_BATCH_CELLS = 1 << 17
+_TINY = 1e-14
+
+_Indices = NDArray[np.intp]
+
+
+class District(NamedTuple):
+    """Nodes joined by <-> edges, with the parents and the spouses of each as bit sets."""
+
+    nodes: tuple[int, ...]
+    parents: tuple[int, ...]
+    spouses: tuple[int, ...]
+
+    @property
+    def edges(self) -> list[tuple[int, int]]:
+        """Each directed edge as (parent, child), by child and then by parent."""
+        return [
+            (u, v) for v, own in zip(self.nodes, self.parents, strict=True) for u in members(own)
+        ]
+
+    @property
+    def latents(self) -> list[tuple[int, int]]:
+        """The two children of each latent."""
+        pairs = zip(self.nodes, self.spouses, strict=True)
+        return [(v, u) for v, own in pairs for u in members(own) if v < u]
+
+
+@dataclass(frozen=True, eq=False)
+class EmFit:
+    """The best of several runs of EM on one district, in the units of the data."""
+
+    district: District
+    weights: Floats = field(repr=False)
+    """The coefficient of each of the district's `edges`; NaN if the data allow no fit."""
+    loadings: Floats = field(repr=False)
+    """A row for each of its `latents`. The data determine only the product of a row."""
+    noise: Floats = field(repr=False)
+    """The variance of each node's own noise."""
+    converged: bool
+    at_boundary: bool
+    """Latents with two children each cannot express the errors' covariance, so some node is left
+    with no noise, and the effects differ from those of the MAG's maximum-likelihood fit."""
+    trace: Floats = field(repr=False)
+    """The log-likelihood per row at the start and after each iteration."""
+    finals: Floats = field(repr=False)
+    """Where each restart's log-likelihood per row ended."""
+
+    @property
+    def iterations(self) -> int:
+        return len(self.trace) - 1
+
+    @property
+    def agreeing(self) -> int:
+        """How many restarts reached the best likelihood."""
+        return int((self.finals > self.trace[-1] - 1e-7).sum())
+
+
+class _Layout(NamedTuple):
+    """Where a district's parameters lie in the matrix [I - B | loadings | noise deviations]."""
+
+    columns: list[int]
+    rows: list[int]
+    cells: list[int]
+
+
+def fit_em(
+    districts: Sequence[District],
+    covariance: Floats,
+    restarts: int,
+    iterations: int,
+    seed: int,
+    progress: Progress = silent,
+) -> list[EmFit]:
+    """Fit each district. A fit depends on the seed, but not on what else is fitted with it."""
+    shapes: dict[tuple[int, ...], list[int]] = {}
+    layouts = list(map(_layout, districts))
+    for number, (district, layout) in enumerate(zip(districts, layouts, strict=True)):
+        shape = len(layout.rows), len(district.nodes), len(layout.columns), len(district.latents)
+        shapes.setdefault(shape, []).append(number)
+    fits: dict[int, EmFit] = {}
+    for (count, size, _, hidden), numbers in sorted(shapes.items(), reverse=True):
+        if count > MAX_PARAMETERS:
+            raise LimitError(
+                f"{size:,} variables are joined by <-> edges, which takes more than EM's limit of "
+                f"{MAX_PARAMETERS:,} parameters. Use the default fit (ml)."
+            )
+        starts = np.random.default_rng(seed).uniform(-0.6, 0.6, (restarts, count))
+        starts[:, -size:] = 0.5 + abs(starts[:, -size:])
+        step = max(1, _BATCH_CELLS // (restarts * count * count))
+        for first in range(0, len(numbers), step):
+            chosen = numbers[first : first + step]
+            columns, rows, cells = (
+                np.repeat(part, restarts, axis=0)
+                for part in zip(*(layouts[number] for number in chosen), strict=True)
+            )
+            blocks = covariance[columns[:, :, None], columns[:, None, :]]
+            with np.errstate(all="ignore"):
+                scale = np.sqrt(np.diagonal(blocks, axis1=1, axis2=2))
+                stack = _Stack(
+                    blocks / scale[:, :, None] / scale[:, None, :], rows, cells, size, hidden
+                )
+                values = np.tile(starts, (len(chosen), 1))
+                runs = _climb(
+                    stack, values, iterations, lambda: progress(STAGE, len(fits) / len(districts))
+                )
+                found = _best([districts[number] for number in chosen], stack, scale, *runs)
+                fits.update(zip(chosen, found, strict=True))
+    return [fits[number] for number in range(len(districts))]
+
+
+def _layout(district: District) -> _Layout:
+    edges, latents, size = district.edges, district.latents, len(district.nodes)
+    columns = list(dict.fromkeys((*district.nodes, *(parent for parent, _ in edges))))
+    place = {node: index for index, node in enumerate(columns)}
+    entries = [(place[child], place[parent]) for parent, child in edges]
+    entries += [(place[v], cell) for cell, pair in enumerate(latents, len(columns)) for v in pair]
+    entries += [(row, len(columns) + len(latents) + row) for row in range(size)]
+    return _Layout(columns, [row for row, _ in entries], [cell for _, cell in entries])
+
+
+class _Stack(NamedTuple):
+    """Models of one shape, each with the correlations S of its columns.
+
+    With E = I - B and G = [loadings | noise deviations], the errors' covariance is W = G G', and
+    the loss is log det W + tr(W^-1 E S E'). The loadings are those of the latents' negatives.
+    """
+
+    moments: Floats
+    rows: _Indices
+    cells: _Indices
+    size: int
+    hidden: int
+
+    def take(self, which: _Indices) -> _Stack:
+        return _Stack(self.moments[which], self.rows[which], self.cells[which], *self[3:])
+
+    def _unpack(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        """E, G and W."""
+        width = self.moments.shape[1]
+        whole = np.zeros((len(values), self.size, width + self.hidden + self.size))
+        whole[:, range(self.size), range(self.size)] = 1
+        whole[np.arange(len(values))[:, None], self.rows, self.cells] = values
+        mixing = whole[..., width:]
+        errors = mixing @ mixing.mT
+        errors[:, range(self.size), range(self.size)] *= 1 + _TINY
+        return whole[..., :width], mixing, errors
+
+    def loss(self, values: Floats) -> Floats:
+        residual, _, errors = self._unpack(values)
+        spread = np.linalg.solve(errors, residual @ self.moments @ residual.mT)
+        loss: Floats = np.linalg.slogdet(errors)[1] + np.trace(spread, axis1=1, axis2=2)
+        return loss
+
+    def em_step(self, values: Floats) -> Floats:
+        """Take the expected moments of the latents, and regress each node on all its parents."""
+        residual, mixing, errors = self._unpack(values)
+        loadings = mixing[..., : self.hidden]
+        gain = -np.linalg.solve(errors, loadings).mT
+        cross = gain @ residual @ self.moments
+        own = cross @ (gain @ residual).mT + np.eye(self.hidden) + gain @ loadings
+        moments = np.block([[self.moments, cross.mT], [cross, own]])
+        rows, cells = self.rows[:, : -self.size], self.cells[:, : -self.size]
+        each = np.arange(len(values))[:, None]
+        normal = _gather(moments, cells, cells) * (rows[:, :, None] == rows[:, None, :])
+        products = moments[each, rows, cells]
+        found = coefficients(normal, products)
+        explained = (rows[:, None, :] == np.arange(self.size)[:, None]) @ (found * products)[
+            ..., None
+        ]
+        return np.concatenate([-found, np.sqrt(np.maximum(1 - explained[..., 0], _TINY))], axis=1)
+
+    def curvature(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        """Half the gradient and half the Hessian of the loss, and each parameter's natural unit."""
+        residual, mixing, errors = self._unpack(values)
+        precision = np.linalg.inv(errors)
+        pull = precision @ residual @ self.moments
+        spread = pull @ residual.mT @ precision
+        slope, curve = precision - spread, spread - precision / 2
+        turned, bent = precision @ mixing, curve @ mixing
+        split = self.rows.shape[1] - 2 * self.hidden - self.size
+        i, j = self.rows[:, :split], self.cells[:, :split]
+        a, b = self.rows[:, split:], self.cells[:, split:] - self.moments.shape[1]
+        each = np.arange(len(values))[:, None]
+        gradient = np.concatenate([pull[each, i, j], (slope @ mixing)[each, a, b]], axis=1)
+        by_weights = _gather(precision, i, i) * _gather(self.moments, j, j)
+        across = -_gather(precision, i, a) * _gather(pull.mT @ mixing, j, b)
+        across -= _gather(turned, i, b) * _gather(pull.mT, j, a)
+        mixed = _gather(turned, a, b) * _gather(bent.mT, b, a)
+        by_mixing = (
+            _gather(slope, a, a) * (b[:, :, None] == b[:, None, :])
+            + _gather(precision, a, a) * _gather(mixing.mT @ bent, b, b)
+            + _gather(curve, a, a) * _gather(mixing.mT @ turned, b, b)
+            + (mixed + mixed.mT)
+        )
+        hessian = np.block([[by_weights, across], [across.mT, by_mixing]])
+        return gradient, hessian, precision[each, self.rows, self.rows] ** -0.5
+
+
+def _gather(matrices: Floats, rows: _Indices, columns: _Indices) -> Floats:
+    count, height, width = matrices.shape
+    starts = (np.arange(count)[:, None] * height + rows) * width
+    return matrices.reshape(-1)[starts[:, :, None] + columns[:, None, :]]
+
+
+def _climb(
+    stack: _Stack, values: Floats, iterations: int, tick: Callable[[], None]
+) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """The parameters reached, the loss after each iteration (NaN once done), and who converged."""
+    loss = stack.loss(values)
+    losses, converged = [loss.copy()], np.zeros(len(values), dtype=np.bool_)
+    active = np.flatnonzero(np.isfinite(loss))
+
+    def improve(which: _Indices, proposed: Floats) -> NDArray[np.bool_]:
+        reached = stack.take(which).loss(proposed)
+        better = (reached < loss[which]) & np.isfinite(reached)
+        values[which[better]], loss[which[better]] = proposed[better], reached[better]
+        return better
+
+    for iteration in range(iterations):
+        if not len(active):
+            break
+        tick()
+        own, before = stack.take(active), loss[active]
+        proposed = own.em_step(values[active])
+        if not iteration:  # the parents are collinear, so there is nothing to converge to
+            values[active[np.isnan(proposed).any(axis=1)]] = np.nan
+        improve(active, proposed)
+        done = np.isnan(values[active]).any(axis=1)
+        if iteration >= PLAIN_STEPS:
+            gradient, hessian, unit = own.curvature(values[active])
+            bends, axes = np.linalg.eigh(
+                np.nan_to_num(hessian * unit[:, :, None] * unit[:, None, :])
+            )
+            along = ((gradient * unit)[:, None, :] @ axes)[:, 0]
+            damping, trying = (
+                np.linalg.norm(along, axis=1, keepdims=True) / 4,
+                np.arange(len(active)),
+            )
+            for _ in range(8):
+                step = along[trying] / (abs(bends[trying]) + damping[trying] + 1e-10)
+                step = (axes[trying] @ step[..., None])[..., 0] * unit[trying]
+                trying = trying[~improve(active[trying], values[active[trying]] - step)]
+                if not len(trying):
+                    break
+                damping *= 6
+            # A maximum: no direction curves upward, and the gain that is left is mere rounding.
+            left, stuck = (along**2 / (abs(bends) + 1e-8)).sum(axis=1), loss[active] == before
+            converged[active] = (bends[:, 0] > -1e-4) & (left < np.where(stuck, 1e-9, 1e-13))
+            done |= converged[active] | stuck
+        losses.append(np.full(len(values), np.nan))
+        losses[-1][active] = loss[active]
+        active = active[~done]
+    return values, np.array(losses).T, converged
+
+
+def _best(
+    districts: list[District],
+    stack: _Stack,
+    scale: Floats,
+    values: Floats,
+    losses: Floats,
+    converged: NDArray[np.bool_],
+) -> Iterator[EmFit]:
+    """Each district's best run, taken back to the units of the data."""
+    size, each = stack.size, np.arange(len(values))[:, None]
+    split = values.shape[1] - 2 * stack.hidden - size
+    bare = (values[:, -size:] ** 2 < 1e-9).any(axis=1)
+    values = values * scale[each, stack.rows]
+    weights = -values[:, :split] / scale[each, stack.cells[:, :split]]
+    constant = np.log(scale[:, :size]).sum(axis=1) + size * math.log(2 * math.pi) / 2
+    traces = -losses / 2 - constant[:, None]
+    finals = np.fmax.reduce(traces, axis=1).reshape(len(districts), -1)
+    merit = np.nan_to_num(finals + 1e-8 * converged.reshape(finals.shape), nan=-np.inf)
+    for number, district in enumerate(districts):
+        run = number * finals.shape[1] + int(merit[number].argmax())
+        loadings = values[run, split:-size].reshape(-1, 2)
+        yield EmFit(
+            district,
+            weights[run],
+            loadings * np.copysign(1, loadings[:, :1]),
+            values[run, -size:] ** 2,
+            bool(converged[run]),
+            bool(bare[run] and converged[run]),
+            traces[run][~np.isnan(traces[run])],
+            finals[number],
+        )

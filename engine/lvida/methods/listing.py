@@ -1,0 +1,120 @@
+"""The global searches: every member of a class in turn."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from lvida.effects.plan import Plan, PlanBuilder
+from lvida.equivalence.counting import ClassSize
+from lvida.equivalence.mag_class import MagClass
+from lvida.graph.bits import closure, mask, members
+from lvida.methods.blanket import possible_descendants
+from lvida.methods.builders import ParentBuilder
+from lvida.methods.dag_class import DagClass
+from lvida.methods.zml import DEFAULT_SEARCH, Dial, combinations, group_members, require_listable
+from lvida.progress import Progress
+
+_STAGE = "Estimating in each {}"
+
+
+def record_listed(
+    mags: MagClass,
+    builder: PlanBuilder,
+    treatments: Sequence[int],
+    outcomes: int,
+    progress: Progress,
+    *,
+    districts: bool = False,
+    remedy: str = DEFAULT_SEARCH,
+) -> None:
+    """Record the effects in every MAG that ZML lists.
+
+    An effect depends only on the marks at possible ancestors of the outcome, and with `districts`
+    on those at the nodes that <-> edges can join to them. MAGs that agree there are visited once.
+    """
+    marks, circles = mags.marks, mags.circles
+    nodes = range(len(marks))
+    parents = [marks.adjacent[v] & ~marks.far_arrows[v] & ~marks.tails[v] for v in nodes]
+    spouses = [marks.adjacent[v] & ~marks.far_tails[v] & ~marks.tails[v] for v in nodes]
+    spans = [g.formula.real << offset for g, offset in zip(mags.groups, mags.offsets, strict=False)]
+    descendants = possible_descendants(mags)
+    jobs = []
+    for treatment in treatments:
+        progress("Listing MAGs", 0.0)
+        if affected := descendants[treatment] & outcomes:
+            bearing = closure(parents, affected)
+            if districts:
+                bearing |= closure(spouses, bearing & descendants[treatment])
+            asked = mask(mark for mark, end in enumerate(circles.ends) if bearing >> end[0] & 1)
+            groups = [number for number, span in enumerate(spans) if span & asked]
+            sizes = [mags.censuses[number].size for number in groups]
+            size = ClassSize(math.prod(s.count for s in sizes), all(s.exact for s in sizes))
+            require_listable(size, remedy=remedy)
+            jobs.append((treatment, affected, asked, groups))
+    listed: dict[int, list[int]] = {}
+    dial = Dial(circles)
+    for done, (treatment, affected, asked, groups) in enumerate(jobs):
+        for number in groups:
+            if number not in listed:
+                listed[number] = []
+                for count, tails in enumerate(group_members(mags, number)):
+                    listed[number].append(tails)
+                    if not count & 255:
+                        progress("Listing MAGs", count / mags.censuses[number].size.count)
+        shares = [_alike(listed[number], asked) for number in groups]
+        own = [spans[number] for number in groups]
+        rest, total = circles.base_tails & ~sum(own), math.prod(map(len, shares))
+        for count, tails in enumerate(combinations(shares)):
+            if not count & 63:
+                progress(_STAGE.format("MAG"), (done + count / total) / len(jobs))
+            share = math.prod([by[tails & span] for by, span in zip(shares, own, strict=True)])
+            builder.record(dial.show(tails | rest), tails | rest, treatment, affected, share)
+
+
+def _alike(listed: list[int], asked: int) -> dict[int, float]:
+    """One member for each way to fill in the `asked` circles, and the share of those like it."""
+    firsts: dict[int, int] = {}
+    counts: dict[int, int] = {}
+    for tails in listed:
+        first = firsts.setdefault(tails & asked, tails)
+        counts[first] = counts.get(first, 0) + 1
+    return {tails: count / len(listed) for tails, count in counts.items()}
+
+
+def ida_plan(
+    mags: MagClass,
+    dags: DagClass,
+    treatments: Sequence[int],
+    outcomes: int,
+    progress: Progress,
+    *,
+    local: bool,
+) -> Plan:
+    """IDA. The global form visits every DAG, and the local one each possible set of parents.
+
+    They agree, since a treatment's parents also settle which nodes are its descendants.
+    """
+    builder, dial, descendants = ParentBuilder(mags), Dial(dags.circles), possible_descendants(mags)
+    causes = members(mask(v for v in treatments if descendants[v] & outcomes))
+    listed = [] if local else _every_dag(dags, progress)
+    for done, treatment in enumerate(causes):
+        affected = descendants[treatment] & outcomes
+        at_node = mask(mark for mark, end in enumerate(dags.circles.ends) if end[0] == treatment)
+        found: Iterable[tuple[int, float]]
+        found = dags.scenarios(treatment) if local else _alike(listed, at_node).items()
+        for tails, share in found:
+            progress(_STAGE.format("DAG"), done / len(causes))
+            builder.record(dial.show(tails), tails, treatment, affected, share)
+    return replace(builder.build(), circles=dags.circles)
+
+
+def _every_dag(dags: DagClass, progress: Progress) -> list[int]:
+    require_listable(dags.size(), "DAG")
+    listed: list[int] = []
+    for tails in dags.listed():
+        if not len(listed) & 1023:
+            progress("Listing DAGs", len(listed) / dags.size().count)
+        listed.append(tails)
+    return listed

@@ -1,0 +1,89 @@
+"""ZML: listing the MAGs of a class by changes of a single mark (Malinsky and Spirtes 2017).
+
+The published loop passes over the circles in one order, and can miss MAGs. Here the change of
+Zhang and Spirtes's lemma 1 is applied in both directions until nothing new appears. Circles that
+do not constrain each other are listed apart, and the class is the product of those lists.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import tee
+
+from lvida.effects.rounding import magnitude
+from lvida.equivalence.counting import ClassSize
+from lvida.equivalence.mag_class import Circles, MagClass
+from lvida.equivalence.moves import can_flip, keeps_choices
+from lvida.errors import LimitError
+from lvida.graph.bits import members
+from lvida.graph.marks import Marks
+
+MAX_LISTED = 1_000_000
+DEFAULT_SEARCH = "The default search (local) gives the same bounds without listing."
+
+
+def require_listable(size: ClassSize, member: str = "MAG", remedy: str = DEFAULT_SEARCH) -> None:
+    if size.count > MAX_LISTED:
+        raise LimitError(
+            f"There are {magnitude(size)} {member}s to list, and the limit is {MAX_LISTED:,}. "
+            f"{remedy}"
+        )
+
+
+class Dial:
+    """One changeable graph that turns into any member of a class, as `circles` names them."""
+
+    def __init__(self, circles: Circles) -> None:
+        self._ends, self._tails = circles.ends, circles.base_tails
+        self._marks = circles.base.thaw()
+
+    def show(self, tails: int) -> Marks:
+        flip, ends = self._marks.flip, self._ends
+        for mark in members(tails ^ self._tails):
+            flip(*ends[mark])
+        self._tails = tails
+        return self._marks
+
+
+def group_members(mags: MagClass, number: int) -> Iterator[int]:
+    """Each way to fill in one group of circles, as `mags.circles` names its tails."""
+    group, offset, size = mags.groups[number], mags.offsets[number], mags.censuses[number].size
+    choices, dial = mags.choices, Dial(mags.circles)
+    others = mags.circles.base_tails & ~(group.formula.real << offset)
+    ends = [(1 << mark, a, b) for mark, (a, b) in enumerate(group.ends, offset)]
+    seen: set[int] = set()
+    # One start reaches the whole class of a PAG. Drawn marks and knowledge can cut it into islands.
+    for start in group.formula.solutions():
+        stack = [] if start << offset in seen else [start << offset]
+        seen.update(stack)
+        while stack:
+            tails = stack.pop()
+            yield tails
+            mag = dial.show(tails | others)
+            for bit, a, b in ends:
+                if (
+                    tails ^ bit not in seen
+                    and can_flip(mag, a, b)
+                    and (not choices or keeps_choices(mag, a, b, choices))
+                ):
+                    seen.add(tails ^ bit)
+                    stack.append(tails ^ bit)
+        if size.exact and len(seen) == size.count:
+            return
+
+
+def combinations(lists: Sequence[Iterable[int]]) -> Iterator[int]:
+    """Each union of one set from every list. The lists are read lazily, and once."""
+    if len(lists) < 2:
+        yield from lists[0] if lists else (0,)
+        return
+    inner = combinations(lists[: len(lists) // 2])
+    for outer in combinations(lists[len(lists) // 2 :]):
+        inner, again = tee(inner)
+        for tails in again:
+            yield outer | tails
+
+
+def zml(mags: MagClass) -> Iterator[int]:
+    """Every MAG of a class once, lazily, as `mags.circles` names it."""
+    return combinations([group_members(mags, number) for number in range(len(mags.groups))])
