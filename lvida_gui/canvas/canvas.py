@@ -1,0 +1,292 @@
+"""The graph editor: it follows the document, the latest check and any highlight."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+
+from lvida.effects.rounding import counted
+from lvida.graph.graph import Edge, Graph
+from lvida.graph.marks import Mark
+from lvida.study import Study
+from lvida_gui.canvas import placement
+from lvida_gui.canvas.actions import Actions, Entries
+from lvida_gui.canvas.editor import Editor
+from lvida_gui.canvas.export import render_image
+from lvida_gui.canvas.figure import Figure
+from lvida_gui.canvas.furniture import LegendBar, hints
+from lvida_gui.canvas.highlight import Highlight, Pair
+from lvida_gui.canvas.layout import Places
+from lvida_gui.canvas.legend import entries
+from lvida_gui.canvas.picture import Picture, implied_marks
+from lvida_gui.canvas.prompts import Prompts
+from lvida_gui.canvas.scene import Scene
+from lvida_gui.canvas.selection import NOTHING
+from lvida_gui.canvas.sketch import End
+from lvida_gui.canvas.steps import Runner, Steps
+from lvida_gui.canvas.view import View
+from lvida_gui.canvas.wording import explain
+from lvida_gui.document import Document
+from lvida_gui.widgets import Banner, action
+
+if TYPE_CHECKING:
+    from lvida.api import Check
+
+_GRACE = 400
+"""For this many milliseconds after an edit, heavy lines wait for a check rather than blink."""
+
+
+class Canvas(QWidget):
+    highlight_closed = Signal()
+    """The user has gone back to the drawing, or an edit has outdated the highlight."""
+    message = Signal(str)
+    foreign_paste = Signal(str)
+    """Pasted text that was not copied from a canvas."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.highlight: Highlight | None = None
+        self._visible: frozenset[Edge] = frozenset()
+        self._implied: dict[End, Mark] = {}
+        self._faults: list[Pair] = []
+        self._on_arrival: Callable[[], None] | None = None
+        self.scene = Scene(self)
+        self.editor = Editor(document, self.scene)
+        self.view = View(self.scene, self.editor)
+        self.prompts = Prompts(self.view, self.editor)
+        self.commands = Actions(self.view, self.editor, self.prompts)
+        self.banner, self.legend, self.hints = Banner(), LegendBar(), hints()
+        self._layouts = Runner(self)
+        self._grace = QTimer(self, singleShot=True, interval=_GRACE)
+        self._patience = QTimer(self, singleShot=True, interval=250)
+        self._assemble()
+        self._list_actions()
+
+        document.changed.connect(self._follow_study)
+        document.replaced.connect(self._start_afresh)
+        self.editor.message.connect(self.message)
+        self.prompts.foreign_paste.connect(self.foreign_paste)
+        self.commands.layout_asked.connect(self._lay_out)
+        self.view.escaped.connect(self._escape)
+        self.scene.arranged.connect(self._arrive)
+        self.scene.selection.changed.connect(self._describe_selection)
+        self._grace.timeout.connect(self._drop_check)
+        self._patience.timeout.connect(self._show_caption)
+        for runner in (self.scene.runner, self._layouts):
+            runner.busy_changed.connect(self._follow_work)
+        self._start_afresh()
+
+    def _assemble(self) -> None:
+        over = QGridLayout(self.view)
+        over.setContentsMargins(0, 0, 0, 0)
+        over.addWidget(self.hints, 0, 0, Qt.AlignmentFlag.AlignCenter)
+        over.addWidget(self.banner, 0, 0, Qt.AlignmentFlag.AlignTop)
+        self.banner.installEventFilter(self)
+        self.prompts.name_field.installEventFilter(self)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.view, 1)
+        column.addWidget(self.legend)
+        self.view.setMinimumSize(240, 140)
+        self.setFocusProxy(self.view)
+
+    def _list_actions(self) -> None:
+        do = self.commands
+        self.picture_action = action(self, "Copy graph as p&icture", self._copy_picture)
+        key = action(self, "&Legend", lambda: self.legend.setVisible(key.isChecked()))
+        key.setCheckable(True)
+        key.setChecked(True)
+        steps = [do.next_edge, do.previous_edge, do.other_end]
+        self.edit_actions: Entries = [
+            *(do.cut, do.copy, self.picture_action, do.paste, do.delete, None),
+            *(do.select_all, do.find),
+        ]
+        self.graph_actions: Entries = [
+            *(do.add_node, do.add_effect, do.join, do.rename, None),
+            *(do.treatment, do.outcome, do.latent, None),
+            do.submenu("&Kind of edge", do.kinds.values()),
+            do.submenu("Mark at the en&d", [*do.marks.values(), None, *steps]),
+            *(do.reverse, do.adopt, None, do.layered, do.force),
+        ]
+        self.view_actions: Entries = [do.zoom_in, do.zoom_out, do.actual_size, do.fit, key]
+        self.tool_actions: Entries = [
+            *(do.add_node, do.treatment, do.outcome, None, *do.kinds.values(), None),
+            *(do.layered, do.force, do.fit, do.find),
+        ]
+
+    @property
+    def busy(self) -> bool:
+        """Whether a large graph is still being laid out or drawn."""
+        return self.scene.runner.busy or self._layouts.busy
+
+    def figure(self) -> Figure:
+        """What is shown, for export."""
+        return Figure(self._document.study.drawing, self.highlight, self._visible)
+
+    def set_check(self, check: Check | None) -> None:
+        """Show what a check of the current study found. None means that one is awaited."""
+        self._implied = implied_marks(self._document.study.graph, check.implied if check else None)
+        if check is None:
+            self._grace.start()
+        else:
+            self._grace.stop()
+            self._visible = check.visible
+            self._faults = [pair for problem in check.problems for pair in problem.edges]
+        self._show()
+
+    def set_highlight(self, highlight: Highlight | None) -> None:
+        if highlight == self.highlight:
+            return
+        self._interrupt()
+        self.highlight = highlight
+        if highlight and highlight.graph is not None:
+            self.scene.selection.select(NOTHING)
+        self._show_caption()
+        self._on_arrival = self._reveal_highlight
+        drawing = self._document.study.drawing
+        self._show(placement.placing_picture(drawing, self._shown_graph))
+
+    def _reveal_highlight(self) -> None:
+        if self.view.fitted:
+            self.view.fit()
+        self.view.reveal(self.scene.picture.focus, readable=len(self.scene.picture.graph) > 30)
+
+    @property
+    def _shown_graph(self) -> Graph:
+        other = self.highlight.graph if self.highlight else None
+        return self._document.study.graph if other is None else other
+
+    def _show(self, placing: Steps[Places] | None = None) -> None:
+        drawing = self._document.study.drawing
+        picture = Picture(drawing, self.highlight, self._visible, self._implied, self._faults)
+        self.scene.show(picture, placing)
+        self.legend.show_entries(entries(picture))
+        self._show_hints()
+        self.commands.refresh()
+        self.picture_action.setEnabled(len(picture.graph) > 0)
+
+    def _interrupt(self) -> None:
+        self.view.cancel_gesture()
+        self.prompts.dismiss()
+        self._layouts.stop()
+
+    def _follow_study(self, old: Study, new: Study) -> None:
+        if new.drawing is old.drawing and new.knowledge == old.knowledge:
+            return
+        self._interrupt()
+        outdated = new.graph != old.graph or new.knowledge != old.knowledge
+        closing = outdated and self.highlight is not None
+        if outdated:
+            self.highlight, self._implied = None, {}
+            kept = set(new.graph.edges)
+            self._visible = frozenset(edge for edge in self._visible if edge in kept)
+            self._grace.start()
+            self._show_caption()
+        if self.editor.committing and self._on_arrival is None:
+            self.view.fitted = False  # the user's own edit never moves the view
+        elif self._on_arrival is None:
+            arrivals = [name for name in new.graph.names if name not in old.graph]
+            self._on_arrival = partial(self._welcome, arrivals, self.scene.places)
+        self._show(placement.placing_picture(new.drawing, self._shown_graph, old.drawing))
+        if closing:
+            self.highlight_closed.emit()
+
+    def _welcome(self, arrivals: list[str], before: Places) -> None:
+        """Keep in sight what another pane or an undo has brought."""
+        places = self.scene.places
+        stayed = sum(before.get(name) == place for name, place in places.items())
+        if self.view.fitted or (not stayed and len(places) > 2):
+            self.view.fit()
+        else:
+            self.view.reveal(arrivals)
+
+    def _arrive(self) -> None:
+        arrive, self._on_arrival = self._on_arrival, None
+        if arrive:
+            arrive()
+
+    def _start_afresh(self) -> None:
+        self._interrupt()
+        self._close_highlight()
+        self.scene.selection.select(NOTHING)
+        self._on_arrival = self.view.fit
+        self._show(placement.placing_afresh(self._document.study.drawing))
+
+    def _drop_check(self) -> None:
+        self._visible, self._faults = frozenset(), []
+        self._show()
+
+    def _lay_out(self, label: str, layout: Callable[[Graph], Steps[Places]]) -> None:
+        def working() -> Steps[None]:
+            places = yield from layout(self._document.study.graph)
+            self._on_arrival = self.view.fit
+            self.editor.arrange(label, places)
+            if self.scene.ready:
+                self._arrive()
+
+        self._layouts.start(working(), 0.04)
+
+    def _escape(self) -> None:
+        if self._layouts.busy:
+            self._layouts.stop()
+        elif self.highlight:
+            self._close_highlight()
+        else:
+            self.scene.selection.select(NOTHING)
+
+    def _close_highlight(self) -> None:
+        if self.highlight:
+            self.set_highlight(None)
+            self.highlight_closed.emit()
+
+    def _follow_work(self) -> None:
+        if not self.busy:
+            self._patience.stop()
+            self._show_caption()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+    def _show_caption(self) -> None:
+        buttons: dict[str, Callable[[], object]] = {}
+        text, role = "", "info"
+        if self.busy and not self._patience.isActive() and not self.highlight:
+            text = f"Arranging {counted(len(self._document.study.graph), 'node')}…"
+            buttons = {"Cancel": self._layouts.stop} if self._layouts.busy else {}
+        elif self.highlight:
+            read_only = self.highlight.graph is not None
+            text = self.highlight.caption or ("Another graph is shown." if read_only else "")
+            role = "error" if self.highlight.fault else "info"
+            buttons = {"Back to drawing" if read_only else "Clear": self._close_highlight}
+        if (text, list(buttons)) != (self.banner.text, list(self.banner.buttons)):
+            self.banner.say(text, role, buttons)
+        self._measure_caption()
+
+    def _measure_caption(self) -> None:
+        shown = bool(self.highlight and self.banner.text)
+        self.view.covered = self.banner.heightForWidth(self.view.width()) if shown else 0
+
+    def _show_hints(self) -> None:
+        self.hints.setVisible(
+            not len(self.scene.picture.graph) and self.prompts.name_field.isHidden()
+        )
+
+    def _describe_selection(self) -> None:
+        self.view.setAccessibleDescription(explain(self.scene.selection.parts, self.scene.picture))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self._show_hints()
+        elif event.type() == QEvent.Type.Resize and watched is self.banner:
+            self._measure_caption()
+        return False
+
+    def _copy_picture(self) -> None:
+        QGuiApplication.clipboard().setImage(render_image(self.figure()))
+        self.message.emit("The picture is on the clipboard.")

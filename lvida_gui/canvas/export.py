@@ -1,0 +1,83 @@
+"""Anything that paints itself, as an SVG, PDF or PNG file."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import Protocol
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from lvida.errors import InputError
+from lvida.files.disk import PathLike, replacing
+from lvida_gui.theme import LIGHT
+
+FORMATS = {"SVG picture": ".svg", "PDF picture": ".pdf", "PNG picture": ".png"}
+_DPI, _PNG_DPI = 96, 300
+_MOST_PIXELS, _LONGEST_SIDE = 40e6, 30_000
+_LARGEST_PAGE = 14_400.0  # in points; readers refuse more
+
+
+class Paintable(Protocol):
+    @property
+    def size(self) -> QSizeF:
+        """In pixels at 96 to the inch."""
+
+    def paint(self, painter: QPainter, area: QRectF) -> None: ...
+
+
+def render_image(picture: Paintable) -> QImage:
+    """At the density of print, or less for a very large picture."""
+    width, height = picture.size.width(), picture.size.height()
+    limit = min(math.sqrt(_MOST_PIXELS / (width * height)), _LONGEST_SIDE / max(width, height))
+    scale = min(_PNG_DPI / _DPI, limit)
+    image = QImage(math.ceil(width * scale), math.ceil(height * scale), QImage.Format.Format_RGB32)
+    image.fill(QColor(LIGHT.surface))
+    with QPainter(image) as painter:
+        picture.paint(painter, QRectF(image.rect()))
+    for set_density in (image.setDotsPerMeterX, image.setDotsPerMeterY):
+        set_density(round(_DPI * scale / 0.0254))
+    return image
+
+
+def write_picture(picture: Paintable, path: PathLike) -> None:
+    """The file's extension picks the format."""
+    writer = {".svg": _svg, ".pdf": _pdf, ".png": _png}.get(Path(path).suffix.lower())
+    if writer is None:
+        raise InputError(f"The name of a picture must end in one of: {' '.join(FORMATS.values())}.")
+    # Qt's writers keep quiet about a full disk, so they write to memory.
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer(picture, buffer)
+    with replacing(path) as scratch:
+        scratch.write_bytes(buffer.data().data())
+
+
+def _svg(picture: Paintable, buffer: QBuffer) -> None:
+    area = QRectF(0, 0, math.ceil(picture.size.width()), math.ceil(picture.size.height()))
+    generator = QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setResolution(_DPI)
+    generator.setSize(area.size().toSize())
+    generator.setViewBox(area)
+    with QPainter(generator) as painter:
+        painter.fillRect(area, QColor(LIGHT.surface))
+        picture.paint(painter, area)
+
+
+def _pdf(picture: Paintable, buffer: QBuffer) -> None:
+    size = picture.size * (72 / _DPI)
+    size *= min(1.0, _LARGEST_PAGE / max(size.width(), size.height()))
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(
+        QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    )
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
+        picture.paint(painter, QRectF(0, 0, writer.width(), writer.height()))
+
+
+def _png(picture: Paintable, buffer: QBuffer) -> None:
+    QImageWriter(buffer, b"png").write(render_image(picture))

@@ -1,0 +1,233 @@
+"""The graphics items that mirror a picture. Only what has changed is drawn again."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable
+
+from PySide6.QtCore import QObject, QPointF, Signal
+from PySide6.QtWidgets import (
+    QGraphicsItem,
+    QGraphicsPathItem,
+    QGraphicsScene,
+    QGraphicsSimpleTextItem,
+)
+
+from lvida.graph.drawing import Drawing
+from lvida_gui.canvas.highlight import Pair
+from lvida_gui.canvas.labels import font, label
+from lvida_gui.canvas.layout import Places
+from lvida_gui.canvas.picture import EdgeStyle, NodeStyle, Picture
+from lvida_gui.canvas.placement import EXTENT
+from lvida_gui.canvas.routing import Route
+from lvida_gui.canvas.selection import Selection
+from lvida_gui.canvas.shapes import (
+    Layer,
+    Shape,
+    Stroke,
+    brush,
+    edge_shapes,
+    node_shapes,
+    pen,
+    qpoint,
+)
+from lvida_gui.canvas.sketch import Sketch
+from lvida_gui.canvas.steps import SLICE, Runner, Steps, advance, finish
+from lvida_gui.theme import theme
+
+_SMALL, _MEDIUM = 60, 500
+"""A graph with this many edges is drawn, or at least made ready to edit, within the call."""
+_LIVE_EDGES = 48
+"""With more edges than this in a drag, they are carried along and rerouted on the drop."""
+_LEAST_ZOOM = {Layer.TEXT: 0.26, Layer.MARK: 0.14}
+
+
+class Scene(QGraphicsScene):
+    arranged = Signal()
+    """Every node of the picture has its place, and `ready` holds again."""
+    redrawn = Signal()
+    dragged = Signal()
+    """A gesture has changed the items, and they should be painted even if work is under way."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(-2 * EXTENT, -2 * EXTENT, 4 * EXTENT, 4 * EXTENT, parent)
+        self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)  # the sketch has its own
+        self.sketch = Sketch()
+        self.picture = Picture(Drawing())
+        self.selection = Selection(self)
+        self.runner = Runner(self)
+        self.places: Places = {}
+        self.ready = True
+        self._arranging: Steps[None] | None = None
+        self._restyle = False
+        self._selected_nodes: set[str] = set()
+        self._selected_edges: set[Pair] = set()
+        self._styles: dict[Hashable, NodeStyle | EdgeStyle] = {}
+        self._sprites: dict[Hashable, dict[tuple[Layer, type, int], QGraphicsItem]] = {}
+        self._layers = {layer: QGraphicsPathItem() for layer in Layer}
+        for parent_item in self._layers.values():
+            parent_item.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)
+            self.addItem(parent_item)
+        self.selection.changed.connect(self._follow_selection)
+        theme.changed.connect(self._follow_theme)
+        self._follow_theme()
+
+    def show(self, picture: Picture, placing: Steps[Places] | None = None) -> None:
+        """Show a picture. Without `placing`, only its styles differ from the last one's."""
+        self.picture = picture
+        self._restyle = True
+        if placing is not None:
+            self.ready = False
+            self._arranging = self._arrange(picture, placing)
+            self.selection.keep_within(picture.graph)
+        self._refresh()
+
+    def show_detail_for(self, zoom: float) -> None:
+        """Leave out what is too small to read."""
+        for layer, least in _LEAST_ZOOM.items():
+            self._layers[layer].setVisible(zoom >= least)
+
+    def overlay(
+        self, name: str, shapes: Iterable[Shape] = (), layer: Layer = Layer.OVERLAY
+    ) -> None:
+        """Show some passing shapes, in place of the last ones of that name."""
+        self._draw((name,), [shape._replace(layer=layer) for shape in shapes])
+
+    def drag(self, names: Iterable[str], shift: complex) -> None:
+        """Show nodes moved from their places. `end_drag` puts them back."""
+        sketch = self.sketch
+        moved = {name: self.places[name] + shift for name in names}
+        pairs = {pair for name in moved for pair in sketch.pairs_at(name)}
+        if len(pairs) + len(moved) <= _LIVE_EDGES:
+            for name, place in moved.items():
+                sketch.move(name, place)
+            advance(sketch.settle(pairs), SLICE)
+            finish(self._redraw())
+            self._refresh(SLICE / 3)
+        else:
+            inner = {(a, b) for a, b in pairs if a in moved and b in moved}
+            for key in (*moved, *inner):
+                self._carry(key, qpoint(shift))
+            for pair in pairs - inner:
+                a, b = (sketch.boxes[n].at(moved.get(n, self.places[n])) for n in pair)
+                self._draw_edge(pair, Route.straight(a, b))
+        self.dragged.emit()
+
+    def end_drag(self, names: Iterable[str]) -> None:
+        """Have the nodes drawn again at their places, after any edit has changed those."""
+        for name in names:
+            if self.ready and name in self.places:
+                self.sketch.move(name, self.places[name])
+            if name in self.sketch.boxes:
+                self.sketch.stale_nodes.add(name)
+                self.sketch.stale_edges.update(self.sketch.pairs_at(name))
+        self._refresh()
+
+    def _refresh(self, seconds: float = SLICE) -> None:
+        graph = self.picture.graph
+        small = len(graph) <= _SMALL and len(graph.edges) <= _SMALL
+        self.runner.start(self._refreshing(), math.inf if small else seconds)
+
+    def _arrange(self, picture: Picture, placing: Steps[Places]) -> Steps[None]:
+        places = yield from placing
+        updating = self.sketch.update(picture.graph, places, picture.adjusted)
+        if len(picture.graph) <= _MEDIUM:
+            finish(updating)
+        else:
+            yield from updating
+        self.places = places
+
+    def _refreshing(self) -> Steps[None]:
+        # This may be abandoned at any step and started again, so all of its state is kept outside.
+        if self._arranging:
+            for _ in self._arranging:
+                yield
+            self._arranging = None
+            self.ready = True
+            self.arranged.emit()
+        yield from self.sketch.settle()
+        if self._restyle:
+            styles, sketch, picture = self._styles, self.sketch, self.picture
+            sketch.stale_nodes.update(n for n in sketch.boxes if styles.get(n) != picture.node(n))
+            yield
+            sketch.stale_edges.update(p for p in sketch.edges if styles.get(p) != picture.edge(p))
+            self._restyle = False
+        yield from self._redraw()
+        self.redrawn.emit()
+
+    def _redraw(self) -> Steps[None]:
+        sketch = self.sketch
+        while sketch.stale_nodes:
+            name = sketch.stale_nodes.pop()
+            if box := sketch.boxes.get(name):
+                style = self._styles[name] = self.picture.node(name)
+                selected = name in self._selected_nodes
+                self._draw(name, node_shapes(box, label(name).lines, style, theme.colors, selected))
+            else:
+                self._draw(name, [])
+            yield
+        while sketch.stale_edges:
+            pair = sketch.stale_edges.pop()
+            if pair in sketch.edges:
+                self._draw_edge(pair, sketch.route(pair))
+            else:
+                self._draw(pair, [])
+            yield
+
+    def _draw_edge(self, pair: Pair, route: Route) -> None:
+        style = self._styles[pair] = self.picture.edge(pair)
+        marks, selected = self.sketch.edges[pair][2:], pair in self._selected_edges
+        self._draw(pair, edge_shapes(route, marks, style, theme.colors, selected))
+
+    def _draw(self, key: Hashable, shapes: list[Shape]) -> None:
+        """Make the items of one node, edge or overlay show these shapes, reusing what it has."""
+        spare = self._sprites.pop(key, {})
+        items: dict[tuple[Layer, type, int], QGraphicsItem] = {}
+        for shape in shapes:
+            slot = shape.layer, type(shape), 0
+            while slot in items:
+                slot = shape.layer, type(shape), slot[2] + 1
+            item = spare.pop(slot, None)
+            if isinstance(shape, Stroke):
+                if isinstance(item, QGraphicsPathItem):
+                    item.setPos(0, 0)
+                else:
+                    item = QGraphicsPathItem(self._layers[shape.layer])
+                item.setPath(shape.path)
+                item.setPen(pen(shape.line, shape.width, shape.dashed))
+                item.setBrush(brush(shape.fill))
+            else:
+                if not isinstance(item, QGraphicsSimpleTextItem):
+                    item = QGraphicsSimpleTextItem(self._layers[shape.layer])
+                    item.setFont(font(shape.size))
+                item.setText(shape.text)
+                item.setBrush(brush(shape.colour))
+                corner = qpoint(shape.centre) - item.boundingRect().center()
+                item.setPos(corner)
+                item.setData(0, corner)
+            items[slot] = item
+        for item in spare.values():
+            self.removeItem(item)
+        if items:
+            self._sprites[key] = items
+        else:
+            self._styles.pop(key, None)
+
+    def _carry(self, key: Hashable, shift: QPointF) -> None:
+        for item in self._sprites.get(key, {}).values():
+            item.setPos(
+                item.data(0) + shift if isinstance(item, QGraphicsSimpleTextItem) else shift
+            )
+
+    def _follow_selection(self) -> None:
+        nodes, edges = set(self.selection.parts.nodes), set(self.selection.parts.edges)
+        if (nodes, edges) != (self._selected_nodes, self._selected_edges):
+            self.sketch.stale_nodes |= nodes ^ self._selected_nodes
+            self.sketch.stale_edges |= edges ^ self._selected_edges
+            self._selected_nodes, self._selected_edges = nodes, edges
+            self._refresh()
+
+    def _follow_theme(self) -> None:
+        self.setBackgroundBrush(brush(theme.colors.surface))
+        self._styles.clear()
+        self.show(self.picture)

@@ -1,0 +1,96 @@
+"""What is selected, and what the pointer is on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from lvida.graph.graph import Graph
+from lvida_gui.canvas.highlight import Pair
+from lvida_gui.canvas.sketch import End, pair_of
+
+
+class Parts(NamedTuple):
+    """Nodes in the order in which they were chosen, edges, and perhaps one end of an edge."""
+
+    nodes: tuple[str, ...] = ()
+    edges: tuple[Pair, ...] = ()
+    end: End | None = None
+
+    @classmethod
+    def of_nodes(cls, names: Iterable[str]) -> Parts:
+        return cls(tuple(names))
+
+    @classmethod
+    def of_end(cls, end: End) -> Parts:
+        return cls(edges=(pair_of(*end),), end=end)
+
+    def __bool__(self) -> bool:
+        return bool(self.nodes or self.edges)
+
+    def covers(self, other: Parts) -> bool:
+        return set(other.nodes) <= set(self.nodes) and set(other.edges) <= set(self.edges)
+
+    def plus(self, other: Parts) -> Parts:
+        nodes, edges = (
+            dict.fromkeys(self.nodes + other.nodes),
+            dict.fromkeys(self.edges + other.edges),
+        )
+        return Parts(tuple(nodes), tuple(edges))
+
+    def minus(self, other: Parts) -> Parts:
+        nodes = tuple(name for name in self.nodes if name not in other.nodes)
+        return Parts(nodes, tuple(pair for pair in self.edges if pair not in other.edges))
+
+    def within(self, graph: Graph) -> Parts:
+        """Without what the graph no longer has."""
+        edges = tuple(
+            (a, b) for a, b in self.edges if a in graph and b in graph and graph.edge(a, b)
+        )
+        end = self.end if self.end and pair_of(*self.end) in edges else None
+        return Parts(tuple(name for name in self.nodes if name in graph), edges, end)
+
+
+NOTHING = Parts()
+
+
+class Selection(QObject):
+    changed = Signal()
+    """The selected parts or the pointed ones have changed."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.parts = NOTHING
+        self.pointed = NOTHING
+
+    def select(self, parts: Parts) -> None:
+        if parts != self.parts:
+            self.parts = parts
+            self.changed.emit()
+
+    def point_at(self, parts: Parts) -> None:
+        if parts != self.pointed:
+            self.pointed = parts
+            self.changed.emit()
+
+    def keep_within(self, graph: Graph) -> None:
+        self.parts, self.pointed = self.parts.within(graph), self.pointed.within(graph)
+        self.changed.emit()
+
+    # A key acts on what the pointer is on, unless that is only one of the selected parts.
+
+    @property
+    def target_nodes(self) -> tuple[str, ...]:
+        outside = set(self.pointed.nodes).difference(self.parts.nodes)
+        return self.pointed.nodes if outside else self.parts.nodes
+
+    @property
+    def target_edges(self) -> tuple[Pair, ...]:
+        outside = set(self.pointed.edges).difference(self.parts.edges)
+        return self.pointed.edges if outside else self.parts.edges
+
+    @property
+    def target_end(self) -> End | None:
+        return self.pointed.end or self.parts.end

@@ -1,0 +1,68 @@
+"""Long work written as a generator, so that the window can do it a slice at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from time import perf_counter
+from typing import TypeVar, cast
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+_T = TypeVar("_T")
+Steps = Generator[None, None, _T]
+"""Yields every few milliseconds, and returns its result."""
+SLICE = 0.012
+
+
+def finish(steps: Steps[_T]) -> _T:
+    """Do all of the work now."""
+    try:
+        while True:
+            next(steps)
+    except StopIteration as stop:
+        return cast(_T, stop.value)
+
+
+def advance(steps: Steps[None], seconds: float) -> bool:
+    """Work for a while, and say whether that finished it."""
+    deadline = perf_counter() + seconds
+    return all(perf_counter() < deadline for _ in steps)
+
+
+class Runner(QObject):
+    """Does one piece of work between events. Starting another abandons it."""
+
+    busy_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._steps: Steps[None] | None = None
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._work)
+
+    @property
+    def busy(self) -> bool:
+        return self._timer.isActive()
+
+    def start(self, steps: Steps[None], seconds: float = SLICE) -> None:
+        """Work for `seconds` at once, and leave the rest for later."""
+        self._steps = steps
+        self._work(seconds)
+
+    def stop(self) -> None:
+        self._steps = None
+        self._follow()
+
+    def _work(self, seconds: float = SLICE) -> None:
+        steps = self._steps
+        if steps and advance(steps, seconds) and steps is self._steps:
+            self._steps = None
+        self._follow()
+
+    def _follow(self) -> None:
+        if self.busy != (self._steps is not None):
+            if self._steps:
+                self._timer.start()
+            else:
+                self._timer.stop()
+            self.busy_changed.emit()

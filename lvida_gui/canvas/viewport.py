@@ -1,0 +1,148 @@
+"""A view that zooms at the pointer, pans and fits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QFrame, QGraphicsView
+
+from lvida_gui.canvas.geometry import bounds
+from lvida_gui.canvas.scene import Scene
+from lvida_gui.canvas.shapes import qpoint, qrect
+
+ZOOM_STEP = 1.2
+_LEAST_ZOOM, _MOST_ZOOM, _MOST_FITTED, _READABLE = 0.1, 4.0, 1.2, 0.7
+_MARGIN = 28.0
+
+
+class Viewport(QGraphicsView):
+    """It stays fitted to the graph as the window is resized, until the user takes over."""
+
+    moved = Signal()
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
+        self.stage = scene
+        self.fitted = True
+        self.covered = 0
+        """How many pixels at the top lie under a caption."""
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontSavePainterState)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAcceptDrops(False)
+        self.setInteractive(False)  # the items only draw
+        scene.runner.busy_changed.connect(self._follow_work)
+        scene.dragged.connect(self.viewport().update)
+        self._follow_work()
+
+    @property
+    def zoom(self) -> float:
+        return self.transform().m11()
+
+    @property
+    def middle(self) -> QPointF:
+        return self._clear_area().center()
+
+    def to_scene(self, position: QPointF) -> complex:
+        point = self.viewportTransform().inverted()[0].map(position)
+        return complex(point.x(), point.y())
+
+    def from_scene(self, point: complex) -> QPointF:
+        return self.viewportTransform().map(qpoint(point))
+
+    def pan(self, shift: QPointF) -> None:
+        """Slide the drawing by some pixels."""
+        self.fitted = False
+        for bar, by in (
+            (self.horizontalScrollBar(), shift.x()),
+            (self.verticalScrollBar(), shift.y()),
+        ):
+            bar.setValue(bar.value() - round(by))
+        if self.stage.runner.busy:
+            self.viewport().update()
+        self.moved.emit()
+
+    def zoom_by(self, factor: float, at: QPointF | None = None) -> None:
+        at = self.middle if at is None else at
+        least = min(_LEAST_ZOOM, self._zoom_to_fit(self._frame(self.stage.sketch.boxes)))
+        self._look(self.to_scene(at), at, min(max(self.zoom * factor, least), _MOST_ZOOM))
+
+    def fit(self) -> None:
+        frame = self._frame(self.stage.sketch.boxes)
+        self._centre(frame, self._zoom_to_fit(frame) if self.stage.sketch.boxes else 1.0)
+        self.fitted = True
+
+    def reveal(self, names: Iterable[str], *, readable: bool = False) -> None:
+        """Bring nodes into sight with the least change to the view."""
+        frame = self._frame(names)
+        shown, area = self.viewportTransform().mapRect(frame), self._clear_area()
+        wanted = max(self.zoom, 1.0) if readable and self.zoom < _READABLE else self.zoom
+        if frame.isNull() or (wanted == self.zoom and area.contains(shown)):
+            return
+        if wanted != self.zoom or shown.width() > area.width() or shown.height() > area.height():
+            self._centre(frame, min(wanted, self._zoom_to_fit(frame)))
+            return
+        area = area.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+        across = max(area.left() - shown.left(), 0) + min(area.right() - shown.right(), 0)
+        down = max(area.top() - shown.top(), 0) + min(area.bottom() - shown.bottom(), 0)
+        self.pan(QPointF(across, down))
+
+    def _clear_area(self) -> QRectF:
+        return QRectF(self.viewport().rect()).adjusted(0, self.covered, 0, 0)
+
+    def _frame(self, names: Iterable[str]) -> QRectF:
+        boxes = self.stage.sketch.boxes
+        return qrect(*bounds(boxes[name] for name in names if name in boxes))
+
+    def _zoom_to_fit(self, frame: QRectF) -> float:
+        room = self._clear_area().size()
+        across = max(room.width() - 2 * _MARGIN, 40) / max(frame.width(), 1)
+        down = max(room.height() - 2 * _MARGIN, 40) / max(frame.height(), 1)
+        return min(across, down, _MOST_FITTED)
+
+    def _centre(self, frame: QRectF, zoom: float) -> None:
+        self._look(complex(frame.center().x(), frame.center().y()), self.middle, zoom)
+
+    def _look(self, point: complex, at: QPointF, zoom: float) -> None:
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.stage.show_detail_for(zoom)
+        self.pan(at - self.from_scene(point))
+
+    def _follow_work(self) -> None:
+        # Painting half-finished work would take longer than finishing it.
+        modes = QGraphicsView.ViewportUpdateMode
+        busy = self.stage.runner.busy
+        self.setViewportUpdateMode(
+            modes.NoViewportUpdate if busy else modes.BoundingRectViewportUpdate
+        )
+        if not busy:
+            self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.fitted:
+            self.fit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        held = event.modifiers()
+        turn = event.angleDelta().y() + event.angleDelta().x()
+        # Two fingers on a touchpad scroll, as they do everywhere else.
+        touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase or event.angleDelta().x()
+        if held & Qt.KeyboardModifier.ShiftModifier:
+            self.pan(QPointF(turn / 2, 0))
+        elif touchpad and not held & Qt.KeyboardModifier.ControlModifier:
+            self.pan(QPointF(event.pixelDelta() or event.angleDelta() / 2))
+        else:
+            self.zoom_by(ZOOM_STEP ** (turn / 120), event.position())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.zoom_by(1 + event.value(), event.position())
+            return True
+        return super().viewportEvent(event)

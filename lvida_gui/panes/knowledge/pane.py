@@ -1,0 +1,103 @@
+"""The knowledge pane: its three pages, and knowledge files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QListWidget,
+    QMenu,
+    QPushButton,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from lvida.errors import InputError
+from lvida.files.knowledge import read_knowledge, write_knowledge
+from lvida.knowledge import Knowledge
+from lvida_gui.dialogs import ask_open_path, ask_save_path, show_error
+from lvida_gui.document import Document
+from lvida_gui.panes.knowledge.page import set_knowledge
+from lvida_gui.panes.knowledge.statements import RandomizedPage, StatementsPage
+from lvida_gui.panes.knowledge.tiers import TiersPage
+from lvida_gui.widgets import action
+
+_TITLES = ("Tiers", "Statements", "Randomized")
+_KIND = "Tetrad knowledge"
+
+
+class KnowledgePane(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.tiers = TiersPage(document)
+        self.statements = StatementsPage(document)
+        self.randomized = RandomizedPage(document)
+        pages = QStackedWidget()
+        for page in (self.tiers, self.statements, self.randomized):
+            pages.addWidget(page)
+        self.sections = QListWidget()
+        self.sections.setFrameShape(QFrame.Shape.NoFrame)
+        self.sections.setSpacing(2)
+        self.sections.setAccessibleName("Kinds of knowledge")
+        self.sections.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.sections.setStyleSheet("QListWidget { background: transparent; }")
+        self.sections.addItems(_TITLES)
+        self.sections.setFixedWidth(self.fontMetrics().horizontalAdvance("Randomized (000)") + 14)
+        self.sections.setMinimumHeight(40)
+        self.sections.setCurrentRow(0)
+        self.sections.currentRowChanged.connect(pages.setCurrentIndex)
+
+        self.import_action = action(self, "Import Tetrad knowledge…", self.import_file)
+        self.export_action = action(self, "Export Tetrad knowledge…", self.export_file)
+        self.clear_action = action(
+            self,
+            "Clear all knowledge",
+            lambda: set_knowledge(document, "Clear knowledge", Knowledge()),
+        )
+        menu = QMenu(self)
+        menu.addActions([self.import_action, self.export_action, self.clear_action])
+        files = QPushButton("File")
+        files.setMenu(menu)
+        side = QVBoxLayout()
+        side.setContentsMargins(6, 4, 0, 6)
+        side.addWidget(self.sections, 1)
+        side.addWidget(files)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addLayout(side)
+        row.addWidget(pages, 1)
+        self.setFocusProxy(self.sections)
+        document.changed.connect(self._count)
+        self._count()
+
+    def import_file(self, path: Path | None = None) -> None:
+        """Replace the knowledge with a file's."""
+        if path := path or ask_open_path(self, "Import knowledge", {_KIND: [".txt"]}):
+            try:
+                knowledge = read_knowledge(path, self._document.study.variables)
+            except InputError as error:
+                show_error(self, error)
+            else:
+                set_knowledge(self._document, f"Import {path.name}", knowledge)
+
+    def export_file(self, path: Path | None = None) -> None:
+        if path := path or ask_save_path(self, "Export knowledge", {_KIND: ".txt"}, "knowledge"):
+            try:
+                write_knowledge(self._document.study.knowledge, path)
+            except InputError as error:
+                show_error(self, error)
+
+    def _count(self) -> None:
+        study = self._document.study
+        known = study.knowledge
+        counts = len(known.tiers), len(known.statements), len(known.randomized)
+        for row, (title, count) in enumerate(zip(_TITLES, counts, strict=True)):
+            self.sections.item(row).setText(f"{title} ({count:,})" if count else title)
+        self.import_action.setEnabled(len(study.graph) > 0)
+        self.export_action.setEnabled(any(counts))
+        self.clear_action.setEnabled(any(counts))

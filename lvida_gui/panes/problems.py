@@ -1,0 +1,195 @@
+"""What the live check found: each problem with its witness, and a repair to preview and apply."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from lvida.data.names import excerpt
+from lvida.effects.rounding import counted, magnitude
+from lvida.equivalence.problems import ProblemKind
+from lvida.equivalence.repair import Change, Repair, repair
+from lvida.study import Study
+from lvida_gui.canvas.editor import adoption
+from lvida_gui.canvas.highlight import Highlight
+from lvida_gui.canvas.picture import implied_marks
+from lvida_gui.canvas.placement import edited
+from lvida_gui.dialogs import show_error
+from lvida_gui.document import Document
+from lvida_gui.panes.message_list import MessageList
+from lvida_gui.widgets import button, label, set_role
+from lvida_gui.worker import Job, Worker
+
+if TYPE_CHECKING:
+    from lvida.api import Check
+
+
+def _preview(mended: Repair, shown: tuple[Change, ...], caption: str) -> Highlight:
+    """The repaired graph. An edge that would go is still there, so that it can be pointed out."""
+    labels = {
+        (edge.a, edge.b): "remove" if not change.after else "changed" if change.before else "new"
+        for change in mended.changes
+        if (edge := change.after or change.before)
+    }
+    removed = [change.before for change in mended.changes if change.before and not change.after]
+    lit = tuple((edge.a, edge.b) for change in shown if (edge := change.after or change.before))
+    return Highlight(
+        mended.graph.with_edges(removed), edges=lit, caption=caption, edge_labels=labels
+    )
+
+
+class ProblemsPane(QWidget):
+    highlighted = Signal(object)
+
+    def __init__(self, document: Document, worker: Worker) -> None:
+        super().__init__()
+        self._document, self._worker = document, worker
+        self._check: Check | None = None
+        self._job: Job | None = None
+        self._repair: Repair | None = None
+        self._highlights: list[Highlight] = []
+        self.summary = label()
+        self.repair_button = button("Repair…", self.preview_repair)
+        self.repair_button.setToolTip("Preview the fewest changes that make the graph legal")
+        self.apply_button = button("Apply repair", self.apply_repair)
+        self.cancel_button = button("Cancel", self._cancel)
+        self.adopt_button = button("", self._adopt)
+        self.adopt_button.setToolTip("Draw the marks that all of the MAGs share (I)")
+        set_role(self.apply_button, "primary")
+        self.list = MessageList("Problems")
+        self.list.itemSelectionChanged.connect(self._light_up)
+        self.list.itemClicked.connect(self._light_up)
+        heading = QHBoxLayout()
+        heading.setContentsMargins(10, 6, 8, 6)
+        heading.addWidget(self.summary, 1)
+        for control in (
+            self.repair_button,
+            self.apply_button,
+            self.cancel_button,
+            self.adopt_button,
+        ):
+            heading.addWidget(control)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(heading)
+        column.addWidget(self.list, 1)
+        self.setFocusProxy(self.list)
+        document.changed.connect(self._follow_study)
+        self._show()
+
+    def set_check(self, check: Check | None) -> None:
+        """Show a check of the current study. None means that one is awaited."""
+        self._check = check
+        self._show()
+
+    def clear_highlight(self) -> None:
+        """The canvas has gone back to the drawing."""
+        self.list.clearSelection()
+        if self._repair:
+            self._repair = None
+            self._show()
+
+    def preview_repair(self) -> None:
+        self._job = job = self._worker.submit(repair, self._document.study.graph)
+        job.stage = "Repairing the graph"
+        job.finished.connect(self._offer)
+        job.failed.connect(lambda error: show_error(self, error))
+        job.ended.connect(self._show)
+        self._show()
+
+    def apply_repair(self) -> None:
+        if mended := self._repair:
+            study = edited(self._document.study, mended.graph)
+            study = replace(study, repairs=study.repairs + mended.changes)
+            self._document.edit(f"Repair with {counted(len(mended.changes), 'change')}", study)
+
+    def _offer(self, mended: Repair) -> None:
+        self._repair = mended
+        self._show()
+        self.apply_button.setFocus()
+        caption = f"The graph after the repair, with {counted(len(mended.changes), 'change')}."
+        self.highlighted.emit(_preview(mended, mended.changes, caption))
+
+    def _cancel(self) -> None:
+        previewing = self._repair is not None
+        self._drop_repair()
+        if previewing:
+            self.highlighted.emit(None)
+
+    def _drop_repair(self) -> None:
+        self._repair = None
+        if self._job:
+            self._job.cancel()
+        self._show()
+
+    def _adopt(self) -> None:
+        study = self._document.study
+        if self._check:
+            self._document.edit(*adoption(study, implied_marks(study.graph, self._check.implied)))
+
+    def _follow_study(self, old: Study, new: Study) -> None:
+        if (new.graph, new.knowledge) != (old.graph, old.knowledge):
+            self._check = None
+            self._drop_repair()
+        elif new.repairs != old.repairs:
+            self._show()
+
+    def _light_up(self) -> None:
+        if self.list.selectedItems():
+            row = self.list.row(self.list.selectedItems()[0])
+            if mended := self._repair:
+                change = mended.changes[row]
+                self.highlighted.emit(_preview(mended, (change,), f"Preview: {change.action}."))
+            else:
+                self.highlighted.emit(self._highlights[row])
+
+    def _show(self) -> None:
+        study, check = self._document.study, self._check
+        working = bool(self._job and self._job.active) and not self._repair
+        problems = check.problems if check else ()
+        implied = len(implied_marks(study.graph, check.implied)) if check else 0
+        mendable = any(problem.kind is not ProblemKind.KNOWLEDGE for problem in problems)
+        text, role = self._verdict(mendable)
+        self.summary.setText("Looking for the smallest repair…" if working else text)
+        set_role(self.summary, role)
+        self.repair_button.setVisible(mendable and not working and not self._repair)
+        self.apply_button.setVisible(self._repair is not None)
+        self.cancel_button.setVisible(working or self._repair is not None)
+        self.adopt_button.setText(f"Adopt {counted(implied, 'implied mark')}")
+        self.adopt_button.setVisible(implied > 0)
+
+        rows = [problem.message for problem in problems]
+        self._highlights = [
+            Highlight(nodes=p.nodes, edges=p.edges, caption=excerpt(p.message, 160), fault=True)
+            for p in problems
+        ]
+        for change in () if problems else study.repairs:
+            if edge := change.after or change.before:
+                rows.append(f"Repaired: {change}")
+                self._highlights.append(
+                    Highlight(nodes=edge[:2], edges=(edge[:2],), caption=change.action)
+                )
+        self.list.show_rows(self._repair.changes if self._repair else rows)
+
+    def _verdict(self, mendable: bool) -> tuple[str, str]:
+        study, check = self._document.study, self._check
+        if self._repair:
+            return f"The repair makes {counted(len(self._repair.changes), 'change')}:", ""
+        if not len(study.graph):
+            return "The graph is checked as you draw it.", "muted"
+        if study.graph.latent:
+            return "A graph with latent nodes is checked once it becomes a MAG or PAG.", "muted"
+        if check is None:
+            return "Waiting for the check…", "muted"
+        if check.size is None:
+            advice = "Click one to see it." if mendable else "Change the knowledge or the graph."
+            return f"No MAG fits: {counted(len(check.problems), 'problem')}. {advice}", "error"
+        fit = "MAG fits" if check.size.count == 1 else "MAGs fit"
+        whom = "the graph and the knowledge" if study.knowledge else "the graph"
+        return f"No problems. {magnitude(check.size)} {fit} {whom}.".replace(
+            ". about", ". About"
+        ), "good"
