@@ -29,17 +29,12 @@ class Kind(Enum):
 POINT, COMMA = ".", ","
 DECIMAL_MARKS = {"point": POINT, "comma": COMMA}
 
-MISSING = frozenset(
-    ["", *["*", ".", "?", "NA", "N/A", "n.a.", "NaN", "-nan", "<NA>", "NULL", "\\N"]]
-    + [
-        f"#{error}"
-        for error in ["N/A", "NA", "NV", "NULL!", "DIV/0!", "VALUE!", "NUM!", "REF!", "NAME?"]
-    ]
-)
+_SHEET_ERRORS = "#N/A", "#NA", "#NV", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"
+MISSING = ("", "*", ".", "?", "NA", "N/A", "n.a.", "NaN", "<NA>", "NULL", "\\N", *_SHEET_ERRORS)
 """Markers of a missing value, in any case. "None" is not one: it often means zero, or a level."""
 _MISSING = frozenset(marker.lower() for marker in MISSING)
 # Among text these can be a level, as in a column of + and -.
-_MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", "..", "missing"}
+_MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", "..", "-nan", "missing"}
 
 _PLAIN_SIGNS = {"−": "-", "–": "-", "－": "-", "＋": "+", "．": ".", "，": ",", "’": "'"}
 _PLAIN_SIGNS |= dict.fromkeys("\u00a0\u202f\u2009", " ")
@@ -68,9 +63,8 @@ def read_numbers(texts: Sequence[str], mark: str) -> list[float] | None:
             lines = lines.replace(sign, plain)
     if lines.count("\n") >= len(texts) or _NOT_A_NUMBER[mark].search(lines):
         return None
-    for group in " '", COMMA if mark == POINT else POINT:
-        for sign in group:
-            lines = lines.replace(sign, "")
+    for group in " ", "'", COMMA if mark == POINT else POINT:
+        lines = lines.replace(group, "")
     return list(map(float, lines.replace(COMMA, POINT).split("\n")))
 
 

@@ -12,7 +12,15 @@ from lvida.data import cells
 from lvida.data.cells import COMMA, POINT, Cell, Kind, Row
 from lvida.data.dataset import Covariance
 from lvida.data.limits import check_variable_count
-from lvida.data.matrix_outline import Outline, breadth, find_outline, holds_entries, span
+from lvida.data.matrix_outline import (
+    MOST_EXTRA_ROWS,
+    Outline,
+    breadth,
+    find_outline,
+    holds_entries,
+    span,
+    unstarred,
+)
 from lvida.data.names import excerpt, listing, match_columns
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
@@ -69,6 +77,11 @@ def read_matrix(
     return Covariance(tuple(names), _mirrored(matrix), outline.samples)
 
 
+def is_near_square(frame: pd.DataFrame) -> bool:
+    """Whether a frame is worth a closer look as a matrix."""
+    return abs(len(frame) - len(frame.columns)) <= MOST_EXTRA_ROWS
+
+
 def rows_of_frame(frame: pd.DataFrame) -> Iterator[Row]:
     """A frame as it would be saved, with its index unless that only numbers the rows."""
     labelled = frame.index.dtype.kind not in "iu"
@@ -87,7 +100,7 @@ def _names(outline: Outline) -> list[str]:
         raise InputError("There is no covariance matrix: no rows of numbers were found.")
     names = outline.names
     if not names and outline.labelled:
-        outline.top += filter(holds_entries, outline.rest)
+        outline.top = [*filter(holds_entries, chain(outline.top, outline.rest))]
         names = [cells.text_of(row.cells[0]) for row in outline.top]
     if not names:
         raise InputError(
@@ -137,8 +150,7 @@ class _Entries:
     def _entry(self, row: Row, cell: Cell, column: int) -> float:
         if cells.kind_of(cell) in (Kind.EMPTY, Kind.MISSING):
             return np.nan
-        # Papers star their significant correlations.
-        found = cells.readings(cell.rstrip("*") if isinstance(cell, str) else cell)
+        found = cells.readings(unstarred(cell))
         if (self._mark or POINT) not in found:
             fault = "but other entries use another decimal mark" if found else "not a number"
             raise InputError(f"{self._place(row, column)} has {excerpt(str(cell))!r}, {fault}.")

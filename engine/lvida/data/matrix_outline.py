@@ -15,7 +15,7 @@ from lvida.data.names import plain_name
 _SAMPLE_SIZE = re.compile(r"(?:(?:n|samples?|sample size)\s*[=:]?\s*)?(\d{1,15})(?:\.0*)?", re.I)
 _CORNER = 6
 """How many rows and columns are looked at to tell a matrix from a table."""
-_MOST_EXTRA_ROWS = 4
+MOST_EXTRA_ROWS = 4
 _MOST_HEADING_ROWS = 100
 
 
@@ -41,7 +41,8 @@ def is_matrix(rows: Iterable[Row]) -> bool:
     outline = find_outline(rows)
     if outline.declared:
         return True
-    size, top = len(outline.names), outline.top[: len(outline.names) or None]
+    size = len(outline.names)
+    top = [*filter(holds_entries, outline.top)][: size or None]
     if len(top) < 2:
         return False
     labels = [plain_name(text_of(row.cells[0])) for row in top]
@@ -54,8 +55,8 @@ def is_matrix(rows: Iterable[Row]) -> bool:
     rows_left = filter(holds_entries, chain(outline.top, outline.rest))
     if not size:
         return _is_triangle(entries, size) and len(top) > 2
-    count = sum(1 for _ in islice(rows_left, size + _MOST_EXTRA_ROWS + 1))
-    return 0 <= count - size <= (_MOST_EXTRA_ROWS if size > 2 else 0) or (
+    count = sum(1 for _ in islice(rows_left, size + MOST_EXTRA_ROWS + 1))
+    return 0 <= count - size <= (MOST_EXTRA_ROWS if size > 2 else 0) or (
         count < size and _is_triangle(entries, size)
     )
 
@@ -70,17 +71,16 @@ def find_outline(rows: Iterable[Row]) -> Outline:
         if coming is None:
             break
         row, coming = coming, next(source, None)
-        filled = [cell for cell in row.cells if cell != ""]
-        line = " ".join(map(text_of, filled)) if len(filled) <= 3 else ""
+        line = _short_line(row)
         size = _SAMPLE_SIZE.fullmatch(line)
         if line.lower() == "/covariance":
             declared = True
         elif size and coming and samples is None and _states_size(size, header, coming):
             samples = int(size[1])
             header = () if line[0].isdigit() else header
-        elif not holds_entries(row) or (len(filled) > 1 and _are_numbered_names(row, header)):
+        elif not _starts_entries(row, coming) or _are_numbered_names(row, header):
             # A lone remark between the names and the numbers does not replace the names.
-            header = row.cells if len(filled) > 1 or breadth(header) < 2 else header
+            header = row.cells if breadth(row.cells) > 1 or breadth(header) < 2 else header
         else:
             top = [row, coming, *islice(source, _CORNER - 2)] if coming else [row]
             break
@@ -98,6 +98,20 @@ def find_outline(rows: Iterable[Row]) -> Outline:
     return Outline(names, samples, declared, labelled, top, source)
 
 
+def _short_line(row: Row) -> str:
+    start, stop = span(row.cells)
+    return " ".join(map(text_of, row.cells[start:stop])) if stop - start <= 3 else ""
+
+
+def _starts_entries(row: Row, coming: Row | None) -> bool:
+    """A title such as "Table 2" looks like a label with an entry, but no more of them follow."""
+    if not holds_entries(row):
+        return False
+    if coming is None or kind_of(row.cells[span(row.cells)[0]]) is not Kind.TEXT:
+        return True
+    return holds_entries(coming) and not _SAMPLE_SIZE.fullmatch(_short_line(coming))
+
+
 def _states_size(size: re.Match[str], header: Sequence[Cell], coming: Row) -> bool:
     """A lone whole number is the sample size above the names, and the first variance below."""
     if not size[0][0].isdigit():
@@ -107,7 +121,7 @@ def _states_size(size: re.Match[str], header: Sequence[Cell], coming: Row) -> bo
 
 
 def _are_numbered_names(row: Row, header: Sequence[Cell]) -> bool:
-    if breadth(header) > 1:
+    if breadth(header) > 1 or breadth(row.cells) < 2:
         return False
     names = [text_of(cell) for cell in row.cells if cell != ""]
     plain = all(name.isdigit() or kind_of(name) is Kind.TEXT for name in names[1:])
@@ -117,9 +131,14 @@ def _are_numbered_names(row: Row, header: Sequence[Cell]) -> bool:
 def holds_entries(row: Row) -> bool:
     """Whether a row is mostly numbers, after any label."""
     start, stop = span(row.cells)
-    kinds = [kind_of(cell) for cell in row.cells[start : min(stop, start + _CORNER)]]
+    kinds = [kind_of(unstarred(cell)) for cell in row.cells[start : min(stop, start + _CORNER)]]
     numbers = kinds.count(Kind.NUMBER)
     return numbers >= max(1, kinds[1:].count(Kind.TEXT)) or set(kinds[1:]) == {Kind.MISSING}
+
+
+def unstarred(cell: Cell) -> Cell:
+    """Papers star their significant correlations."""
+    return cell.rstrip("*") or cell if isinstance(cell, str) else cell
 
 
 def _is_labelled(top: list[Row], names: list[str], corner: bool) -> bool:
@@ -156,7 +175,10 @@ def breadth(cells: Sequence[Cell]) -> int:
 
 
 def _is_triangle(entries: list[Sequence[Cell]], size: int) -> bool:
-    counts = [sum(kind_of(cell) is Kind.NUMBER for cell in row[: _CORNER + 1]) for row in entries]
+    counts = [
+        sum(kind_of(unstarred(cell)) is Kind.NUMBER for cell in row[: _CORNER + 1])
+        for row in entries
+    ]
     if counts == list(range(1, len(entries) + 1)):
         return True
     if size <= _CORNER + 1:

@@ -10,7 +10,7 @@ import numpy as np
 
 from lvida.data.dataset import Covariance, Data, Dataset
 from lvida.data.limits import check_variable_count
-from lvida.data.matrix import read_matrix, rows_of_frame
+from lvida.data.matrix import is_near_square, read_matrix, rows_of_frame
 from lvida.data.matrix_outline import is_matrix
 from lvida.data.names import excerpt, locate_columns, match_columns
 from lvida.data.preparation import Preparation
@@ -61,7 +61,7 @@ def as_data(data: Data | pd.DataFrame) -> Data:
             "The data must be a pandas DataFrame, or come from read_data or read_covariance, "
             f"since variables are matched by name. This is of type {type(data).__name__}."
         )
-    if len(data) <= 2 * len(data.columns) + 2 and is_matrix(rows_of_frame(data)):
+    if is_near_square(data) and is_matrix(rows_of_frame(data)):
         return read_matrix(rows_of_frame(data), point_is_decimal=True)
     return Dataset(data)
 

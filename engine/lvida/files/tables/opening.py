@@ -9,13 +9,14 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from lvida.data.cells import Row, chosen_mark
 from lvida.data.dataset import Covariance, Data, Dataset
 from lvida.data.limits import MAX_BYTES
-from lvida.data.matrix import read_matrix, rows_of_frame
+from lvida.data.matrix import is_near_square, read_matrix, rows_of_frame
 from lvida.data.matrix_outline import is_matrix
 from lvida.errors import InputError
 from lvida.files.disk import PathLike, decode, reading
@@ -28,24 +29,10 @@ if TYPE_CHECKING:
 
     from lvida.files.tables.workbook import Sheet
 
-DATA_SUFFIXES = tuple(
-    [
-        ".csv",
-        ".tsv",
-        ".tab",
-        ".txt",
-        ".dat",
-        ".cov",
-        ".xlsx",
-        ".xlsm",
-        ".xlsb",
-        ".xls",
-        ".ods",
-        ".sav",
-        ".zsav",
-        ".por",
-        ".dta",
-    ]
+DATA_SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".cov"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    *(".sav", ".zsav", ".por", ".dta"),
 )
 _WORKBOOK_STARTS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SPSS_STARTS = b"$FL2@(#)", b"$FL3@(#)"
@@ -148,19 +135,12 @@ def _read_content(file: Path, request: Request) -> Data:
         raise InputError("This is not a workbook, so it has no sheets to choose from.")
     suffix = ".sav" if raw.startswith(_SPSS_STARTS) else file.suffix.lower()
     if suffix in (".sav", ".por", ".dta"):
-        return _read_labelled(file, suffix, request)
+        from lvida.files.tables.labelled import read_labelled
+
+        return _as_wanted(read_labelled(file, suffix, request), request)
     text = Text(decode(raw))
     del raw
     return _read_text(text, request)
-
-
-def _read_labelled(file: Path, suffix: str, request: Request) -> Data:
-    from lvida.files.tables.labelled import read_labelled
-
-    dataset = read_labelled(file, suffix, request)
-    if _takes_matrix(request, lambda: rows_of_frame(dataset.frame)):
-        return read_matrix(rows_of_frame(dataset.frame), request.mark, True, request.progress)
-    return dataset
 
 
 def _read_sheet(sheet: Sheet, request: Request) -> Data:
@@ -168,7 +148,7 @@ def _read_sheet(sheet: Sheet, request: Request) -> Data:
     if _takes_matrix(request, sheet.rows):
         data = read_matrix(sheet.rows(), request.mark, False, request.progress)
     else:
-        data = sheet.table(request)
+        data = _as_wanted(sheet.table(request), request)
     return replace(data, notes=sheet.notes + data.notes)
 
 
@@ -176,7 +156,7 @@ def _read_text(text: Text, request: Request) -> Data:
     if not _takes_matrix(request, text.rows):
         from lvida.files.tables.delimited import read_delimited
 
-        return read_delimited(text, request)
+        return _as_wanted(read_delimited(text, request), request)
     try:
         return read_matrix(text.rows(), request.mark, text.separator == ",", request.progress)
     except InputError:
@@ -185,6 +165,16 @@ def _read_text(text: Text, request: Request) -> Data:
             with suppress(InputError):
                 return read_matrix(text.rows(), request.mark, False, request.progress)
         raise
+
+
+def _as_wanted(table: Dataset, request: Request) -> Data:
+    """A matrix may show only once the titles and notes around it are gone."""
+    rows = partial(rows_of_frame, table.frame)
+    if (request.wanted is Wanted.MATRIX or is_near_square(table.frame)) and _takes_matrix(
+        request, rows
+    ):
+        return read_matrix(rows(), request.mark, False, request.progress)
+    return table
 
 
 def _takes_matrix(request: Request, rows: Callable[[], Iterable[Row]]) -> bool:

@@ -16,6 +16,7 @@ _SEPARATORS = "\t;|,"
 _GLANCE_ROWS = 60
 _LONGEST_LINE = 200 * MAX_COLUMNS
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+)')
+_QUOTED = re.compile(r'"(?<![^\t;|, \n]")[^"]*(?:""[^"]*)*"')
 _COMMENT = re.compile(r"^(?:#[ #\t]|#$|//|```).*", re.MULTILINE)
 _STATED_SEPARATOR = re.compile(r'"?sep=([\t;|, ])"?[\t;|,]*$', re.IGNORECASE | re.MULTILINE)
 
@@ -111,9 +112,10 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 def _find_separator(content: str) -> str:
     """The first separator that splits both a row of names and most other rows."""
-    lines = list(islice(filter(str.strip, _lines(content)), _GLANCE_ROWS))
+    glance = "".join(islice(filter(str.strip, _lines(content)), _GLANCE_ROWS))
+    lines = list(_lines(_QUOTED.sub("text", glance)))
     for separator in _SEPARATORS:
-        if 2 * sum(separator in line for line in lines) < len(lines) - 1:
+        if 2 * sum(separator in line for line in lines) < max(1, len(lines) - 1):
             continue
         rows = (row for row in _split(lines, separator) if len(row.cells) > 1)
         header = next(filter(_could_be_names, rows), None)
@@ -125,6 +127,8 @@ def _find_separator(content: str) -> str:
 def _could_be_names(row: Row) -> bool:
     if row.number == 1 or not row.cells[0]:
         return True
+    if str(row.cells[0])[-1].isdigit() and str(row.cells[1])[:1].isdigit():
+        return False  # a number was cut at its decimal comma
     return all(kind_of(cell) is not Kind.NUMBER for cell in row.cells[:2])
 
 

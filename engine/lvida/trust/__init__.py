@@ -1,0 +1,1 @@
+"""How far the bounds can be trusted, and what to do next."""

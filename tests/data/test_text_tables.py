@@ -1,0 +1,244 @@
+"""Delimited text, as people save and type it, gives the clean table or a message."""
+
+import numpy as np
+import pytest
+
+import lvida
+from lvida import AmbiguityError, InputError, LimitError, parse_data, read_data
+from lvida.data.prepare import prepare
+from lvida.files.tables import delimited, open_text
+
+NAMES = ("dose", "mass", "age")
+VALUES = [[1.5, 1234.5, 31], [-2.25, 2345.25, 45], [0.5, 987.5, 28], [3.5, 1500.75, 60]]
+VALUES += [[1.25, 3100.5, 52]]
+CLEAN = "dose,mass,age\n" + "".join(",".join(map(str, row)) + "\n" for row in VALUES)
+HEADER, BODY = CLEAN.split("\n", 1)
+SEMICOLONS = CLEAN.replace(",", ";")
+SPACES = CLEAN.replace(",", " ")
+LINES = CLEAN.splitlines()
+
+
+def spelled(spell, separator=";"):
+    return "\n".join(separator.join(row) for row in [NAMES, *(map(spell, r) for r in VALUES)])
+
+
+def each_line(template, header=None):
+    first = (header or template).format(HEADER, 0)
+    return "\n".join([first, *(template.format(line, n) for n, line in enumerate(LINES[1:], 1))])
+
+
+def swapped(text):
+    return text.translate(str.maketrans(".,", ",."))
+
+
+SAME = {
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": SEMICOLONS,
+    "spaces": SPACES,
+    "aligned spaces": spelled(lambda x: f"{x:10}", "  "),
+    "aligned tabs": CLEAN.replace(".5,", ".5\t\t").replace(",", "\t"),
+    "names in spaces over tabs": "dose mass age\n" + BODY.replace(",", "\t"),
+    "markdown": each_line("| {} |", "| {} |\n|---|---|---|").replace(",", " | "),
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "decimal commas in tabs": CLEAN.replace(",", "\t").replace(".", ","),
+    "decimal commas in spaces": SPACES.replace(".", ","),
+    "decimal commas in quotes": spelled(lambda x: swapped(f'"{x}"'), ","),
+    "thousands commas": spelled(lambda x: f'"{x:,}"', ","),
+    "thousands points": spelled(lambda x: swapped(f"{x:,}")),
+    "thousands spaces": spelled(lambda x: swapped(f"{x:,}").replace(".", "\u202f")),
+    "thousands plain spaces": spelled(lambda x: f"{x:,}".replace(",", " "), "\t"),
+    "thousands apostrophes": spelled(lambda x: f"{x:,}".replace(",", "'")),
+    "exponents": spelled(lambda x: swapped(f"{x:.8E}")),
+    "minus sign": CLEAN.replace("-", "−"),
+    "wide digits": CLEAN.replace("31\n", "３１\n"),
+    "currency": spelled(lambda x: f"{x} €"),
+    "padding": CLEAN.replace(",", " , "),
+    "windows lines": CLEAN.replace("\n", "\r\n"),
+    "old mac lines": SPACES.replace("\n", "\r"),
+    "title": "Trial 7, spring wave\n\n" + CLEAN,
+    "padded title": "Trial 7;;\n;;\n" + SEMICOLONS,
+    "title in words": "Results of the second dosing trial\n" + SPACES,
+    "title of three words": "Second dosing trial\n\n" + SPACES,
+    "details": "Exported,2024-01-05\nRows,5\n\n" + CLEAN,
+    "groups over names": "Treatment,Subject,\n" + CLEAN,
+    "units": f"{HEADER}\nmg,g,years\n{BODY}",
+    "some units": f"{HEADER}\n(mg),,-\n{BODY}",
+    "title and units": f"Trial\n{HEADER}\nmg,g,years\n\n{BODY}",
+    "empty rows": CLEAN.replace("\n", "\n\n,,\n   \n"),
+    "comments": "# made by a script, 2 May\n" + CLEAN.replace("45\n", "45\n# 9,9,9\n"),
+    "commented names": "# " + SPACES,
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "stated separator": "sep=;\n" + SEMICOLONS,
+    "trailing separators": each_line("{},"),
+    "trailing separators below": each_line("{},,", "{}"),
+    "empty first column": each_line(",{}"),
+    "write.csv": each_line('"{1}",{0}', '"",{}'),
+    "write.table": each_line('"{1}",{0}', "{}").replace(",", " "),
+    "printed frame": each_line("{1},{0}", "  {}").replace(",", "  "),
+    "pandas index": each_line("{1},{0}", "Unnamed: 0,{}"),
+    "footnote": CLEAN + "\nSource: clinic\n",
+    "total": each_line("p{1},{0}", "id,{}") + "\nTotal,4.5,9168.5,216\nSource: clinic",
+    "mean and deviation": each_line("{1},{0}", "id,{}") + "\nMean,0.9,1833.7,43.2\nSD,2,9,1",
+    "total without a label": CLEAN + "4.5,9168.5,216\n",
+    "names in other case": CLEAN.replace(HEADER, " Dose ,MASS,Age "),
+    "unused notes": each_line('{},"a, ""b""\nc; d"', "{},note"),
+    "unused ambiguous column": each_line('{0},"1,23{1}"', "{},code"),
+    "unused repeated name": each_line("{0},{1},x", "{},q,q"),
+}
+
+
+@pytest.mark.parametrize("case", SAME)
+def test_gives_the_clean_table(case):
+    sample = prepare(parse_data(SAME[case]), NAMES)
+    assert sample.rows.tolist() == VALUES
+    assert sample.summary.rows_read == 5
+
+
+@pytest.mark.parametrize("case", ["write.csv", "write.table", "pandas index", "markdown"])
+def test_row_names_and_empty_columns_are_no_variables(case):
+    assert parse_data(SAME[case]).names == NAMES
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(tmp_path, encoding):
+    path = tmp_path / "data.csv"
+    path.write_bytes(SEMICOLONS.replace("mass", "Größe").encode(encoding))
+    data = read_data(path)
+    assert (data.names, data.source) == (("dose", "Größe", "age"), "data.csv")
+    assert data.frame.to_numpy().tolist() == VALUES
+
+
+@pytest.mark.parametrize("marker", ["NA", "*", ".", "", " ", "n/a", "NaN", "#N/A", "-", " Na "])
+@pytest.mark.parametrize("text", [CLEAN, SEMICOLONS.replace(".", ",")])
+def test_missing_markers(text, marker):
+    data = parse_data(text.replace("28", marker))
+    assert prepare(data, NAMES).rows.tolist() == VALUES[:2] + VALUES[3:]
+    assert prepare(data, NAMES[:2]).summary.rows_used == 5
+
+
+@pytest.mark.parametrize("header", ["0,1,2", "2019,2020,2021"])
+def test_numbers_as_names(header):
+    assert parse_data(f"{header}\n{BODY}").names == tuple(header.split(","))
+
+
+def test_a_single_column_keeps_its_decimal_commas():
+    assert parse_data("x\n1,5\n2,25\n3,5\n").frame["x"].tolist() == [1.5, 2.25, 3.5]
+
+
+def test_the_row_of_names_can_be_given():
+    text = "Dose given,Body mass,Age at entry\n" + CLEAN
+    assert parse_data(text).names[0] == "Dose given"
+    assert parse_data(text, header=2).names == NAMES
+
+
+def test_what_was_skipped_is_said():
+    notes = " ".join(parse_data(f"Trial\n{HEADER}\nmg,g,years\n{BODY}Source: us").notes)
+    assert all(part in notes for part in ["row 2", "Row 3 (mg, g, years)", "Row 9 (Source: us)"])
+
+
+def test_a_level_called_total_is_data():
+    data = parse_data("hip,days\ntotal,4\npartial,2\npartial,3\ntotal,9\n")
+    assert data.frame["days"].tolist() == [4, 2, 3, 9]
+
+
+@pytest.mark.parametrize(
+    ("cell", "point", "comma"), [("1,234", 1234, 1.234), ("1.234", 1.234, 1234)]
+)
+def test_ambiguous_numbers_are_asked_about(cell, point, comma):
+    text = f"x;y\n{cell};1\n987;5\n150;2\n"
+    for read in lambda: open_text(text), lambda: prepare(parse_data(text), ["x", "y"]):
+        with pytest.raises(AmbiguityError, match="Column x, row 2") as asked:
+            read()
+        assert (asked.value.option, [*asked.value.choices]) == ("decimal", ["point", "comma"])
+    assert parse_data(text, decimal="point").frame["x"].tolist() == [point, 987, 150]
+    assert parse_data(text, decimal="comma").frame["x"].tolist() == [comma, 987, 150]
+    assert prepare(parse_data(text), ["y"]).summary.rows_used == 3
+
+
+def test_another_column_settles_the_mark_and_that_is_said():
+    sample = prepare(parse_data("x;y\n1.234;0,5\n987;5\n150;2\n"), ["x", "y"])
+    assert sample.rows[0].tolist() == [1234, 0.5]
+    assert "1.234 is 1234" in sample.summary.notes[0]
+
+
+def test_points_between_commas_are_decimal():
+    assert parse_data("x,y\n1.234,1\n5.678,2\n").frame["x"].tolist() == [1.234, 5.678]
+
+
+def test_a_slip_of_the_mark_is_not_read_as_thousands():
+    with pytest.raises(AmbiguityError, match="row 3"):
+        open_text("x\ty\n0.5\t1.5\n1,234\t2\n2.75\t4\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        (HEADER, "no rows of data"),
+        (BODY, "Row 1 holds data"),
+        (CLEAN.replace("0.5,987", "0,5,987"), "Row 4 has 4 cells for 3 names"),
+        (CLEAN.replace(".", ","), "Row 2 has 5 cells for 3 names.*quotes"),
+        (SPACES.replace("987.5 ", ""), "Row 4 has 2 cells for 3 names"),
+        (CLEAN.replace("987", '"987'), "Row 4 opens a quote"),
+        (CLEAN.replace("31\n", '"31\n').replace("28", '28"'), "Row 2 opens a quote"),
+        ("Trial\n\n" + CLEAN.replace("987.5", "ca. 987"), "Column mass, row 6, has 'ca. 987'"),
+        (CLEAN.replace("1234.5", "lost"), "Column mass, row 2, has 'lost'"),
+        (SAME["empty rows"].replace("45\n", "inf\n"), "Column age, row 9, has an infinite"),
+        (SEMICOLONS.replace("987.5", "987,5"), "Column mass, row 4, has '987,5'.*decimal mark"),
+        (each_line("{0},{1}", "{},age"), r"age \(column 3\) and age \(column 4\)"),
+        (CLEAN.replace("mass", "masss"), "no column for mass. The nearest name is masss"),
+        ("a\0b", "not a table"),
+    ],
+)
+def test_faults_are_named(text, message):
+    with pytest.raises(InputError, match=message):
+        prepare(parse_data(text), NAMES)
+
+
+def test_short_rows_are_reported():
+    data = parse_data(CLEAN.replace(",28", ""))
+    assert np.isnan(data.frame.loc[4, "age"])
+    assert "row 4" in data.notes[0]
+
+
+@pytest.mark.parametrize("row", range(248, 253))
+def test_late_faults_are_found_wherever_chunks_end(monkeypatch, row):
+    monkeypatch.setattr(delimited, "_CHUNK_CELLS", 1)
+    monkeypatch.setattr(delimited, "_FEWEST_CHUNK_ROWS", 250)
+    lines = ["x;y;ok"] + [f"{n},5;{n * n};{n > 270}" for n in range(300)]
+
+    def with_line(line):
+        return parse_data("\n".join([*lines[:row], line, *lines[row + 1 :]]))
+
+    for surplus in ";7", ";;;7":
+        with pytest.raises(InputError, match=f"Row {row + 1} has"):
+            with_line(lines[row] + surplus)
+    assert len(with_line(lines[row] + ";;;;").frame) == 300
+    sample = prepare(with_line("1.234,5;2;NA"), ["x", "y"])
+    assert sample.rows[row - 2 : row, 0].tolist() == [row - 1.5, 1234.5]
+    assert prepare(with_line("1;2;NA"), ["x", "ok"]).summary.codings == {"ok": ("False", "True")}
+    with pytest.raises(InputError, match=f"Column y, row {row + 1}, has 'x'"):
+        prepare(with_line("1;x;True"), ["x", "y"])
+
+
+def test_every_digit_is_kept():
+    values = np.random.default_rng(0).normal(size=(50, 2)) * [1e-14, 1e9]
+    text = "x;y\n" + "\n".join(f"{x:.40f};{y!r}" for x, y in values.tolist())
+    for spelling in text, text.replace(".", ","):
+        assert (parse_data(spelling).frame.to_numpy() == values).all()
+
+
+def test_size_is_refused_before_parsing():
+    with pytest.raises(LimitError, match="columns"):
+        parse_data("x," * 100_001)
+    names = ",".join(f"x{i}" for i in range(5000))
+    with pytest.raises(LimitError, match="cells"):
+        parse_data(names + "\n" + ("1," * 5000 + "\n") * 20 + "1,1\n" * 60_000)
+
+
+def test_reading_can_be_cancelled():
+    def cancel(stage, fraction):
+        raise lvida.Cancelled
+
+    with pytest.raises(lvida.Cancelled):
+        open_text(CLEAN, progress=cancel)
