@@ -6,7 +6,8 @@ import pytest
 import lvida
 from lvida import AmbiguityError, InputError, LimitError, parse_data, read_data
 from lvida.data.prepare import prepare
-from lvida.files.tables import delimited, open_text
+from lvida.files.tables import delimited, open_text, opening
+from lvida.files.tables import text as text_module
 
 NAMES = ("dose", "mass", "age")
 VALUES = [[1.5, 1234.5, 31], [-2.25, 2345.25, 45], [0.5, 987.5, 28], [3.5, 1500.75, 60]]
@@ -201,10 +202,29 @@ def test_short_rows_are_reported():
     assert "row 4" in data.notes[0]
 
 
-@pytest.mark.parametrize("row", range(248, 253))
-def test_late_faults_are_found_wherever_chunks_end(monkeypatch, row):
-    monkeypatch.setattr(delimited, "_CHUNK_CELLS", 1)
-    monkeypatch.setattr(delimited, "_FEWEST_CHUNK_ROWS", 250)
+@pytest.fixture
+def small_blocks(monkeypatch):
+    for module in text_module, opening:
+        monkeypatch.setattr(module, "BLOCK_SIZE", 1000)
+    monkeypatch.setattr(delimited, "_BLOCK_PER_COLUMN", 1)
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_file_of_many_blocks(tmp_path, encoding, end):
+    rows = [f'{n},5;"one{end}two";{"süß" if n % 3 else "sauer"}' for n in range(400)]
+    rows[300:300] = ["# a pause", ""]
+    (tmp_path / "a.csv").write_bytes(end.join(["Größe;note;taste", *rows]).encode(encoding))
+    data = read_data(tmp_path / "a.csv")
+    sample = prepare(data, ["Größe", "taste"])
+    assert sample.rows.tolist() == [[n + 0.5, n % 3 > 0] for n in range(400)]
+    assert (data.frame.index[-1], data.notes) == (403, ("1 comment line was skipped.",))
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize("row", range(241, 249))
+def test_late_faults_are_found_wherever_blocks_end(row):
     lines = ["x;y;ok"] + [f"{n},5;{n * n};{n > 270}" for n in range(300)]
 
     def with_line(line):

@@ -14,6 +14,9 @@ from lvida.gaussian.sample import Floats
 if TYPE_CHECKING:
     import pandas as pd
 
+Truth = Mapping[str, Mapping[str, float]]
+"""The true total effect of each column on each other one. A pair that is not listed has none."""
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -29,6 +32,8 @@ class Dataset:
     """What was done in reading, such as skipping a title."""
     remarks: Mapping[str, str] = field(default_factory=dict)
     """A note for each of some columns, such as its value labels, shown if the column is used."""
+    truth: Truth | None = None
+    """Known for simulated data only."""
 
     @property
     def names(self) -> tuple[str, ...]:

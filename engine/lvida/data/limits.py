@@ -16,7 +16,8 @@ def check_table_size(rows: int, columns: int) -> None:
         raise LimitError(f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
     if rows * columns > MAX_CELLS:
         raise LimitError(
-            f"The table has {rows:,} rows of {columns:,} columns; the limit is {MAX_CELLS:,} cells."
+            f"The table is past the limit of {MAX_CELLS:,} cells: with {columns:,} columns, "
+            f"that is {MAX_CELLS // columns:,} rows."
         )
 
 

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import io
-import warnings
-from collections.abc import Iterable, Sequence
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,53 +26,111 @@ from lvida.files.tables.text import WHITESPACE, Text
 from lvida.files.tables.tidying import tidy
 
 _STAGE = "Reading the data"
-_CHUNK_CELLS = 500_000
-_FEWEST_CHUNK_ROWS = 500
+_THREADS = min(4, os.cpu_count() or 1)
+_BLOCK_PER_COLUMN = 4000
+"""Characters, so that a wide table's blocks are worth pandas' cost for each column."""
 _NO_MARK = "\x01"
 """As the decimal mark, this leaves every cell with a point or a comma as text, to be judged."""
 _MARKERS = sorted({spell(m) for m in cells.MISSING for spell in (str, str.lower, str.upper)})
+
+
+class _Parsed(NamedTuple):
+    frame: pd.DataFrame
+    suspects: list[tuple[int, str]]
+    """Lines that may be too short or too long, each with its position in the block."""
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    mark: str | None
+    names: list[str]
+    width: int
+    """Rows may run on past the names, with empty cells."""
+
+    def parse(self, block: str) -> _Parsed | None:
+        """One row for each of the block's, unless a row is too wide or a quote is left open."""
+        # A first row of zeros sets the width that pandas enforces, and keeps True a word.
+        raw = f"{self.separator.join('0' * self.width)}\n{block}".encode(errors="replace")
+        if len(raw) * self.width > MAX_CELLS:
+            check_table_size(raw.count(b"\n") - 1, self.width)
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(raw),
+                sep=r"\s+" if self.separator == WHITESPACE else self.separator,
+                decimal=self.mark or _NO_MARK,
+                header=None,
+                na_values=_MARKERS,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+            ).iloc[1:]
+        except pd.errors.ParserError:
+            return None
+        return _Parsed(frame.iloc[:, : len(self.names)], self._suspects(frame, block, raw))
+
+    def _suspects(self, frame: pd.DataFrame, block: str, raw: bytes) -> list[tuple[int, str]]:
+        named = max(index for index, name in enumerate(self.names) if name) + 1
+        suspect = frame[named - 1].isna().to_numpy()
+        if named < self.width:
+            suspect = suspect | frame.iloc[:, named:].notna().any(axis=1).to_numpy()
+        if not (suspect.any() or '"' in block):
+            return []
+        starts = np.flatnonzero(np.frombuffer(raw, np.uint8) == ord("\n")) + 1
+        if len(starts) - block.endswith("\n") != len(frame):
+            return [(0, block)]  # cells span lines
+        bounds = np.append(starts, len(raw))
+        lines = (
+            (index, raw[bounds[index] : bounds[index + 1]].decode())
+            for index in np.flatnonzero(suspect).tolist()
+        )
+        whole = len(self.names) - 1 if self.separator != WHITESPACE else -1
+        return [(i, line) for i, line in lines if line.count(self.separator) != whole or '"' in line]
 
 
 def read_delimited(text: Text, request: Request) -> Dataset:
     text, heading = _heading(text, request.header)
     names = [""] * _has_row_names(text, heading) + heading.names
     mark = _decimal_mark(heading.body, text.separator, request.mark)
-    first = heading.body[0].number
-    body = text.content[text.offset_of(first) :].encode(errors="replace")
-    _check_size(body, len(names))
     width = max(len(names), *(len(row.cells) for row in heading.body))
-    try:
-        frame = _parse(body, text.separator, mark, width, request)
-    except (pd.errors.ParserError, pd.errors.ParserWarning):
-        # Either a row is faulty, or it only ends in more separators than the rows above.
-        rows = (row for row in text.rows() if row.number >= first)
-        width = _check_lengths(rows, len(names), text.separator)[0]
-        _check_size(body, width)
-        try:
-            frame = _parse(body, text.separator, mark, width, request)
-        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-            last = max(row.number for row in text.rows())
-            raise InputError(f"Row {last} opens a quote that is never closed.") from error
-    frame.index = pd.RangeIndex(first, first + len(frame))
-    notes = [*heading.notes, *_check_rows(text, body, frame, names)]
-    if comments := [str(number) for number in text.comments if first < number < frame.index[-1]]:
+    dialect = _Dialect(text.separator, mark, names, width)
+    first = number = heading.body[0].number
+    if text.size > MAX_CELLS:
+        _check_size(text.blocks_from(first), len(names), request)
+    frames, short, done = [], [], 0
+    for block, parsed in _parse_ahead(text.blocks_from(first), dialect):
+        frame, suspects = parsed or _parse_again(text, block, number, dialect)
+        for position, lines in suspects:
+            short += _check_lengths(text.split(lines, number + position), dialect)[1]
+        frames.append(frame)
+        number += len(frame)
+        done += len(block)
+        check_table_size(number - first, len(names))
+        request.progress(_STAGE, 0.9 * min(1, done / text.size))
+    frame = pd.concat(frames, ignore_index=True).set_axis(pd.RangeIndex(first, number))
+    notes = list(heading.notes)
+    if count := text.comment_count:
+        notes.append(f"{count:,} comment {'lines were' if count > 1 else 'line was'} skipped.")
+    if short:
         notes.append(
-            f"Comments were skipped, in row{'s' * (len(comments) > 1)} {listing(comments)}."
+            f"There are fewer cells than names in row{'s' * (len(short) > 1)} "
+            f"{listing(map(str, short))}; the last columns were taken as missing there."
         )
-    return tidy(frame.iloc[:, : len(names)], names, request, notes, parsed_with=mark)
+    return tidy(frame, names, request, notes, parsed_with=mark)
 
 
 def _heading(text: Text, header: int | None) -> tuple[Text, Heading]:
-    if header in text.comments:
-        text = Text(text.original, commented_header=header)
+    if header and text.is_comment(header):
+        text = Text(text.source, commented_header=header)
     head = head_of(text.rows(), header)
     try:
         return text, find_heading(head, header)
     except NoHeaderError:
         # NumPy and many instruments write the names as a comment.
-        if head[0].number - 1 not in text.comments:
+        if not text.is_comment(head[0].number - 1):
             raise
-        text = Text(text.original, commented_header=head[0].number - 1)
+        text = Text(text.source, commented_header=head[0].number - 1)
         return text, find_heading(head_of(text.rows()))
 
 
@@ -80,7 +142,7 @@ def _has_row_names(text: Text, heading: Heading) -> bool:
     labels = [str(row[0]) for row in rows]
     if len(set(labels)) < len(labels):
         return False
-    quoted = text.content.startswith('"', text.offset_of(heading.body[0].number))
+    quoted = next(text.blocks_from(heading.body[0].number)).startswith('"')
     if quoted or all(cells.kind_of(label) is Kind.TEXT for label in labels):
         return True
     # Between commas, one more cell in each row is more likely a decimal comma.
@@ -101,75 +163,55 @@ def _decimal_mark(body: list[Row], separator: str, chosen: str | None) -> str | 
     return proven.pop()
 
 
-def _check_size(body: bytes, width: int) -> None:
-    if len(body) * width > MAX_CELLS:
-        check_table_size(body.count(b"\n"), width)
+def _check_size(blocks: Iterable[str], width: int, request: Request) -> None:
+    """Counting lines is much quicker than parsing them."""
+    rows = 0
+    for block in blocks:
+        request.progress(_STAGE, 0)
+        rows += block.count("\n")
+        check_table_size(rows, width)
 
 
-def _parse(
-    body: bytes, separator: str, mark: str | None, width: int, request: Request
-) -> pd.DataFrame:
-    """Row for row, with a spare column: pandas cuts off a long row at the start of a chunk."""
-    stream = io.BytesIO(body)
-    chunks = []
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", pd.errors.ParserWarning)
-        with pd.read_csv(
-            stream,
-            sep=r"\s+" if separator == WHITESPACE else separator,
-            decimal=mark or _NO_MARK,
-            header=None,
-            names=range(width + 1),
-            index_col=False,
-            na_values=_MARKERS,
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            low_memory=False,
-            chunksize=max(_FEWEST_CHUNK_ROWS, _CHUNK_CELLS // width),
-        ) as reader:
-            for chunk in reader:
-                request.progress(_STAGE, 0.9 * stream.tell() / len(body))
-                # True and False must stay words, which joining the chunks would make 1 and 0.
-                for column in chunk.columns[[dtype.kind == "b" for dtype in chunk.dtypes]]:
-                    chunk[column] = chunk[column].astype(str)
-                chunks.append(chunk)
-    return pd.concat(chunks, ignore_index=True)
+def _parse_ahead(blocks: Iterable[str], dialect: _Dialect) -> Iterator[tuple[str, _Parsed | None]]:
+    """In order, on several threads: pandas parses without Python's lock."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        waiting: deque[tuple[str, Future[_Parsed | None]]] = deque()
+        for block in _whole_rows(blocks, _BLOCK_PER_COLUMN * dialect.width):
+            waiting.append((block, pool.submit(dialect.parse, block)))
+            if len(waiting) > _THREADS:
+                oldest, parsing = waiting.popleft()
+                yield oldest, parsing.result()
+        for block, parsing in waiting:
+            yield block, parsing.result()
 
 
-def _check_rows(text: Text, body: bytes, frame: pd.DataFrame, names: list[str]) -> list[str]:
-    """Look again at rows that may be too short or too long, since their cells may be shifted."""
-    named = max(index for index, name in enumerate(names) if name) + 1
-    suspect = frame[named - 1].isna().to_numpy() | frame.iloc[:, named:].notna().any(axis=1)
-    quotes = b'"' in body
-    if not (suspect.any() or quotes):
-        return []
-    first = int(frame.index[0])
-    ends = np.flatnonzero(np.frombuffer(body, np.uint8) == ord("\n"))
-    rows: Iterable[Row]
-    if len(ends) + (not body.endswith(b"\n")) == len(frame):
-        bounds = [0, *(ends + 1).tolist(), len(body)]
-        lines = ((i, body[bounds[i] : bounds[i + 1]]) for i in np.flatnonzero(suspect).tolist())
-        whole = len(names) - 1 if text.separator != WHITESPACE else -1
-        separator = text.separator.encode()
-        rows = (
-            Row(first + index, text.split(line.decode()))
-            for index, line in lines
-            if line.count(separator) != whole or b'"' in line
-        )
-    else:
-        rows = (row for row in text.rows() if row.number >= first)
-    short = _check_lengths(rows, len(names), text.separator)[1]
-    if not short:
-        return []
-    return [
-        f"There are fewer cells than names in row{'s' * (len(short) > 1)} "
-        f"{listing(map(str, short))}; the last columns were taken as missing there."
-    ]
+def _whole_rows(blocks: Iterable[str], shortest: int) -> Iterator[str]:
+    """Join blocks that are short, or that end inside quotes."""
+    held: list[str] = []
+    quotes = size = 0
+    for block in blocks:
+        held.append(block)
+        size += len(block)
+        quotes += block.count('"') if '"' in block else 0
+        if size >= shortest and quotes % 2 == 0:
+            yield "".join(held)
+            held, size = [], 0
+    if held:
+        yield "".join(held)
 
 
-def _check_lengths(rows: Iterable[Row], width: int, separator: str) -> tuple[int, list[int]]:
+def _parse_again(text: Text, block: str, number: int, dialect: _Dialect) -> _Parsed:
+    """Either a row is faulty, or it only ends in more separators than the rows above."""
+    widest = _check_lengths(text.split(block, number), dialect)[0]
+    if parsed := replace(dialect, width=widest).parse(block):
+        return parsed
+    last = max(row.number for row in text.split(block, number))
+    raise InputError(f"Row {last} opens a quote that is never closed.")
+
+
+def _check_lengths(rows: Iterable[Row], dialect: _Dialect) -> tuple[int, list[int]]:
     """Refuse rows whose cells cannot be given to columns. Return the widest and the short rows."""
+    width, separator = len(dialect.names), dialect.separator
     widest, short = width, []
     for number, line in rows:
         widest = max(widest, len(line))

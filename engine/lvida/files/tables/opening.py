@@ -21,7 +21,7 @@ from lvida.data.matrix_outline import is_matrix
 from lvida.errors import InputError
 from lvida.files.disk import PathLike, decode, reading
 from lvida.files.tables.request import Request, Wanted
-from lvida.files.tables.text import WHITESPACE, Text
+from lvida.files.tables.text import BLOCK_SIZE, WHITESPACE, Text
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ DATA_SUFFIXES = (
     *(".sav", ".zsav", ".por", ".dta"),
 )
 _WORKBOOK_STARTS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_LABELLED = ".sav", ".por", ".dta"
 _SPSS_STARTS = b"$FL2@(#)", b"$FL3@(#)"
 
 
@@ -126,7 +127,12 @@ def _read_file(path: PathLike, request: Request) -> Data:
 
 
 def _read_content(file: Path, request: Request) -> Data:
-    raw = file.read_bytes()
+    with file.open("rb") as stream:
+        raw = stream.read(BLOCK_SIZE)
+        # Only text with one-byte line ends can be read in blocks, and only if it is in a file.
+        whole = len(raw) < BLOCK_SIZE or b"\0" in raw or not stream.seekable()
+        if whole:
+            raw += stream.read()
     if raw.startswith(_WORKBOOK_STARTS):
         from lvida.files.tables.workbook import Sheet
 
@@ -134,13 +140,11 @@ def _read_content(file: Path, request: Request) -> Data:
     if request.sheet is not None:
         raise InputError("This is not a workbook, so it has no sheets to choose from.")
     suffix = ".sav" if raw.startswith(_SPSS_STARTS) else file.suffix.lower()
-    if suffix in (".sav", ".por", ".dta"):
+    if suffix in _LABELLED:
         from lvida.files.tables.labelled import read_labelled
 
         return _as_wanted(read_labelled(file, suffix, request), request)
-    text = Text(decode(raw))
-    del raw
-    return _read_text(text, request)
+    return _read_text(Text(decode(raw) if whole else file), request)
 
 
 def _read_sheet(sheet: Sheet, request: Request) -> Data:

@@ -5,103 +5,137 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
+from pathlib import Path
 
 from lvida.data.cells import Kind, Row, kind_of
 from lvida.data.limits import MAX_COLUMNS
 from lvida.errors import InputError, LimitError
+from lvida.files.disk import decode
 
 WHITESPACE = " "
+BLOCK_SIZE = 4_000_000
 _SEPARATORS = "\t;|,"
 _GLANCE_ROWS = 60
 _LONGEST_LINE = 200 * MAX_COLUMNS
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+)')
 _QUOTED = re.compile(r'"(?<![^\t;|, \n]")[^"]*(?:""[^"]*)*"')
-_COMMENT = re.compile(r"^(?:#[ #\t]|#$|//|```).*", re.MULTILINE)
-_STATED_SEPARATOR = re.compile(r'"?sep=([\t;|, ])"?[\t;|,]*$', re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(r"#[ #]|#\r?$|//|```")
+_STATED_SEPARATOR = re.compile(r'"?sep=([\t;|, ])"?[\t;|,]*\r?$', re.IGNORECASE | re.MULTILINE)
 
 
 class Text:
-    """A text with its separator. Comments are made blank, so that rows keep their numbers."""
+    """A text with its separator. Comments are made blank, so that rows keep their numbers.
 
-    def __init__(self, content: str, commented_header: int | None = None) -> None:
-        if "\0" in content:
-            raise InputError(
-                "This is not a table in a known format. Save it as CSV, Excel, SPSS or Stata."
-            )
-        self.original = content = content.removeprefix("\ufeff")
-        # A Windows line end can stay, which saves a copy of a large file.
-        if "\r" in content and (len(content) < 10**7 or "\r\n" not in content[:_LONGEST_LINE]):
-            content = content.replace("\r\n", "\n").replace("\r", "\n")
-        if stated := _STATED_SEPARATOR.match(content):
-            content = content[stated.end() :]
+    It is walked in blocks of whole lines, since a copy of a large file costs as much as parsing it.
+    """
+
+    def __init__(self, source: str | Path, commented_header: int | None = None) -> None:
+        self.source = source
+        self.size = len(source) if isinstance(source, str) else source.stat().st_size
+        self._comment_counts: dict[int, int] = {}
+        top = _checked(next(self._source_blocks(), "")).removeprefix("\ufeff")
+        if stated := _STATED_SEPARATOR.match(top):
+            top = top[stated.end() :]
         if commented_header:
-            *above, line = content.split("\n", commented_header - 1)
-            content = "\n".join([*above, re.sub(r"^(?:#+|//)(?! of ) *", "", line, count=1)])
-        self.comments: list[int] = []
-        """The numbers of the rows that were comments."""
-        self.content = self._without_comments(content, commented_header)
-        self.separator = stated[1] if stated else _find_separator(self.content)
+            *above, line = top.split("\n", commented_header - 1)
+            top = "\n".join([*above, re.sub(r"^(?:#+|//)(?! of ) *", "", line, count=1)])
+        self._commented_top = top
+        self._top = self._without_comments(0, top, kept=commented_header)
+        self.separator = stated[1] if stated else _find_separator(self._top)
+
+    @property
+    def comment_count(self) -> int:
+        """In the blocks walked so far."""
+        return sum(self._comment_counts.values())
+
+    def is_comment(self, number: int) -> bool:
+        line = next(islice(_lines(self._commented_top), max(number - 1, 0), None), "")
+        return number > 0 and bool(_COMMENT.match(line))
 
     def rows(self) -> Iterator[Row]:
         """Every row, empty ones included, with its cells trimmed."""
-        return _split(_lines(self.content), self.separator)
+        return _split(chain.from_iterable(map(_lines, self.blocks())), self.separator)
 
-    def offset_of(self, number: int) -> int:
-        """Where a row starts in the content. A quoted cell can span lines."""
+    def split(self, block: str, number: int) -> Iterator[Row]:
+        """The rows of a block that starts at row `number`."""
+        return _split(_lines(block), self.separator, number)
+
+    def blocks(self) -> Iterator[str]:
+        yield self._top
+        if self.size > BLOCK_SIZE:
+            for index, block in enumerate(islice(self._source_blocks(), 1, None), 1):
+                yield self._without_comments(index, _checked(block))
+
+    def blocks_from(self, number: int) -> Iterator[str]:
+        """The text from the start of a row on. A quoted cell above it can span lines."""
         offset = 0
 
         def counted() -> Iterator[str]:
             nonlocal offset
-            for line in _lines(self.content):
+            for line in chain.from_iterable(map(_lines, self.blocks())):
                 offset += len(line)
                 yield line
 
         for _ in islice(_split(counted(), self.separator), number - 1):
             pass
-        return offset
+        for block in self.blocks():
+            if offset < len(block):
+                yield block[offset:]
+            offset = max(0, offset - len(block))
 
-    def split(self, line: str) -> list[str]:
-        return [str(cell) for row in _split([line], self.separator) for cell in row.cells]
+    def _source_blocks(self) -> Iterator[str]:
+        if isinstance(self.source, str):
+            yield from _lines(self.source, BLOCK_SIZE, longest=self.size)
+            return
+        with self.source.open("rb") as file:
+            while block := file.read(BLOCK_SIZE):
+                yield decode(block + file.readline())
 
-    def _without_comments(self, content: str, kept: int | None) -> str:
-        starts = [start for start in ("#", "//", "```") if start[0] in content]
-        if not any(content.startswith(start) or f"\n{start}" in content for start in starts):
-            return content
-        number, counted = 1, 0
-
-        def blank(comment: re.Match[str]) -> str:
-            nonlocal number, counted
-            number += content.count("\n", counted, comment.start())
-            counted = comment.start()
-            if number == kept:
-                return comment[0]
-            self.comments.append(number)
-            return ""
-
-        return _COMMENT.sub(blank, content)
+    def _without_comments(self, index: int, block: str, kept: int | None = None) -> str:
+        starts = [start for start in ("#", "//", "```") if start[0] in block]
+        if not any(block.startswith(start) or f"\n{start}" in block for start in starts):
+            return block
+        lines = block.split("\n")
+        found = [i for i, line in enumerate(lines) if _COMMENT.match(line) and i + 1 != kept]
+        for position in found:
+            lines[position] = ""
+        self._comment_counts[index] = len(found)
+        return "\n".join(lines)
 
 
-def _lines(content: str) -> Iterator[str]:
+def _checked(block: str) -> str:
+    if "\0" in block:
+        raise InputError(
+            "This is not a table in a known format. Save it as CSV, Excel, SPSS or Stata."
+        )
+    # Windows line ends can stay, which saves time in a large file.
+    if "\r" in block and (len(block) < BLOCK_SIZE or "\r\n" not in block):
+        return block.replace("\r\n", "\n").replace("\r", "\n")
+    return block
+
+
+def _lines(content: str, shortest: int = 0, longest: int = _LONGEST_LINE) -> Iterator[str]:
+    """One line at a time, or as many as make up `shortest` characters."""
     start = 0
     while start < len(content):
-        stop = content.find("\n", start) + 1 or len(content)
-        if stop - start > _LONGEST_LINE:
-            raise LimitError(f"A line is longer than the limit of {_LONGEST_LINE:,} characters.")
+        stop = content.find("\n", start + shortest) + 1 or len(content)
+        if stop - start > longest:
+            raise LimitError(f"A line is longer than the limit of {longest:,} characters.")
         yield content[start:stop]
         start = stop
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def _split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Row]:
     if separator == WHITESPACE:
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(lines, first):
             words = _WORD.findall(line.rstrip("\r\n"))
             yield Row(number, [bare or quoted.replace('""', '"') for quoted, bare in words])
         return
-    number = 0
+    number = first - 1
     try:
         for number, cells in enumerate(
-            csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+            csv.reader(lines, delimiter=separator, skipinitialspace=True), first
         ):
             yield Row(number, list(map(str.strip, cells)))
     except csv.Error as error:
