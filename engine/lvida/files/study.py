@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.data.dataset import Covariance, Data, Dataset
+from lvida.data.dataset import Covariance, Data, Dataset, Truth
 from lvida.data.names import excerpt
 from lvida.errors import InputError, LimitError
 from lvida.files.disk import PathLike, reading, replacing
@@ -46,6 +46,7 @@ class _DataRecord:
     source: str
     notes: tuple[str, ...]
     remarks: Mapping[str, str] = field(default_factory=dict)
+    truth: Truth | None = None
 
 
 def write_study(study: Study, path: PathLike) -> None:
@@ -135,13 +136,15 @@ def _write_data(archive: zipfile.ZipFile, data: Data) -> _DataRecord:
         _write_array(archive, f"data/{place}.i4", codes)
         listed = {"categorical": categorical, "levels": list(map(_level, levels))}
         _write_json(archive, f"data/{place}.json", listed)
-    return _DataRecord(data.names, len(frame), False, data.source, data.notes, data.remarks)
+    return _DataRecord(
+        data.names, len(frame), False, data.source, data.notes, data.remarks, data.truth
+    )
 
 
 def _level(cell: Any) -> str | float:
     """A column may mix text with numbers, as one from a spreadsheet does."""
-    is_number = isinstance(cell, Real) and not isinstance(cell, bool) and abs(cell) < 1e308
-    return float(cell) if is_number else str(cell)
+    is_number = isinstance(cell, Real) and not isinstance(cell, bool)
+    return float(cell) if is_number and abs(cell) < 1e308 else str(cell)
 
 
 def _read_data(archive: zipfile.ZipFile, record: _DataRecord, progress: Progress) -> Data:
@@ -168,7 +171,7 @@ def _read_data(archive: zipfile.ZipFile, record: _DataRecord, progress: Progress
         else:  # the code -1, for a missing value, picks the last
             columns[place] = np.array([*levels, np.nan], dtype=object)[codes]
     frame = pd.DataFrame(columns, index=index, copy=False).set_axis(list(record.names), axis=1)
-    return Dataset(frame, record.source, record.notes, record.remarks)
+    return Dataset(frame, record.source, record.notes, record.remarks, record.truth)
 
 
 def _write_json(archive: zipfile.ZipFile, name: str, value: object) -> None:

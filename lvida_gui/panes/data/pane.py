@@ -1,0 +1,249 @@
+"""The data pane as a whole."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QMenu,
+    QPushButton,
+    QSpinBox,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from lvida.data.dataset import Covariance, Data
+from lvida.data.names import excerpt
+from lvida.data.transforms import Transform
+from lvida.effects.rounding import counted
+from lvida.errors import InputError
+from lvida.gaussian.sample import DataSummary
+from lvida.study import Study
+from lvida_gui.canvas.placement import edited
+from lvida_gui.dialogs import show_error
+from lvida_gui.document import Document
+from lvida_gui.panes.data.preview import DataPreview, describe_size
+from lvida_gui.panes.data.summaries import ColumnSummary, Key, summarize_columns, summarize_sample
+from lvida_gui.panes.data.variables import NO_TRANSFORM, Row, VariablesModel, VariablesTable
+from lvida_gui.widgets import Banner, button, label, set_role
+from lvida_gui.worker import Job, Worker
+
+
+class DataPane(QStackedWidget):
+    """It asks the engine for summaries only while it is in view."""
+
+    open_requested = Signal()
+    paste_requested = Signal()
+    nodes_created = Signal()
+
+    def __init__(self, document: Document, worker: Worker) -> None:
+        super().__init__()
+        self._document, self._worker = document, worker
+        self._shown: Study | None = None
+        self._jobs: list[Job] = []
+        self._incomplete = False
+        self.model = VariablesModel(document)
+        self.table, self.preview = VariablesTable(self.model), DataPreview()
+        self.problem = Banner()
+        self.usage = label(role="muted")
+        self._source = label(role="heading")
+        self.create_button = button("", self.create_nodes)
+        self._transform_button = QPushButton("Transform")
+        self._transform_button.setToolTip("Transform the selected variables, or else all of them")
+        self.transform_menu = QMenu(self)
+        self.transform_menu.aboutToShow.connect(self._list_transforms)
+        self._transform_button.setMenu(self.transform_menu)
+        self.samples = QSpinBox(maximum=2**31 - 1)
+        self.samples.setSpecialValueText("unknown")
+        self.samples.setKeyboardTracking(False)
+        self.samples.valueChanged.connect(self._set_samples)
+        self._samples_title = label("Sample size", wrap=False)
+        self.addWidget(self._invitation())
+        self.addWidget(self._contents())
+        self.table.selectionModel().selectionChanged.connect(self._show_buttons)
+        document.changed.connect(self._refresh)
+
+    def _invitation(self) -> QWidget:
+        words = (
+            label("Drop a data file here", "heading"),
+            label(
+                "CSV, Excel, OpenDocument, SPSS, Stata, or a covariance matrix. Columns are "
+                "matched to nodes by name.\nWithout data, the graph alone still gives each "
+                "pair's status and adjustment sets.",
+                "muted",
+            ),
+        )
+        buttons = QHBoxLayout()
+        buttons.addStretch()
+        buttons.addWidget(button("Import data…", self.open_requested.emit))
+        buttons.addWidget(button("Paste a table", self.paste_requested.emit))
+        buttons.addStretch()
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.setSpacing(10)
+        column.addStretch(2)
+        for part in words:
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            column.addWidget(part)
+        column.addLayout(buttons)
+        column.addStretch(3)
+        return page
+
+    def _contents(self) -> QWidget:
+        top = QHBoxLayout()
+        top.addWidget(self._source, 1)
+        for part in (self._samples_title, self.samples, self.create_button, self._transform_button):
+            top.addWidget(part)
+        head = QVBoxLayout()
+        head.setContentsMargins(10, 8, 10, 8)
+        head.setSpacing(3)
+        head.addLayout(top)
+        head.addWidget(self.usage)
+        tables = QSplitter(Qt.Orientation.Vertical, handleWidth=3)
+        tables.addWidget(self.table)
+        tables.addWidget(self.preview)
+        tables.setSizes([3000, 1700])
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(head)
+        column.addWidget(self.problem)
+        column.addWidget(tables, 1)
+        return page
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def create_nodes(self) -> None:
+        """Add a node for each selected spare column, or else for each usable one."""
+        study, names = self._document.study, self._new_nodes()
+        try:
+            graph = study.graph.with_nodes(names)
+        except InputError as error:
+            show_error(self, error)
+            return
+        self._document.edit(f"Create {counted(len(names), 'node')}", edited(study, graph))
+        self.nodes_created.emit()
+
+    def remove_data(self) -> None:
+        self._document.edit("Remove the data", replace(self._document.study, data=None))
+
+    def _selected(self) -> list[Row]:
+        spans = self.table.selectionModel().selection().toList()
+        places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
+        return [self.model.rows[place] for place in sorted(places)]
+
+    def _new_nodes(self) -> list[str]:
+        rows = [row for row in self._selected() if row.node is None] or [
+            row
+            for row in self.model.rows
+            if row.node is None and (summary := self.model.summary(row)) and summary.usable
+        ]
+        graph = self._document.study.graph
+        return [row.column for row in rows if row.column and row.column not in graph]
+
+    def _list_transforms(self) -> None:
+        nodes = [row.node for row in self._selected() if row.node]
+        whom = counted(len(nodes), "selected variable") if nodes else "all variables"
+        nodes = nodes or list(self._document.study.variables)
+        self.transform_menu.clear()
+        for transform in self.model.transforms():
+            text = f"{(transform or NO_TRANSFORM).capitalize()}, for {whom}"
+            self.transform_menu.addAction(text, partial(self._transform, nodes, transform))
+
+    def _transform(self, nodes: list[str], transform: Transform | None) -> None:
+        self.model.set_transform(nodes, transform)
+
+    def _set_samples(self, count: int) -> None:
+        study = self._document.study
+        if isinstance(study.data, Covariance):
+            data = replace(study.data, samples=count or None)
+            self._document.edit("Set the sample size", replace(study, data=data))
+
+    def _refresh(self) -> None:
+        old, study = self._shown, self._document.study
+        same = old and _shown_part(old) == _shown_part(study) and not self._incomplete
+        if same or not self.isVisible():
+            return
+        for job in self._jobs:
+            job.cancel()
+        self._shown, self._jobs, self._incomplete = study, [], False
+        if old is None or old.data is not study.data:
+            self.model.summaries = {}
+            self.preview.set_data(study.data)
+        self.model.refresh()
+        self.setCurrentIndex(study.data is not None)
+        if study.data:
+            self._show_data(study, study.data)
+
+    def _show_data(self, study: Study, data: Data) -> None:
+        self._source.setText(excerpt(data.source, 40) or "Data")
+        self.usage.setText(" ".join((f"{describe_size(data)}.", *data.notes)))
+        for part in (self.samples, self._samples_title):
+            part.setVisible(isinstance(data, Covariance))
+        if isinstance(data, Covariance):
+            with QSignalBlocker(self.samples):
+                self.samples.setValue(min(data.samples or 0, self.samples.maximum()))
+        self._show_buttons()
+        self.problem.clear()
+        keys = {(row.column, row.transform) for row in self.model.rows if row.column}
+        if wanted := list(keys - self.model.summaries.keys()):
+            self._start(summarize_columns, data, wanted).finished.connect(self._take_columns)
+        if study.variables:
+            self._start(summarize_sample, study).finished.connect(self._take_sample)
+
+    def _start(self, function: Callable[..., object], *args: object) -> Job:
+        job = self._worker.submit(function, *args)
+        job.stage = "Summarizing the data"
+        job.failed.connect(self._refuse)
+        job.cancelled.connect(self._note_cancelled)
+        self._jobs.append(job)
+        return job
+
+    def _note_cancelled(self) -> None:
+        self._incomplete = True
+
+    def _take_columns(self, found: dict[Key, ColumnSummary]) -> None:
+        self.model.summaries |= found
+        self.model.refresh()
+        self._show_buttons()
+
+    def _take_sample(self, summary: DataSummary) -> None:
+        if data := self._document.study.data:
+            sentences = f"{describe_size(data)}.", _rows_used(summary), *summary.notes
+            if summary.standardized:
+                sentences += ("Effects are in standard-deviation units.",)
+            self.usage.setText(excerpt(" ".join(filter(None, sentences)), 500))
+
+    def _refuse(self, error: Exception) -> None:
+        self.problem.say(str(error), "error")
+
+    def _show_buttons(self) -> None:
+        count = len(self._new_nodes())
+        self.create_button.setText(f"Create {counted(count, 'node')}")
+        self.create_button.setToolTip("Add the selected columns to the graph, or all usable ones")
+        self.create_button.setVisible(count > 0)
+        has_nodes = bool(self._document.study.variables)
+        set_role(self.create_button, "" if has_nodes else "primary")
+        self._transform_button.setEnabled(has_nodes)
+
+
+def _shown_part(study: Study) -> tuple[object, ...]:
+    return study.data, study.variables, study.preparation
+
+
+def _rows_used(summary: DataSummary) -> str:
+    if summary.rows_used is None or summary.rows_read is None:
+        return ""
+    if summary.rows_used == summary.rows_read:
+        return "All rows are used."
+    dropped = summary.rows_read - summary.rows_used
+    return f"Rows used: {summary.rows_used:,}. Left out for a missing value: {dropped:,}."

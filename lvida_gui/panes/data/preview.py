@@ -1,0 +1,99 @@
+"""The cells of a table or matrix as they were read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
+
+from lvida.data.dataset import Covariance, Data, Dataset
+from lvida.data.names import excerpt
+from lvida.effects.rounding import counted
+from lvida_gui.theme import theme
+from lvida_gui.widgets import plain_tip
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+# Qt asks for every role of every cell, and looking up an enum's member is slow.
+DISPLAY, TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
+COLOR, ALIGNMENT = Qt.ItemDataRole.ForegroundRole.value, Qt.ItemDataRole.TextAlignmentRole.value
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+MAX_ROWS = 1_000_000
+
+
+def describe_size(data: Data) -> str:
+    if isinstance(data, Covariance):
+        return f"A matrix of {counted(len(data.names), 'variable')}"
+    return f"{counted(len(data.frame), 'row')} of {counted(len(data.names), 'column')}"
+
+
+class DataPreview(QTableView):
+    """Shows up to `MAX_ROWS` rows, each under its number in the file."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._cells = _Cells(self)
+        self.setModel(self._cells)
+        self.setTabKeyNavigation(False)
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+        self.horizontalHeader().setDefaultSectionSize(self.fontMetrics().averageCharWidth() * 17)
+        self.horizontalHeader().setDefaultAlignment(RIGHT)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        self.verticalHeader().setDefaultAlignment(RIGHT)
+
+    def set_data(self, data: Data | None) -> None:
+        self._cells.set_data(data)
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.set_data(None)
+
+    def set_data(self, data: Data | None) -> None:
+        self.beginResetModel()
+        self._data, self._names = data, data.names if data else ()
+        self._rows: Any = data.frame.index[:MAX_ROWS] if isinstance(data, Dataset) else self._names
+        self._count = len(self._rows)
+        self._columns: dict[int, Any] = {}
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self._names)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role not in (DISPLAY, TOOLTIP):
+            return None
+        name = str(
+            (self._names if orientation is Qt.Orientation.Horizontal else self._rows)[section]
+        )
+        return excerpt(name, 30) if role == DISPLAY else plain_tip(name)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == ALIGNMENT:
+            return RIGHT
+        if role not in (DISPLAY, COLOR):
+            return None
+        cell = self._column(index.column())[index.row()]
+        missing = isinstance(cell, float) and cell != cell
+        if role == COLOR:
+            return QColor(theme.colors.faint) if missing else None
+        if missing:
+            return "missing"
+        return f"{cell:.8g}" if isinstance(cell, float) else excerpt(str(cell))
+
+    def _column(self, place: int) -> Any:
+        if isinstance(self._data, Covariance):
+            return self._data.matrix[:, place]
+        if self._data and place not in self._columns:
+            self._columns[place] = self._data.frame.iloc[:, place].array
+        return self._columns[place]

@@ -1,0 +1,197 @@
+"""The steps of the self-test. Each leaves the example open, or begins by opening it."""
+
+from __future__ import annotations
+
+import json
+import os
+import zipfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QTextBrowser
+
+from lvida.effects.status import Status
+from lvida.files.graphs.writing import FORMATS
+from lvida.graph.graph import Edge, Graph
+from lvida.knowledge import Knowledge, Tier
+from lvida_gui.self_test import samples
+from lvida_gui.self_test.driver import Driver, expect
+from lvida_gui.window.live import State
+from lvida_gui.window.questions import QuestionDialog
+from lvida_resources.examples import EXAMPLES
+
+_EXAMPLE = next(example for example in EXAMPLES if example.name == "sleep")
+_PAIR = "sleep", "test_score"
+
+
+def _open_example(driver: Driver) -> None:
+    driver.start_afresh()
+    driver.window.close_study()
+    driver.click(driver.window.welcome.cards[_EXAMPLE.name])
+    _expect_regression(driver, "the example")
+
+
+def _expect_regression(driver: Driver, source: str) -> None:
+    """The effect of sleep needs no adjustment, so a plain regression must give it too."""
+    frame = pd.read_csv(_EXAMPLE.data)
+    slope = np.polyfit(frame[_PAIR[0]], frame[_PAIR[1]], 1)[0]
+    effect = driver.result().effect(*_PAIR)
+    right = np.allclose([effect.lower, effect.upper], slope) and effect.status is Status.IDENTIFIED
+    expect(right, f"With {source}, the result is {effect}, but the slope is {slope}.")
+
+
+def example(driver: Driver) -> None:
+    _open_example(driver)
+    expect(driver.window.worker.process_ids, "There is no engine process.")
+    expect(os.getpid() not in driver.window.worker.process_ids, "The engine runs in the window.")
+
+
+def editing(driver: Driver) -> None:
+    window = driver.window
+    study = window.document.study
+    cycle = study.graph.with_edges([Edge.of("test_score", "-->", "sleep")])
+    window.document.edit("Close a cycle", study.with_graph(cycle))
+    driver.settle()
+    expect(window.live.state is State.ILLEGAL, "A cycle was not found.")
+    window.document.undo_stack.undo()
+    _expect_regression(driver, "the edit undone")
+
+
+def layouts(driver: Driver) -> None:
+    document, commands = driver.window.document, driver.window.workspace.canvas.commands
+    result = driver.result()
+    for layout in commands.layered, commands.force:
+        before = document.study.drawing.positions
+        layout.trigger()
+        expect(driver.result() is result, "A layout made the bounds be computed again.")
+        expect(document.study.drawing.positions != before, f"{layout.text()} moved no node.")
+
+
+def panes(driver: Driver) -> None:
+    window, space = driver.window, driver.window.workspace
+    for choice in ("dark", "light"):
+        window.set_theme(choice)
+        for pane in (space.data, *space.tabs.values(), space.canvas):
+            window.reveal(pane)
+            driver.settle()
+            window.grab()
+    summaries = space.data.model.summaries.values()
+    expect(summaries and all(s.histogram for s in summaries), "The data pane has no histograms.")
+
+
+def exports(driver: Driver) -> None:
+    window, bound = driver.window, driver.result().effect(*_PAIR).upper
+    paths = [driver.folder / f"result.{s}" for s in ("csv", "json", "xlsx", "tex", "pdf")]
+    for path in paths:
+        window.workspace.results.export(path)
+        driver.settle()
+    table, record, workbook, latex, report = paths
+    rows = pd.read_csv(table, index_col=["treatment", "outcome"])
+    expect(np.isclose(rows["upper"][_PAIR], bound), "The CSV has another bound.")
+    expect(repr(bound) in json.dumps(json.loads(record.read_bytes())), "The JSON lacks the bound.")
+    expect(zipfile.is_zipfile(workbook), "The workbook is not one.")
+    expect(b"\\begin{" in latex.read_bytes(), "The LaTeX has no table.")
+    pictures = [driver.folder / f"graph.{suffix}" for suffix in ("svg", "png", "pdf")]
+    for path in pictures:
+        window.saver.export_figure(window.workspace.canvas.figure(), path)
+    expect(b"caffeine" in pictures[0].read_bytes(), "The SVG lacks a node.")
+    expect(not QImage(str(pictures[1])).isNull(), "The PNG cannot be read.")
+    for path in report, pictures[2]:
+        content = path.read_bytes()
+        expect(content.startswith(b"%PDF") and b"/FontFile" in content, f"{path.name} has no text.")
+
+
+def data_readers(driver: Driver) -> None:
+    for path in samples.data_files(pd.read_csv(_EXAMPLE.data), driver.folder):
+        driver.drop(path)
+        _expect_regression(driver, path.name)
+        summary = driver.result().data
+        expect(summary and summary.source.startswith(path.name), f"{path.name} was not opened.")
+
+
+def graph_readers(driver: Driver) -> None:
+    window = driver.window
+    pag = window.document.study.graph
+    wanted = {samples.tetrad_json(pag, driver.folder / "tetrad.json"): pag}
+    for key, entry in FORMATS.items():
+        path = driver.folder / f"{key}{entry.suffix}"
+        directed = Graph(pag.names, [Edge.of(edge.a, "-->", edge.b) for edge in pag.edges])
+        wanted[path] = directed if key in ("amat.cpdag", "adjacency") else pag
+        window.document.edit("Set the graph", window.document.study.with_graph(wanted[path]))
+        window.saver.export_graph(key, path)
+    for path, graph in wanted.items():
+        _expect_graph(driver, path, graph)
+    _expect_graph(
+        driver,
+        samples.nameless_array(driver.folder / "array.npy"),
+        Graph.of("X1 o-> X2", "X3 o-> X2"),
+        {"coding": "causal-learn", "names": "numbered"},
+    )
+
+
+def _expect_graph(
+    driver: Driver, path: Path, graph: Graph, answers: dict[str, str] | None = None
+) -> None:
+    driver.start_afresh()
+    driver.drop(path)
+    driver.settle()
+    if answers and (dialog := driver.window.findChild(QuestionDialog)):
+        for question in dialog.questions:  # the list grows with the answers
+            question.choose(list(question.error.choices).index(answers[question.error.option]))
+            driver.settle()
+        dialog.grab()
+        driver.click(dialog.open_button)
+    found = driver.result().graph
+    expect(found.subgraph(graph.names) == graph, f"{path.name} gave {found}, not {graph}.")
+
+
+def knowledge(driver: Driver) -> None:
+    _open_example(driver)
+    document, path = driver.window.document, driver.folder / "knowledge.txt"
+    before = driver.result().class_size.count
+    tiers = Knowledge((Tier(("workload",)), Tier(("caffeine", "sleep"))))
+    document.edit("Set the tiers", replace(document.study, knowledge=tiers))
+    driver.window.workspace.knowledge.export_file(path)
+    document.undo_stack.undo()
+    driver.drop(path)
+    expect(driver.result().knowledge == tiers, "The knowledge did not come back.")
+    expect(driver.result().class_size.count < before, "The knowledge ruled out no MAG.")
+
+
+def study_file(driver: Driver) -> None:
+    document, path = driver.window.document, driver.folder / "study.lvida"
+    study = document.study
+    expect(driver.window.recovery.update().result(), "No recovery copy could be written.")
+    driver.window.saver.save_as(path)
+    driver.settle()
+    expect(not document.modified, "The study is still marked as unsaved.")
+    driver.window.close_study()
+    driver.drop(path)
+    _expect_regression(driver, "the reopened study")
+    expect(replace(document.study, data=study.data) == study, "The study came back changed.")
+
+
+def manual(driver: Driver) -> None:
+    driver.window.menus.help.show_manual("window.md")
+    viewer = driver.window.menus.help.manual
+    pages = [text.toPlainText() for text in viewer.findChildren(QTextBrowser)]
+    viewer.close()
+    expect(any(".lvida" in page for page in pages), "The manual is missing.")
+
+
+STEPS: dict[str, Callable[[Driver], None]] = {
+    "an example, in the engine process": example,
+    "live checking and undo": editing,
+    "layouts": layouts,
+    "every pane, in both themes": panes,
+    "results, report and pictures": exports,
+    "data readers": data_readers,
+    "graph writers and readers": graph_readers,
+    "knowledge": knowledge,
+    "saving and reopening": study_file,
+    "the manual": manual,
+}

@@ -1,0 +1,1 @@
+"""The main window, in one module for each of its jobs."""

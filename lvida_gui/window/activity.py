@@ -1,0 +1,51 @@
+"""The part of the status bar that shows background work and lets the user cancel it."""
+
+from __future__ import annotations
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
+
+from lvida_gui.widgets import button, label
+from lvida_gui.worker import Job, Worker
+
+_QUIET = 0.25
+"""Seconds before a job is shown, so that quick ones do not make the bar flicker."""
+
+
+class Activity(QWidget):
+    """Shows the latest job. Cancel stops that one alone, not a long one behind it."""
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self._worker = worker
+        self._job: Job | None = None
+        self._stage = label(role="muted", wrap=False)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(140)
+        self.cancel_button = button("Cancel", self.cancel)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 8, 0)
+        for part in (self._stage, self._bar, self.cancel_button):
+            row.addWidget(part)
+        self._timer = QTimer(self, singleShot=True, interval=100)
+        self._timer.timeout.connect(self._show)
+        worker.changed.connect(self._show)
+        self.hide()
+
+    def cancel(self) -> None:
+        if job := self._job or next(reversed(self._worker.jobs), None):
+            job.cancel()
+
+    def _show(self) -> None:
+        slow = [job for job in self._worker.jobs if time.monotonic() - job.submitted > _QUIET]
+        if len(slow) < len(self._worker.jobs):
+            self._timer.start()
+        self._job = job = next(reversed(slow), None)
+        if job:
+            others = f" (and {len(slow) - 1} more)" if len(slow) > 1 else ""
+            self._stage.setText(f"{job.stage[:1].upper()}{job.stage[1:]}…{others}")
+            self._bar.setMaximum(0 if job.fraction is None else 100)
+            self._bar.setValue(round(100 * (job.fraction or 0)))
+        self.setVisible(job is not None)

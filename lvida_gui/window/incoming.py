@@ -1,0 +1,117 @@
+"""Recognising and reading whatever is opened, dropped or pasted. It runs in the engine process."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from lvida.data.dataset import Data
+from lvida.errors import AmbiguityError, InputError
+from lvida.files.disk import decode
+from lvida.files.graphs.reading import looks_like_graph, parse_drawing, read_drawing, read_graph
+from lvida.files.knowledge import looks_like_knowledge, parse_knowledge, read_knowledge
+from lvida.files.study import SUFFIX, read_study
+from lvida.files.tables import open_data, open_text, read_data
+from lvida.graph.drawing import Drawing
+from lvida.knowledge import Knowledge
+from lvida.progress import Progress, silent
+from lvida.study import Study
+from lvida_resources.examples import EXAMPLES
+
+Source = Path | str
+"""A file, or pasted text."""
+Content = Study | Data | Drawing | Knowledge
+
+_SNIFFED_BYTES = 8_000_000
+
+
+class Kind(StrEnum):
+    """In the order of opening: a matrix may take its names from the data, and knowledge is about
+    the graph's variables."""
+
+    STUDY = "study"
+    DATA = "data"
+    GRAPH = "graph"
+    KNOWLEDGE = "knowledge"
+
+
+@dataclass(frozen=True)
+class Request:
+    """One thing to read, with the user's answers so far and the names that the study has."""
+
+    source: Source
+    kind: Kind
+    nodes: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    answers: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return self.source.name if isinstance(self.source, Path) else f"pasted {self.kind}"
+
+
+def identify(sources: Sequence[Source]) -> list[tuple[Source, Kind]]:
+    """Each source with its kind, in the order in which to open them."""
+    found = [(source, _kind(source)) for source in sources]
+    return sorted(found, key=lambda pair: tuple(Kind).index(pair[1]))
+
+
+def _kind(source: Source) -> Kind:
+    if isinstance(source, Path):
+        if by_suffix := {SUFFIX: Kind.STUDY, ".npy": Kind.GRAPH}.get(source.suffix.lower()):
+            return by_suffix
+        try:
+            with source.open("rb") as file:
+                source = decode(file.read(_SNIFFED_BYTES))
+        except (OSError, InputError):
+            return Kind.DATA  # a workbook, say; otherwise that reader names the fault
+    if looks_like_knowledge(source):
+        return Kind.KNOWLEDGE
+    return Kind.GRAPH if looks_like_graph(source) else Kind.DATA
+
+
+def load(request: Request, progress: Progress = silent) -> Content:
+    """What a source holds. An `AmbiguityError` asks for one more answer."""
+    source = request.source
+    answers: dict[str, Any] = dict(request.answers)
+    if request.kind is Kind.STUDY:
+        return read_study(source, progress)
+    if request.kind is Kind.DATA:
+        if isinstance(source, Path):
+            return open_data(source, progress=progress, **answers)
+        return open_text(source, **answers)
+    if request.kind is Kind.KNOWLEDGE:
+        names = request.nodes or request.columns or None
+        if isinstance(source, Path):
+            return read_knowledge(source, names)
+        return parse_knowledge(source, names)
+    if answers.get("names") == "data":
+        answers["names"] = request.columns
+    try:
+        if isinstance(source, Path):
+            return read_drawing(source, **answers)
+        return parse_drawing(source, **answers)
+    except AmbiguityError as question:
+        if question.option != "names":
+            raise
+        choices = dict(question.choices, data="the data's columns, in their order")
+        if request.columns:
+            raise AmbiguityError(question.question, "names", choices) from None
+        del choices["data"]
+        hint = " To name them after the columns of your data, open the data first."
+        raise AmbiguityError(question.question + hint, "names", choices) from None
+
+
+def load_recovered(work: Path) -> Study:
+    """A recovery copy, whose data are in a file beside it."""
+    return replace(read_study(work), data=read_study(work.with_suffix(".data")).data)
+
+
+def load_example(name: str) -> Study:
+    example = next(example for example in EXAMPLES if example.name == name)
+    graph = read_graph(example.graph)
+    drawing = Drawing(graph, example.positions, (example.treatment,), (example.outcome,))
+    return Study(drawing, data=read_data(example.data))

@@ -1,0 +1,129 @@
+"""Checking and estimating after each edit, and knowing whether the result is still current."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from lvida.api import Check, check
+from lvida.effects.result import Result
+from lvida.errors import InputError
+from lvida.study import Study
+from lvida_gui.document import Document
+from lvida_gui.worker import Job, Worker
+
+DELAY_MS = 15
+
+
+class State(Enum):
+    """Where the calculation for the present study stands."""
+
+    EMPTY = auto()  # fewer than two nodes
+    LATENT = auto()  # a DAG that has yet to become a MAG or PAG
+    WORKING = auto()
+    CURRENT = auto()
+    ILLEGAL = auto()
+    REFUSED = auto()  # `error` says what is wrong with the input
+    CANCELLED = auto()
+    FAILED = auto()  # `error` is the program's fault, or the death of the engine
+
+
+class LiveResults(QObject):
+    """The one owner of the running calculation.
+
+    `result` is the latest there is, and is the present study's only in the state `CURRENT`.
+    `check` is always the present study's, or None.
+    """
+
+    changed = Signal()
+
+    def __init__(self, document: Document, worker: Worker) -> None:
+        super().__init__(document)
+        self._document, self._worker = document, worker
+        self.state = State.EMPTY
+        self.check: Check | None = None
+        self.result: Result | None = None
+        self.error: Exception | None = None
+        self._answered: Study | None = None
+        self._job: Job | None = None
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
+        self._timer.timeout.connect(self._advance)
+        document.changed.connect(self._follow)
+        document.replaced.connect(self._forget)
+
+    def recompute(self) -> None:
+        self._answered = None
+        self._restart()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        if job := self._job:
+            self._job = None
+            job.cancelled.disconnect(self._cancelled)
+            job.cancel()
+
+    def _follow(self, old: Study, new: Study) -> None:
+        if old.inputs != new.inputs:
+            if (old.graph, old.knowledge) != (new.graph, new.knowledge):
+                self.check = None
+            self._restart()
+
+    def _forget(self) -> None:
+        """An unrelated study's result is not worth showing even dimmed."""
+        if self.state is not State.CURRENT:
+            self.result = self._answered = None
+            self.changed.emit()
+
+    def _restart(self) -> None:
+        self.stop()
+        graph = self._document.study.graph
+        if len(graph) < 2:
+            self.result = self._answered = None
+            self._enter(State.EMPTY)
+        elif graph.latent:
+            self._enter(State.LATENT)
+        else:
+            self._timer.start()
+            self._enter(State.WORKING)
+
+    def _advance(self) -> None:
+        study = self._document.study
+        if self.check is None:
+            self._submit("Checking the graph", self._checked, check, study.graph, study.knowledge)
+        elif self.check.problems:
+            self._enter(State.ILLEGAL)
+        elif self._answered and self._answered.inputs == study.inputs:
+            self._enter(State.CURRENT)
+        else:
+            self._submit("Estimating", self._estimated, study.estimate)
+
+    def _submit(self, stage: str, take: Callable[[Any], None], *call: Any) -> None:
+        # Any edit to the inputs cancels the job, so what it returns is always the present study's.
+        job = self._job = self._worker.submit(*call)
+        job.stage = stage
+        job.finished.connect(take)
+        job.failed.connect(self._failed)
+        job.cancelled.connect(self._cancelled)
+
+    def _checked(self, found: Check) -> None:
+        self.check = found
+        self._advance()
+        if self.state is State.WORKING:
+            self.changed.emit()
+
+    def _estimated(self, result: Result) -> None:
+        self.result, self._answered = result, self._document.study
+        self._enter(State.CURRENT)
+
+    def _failed(self, error: Exception) -> None:
+        self._enter(State.REFUSED if isinstance(error, InputError) else State.FAILED, error)
+
+    def _cancelled(self) -> None:
+        self._enter(State.CANCELLED)
+
+    def _enter(self, state: State, error: Exception | None = None) -> None:
+        self.state, self.error = state, error
+        self.changed.emit()

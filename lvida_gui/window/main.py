@@ -1,0 +1,183 @@
+"""The main window, which puts the parts together."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDropEvent, QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+
+from lvida.data.names import match_columns
+from lvida.study import Study
+from lvida_gui.appearance import apply_theme
+from lvida_gui.dialogs import APPLICATION
+from lvida_gui.document import Document
+from lvida_gui.widgets import Banner
+from lvida_gui.window.activity import Activity
+from lvida_gui.window.conversion import Converter
+from lvida_gui.window.incoming import Kind
+from lvida_gui.window.live import LiveResults
+from lvida_gui.window.menus import Menus
+from lvida_gui.window.opening import Opener, sources_in
+from lvida_gui.window.profile import Profile
+from lvida_gui.window.readout import Readout
+from lvida_gui.window.recovery import Recovery, offer_recovery
+from lvida_gui.window.saving import Saver
+from lvida_gui.window.welcome import WelcomePage
+from lvida_gui.window.workspace import Workspace
+from lvida_gui.worker import Worker
+
+_MESSAGE_MS = 8000
+_DROP_EVENTS = {QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop}
+
+
+class MainWindow(QMainWindow):
+    """One study at a time. Commands are added in `menus`, and panes in `workspace`."""
+
+    def __init__(self, profile: Profile, worker: Worker) -> None:
+        super().__init__()
+        self.profile, self.worker = profile, worker
+        self.theme_choice = str(profile.settings.value("theme", "system"))
+        apply_theme(self.theme_choice)
+        self.document = document = Document(parent=self)
+        self.live = LiveResults(document, worker)
+        self.recovery = Recovery(document, profile.recovery)
+        self.saver = Saver(self, document, profile)
+        self.opener = Opener(self, document, worker, profile, self.saver.may_discard)
+        self.converter = Converter(self, document, worker)
+        self.notice = Banner(closable=True)
+        self.welcome = WelcomePage(profile)
+        self.workspace = Workspace(document, worker)
+        self.readout = Readout(document, self.live, self.workspace, self.converter)
+        self.activity = Activity(worker)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.welcome)
+        self.pages.addWidget(self.workspace)
+        self.setCentralWidget(centre := QWidget())
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.notice)
+        column.addWidget(self.pages, 1)
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addPermanentWidget(self.activity)
+        self.statusBar().setMinimumHeight(self.activity.sizeHint().height() + 5)
+        self.menus = Menus(self)
+        self.welcome.set_starts(self.menus.starts)
+        self._connect()
+        self._restore_geometry()
+        self._show_title()
+
+    def _connect(self) -> None:
+        opener, space = self.opener, self.workspace
+        self.document.changed.connect(self._show_title)
+        self.document.undo_stack.cleanChanged.connect(self._show_title)
+        self.pages.currentChanged.connect(self._show_title)
+        self.welcome.example_chosen.connect(opener.open_example)
+        self.welcome.file_chosen.connect(lambda path: opener.open([path]))
+        opener.opened.connect(self._show_opened)
+        self.saver.collecting.connect(space.text.apply)
+        self.saver.written.connect(self._show_written)
+        self.recovery.failed.connect(self._warn)
+        space.message.connect(self.say)
+        space.canvas.foreign_paste.connect(lambda text: opener.open([text]))
+        space.data.open_requested.connect(lambda: opener.choose(Kind.DATA))
+        space.data.paste_requested.connect(lambda: opener.paste(Kind.DATA))
+        here = Qt.ShortcutContext.WidgetWithChildrenShortcut
+        for page in (self.welcome, space.data):
+            QShortcut(QKeySequence.StandardKey.Paste, page, opener.paste, context=here)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
+        # Seen at the native window, a dropped file cannot be taken by a text box under it.
+        self.setAcceptDrops(True)
+        self.winId()
+        self.windowHandle().installEventFilter(self)
+
+    def start(self, files: list[Path], example: str | None = None) -> None:
+        """Do what had to wait for the window to show."""
+        offer_recovery(self.recovery, self.notice, self.opener, self.document)
+        if example:
+            self.opener.open_example(example)
+        self.opener.open(files)
+        self.worker.warm_up()
+
+    def say(self, text: str) -> None:
+        self.statusBar().showMessage(text, _MESSAGE_MS)
+
+    def reveal(self, pane: QWidget) -> None:
+        self.pages.setCurrentWidget(self.workspace)
+        self.workspace.reveal(pane)
+
+    def new_study(self) -> bool:
+        if done := self.saver.may_discard():
+            self.document.reset(Study())
+            self.reveal(self.workspace.canvas)
+        return done
+
+    def close_study(self) -> None:
+        if self.new_study():
+            self.pages.setCurrentWidget(self.welcome)
+
+    def set_theme(self, choice: str) -> None:
+        self.theme_choice = choice
+        self.profile.settings.setValue("theme", choice)
+        apply_theme(choice)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in _DROP_EVENTS and isinstance(event, QDropEvent):
+            files = sources_in(event.mimeData()) if event.mimeData().hasUrls() else []
+            if files:
+                event.setDropAction(Qt.DropAction.CopyAction)  # a move would delete the file
+                event.accept()
+                if event.type() is QEvent.Type.Drop:
+                    self.opener.open(files)
+                return True
+        return False
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.saver.may_discard():
+            event.ignore()
+            return
+        self.live.stop()
+        self.worker.cancel_all()
+        self.recovery.close()
+        settings = self.profile.settings
+        settings.setValue("geometry", self.saveGeometry())
+        settings.setValue("columns", self.workspace.saveState())
+        settings.sync()
+
+    def _restore_geometry(self) -> None:
+        geometry, columns = map(self.profile.settings.value, ("geometry", "columns"))
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(QSize(1500, 920).boundedTo(self.screen().availableSize()))
+        if isinstance(columns, QByteArray):
+            self.workspace.restoreState(columns)
+
+    def _follow_system_theme(self) -> None:
+        apply_theme(self.theme_choice)
+
+    def _warn(self, text: str) -> None:
+        self.notice.say(text, "warning")
+
+    def _show_title(self) -> None:
+        # Qt puts the unsaved marker at [*], and shows [*][*] as it is.
+        name = self.document.name.replace("[*]", "[*][*]")
+        working = self.pages.currentWidget() is self.workspace
+        self.setWindowTitle(f"{name}[*] – {APPLICATION}" if working else f"{APPLICATION}[*]")
+        self.setWindowModified(self.document.modified)
+
+    def _show_written(self, path: Path) -> None:
+        self.say(f"Saved {path}")
+        self._show_title()
+
+    def _show_opened(self, kind: str, title: str) -> None:
+        space, study = self.workspace, self.document.study
+        columns = study.data.names if study.data else ()
+        matched = match_columns(study.variables, columns, study.preparation)
+        if kind == Kind.KNOWLEDGE:
+            self.reveal(space.knowledge)
+        elif kind != Kind.DATA:
+            self.reveal(space.canvas)
+        elif not matched or len(matched) < len(study.variables):
+            self.reveal(space.data)
+        self.say(f"Opened {title}")

@@ -1,0 +1,214 @@
+"""The menu bar and the tool bar. A new command is one more line in its menu's method."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from lvida.files.graphs.writing import FORMATS
+from lvida_gui.appearance import CHOICES
+from lvida_gui.icons import set_icon
+from lvida_gui.widgets import action, menu_text
+from lvida_gui.window.help import Help
+from lvida_gui.window.incoming import Kind
+from lvida_resources.examples import EXAMPLES
+
+if TYPE_CHECKING:
+    from lvida_gui.window.main import MainWindow
+
+Entry = QAction | QMenu | None
+"""None is a separator."""
+Key = QKeySequence.StandardKey
+
+
+def _fill(target: QMenu | QToolBar, entries: Iterable[Entry]) -> None:
+    for entry in entries:
+        if entry is None:
+            target.addSeparator()
+        else:
+            target.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
+
+
+class Menus(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._space = window.workspace
+        self._needs: dict[QAction, Callable[[], object]] = {}
+        self.help = Help(window, window.profile)
+        opener, stack = window.opener, window.document.undo_stack
+        self._new = action(self, "&New study", window.new_study, Key.New)
+        self._open = action(self, "&Open…", opener.choose, Key.Open, "open")
+        self._save = self._working(action(self, "&Save", window.saver.save, Key.Save, "save"))
+        self._import_graph = action(
+            self, "Import &graph…", partial(opener.choose, Kind.GRAPH), "Ctrl+I"
+        )
+        self._import_data = action(
+            self, "Import &data…", partial(opener.choose, Kind.DATA), "Ctrl+D"
+        )
+        self._undo, self._redo = stack.createUndoAction(self), stack.createRedoAction(self)
+        self._undo.setShortcuts(Key.Undo)
+        self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        for step, icon in ((self._undo, "undo"), (self._redo, "redo")):
+            set_icon(step, icon)
+            step.setIconVisibleInMenu(False)
+        self._views = self._view_switch()
+        self._export = self._menu("&Export", self._exports())
+        self._working(self._export.menuAction())
+        self._recent = QMenu("Open &recent", window)
+        self._recent.aboutToShow.connect(self._list_recent)
+        menus: dict[str, list[Entry]] = {
+            "&File": self._file(),
+            "&Edit": [self._undo, self._redo, None, *self._space.canvas.edit_actions],
+            "&Graph": self._graph(),
+            "&Analysis": self._analysis(),
+            "&View": self._view(),
+            "&Help": self._help(),
+        }
+        for title, entries in menus.items():
+            window.menuBar().addMenu(self._menu(title, entries))
+        self.tool_bar = self._tool_bar()
+        window.addToolBar(self.tool_bar)
+        self.starts = [self._new, self._open, self._import_graph, self._import_data, self._manual]
+        """What the welcome page offers."""
+        window.document.changed.connect(self._enable)
+        window.pages.currentChanged.connect(self._enable)
+        self._enable()
+
+    def _file(self) -> list[Entry]:
+        window, opener = self._window, self._window.opener
+        examples = [action(self, e.title, partial(opener.open_example, e.name)) for e in EXAMPLES]
+        leave = action(self, "&Quit", window.close, "Ctrl+Q")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
+        return [
+            *(self._new, self._open, self._recent, self._menu("Open e&xample", examples), None),
+            *(self._import_graph, self._import_data),
+            action(self, "Import &knowledge…", partial(opener.choose, Kind.KNOWLEDGE)),
+            action(self, "Import from the clip&board", opener.paste, "Ctrl+Shift+V"),
+            *(None, self._save),
+            self._working(action(self, "Save &as…", window.saver.save_as, "Ctrl+Shift+S")),
+            *(self._export, None),
+            self._working(action(self, "&Close study", window.close_study, "Ctrl+W")),
+            leave,
+        ]
+
+    def _exports(self) -> list[Entry]:
+        saver, document, canvas = self._window.saver, self._window.document, self._space.canvas
+        formats = (
+            action(self, f"{menu_text(entry.title)}…", partial(saver.export_graph, key))
+            for key, entry in FORMATS.items()
+        )
+        graph = self._menu("&Graph", formats)
+        figure = action(self, "&Figure of the graph…", lambda: saver.export_figure(canvas.figure()))
+        knowledge = self._space.knowledge.export_action
+        self._needs |= dict.fromkeys((graph.menuAction(), figure), lambda: document.study.variables)
+        return [*self._space.results.export_actions, None, graph, figure, knowledge]
+
+    def _graph(self) -> list[Entry]:
+        converter, document = self._window.converter, self._window.document
+        conversions = converter.to_mag, converter.to_pag
+        self._needs |= dict.fromkeys(conversions, lambda: document.study.graph.edges)
+        return [*self._space.canvas.graph_actions, None, *conversions]
+
+    def _analysis(self) -> list[Entry]:
+        window = self._window
+        remove = action(self, "&Remove the data", self._space.data.remove_data)
+        self._needs[remove] = lambda: window.document.study.data
+        return [
+            self._working(action(self, "&Compute again", window.live.recompute, "F5")),
+            action(self, "Ca&ncel the running job", window.activity.cancel, "Ctrl+."),
+            None,
+            action(self, "&Options", partial(window.reveal, self._space.options)),
+            remove,
+        ]
+
+    def _view_switch(self) -> list[QAction]:
+        """Graph and Data, which share the left of the window."""
+        space, group = self._space, QActionGroup(self)
+        views = [
+            action(group, "&Graph", partial(self._window.reveal, space.canvas), "Ctrl+1", "graph"),
+            action(group, "&Data", partial(self._window.reveal, space.data), "Ctrl+2", "data"),
+        ]
+        for view in views:
+            view.setCheckable(True)
+        views[0].setChecked(True)
+        space.left.currentChanged.connect(lambda page: views[page].setChecked(True))
+        return views
+
+    def _view(self) -> list[Entry]:
+        window, space = self._window, self._space
+        panes = [
+            action(self, title, partial(window.reveal, pane), f"Ctrl+{key}" if key < 10 else "")
+            for key, (title, pane) in enumerate({"Results": space.results, **space.tabs}.items(), 3)
+        ]
+        fold = action(self, "Fold or unfold the &lower panes", space.drawer.fold_button.click, "F6")
+        themes = QActionGroup(self)
+        for choice in CHOICES:
+            entry = action(themes, f"&{choice.title()}", partial(window.set_theme, choice))
+            entry.setCheckable(True)
+            entry.setChecked(choice == window.theme_choice)
+        return [
+            *(*self._views, *panes, self._working(fold), None),
+            *(*space.canvas.view_actions, None),
+            self._menu("&Theme", themes.actions()),
+        ]
+
+    def _help(self) -> list[Entry]:
+        self._manual = action(self, "Read the &manual", self.help.show_manual, "F1")
+        about = action(self, "&About LV-IDA Studio", self.help.show_about)
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+        return [
+            self._manual,
+            action(self, "&Drawing and its keys", partial(self.help.show_manual, "drawing.md")),
+            None,
+            action(self, "Show &log", self.help.show_log),
+            about,
+        ]
+
+    def _tool_bar(self) -> QToolBar:
+        bar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
+        bar.setObjectName("main")
+        bar.toggleViewAction().setVisible(False)
+        tools = self._space.canvas.tool_actions
+        _fill(bar, [self._open, self._save, None, self._undo, self._redo, None])
+        _fill(bar, [*self._views, None, *tools])
+        for view in self._views:
+            if isinstance(shown := bar.widgetForAction(view), QToolButton):
+                shown.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(gap)
+        bar.addWidget(self._window.readout.count)
+        return bar
+
+    def _menu(self, title: str, entries: Iterable[Entry]) -> QMenu:
+        menu = QMenu(title, self._window)
+        _fill(menu, entries)
+        return menu
+
+    def _working(self, entry: QAction) -> QAction:
+        """Mark an action as of no use on the welcome page."""
+        self._needs[entry] = lambda: True
+        return entry
+
+    def _enable(self) -> None:
+        working = self._window.pages.currentWidget() is self._space
+        self.tool_bar.setVisible(working)
+        for entry, needed in self._needs.items():
+            entry.setEnabled(working and bool(needed()))
+
+    def _list_recent(self) -> None:
+        menu, profile, opener = self._recent, self._window.profile, self._window.opener
+        menu.clear()
+        for path in profile.recent:
+            text = menu_text(f"{path.name}  ·  {path.parent}")
+            menu.addAction(action(menu, text, partial(opener.open, [path])))
+        menu.addSeparator()
+        forget = action(menu, "Clear the list", partial(profile.set_recent, []))
+        forget.setEnabled(bool(profile.recent))
+        menu.addAction(forget)

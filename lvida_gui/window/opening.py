@@ -1,0 +1,213 @@
+"""Bringing files and pasted text into the document. Only opening a study cannot be undone."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QMimeData, QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from lvida.data.dataset import Data
+from lvida.errors import AmbiguityError, InputError
+from lvida.files.graphs.reading import SUFFIXES as GRAPH_SUFFIXES
+from lvida.files.study import SUFFIX
+from lvida.files.tables import DATA_SUFFIXES
+from lvida.graph.drawing import Drawing
+from lvida.knowledge import Knowledge
+from lvida.study import Study
+from lvida_gui.dialogs import ask_open_path, show_error
+from lvida_gui.document import Document
+from lvida_gui.window.incoming import Content, Kind, Request, Source, identify, load, load_example
+from lvida_gui.window.profile import Profile
+from lvida_gui.window.questions import QuestionDialog
+from lvida_gui.worker import Worker
+from lvida_resources.examples import EXAMPLES
+
+_FILTERS = {
+    Kind.STUDY: ("Studies", (SUFFIX,)),
+    Kind.DATA: ("Data and covariance matrices", DATA_SUFFIXES),
+    Kind.GRAPH: ("Graphs", GRAPH_SUFFIXES),
+    Kind.KNOWLEDGE: ("Tetrad knowledge", (".txt",)),
+}
+
+
+def sources_in(mime: QMimeData) -> list[Source]:
+    """The local files in a drop or on the clipboard, or else its text."""
+    if mime.hasUrls():
+        return [Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile()]
+    return [mime.text()] if mime.text().strip() else []
+
+
+class Opener(QObject):
+    """Opens one thing at a time, in the background, since each may depend on the one before."""
+
+    opened = Signal(object, str)
+    """The `Kind` that has arrived, and its name."""
+
+    def __init__(
+        self,
+        window: QWidget,
+        document: Document,
+        worker: Worker,
+        profile: Profile,
+        may_discard: Callable[[], bool],
+    ) -> None:
+        super().__init__(window)
+        self._window, self._document, self._worker = window, document, worker
+        self._profile, self._may_discard = profile, may_discard
+        self._steps: deque[Callable[[], None]] = deque()
+        self.busy = False
+
+    def choose(self, kind: Kind | None = None) -> None:
+        """Ask for a file of one kind, or of any."""
+        filters = dict([_FILTERS[kind]] if kind else _FILTERS.values())
+        if kind is None:
+            every = dict.fromkeys(suffix for suffixes in filters.values() for suffix in suffixes)
+            filters = {"Studies, graphs and data": tuple(every), **filters}
+        if path := ask_open_path(self._window, f"Import {kind}" if kind else "Open", filters):
+            self.open([path], kind)
+
+    def paste(self, kind: Kind | None = None) -> None:
+        mime = QGuiApplication.clipboard().mimeData()
+        if sources := mime and sources_in(mime):
+            self.open(sources, kind)
+        else:
+            advice = "The clipboard is empty. Copy a table with its header, or a graph, first."
+            show_error(self._window, InputError(advice))
+
+    def open(self, sources: Sequence[Source], kind: Kind | None = None) -> None:
+        """Open files or text. Without a `kind`, each is recognised by what it holds."""
+        if kind:
+            self._enqueue(*(partial(self._load, source, kind) for source in sources))
+        elif sources:
+            self._enqueue(partial(self._run, "Opening", self._sort, identify, list(sources)))
+
+    def open_example(self, name: str) -> None:
+        title = next(example.title for example in EXAMPLES if example.name == name)
+        self.open_study(title, load_example, name)
+
+    def open_study(
+        self,
+        title: str,
+        reader: Callable[..., Study],
+        *args: object,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
+        """Replace the document by a study that has no file of its own."""
+
+        def take(study: Study) -> None:
+            if self._reset(study, None, title):
+                then()
+            self._next()
+
+        self._enqueue(partial(self._run, f"Opening {title}", take, reader, *args))
+
+    def _enqueue(self, *steps: Callable[[], None]) -> None:
+        self._steps.extend(steps)
+        if not self.busy:
+            self._next()
+
+    def _next(self) -> None:
+        self.busy = bool(self._steps)
+        if self._steps:
+            self._steps.popleft()()
+
+    def _give_up(self) -> None:
+        self._steps.clear()
+        self.busy = False
+
+    def _run(
+        self,
+        stage: str,
+        take: Callable[[Any], None],
+        function: Callable[..., object],
+        *args: object,
+        refuse: Callable[[Exception], None] | None = None,
+    ) -> None:
+        job = self._worker.submit(function, *args)
+        job.stage = stage
+        job.finished.connect(take)
+        job.failed.connect(refuse or self._fail)
+        job.cancelled.connect(self._give_up)
+
+    def _fail(self, error: Exception) -> None:
+        show_error(self._window, error)
+        self._next()
+
+    def _sort(self, found: list[tuple[Source, Kind]]) -> None:
+        kinds = [kind for _, kind in found]
+        for kind in Kind:
+            if kinds.count(kind) > 1:
+                names = ", ".join(Request(*pair).title for pair in found if pair[1] is kind)
+                self._fail(InputError(f"Open one {kind} file at a time, not several: {names}."))
+                return
+        self._steps.extendleft(partial(self._load, *pair) for pair in reversed(found))
+        self._next()
+
+    def _load(self, source: Source, kind: Kind) -> None:
+        study = self._document.study
+        request = Request(source, kind, study.graph.names, study.data.names if study.data else ())
+        take, refuse = partial(self._take, request), partial(self._refuse, request)
+        self._run(f"Reading {request.title}", take, load, request, refuse=refuse)
+
+    def _refuse(self, request: Request, error: Exception) -> None:
+        if not isinstance(error, AmbiguityError):
+            self._fail(error)
+            return
+        dialog = QuestionDialog(self._window, self._worker, request, error)
+
+        def take() -> None:
+            assert dialog.content is not None
+            self._take(request, dialog.content)
+
+        dialog.accepted.connect(take)
+        dialog.rejected.connect(self._give_up)
+        dialog.open()
+
+    def _take(self, request: Request, content: Content) -> None:
+        try:
+            if isinstance(content, Study):
+                if not self._reset(content, Path(request.source).absolute(), request.title):
+                    return
+            else:
+                study = _merged(self._document.study, content)
+                self._document.edit(f"Import {request.title}", study)
+                if isinstance(content, Drawing):
+                    self._document.replaced.emit()
+                self.opened.emit(request.kind, request.title)
+            if isinstance(request.source, Path):
+                self._profile.remember(request.source)
+        finally:
+            self._next()
+
+    def _reset(self, study: Study, path: Path | None, title: str) -> bool:
+        # Asked only now, so that edits made during the reading are covered too.
+        if not self._may_discard():
+            self._steps.clear()
+            return False
+        self._document.reset(study, path, title)
+        self.opened.emit(Kind.STUDY, title)
+        return True
+
+
+def _merged(study: Study, content: Data | Drawing | Knowledge) -> Study:
+    if isinstance(content, Knowledge):
+        return replace(study, knowledge=content)
+    if isinstance(content, Data):
+        present = set(content.names)
+        columns = {node: c for node, c in study.preparation.columns.items() if c in present}
+        return replace(study, data=content, preparation=replace(study.preparation, columns=columns))
+    study = study.with_graph(content.graph)
+    old = study.drawing
+    # Another graph of the same variables keeps the user's map, so that the two can be compared.
+    same = len(old.positions) == len(content.graph)
+    roles = content if content.treatments or content.outcomes else old
+    positions = content.positions or (old.positions if same else {})
+    drawing = Drawing(content.graph, positions, roles.treatments, roles.outcomes)
+    return replace(study, drawing=drawing, repairs=())

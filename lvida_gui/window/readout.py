@@ -1,0 +1,108 @@
+"""Showing the live calculation: its result, the number of MAGs, and whatever stands in its way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QPushButton
+
+from lvida.api import Check
+from lvida.data.names import excerpt, listing
+from lvida.effects.result import Result
+from lvida.effects.rounding import counted, magnitude
+from lvida_gui.dialogs import show_error
+from lvida_gui.document import Document
+from lvida_gui.widgets import set_role
+from lvida_gui.window.conversion import Converter
+from lvida_gui.window.live import LiveResults, State
+from lvida_gui.window.workspace import Workspace
+from lvida_gui.worker import EngineStoppedError
+
+Buttons = dict[str, Callable[[], object]]
+
+
+class Readout(QObject):
+    """Passes each state of `LiveResults` on to the panes."""
+
+    def __init__(
+        self, document: Document, live: LiveResults, space: Workspace, converter: Converter
+    ) -> None:
+        super().__init__(space)
+        self._document, self._live, self._space, self._converter = document, live, space, converter
+        self._check: Check | None = None
+        self._result: Result | None = None
+        self.count = QPushButton(flat=True)
+        self.count.setObjectName("count")
+        self.count.setToolTip("How many MAGs the graph and the knowledge stand for")
+        self.count.clicked.connect(lambda: space.reveal(space.problems))
+        live.changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        live, space = self._live, self._space
+        if live.check is not self._check:
+            self._check = live.check
+            space.canvas.set_check(live.check)
+            space.problems.set_check(live.check)
+        if live.result is not self._result:
+            self._result = live.result
+            space.results.set_result(live.result)
+        space.results.set_stale(live.state is not State.CURRENT)
+        if live.result is None:
+            space.results.set_message(_PLACEHOLDERS.get(live.state, "There are no bounds yet."))
+        self._show_count()
+        if live.state is not State.WORKING or live.result is None:
+            space.obstacle.say(*self._obstacle())
+        else:  # it keeps its place, so that the results do not jump with every edit
+            space.obstacle.setEnabled(False)
+            return
+        space.obstacle.setEnabled(True)
+
+    def _show_count(self) -> None:
+        check = self._check
+        if check and check.size:
+            size = check.size
+            text, role = f"{magnitude(size)} MAG{'' if size.count == 1 else 's'}", ""
+        elif check:
+            text, role = f"No MAGs: {counted(len(check.problems), 'problem')}", "error"
+        else:
+            counting = self._live.state is State.WORKING
+            text, role = "Counting MAGs…" if counting else "MAGs not counted", "muted"
+        self.count.setText(text)
+        set_role(self.count, role)
+
+    def _obstacle(self) -> tuple[str, str, Buttons]:
+        live, space, study = self._live, self._space, self._document.study
+        again: Buttons = {"Compute again": live.recompute}
+        match live.state:
+            case State.LATENT:
+                latent = listing(sorted(study.graph.latent), 3)
+                text = f"The graph has latent nodes ({latent}). Bounds need its MAG or PAG."
+                converter = self._converter
+                buttons: Buttons = {
+                    "To MAG": converter.to_mag.trigger,
+                    "To PAG": converter.to_pag.trigger,
+                }
+                return text, "info", buttons
+            case State.ILLEGAL:
+                text = "No MAG fits the graph"
+                text += " and the knowledge." if study.knowledge else "."
+                return text, "error", {"Show problems": partial(space.reveal, space.problems)}
+            case State.REFUSED:
+                show_data: Buttons = {"Show data": partial(space.reveal, space.data)}
+                return excerpt(str(live.error), 400), "error", show_data if study.data else {}
+            case State.CANCELLED:
+                return "The calculation was cancelled.", "warning", again
+            case State.FAILED if live.error:
+                if not isinstance(live.error, EngineStoppedError):
+                    again["Details"] = partial(show_error, space, live.error)
+                return excerpt(str(live.error), 400), "error", again
+        return "", "info", {}
+
+
+_PLACEHOLDERS = {
+    State.EMPTY: "Draw or import a graph, and the bounds of every effect will appear here.",
+    State.WORKING: "Estimating…",
+}

@@ -1,0 +1,160 @@
+"""Copies of unsaved work, which outlive a crash.
+
+Each window has a folder, and a lock that tells other windows it is alive. The data go in a file of
+their own so that an edit does not write a large table again: `N.lvida` belongs with `N.data`.
+"""
+
+from __future__ import annotations
+
+import itertools
+import logging
+import os
+import secrets
+import shutil
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+
+from lvida.data.dataset import Data
+from lvida.errors import InputError
+from lvida.files.study import write_study
+from lvida.study import Study
+from lvida_gui.document import Document
+from lvida_gui.widgets import Banner
+from lvida_gui.window.incoming import load_recovered
+from lvida_gui.window.opening import Opener
+
+DELAY_MS = 1000
+
+
+def _lock(folder: Path) -> QLockFile | None:
+    lock = QLockFile(f"{folder}.lock")
+    lock.setStaleLockTime(0)  # only the death of its process frees it
+    return lock if lock.tryLock(0) else None
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """The unsaved work of a window that did not close. It stays locked while it is on offer."""
+
+    work: Path
+    origin: Path | None
+    saved: datetime
+    lock: QLockFile
+
+    def discard(self) -> None:
+        shutil.rmtree(self.work.parent, ignore_errors=True)
+        self.lock.unlock()
+
+
+class Recovery(QObject):
+    """Keeps a copy of the document for as long as it has unsaved changes."""
+
+    failed = Signal(str)
+
+    def __init__(self, document: Document, root: Path) -> None:
+        super().__init__(document)
+        self._document, self._root = document, root
+        self._folder = root / secrets.token_hex(8)
+        # These three belong to the writing thread.
+        self._lock: QLockFile | None = None
+        self._written: tuple[Data | None, Path] | None = None
+        self._numbers = itertools.count()
+        self._writer = ThreadPoolExecutor(1)
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
+        self._timer.timeout.connect(self.update)
+        document.changed.connect(self._schedule)
+        document.undo_stack.cleanChanged.connect(self._schedule)
+
+    def update(self) -> Future[bool]:
+        """Bring the copy up to date, in the background. The future says whether that worked."""
+        self._timer.stop()
+        if self._document.modified:
+            return self._writer.submit(self._write, self._document.study, self._document.path)
+        return self._writer.submit(self._remove)
+
+    def close(self) -> None:
+        """The user has saved the work or let it go."""
+        self._timer.blockSignals(True)
+        self._writer.shutdown(cancel_futures=True)
+        self._remove()
+
+    def leftovers(self) -> list[Leftover]:
+        """What crashed windows left, the latest first."""
+        found = []
+        for folder in self._root.glob("*/"):
+            if lock := _lock(folder):
+                try:
+                    work = max(folder.glob("[0-9]*.lvida"))
+                    origin = os.fsdecode(work.with_name("origin").read_bytes())
+                    saved = datetime.fromtimestamp(work.stat().st_mtime)
+                    found.append(Leftover(work, Path(origin) if origin else None, saved, lock))
+                except ValueError:  # the crash came before the first copy was complete
+                    shutil.rmtree(folder, ignore_errors=True)
+                except OSError:
+                    logging.getLogger(__name__).exception("Cannot read %s", folder)
+        return sorted(found, key=lambda leftover: leftover.saved, reverse=True)
+
+    def _schedule(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _write(self, study: Study, origin: Path | None) -> bool:
+        try:
+            self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._lock = self._lock or _lock(self._folder)
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            (self._folder / "origin").write_bytes(os.fsencode(origin or ""))
+            if self._written is None or self._written[0] is not study.data:
+                work = self._folder / f"{next(self._numbers):08}.lvida"
+                write_study(Study(data=study.data), work.with_suffix(".data"))
+                self._written = study.data, work
+            work = self._written[1]
+            write_study(replace(study, data=None), work)
+            for old in self._folder.glob("[0-9]*"):
+                if old.stem != work.stem:
+                    old.unlink()
+        except (InputError, OSError) as error:
+            self.failed.emit(f"No recovery copy could be kept, so save your work soon. {error}")
+            return False
+        return True
+
+    def _remove(self) -> bool:
+        shutil.rmtree(self._folder, ignore_errors=True)
+        if self._lock:
+            self._lock.unlock()
+        self._lock = self._written = None
+        return True
+
+
+def offer_recovery(recovery: Recovery, banner: Banner, opener: Opener, document: Document) -> None:
+    """Offer the latest leftover. One that is neither taken nor discarded is offered next time."""
+    leftover = next(iter(recovery.leftovers()), None)
+    if leftover is None:
+        banner.clear()
+        return
+    name = leftover.origin.stem if leftover.origin else "an untitled study"
+
+    def discard() -> None:
+        leftover.discard()
+        offer_recovery(recovery, banner, opener, document)
+
+    def adopt() -> None:
+        document.path = leftover.origin
+        document.undo_stack.resetClean()
+        banner.clear()
+        if recovery.update().result():  # the old copy goes only once there is a new one
+            discard()
+
+    def recover() -> None:
+        opener.open_study("Recovered study", load_recovered, leftover.work, then=adopt)
+
+    banner.say(
+        f"LV-IDA Studio did not close properly. Unsaved work on {name} was kept from "
+        f"{leftover.saved:%d %B, %H:%M}.",
+        "warning",
+        {"Recover": recover, "Discard": discard},
+    )

@@ -1,0 +1,101 @@
+"""Saving the study, asking before unsaved work is dropped, and exporting its parts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from lvida.errors import InputError
+from lvida.files.graphs.writing import FORMATS, write_graph
+from lvida.files.study import SUFFIX, write_study
+from lvida_gui.canvas.export import FORMATS as PICTURES
+from lvida_gui.canvas.export import write_picture
+from lvida_gui.canvas.figure import Figure
+from lvida_gui.dialogs import ask_save_path, message_box, show_error
+from lvida_gui.document import Document
+from lvida_gui.window.profile import Profile
+
+
+class Saver(QObject):
+    """Each method asks for a path unless it is given one, and says whether a file was written."""
+
+    written = Signal(object)
+    collecting = Signal()
+    """Time for any pane to apply what the user has just typed."""
+
+    def __init__(self, window: QWidget, document: Document, profile: Profile) -> None:
+        super().__init__(window)
+        self._window, self._document, self._profile = window, document, profile
+
+    def save(self) -> bool:
+        return self.save_as(self._document.path)
+
+    def save_as(self, path: Path | None = None) -> bool:
+        document = self._document
+        path = path or self._ask("Save the study", {"Study": SUFFIX})
+        self.collecting.emit()
+        study = document.study
+        if not path or not self._write(partial(_in_thread, partial(write_study, study)), path):
+            return False
+        document.path = path.absolute()
+        if document.study is study:  # else a background job has edited it meanwhile
+            document.undo_stack.setClean()
+        self._profile.remember(path)
+        self.written.emit(path)
+        return True
+
+    def may_discard(self) -> bool:
+        """Whether the document may be closed, after offering to save any changes."""
+        self.collecting.emit()
+        if not self._document.modified:
+            return True
+        answers = QMessageBox.StandardButton
+        question = f"Save the changes to {self._document.name}?"
+        box = message_box(self._window, QMessageBox.Icon.Question, question)
+        box.setStandardButtons(answers.Save | answers.Discard | answers.Cancel)
+        box.setDefaultButton(answers.Save)
+        answer = box.exec()
+        return answer == answers.Discard or (answer == answers.Save and self.save())
+
+    def export_graph(self, format: str, path: Path | None = None) -> bool:
+        chosen = FORMATS[format]
+        path = path or self._ask("Export the graph", {chosen.title: chosen.suffix}, " graph")
+        return self._export(partial(write_graph, self._document.study.drawing, format=format), path)
+
+    def export_figure(self, figure: Figure, path: Path | None = None) -> bool:
+        path = path or self._ask("Export a figure of the graph", PICTURES, " graph")
+        return self._export(partial(write_picture, figure), path)
+
+    def _ask(self, title: str, filters: dict[str, str], part: str = "") -> Path | None:
+        return ask_save_path(self._window, title, filters, self._document.name + part)
+
+    def _export(self, write: Callable[[Path], object], path: Path | None) -> bool:
+        if done := path is not None and self._write(write, path):
+            self.written.emit(path)
+        return done
+
+    def _write(self, write: Callable[[Path], object], path: Path) -> bool:
+        QGuiApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+        try:
+            write(path)
+        except InputError as error:
+            show_error(self._window, error)
+            return False
+        finally:
+            QGuiApplication.restoreOverrideCursor()
+        return True
+
+
+def _in_thread(write: Callable[[Path], None], path: Path) -> None:
+    """The window keeps painting while large data is written, and no engine process is needed."""
+    with ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(write, path)
+        while wait([writing], 0.02).not_done:
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        writing.result()

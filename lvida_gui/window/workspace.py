@@ -1,0 +1,81 @@
+"""The canvas and the panes around it, and the links between them."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from lvida_gui.canvas.canvas import Canvas
+from lvida_gui.document import Document
+from lvida_gui.panes.data.pane import DataPane
+from lvida_gui.panes.knowledge.pane import KnowledgePane
+from lvida_gui.panes.options import OptionsPane
+from lvida_gui.panes.problems import ProblemsPane
+from lvida_gui.panes.results.pane import ResultsPane
+from lvida_gui.panes.text import TextPane
+from lvida_gui.widgets import Banner
+from lvida_gui.window.drawer import Drawer
+from lvida_gui.worker import Worker
+
+
+class Workspace(QSplitter):
+    """On the left the graph, or the data in its place; on the right the results."""
+
+    message = Signal(str)
+
+    def __init__(self, document: Document, worker: Worker) -> None:
+        super().__init__(handleWidth=1, childrenCollapsible=False)
+        self.canvas = Canvas(document)
+        self.problems = ProblemsPane(document, worker)
+        self.text = TextPane(document)
+        self.knowledge = KnowledgePane(document)
+        self.options = OptionsPane(document)
+        self.data = DataPane(document, worker)
+        self.results = ResultsPane(document, worker)
+        self.obstacle = Banner()
+        """Says why there is no current result, with the ways forward."""
+
+        self.tabs: dict[str, QWidget] = {
+            "Problems": self.problems,
+            "Edge list": self.text,
+            "Knowledge": self.knowledge,
+            "Options": self.options,
+        }
+        """The panes under the canvas. Each gets an entry and a shortcut in the View menu."""
+        self.drawer = Drawer()
+        for title, pane in self.tabs.items():
+            self.drawer.addTab(pane, title)
+        self.graph = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        self.graph.addWidget(self.canvas)
+        self.graph.addWidget(self.drawer)
+        self.graph.setSizes([7300, 2700])
+        self.left = QStackedWidget()
+        self.left.addWidget(self.graph)
+        self.left.addWidget(self.data)
+        right = QWidget()
+        column = QVBoxLayout(right)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.obstacle)
+        column.addWidget(self.results, 1)
+        self.addWidget(self.left)
+        self.addWidget(right)
+        self.setSizes([5400, 4600])
+
+        for source in (self.problems, self.results):
+            source.highlighted.connect(self.canvas.set_highlight)
+            self.canvas.highlight_closed.connect(source.clear_highlight)
+        self.canvas.message.connect(self.message)
+        self.results.message.connect(self.message)
+        self.data.nodes_created.connect(partial(self.reveal, self.canvas))
+
+    def reveal(self, pane: QWidget) -> None:
+        """Bring a pane into view, and give it the keyboard."""
+        if pane is not self.results:
+            self.left.setCurrentWidget(self.data if pane is self.data else self.graph)
+        if pane in self.tabs.values():
+            self.drawer.fold(False)
+            self.drawer.setCurrentWidget(pane)
+        pane.setFocus()
