@@ -109,11 +109,11 @@ class Worker(QObject):
         for engine, running in self._engines.items():
             if running is job:
                 self._engines[engine] = None
-        self._dispatch()
         if kind is Reply.CANCELLED:
             job.cancel()
-        elif job.active:
-            job.active = False
+        wanted, job.active = job.active, False
+        self._dispatch()
+        if wanted:
             if kind is Reply.FAULT:
                 logging.getLogger(__name__).error("A job failed.\n%s", value)
                 cause = value.strip().splitlines()[-1]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import engine_jobs
-from lvida import InputError
+from lvida import Covariance, InputError
 from lvida_gui.worker import EngineError, EngineStoppedError, Worker, supervisor
 
 WAIT = 60_000
@@ -38,6 +38,12 @@ def own_worker(qapp):
 def test_arrays_make_the_round_trip(qtbot, worker):
     values = np.arange(600_000.0).reshape(1000, -1)
     assert np.array_equal(outcome(qtbot, worker.submit(np.transpose, values).finished), values.T)
+
+
+def test_data_are_sent_to_the_engine_once(qtbot, worker):
+    first, second = (Covariance(("x",), [[1.0]]) for _ in range(2))
+    jobs = (worker.submit(engine_jobs.count_calls, data) for data in (first, first, second, second))
+    assert [outcome(qtbot, job.finished) for job in jobs] == [1, 2, 1, 2]
 
 
 def test_bad_input_and_faults_are_told_apart(qtbot, worker):
