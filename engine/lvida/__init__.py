@@ -4,6 +4,10 @@ from lvida.api import Check, check, estimate
 from lvida.data.dataset import Covariance, Dataset
 from lvida.data.preparation import Preparation
 from lvida.data.transforms import Transform
+from lvida.discovery.assessment import Assessment, assess
+from lvida.discovery.evidence import Evidence, explain
+from lvida.discovery.learn import Learned, learn
+from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.effects.adjustment import adjustment_set, is_adjustment_set
 from lvida.effects.multiset import Value
 from lvida.effects.options import Fit, Method, Options, Search
@@ -35,10 +39,14 @@ from lvida.graph.visibility import visible_edges
 from lvida.knowledge import Knowledge, Relation, Statement, Tier
 from lvida.study import Study
 from lvida.methods.blanket import markov_blanket
+from lvida.methods.fitted import fitted_dag
+from lvida.methods.members import MagList
 from lvida.version import __version__
 
 __all__ = [
+    "Algorithm",
     "AmbiguityError",
+    "Assessment",
     "Cancelled",
     "Case",
     "Change",
@@ -49,13 +57,17 @@ __all__ = [
     "Drawing",
     "Edge",
     "Effect",
+    "Evidence",
     "Fit",
     "Graph",
     "IllegalGraphError",
     "InputError",
     "Knowledge",
+    "LearnSettings",
+    "Learned",
     "LimitError",
     "MagClass",
+    "MagList",
     "Mark",
     "Method",
     "Options",
@@ -73,15 +85,19 @@ __all__ = [
     "Value",
     "__version__",
     "adjustment_set",
+    "assess",
     "canonical_dag",
     "check",
     "drawing_from_networkx",
     "estimate",
+    "fitted_dag",
+    "explain",
     "format_graph",
     "from_matrix",
     "from_networkx",
     "is_adjustment_set",
     "is_m_separated",
+    "learn",
     "markov_blanket",
     "parse_data",
     "parse_drawing",

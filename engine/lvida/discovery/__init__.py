@@ -1,0 +1,1 @@
+"""Learning a graph from data, and judging any graph against data."""

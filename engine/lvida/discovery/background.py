@@ -1,0 +1,138 @@
+"""Knowledge as the searches use it: for each node, the sets that it may and must be joined to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from lvida.errors import InputError
+from lvida.graph.ancestry import ancestor_sets
+from lvida.graph.bits import closure, image, lowest, mask, members, shortest_path
+from lvida.graph.graph import Graph
+from lvida.graph.marks import Mark, Marks, MarkView
+from lvida.knowledge import Knowledge, Relation
+
+
+def transposed(sets: Sequence[int]) -> list[int]:
+    """The reverse relation: children for parents, descendants for ancestors."""
+    found = [0] * len(sets)
+    for node, others in enumerate(sets):
+        for other in members(others):
+            found[other] |= 1 << node
+    return found
+
+
+class Background:
+    """Each list maps a node v to a set of nodes u."""
+
+    def __init__(self, nodes: Graph, knowledge: Knowledge) -> None:
+        size = len(nodes)
+        self._everything = everything = (1 << size) - 1
+        self.empty = not knowledge
+        self.randomized = nodes.mask(knowledge.randomized)
+        self.required = [0] * size
+        """The edge u --> v is present."""
+        self.causes = [0] * size
+        """u is an ancestor of v."""
+        self.non_causes = [
+            everything ^ 1 << v if self.randomized >> v & 1 else 0 for v in range(size)
+        ]
+        """u is not an ancestor of v."""
+        self.before = [0] * size
+        """u can be put before v in the causal order of any graph that the knowledge allows."""
+        forbidden = [0] * size
+        tiers = [nodes.mask(tier.names) for tier in knowledge.tiers]
+        for rank, tier in enumerate(knowledge.tiers):
+            for node in members(tiers[rank]):
+                self.before[node] |= _union(tiers[:rank])
+                self.non_causes[node] |= _union(tiers[rank + 1 :])
+                forbidden[node] |= tiers[rank] if tier.forbid_within else 0
+            for node in members(_union(tiers[rank + 2 :]) if tier.only_next else 0):
+                forbidden[node] |= tiers[rank]
+        lists = {
+            Relation.CAUSES: self.causes,
+            Relation.DOES_NOT_CAUSE: self.non_causes,
+            Relation.REQUIRED_EDGE: self.required,
+            Relation.FORBIDDEN_EDGE: forbidden,
+        }
+        for a, relation, b in knowledge.statements:
+            lists[relation][nodes.index(b)] |= 1 << nodes.index(a)
+        self.allowed = [
+            everything & ~(forbidden[v] | self.non_causes[v] | 1 << v) for v in range(size)
+        ]
+        """The edge u --> v may be present."""
+        self.kept = [a | b for a, b in zip(self.required, transposed(self.required), strict=True)]
+        """u and v are adjacent."""
+        self._close(nodes.names)
+
+    def _close(self, names: Sequence[str]) -> None:
+        """Follow chains of causes, and refuse knowledge that contradicts itself."""
+        direct = [a | b for a, b in zip(self.causes, self.required, strict=True)]
+        ancestors = ancestor_sets(direct, transposed(direct))
+        for node, name in enumerate(names):
+            if clash := self.required[node] & ~self.allowed[node]:
+                claim = f"{names[lowest(clash)]} has an edge to {name}"
+            elif clash := image(ancestors, direct[node]) & (self.non_causes[node] | 1 << node):
+                claim = f"{names[lowest(clash)]} causes {name}"
+            else:
+                self.causes[node] = ancestors[node] ^ 1 << node
+                self.before[node] |= self.causes[node]
+                continue
+            raise InputError(f"The knowledge contradicts itself on whether {claim}.")
+        for node, effects in enumerate(transposed(self.causes)):
+            self.allowed[node] &= ~effects
+            self.non_causes[node] |= effects
+        self._caused = mask(node for node, causes in enumerate(self.causes) if causes)
+
+    def skeleton_marks(self, adjacent: Sequence[int]) -> Marks:
+        """A skeleton with the marks that the knowledge settles, and circles elsewhere."""
+        marks = Marks(adjacent)
+        for node, neighbours in enumerate(() if self.empty else adjacent):
+            for other in members(neighbours & ~self.allowed[node]):
+                marks.set(other, node, Mark.ARROW)
+            for other in members(neighbours & (self.causes[node] | self.randomized)):
+                marks.join(other, node, Mark.TAIL, Mark.ARROW)
+        return marks
+
+    def admits(self, mag: MarkView) -> bool:
+        """Whether all the knowledge holds in a MAG."""
+        if self.empty:
+            return True
+        ancestors = ancestor_sets(mag.far_tails, mag.tails)
+        return not any(mag.arrows[node] for node in members(self.randomized)) and all(
+            self.admits_parents(node, mag.far_tails[node])
+            and not (above & self.non_causes[node] or self.causes[node] & ~above)
+            for node, above in enumerate(ancestors)
+        )
+
+    def admits_parents(self, node: int, parents: int) -> bool:
+        """Whether a node may have these parents, among which may be hidden nodes."""
+        barred = -1 if self.randomized >> node & 1 else self._everything & ~self.allowed[node]
+        return not (parents & barred or self.required[node] & ~parents)
+
+    def admits_paths(
+        self, parents: Sequence[int], children: Sequence[int], causes: int, effect: int
+    ) -> bool:
+        """Whether `causes` and their ancestors may all cause `effect` and its descendants."""
+        return self.empty or not closure(parents, causes) & image(
+            self.non_causes, closure(children, 1 << effect) & self._everything
+        )
+
+    def lacks_causes(self, parents: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """The known causes, with their effects, from which no directed path leads there."""
+        for node in members(self._caused):
+            for cause in members(self.causes[node] & ~closure(parents, 1 << node)):
+                yield cause, node
+
+    def path(self, cause: int, effect: int) -> list[int]:
+        """A shortest directed path of allowed edges, or an empty list."""
+        within = ~self.non_causes[effect] & ~mask(
+            node for node, others in enumerate(self.non_causes) if others >> cause & 1
+        )
+        return shortest_path(self.allowed, 1 << effect, 1 << cause, within)[::-1]
+
+
+def _union(sets: Iterable[int]) -> int:
+    found = 0
+    for nodes in sets:
+        found |= nodes
+    return found

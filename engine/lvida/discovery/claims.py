@@ -1,0 +1,104 @@
+"""The independences that a graph claims, one for each missing edge, and their tests."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from lvida.data.dataset import Data
+from lvida.data.names import excerpt, listing
+from lvida.data.preparation import Preparation
+from lvida.data.prepare import prepare
+from lvida.discovery.independence import FisherZ, p_value
+from lvida.discovery.variables import correlations, in_name_order
+from lvida.equivalence.mag_class import MagClass
+from lvida.errors import InputError
+from lvida.gaussian.sample import Sample
+from lvida.graph.ancestry import ancestor_sets
+from lvida.graph.bits import closure, image, members
+from lvida.graph.conversion import sparsest_member, to_mag
+from lvida.graph.graph import Graph
+from lvida.graph.separation import connected
+from lvida.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class IndependenceTest(NamedTuple):
+    """Fisher's z test of whether two variables are independent given some others."""
+
+    a: str
+    b: str
+    given: tuple[str, ...]
+    correlation: float
+    """The partial correlation."""
+    p_value: float
+    """NaN if there are too few rows for so many variables."""
+
+    @property
+    def condition(self) -> str:
+        return f"given {listing(self.given, 12) or 'nothing'}"
+
+    @property
+    def figures(self) -> str:
+        return f"r = {self.correlation:.2g}, {p_text(self.p_value)}"
+
+    def __str__(self) -> str:
+        return f"{excerpt(self.a)} and {excerpt(self.b)} {self.condition}: {self.figures}"
+
+
+def p_text(value: float) -> str:
+    if np.isnan(value):
+        return "too few rows for a p-value"
+    return "p < 1e-300" if value < 1e-300 else f"p = {value:.2g}"
+
+
+class Claims:
+    """A legal graph beside the data of its variables, both in order of name."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        data: Data | Sample | pd.DataFrame,
+        preparation: Preparation | None,
+        alpha: float,
+        progress: Progress,
+    ) -> None:
+        graph = to_mag(graph) if graph.latent else graph
+        if len(graph) < 2:
+            raise InputError("The graph needs at least two variables.")
+        self.graph = graph.subgraph(in_name_order(graph.names))
+        self.mag = sparsest_member(MagClass(self.graph, None, progress).pag)
+        self.sample = prepare(data, self.graph.names, preparation, progress)
+        self.test = FisherZ(*correlations(self.sample), alpha)
+        self._spouses = self.mag.spouse_sets()
+        self._ancestors = ancestor_sets(self.mag.far_tails, self.mag.tails)
+
+    def separator(self, a: int, b: int) -> int:
+        """A minimal set that separates two non-adjacent nodes in every MAG of the class."""
+        ancestors = self._ancestors
+        if not (ancestors[a] & ancestors[b] or image(self._spouses, ancestors[a]) & ancestors[b]):
+            return 0
+        if ancestors[b] >> a & 1:
+            a, b = b, a
+        within = ancestors[a] | ancestors[b]
+        district = closure(self._spouses, 1 << a, within)
+        blanket = (district | image(self.mag.far_tails, district)) & ~(1 << a)
+        near = blanket & connected(self.mag, b, blanket, within=within)
+        return near if near == blanket else near & connected(self.mag, a, near, within=within)
+
+    def tested(self, a: int, b: int, given: int) -> IndependenceTest:
+        column = np.array([*members(given), a, b])[:, None]
+        statistic = float(self.test.statistics(column)[0])
+        correlation = float(self.test.partial_correlations(column)[0])
+        testable = np.isfinite(statistic) and not np.isnan(correlation)
+        names = self.graph.names
+        return IndependenceTest(
+            names[a],
+            names[b],
+            self.graph.named(given),
+            correlation,
+            p_value(statistic) if testable else np.nan,
+        )

@@ -1,0 +1,139 @@
+"""Learning a legal graph from data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from lvida.data.dataset import Data
+from lvida.data.names import distinct, listing, locate_columns
+from lvida.data.preparation import Preparation
+from lvida.data.prepare import as_data, prepare
+from lvida.discovery.assessment import Assessment, assess
+from lvida.discovery.evidence import Evidence, explain
+from lvida.discovery.searches import Separators, Task, search
+from lvida.discovery.settings import Algorithm, LearnSettings
+from lvida.discovery.variables import correlations, in_name_order, usable_columns
+from lvida.equivalence.repair import Change
+from lvida.errors import InputError, LimitError
+from lvida.gaussian.sample import Sample
+from lvida.graph.graph import Graph
+from lvida.knowledge import Knowledge
+from lvida.progress import Progress, silent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_VARIABLES = 2_000
+FEWEST_ROWS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """A legal graph with all that produced it. `lvida.estimate` takes it in place of a graph."""
+
+    graph: Graph
+    """Its nodes are in order of name, and it has the marks that the knowledge settles."""
+    changes: tuple[Change, ...]
+    """The repairs that made the search's own graph legal and true to the knowledge."""
+    settings: LearnSettings
+    knowledge: Knowledge
+    limits: tuple[str, ...]
+    """A sentence on each limit that cut the search short."""
+    left_out: tuple[str, ...]
+    """The columns that were passed over, unasked, because they hold labels or never vary."""
+    sample: Sample = field(repr=False)
+    separators: Separators = field(repr=False)
+    """The set on which a test removed a pair's edge, unless the two are simply uncorrelated."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of any result from this graph should know."""
+        found = [
+            f"The graph was learned from data by {self.settings}. The bounds take it as given."
+        ]
+        if self.settings.algorithm is Algorithm.PC:
+            found.append("PC assumes that no common cause is hidden.")
+        if self.left_out:
+            found.append(f"Left out, as text or constant: {listing(self.left_out, 20)}.")
+        return (*found, *self.limits)
+
+    def assess(self, progress: Progress = silent) -> Assessment:
+        """The graph's fit to the data that it was learned from."""
+        return assess(self.graph, self.sample, progress=progress)
+
+    def explain(self, a: str, b: str, progress: Progress = silent) -> Evidence:
+        """Why two variables have an edge, or have none."""
+        removed_by = self.separators.get(frozenset((a, b)))
+        level = self.settings.level
+        return explain(
+            self.graph, self.sample, a, b, alpha=level, given=removed_by, progress=progress
+        )
+
+
+def learn(
+    data: Data | Sample | pd.DataFrame,
+    *,
+    variables: Iterable[str] = (),
+    knowledge: Knowledge | None = None,
+    preparation: Preparation | None = None,
+    settings: LearnSettings | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Learned:
+    """Learn a PAG over some variables; by default, over every column that holds numbers.
+
+    Further keywords, such as `algorithm`, `alpha` and `depth`, set fields of `settings`.
+    What the knowledge says of columns that are not used is set aside.
+    """
+    settings = replace(settings or LearnSettings(), **options)
+    data = data if isinstance(data, Sample) else as_data(data)
+    columns = distinct(data.names)
+    chosen = (variables,) if isinstance(variables, str) else tuple(variables)
+    names = in_name_order(chosen or usable_columns(data))
+    left_out = () if chosen else in_name_order(set(columns).difference(names))
+    if len(names) < 2:
+        unusable = f" These are text or constant: {listing(left_out)}." if left_out else ""
+        raise InputError(f"A graph can be learned only from two or more variables.{unusable}")
+    if len(names) > MAX_VARIABLES:
+        raise LimitError(
+            f"There are {len(names):,} variables, and a search takes at most {MAX_VARIABLES:,}. "
+            "Choose some of them."
+        )
+    knowledge = _about(names, knowledge or Knowledge(), columns)
+    sample = replace(prepare(data, names, preparation, progress), rows=None)
+    correlation, samples = correlations(sample)
+    if samples < FEWEST_ROWS:
+        raise InputError(
+            f"Learning a graph takes at least {FEWEST_ROWS} complete rows, and there are {samples}."
+        )
+    found = search(Task(Graph(names), correlation, samples, knowledge, settings, progress))
+    return Learned(
+        found.repaired.graph,
+        found.repaired.changes,
+        settings,
+        knowledge,
+        found.limits,
+        left_out,
+        sample,
+        found.separators,
+    )
+
+
+def _about(names: tuple[str, ...], knowledge: Knowledge, columns: list[str]) -> Knowledge:
+    """The knowledge of the chosen variables. A name that the data lack is refused."""
+    chosen = set(names)
+    others = [name for name in knowledge.names if name not in chosen]
+    kept = {name: name for name in names}
+    if others:
+        known = list(dict.fromkeys((*names, *columns)))
+        try:
+            places, _ = locate_columns(others, known, Preparation())
+        except InputError as error:
+            error.locate("Knowledge")
+            raise
+        kept |= {
+            name: known[at] for name, at in zip(others, places, strict=True) if at < len(names)
+        }
+    return knowledge.renamed(kept) if knowledge else knowledge

@@ -1,0 +1,153 @@
+"""Running one search, and making its graph legal and true to the knowledge."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lvida.data.names import listing
+from lvida.discovery import fci
+from lvida.discovery.background import Background
+from lvida.discovery.boss import Boss
+from lvida.discovery.conform import conform
+from lvida.discovery.cpdag import cpdag_of, dag_of, extension, with_tails
+from lvida.discovery.ges import Ges
+from lvida.discovery.independence import FisherZ
+from lvida.discovery.lv_boss import lv_boss
+from lvida.discovery.score import FamilyScore
+from lvida.discovery.settings import Algorithm, LearnSettings
+from lvida.discovery.skeleton import Skeleton
+from lvida.equivalence.mag_class import MagClass
+from lvida.equivalence.problems import IllegalGraphError
+from lvida.equivalence.repair import Change, Repair, repair
+from lvida.gaussian.sample import Floats
+from lvida.graph.conversion import to_pag
+from lvida.graph.graph import Graph
+from lvida.knowledge import Knowledge
+from lvida.progress import Progress
+
+Separators = Mapping[frozenset[str], tuple[str, ...]]
+
+
+class Outcome(NamedTuple):
+    repaired: Repair
+    separators: Separators
+    limits: tuple[str, ...]
+    """A sentence on each limit that cut the search short."""
+
+
+class Task(NamedTuple):
+    """All that a search takes."""
+
+    nodes: Graph
+    correlation: Floats
+    samples: int
+    knowledge: Knowledge
+    settings: LearnSettings
+    progress: Progress
+
+
+def search(task: Task) -> Outcome:
+    background = Background(task.nodes, task.knowledge)
+    run = _by_score if task.settings.algorithm is Algorithm.LV_BOSS else _by_tests
+    return run(task, background)
+
+
+def _by_score(task: Task, background: Background) -> Outcome:
+    nodes, correlation, samples, _, settings, progress = task
+    most = None if settings.depth is None else settings.depth + 1
+    score = FamilyScore(correlation, samples, settings.price(samples), most)
+    found = lv_boss(nodes, score, background, settings.seed, settings.effort, progress)
+    limits = []
+    if found.crowded:
+        cause = "The depth limit" if score.most_parents == most else "The small sample"
+        limits.append(
+            f"{cause} cut the search short: a variable could have only {score.most_parents} "
+            f"direct cause{'s' * (score.most_parents != 1)}, and more would have improved the fit "
+            f"of {listing(nodes.named(found.crowded))}."
+        )
+    if not found.finished:
+        limits.append(
+            "The limit on work cut the search for hidden causes short. A greater effort may find "
+            "a better graph."
+        )
+    return Outcome(Repair(_narrowed(to_pag(found.mag), task)), {}, tuple(limits))
+
+
+def _by_tests(task: Task, background: Background) -> Outcome:
+    nodes, correlation, samples, _, settings, progress = task
+    test = FisherZ(correlation, samples, settings.level)
+    skeleton = Skeleton(test, background.kept, settings.depth, progress)
+    if settings.algorithm.default_penalty is None:
+        run = {Algorithm.FCI: fci.fci, Algorithm.RFCI: fci.rfci, Algorithm.PC: fci.pc}
+        marks = run[settings.algorithm](skeleton, background)
+    else:
+        score = FamilyScore(correlation, samples, settings.price(samples))
+        if settings.algorithm is Algorithm.GFCI:
+            dag = Ges(score, background, progress).search()
+        else:
+            dag = dag_of(Boss(score, background).search(random.Random(settings.seed), progress)[1])
+        marks = fci.gfci(skeleton, background, dag)
+    mend = _as_cpdag if settings.algorithm is Algorithm.PC else _as_pag
+    separators = {
+        frozenset(nodes.names[node] for node in pair): nodes.named(given)
+        for pair, given in skeleton.separators.items()
+    }
+    repaired = mend(nodes.with_marks(marks), task, background)
+    return Outcome(repaired, separators, _depth_limits(skeleton, task))
+
+
+def _depth_limits(skeleton: Skeleton, task: Task) -> tuple[str, ...]:
+    if not (stopped := skeleton.unfinished()):
+        return ()
+    names, depth = task.nodes.names, min(stopped.values())
+    pairs = listing((f"{names[a]} – {names[b]}" for a, b in sorted(stopped)), 4)
+    limit = "The depth limit" if task.settings.depth is not None else "An automatic depth limit"
+    return (
+        f"{limit} cut the search short: not every conditioning set of more than {depth} "
+        f"variable{'s' * (depth != 1)} was tried for {pairs}. A greater depth may remove edges.",
+    )
+
+
+def _narrowed(graph: Graph, task: Task) -> Graph:
+    """Add the marks that the knowledge settles, which also checks that it holds in some MAG."""
+    if not task.knowledge:
+        return graph
+    return MagClass(graph, task.knowledge, task.progress).implied
+
+
+def _as_pag(found: Graph, task: Task, background: Background) -> Repair:
+    legal = repair(found, task.progress)
+    try:
+        return Repair(_narrowed(legal.graph, task), legal.changes)
+    except IllegalGraphError:
+        member = MagClass(legal.graph, None, task.progress).member()
+    graph = _narrowed(to_pag(conform(member, background, task.progress)), task)
+    reason = "The graph that the tests gave did not agree with the knowledge."
+    changes = _differences(found, graph, reason)
+    explained = {(change.before, change.after): change for change in legal.changes}
+    return Repair(graph, tuple(explained.get((c.before, c.after), c) for c in changes))
+
+
+def _as_cpdag(found: Graph, task: Task, background: Background) -> Repair:
+    mag = conform(found.with_marks(extension(found)), background, task.progress)
+    graph = found.with_marks(cpdag_of(dag_of(mag.far_tails)))
+    while (settled := found.with_marks(with_tails(_narrowed(graph, task).thaw()))) != graph:
+        graph = settled
+    reason = "No DAG has all the marks that the tests gave" + (
+        " and agrees with the knowledge." if task.knowledge else "."
+    )
+    changes = _differences(found, graph, reason)
+    if task.knowledge:
+        # It settles undirected edges as a matter of course, and that is no repair.
+        changes = tuple(
+            c for c in changes if not (c.after and c.before and c.before.token == "o-o")
+        )
+    return Repair(graph, changes)
+
+
+def _differences(old: Graph, new: Graph, reason: str) -> tuple[Change, ...]:
+    pairs = {frozenset((edge.a, edge.b)): (edge.a, edge.b) for edge in (*new.edges, *old.edges)}
+    changes = (Change(old.edge(*pair), new.edge(*pair), reason) for pair in pairs.values())
+    return tuple(change for change in changes if change.before != change.after)
