@@ -18,10 +18,10 @@ from lvida.effects.rounding import ESTIMATED, counted, magnitude, number, percen
 from lvida.effects.status import Case, Status
 from lvida.gaussian.sample import DataSummary
 
-SHARES = "Shares are fractions of the MAGs, not probabilities."
+SHARES = "Shares are fractions of the {}s, not probabilities."
 ESTIMATED_SHARES = f"A share marked {ESTIMATED} is estimated from a sample of MAGs, not counted."
 CANONICAL = (
-    "no hidden cause lies behind an invisible edge{}, and that the canonical DAG, with one hidden "
+    "no hidden cause lies behind an invisible edge, and that the canonical DAG, with one hidden "
     "cause for each <-> edge, describes the data"
 )
 
@@ -29,6 +29,11 @@ _CONDITIONS = {
     Status.APPROXIMATE: "If no hidden cause lies behind an invisible edge",
     Status.INCOMPLETE: "In the MAGs that identify the effect",
     Status.SAMPLED: "In the MAGs examined",
+    Status.UNCONVERGED: "By an EM fit that did not converge, and is not to be relied on",
+}
+_IDA_NOTES = {
+    Status.NO_EFFECT: "zero in every DAG, if there are no hidden causes",
+    Status.IDENTIFIED: "zero or adjusted in every DAG, if there are no hidden causes",
 }
 _WITHOUT_NUMBERS = {
     Status.NO_EFFECT: "According to the graph, {x} has no effect on {y}.",
@@ -58,14 +63,13 @@ def describe(
     effect = result.effect(treatment, outcome)
     if values is None:
         values = result.values(treatment, outcome)
-    return Finding(
-        _verdict(effect, result.data),
-        _reason(effect, values, result),
-        _assumes(effect, values, result.data is not None),
-    )
+    verdict = _verdict(effect, values, result.data)
+    if result.member == "DAG":
+        verdict = f"If there are no hidden causes (IDA), {verdict[0].lower()}{verdict[1:]}"
+    return Finding(verdict, _reason(effect, values, result), _assumes(effect, values, result))
 
 
-def _verdict(effect: Effect, data: DataSummary | None) -> str:
+def _verdict(effect: Effect, values: Sequence[Value], data: DataSummary | None) -> str:
     x, y = excerpt(effect.treatment), excerpt(effect.outcome)
     if data is None or effect.status is Status.NO_EFFECT or math.isnan(effect.lower):
         return _WITHOUT_NUMBERS[effect.status].format(x=x, y=y)
@@ -73,7 +77,7 @@ def _verdict(effect: Effect, data: DataSummary | None) -> str:
     amount = f"an estimated {low}" if low == high else f"an estimated {low} to {high}"
     claim = f"{_step(effect.treatment, data)} changes {_response(effect.outcome, data, amount)}."
     if condition := _CONDITIONS.get(effect.status):
-        if effect.status is Status.SAMPLED and effect.share_unidentified:
+        if effect.status is Status.SAMPLED and _fills_in(values):
             condition += f", and {_CONDITIONS[Status.APPROXIMATE].lower()}"
         return f"{condition}, {claim}"
     return _capital(claim)
@@ -105,53 +109,59 @@ def _response(name: str, data: DataSummary, amount: str) -> str:
 
 def _reason(effect: Effect, values: Sequence[Value], result: Result) -> str:
     sets = list(dict.fromkeys(v.adjustment for v in values if v.adjustment is not None))
-    if len(sets) > 1:
-        adjusted = f"one of {len(sets):,} adjustment sets identifies it"
-    elif sets and sets[0]:
-        adjusted = f"adjusting for {listing(sets[0], 5)} identifies it"
+    if len(sets) == 1:
+        how = f"adjusting for {listing(sets[0], 4)}" if sets[0] else "plain regression"
     else:
-        adjusted = "it is identified with no adjustment" if sets else "adjustment identifies it"
-    facts = "there is no causal path", adjusted, "no adjustment set exists"
+        how = f"adjustment ({len(sets):,} different sets)" if sets else "adjustment"
+    facts = "there is no causal path", f"{how} identifies it", "no adjustment set exists"
     shares = effect.share_zero, effect.share_adjusted, effect.share_unidentified
     texts = percents(shares, effect.exact_shares)
     parts = [part for *part, share in zip(facts, texts, shares, strict=True) if share]
     size = result.class_size
-    mags = f"{'the ' if magnitude(size)[0].isdigit() else ''}{magnitude(size)} MAGs"
+    mags = f"{'the ' if magnitude(size)[0].isdigit() else ''}{magnitude(size)} {result.member}s"
     if len(parts) == 1 and effect.exact_shares:
-        where = "the graph's only MAG" if size.count == 1 else f"each of {mags}"
+        where = f"the graph's only {result.member}" if size.count == 1 else f"each of {mags}"
         return f"In {where}, {parts[0][0]}."
     clauses = [f"{fact} in {text}" for fact, text in parts]
-    kind = "shares of MAGs" if effect.exact_shares else "estimated shares of MAGs"
-    return f"Among {mags}, {series(clauses)} ({kind}, not probabilities)."
+    kind = "shares" if effect.exact_shares else "estimated shares"
+    return f"Of {mags}, {series(clauses)} ({kind}, not probabilities)."
 
 
-def _assumes(effect: Effect, values: Sequence[Value], has_data: bool) -> str:
-    sentences = []
+def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
+    graph = "a correct graph" + " with no hidden causes" * (result.member == "DAG")
+    if effect.status is Status.NO_EFFECT:
+        return f"This assumes only {graph}."
+    sentences, assumed = [], f"{graph} and linear relations"
+    if effect.status is Status.UNCONVERGED:
+        sentences.append("EM stopped before it converged; allow it more iterations.")
     if effect.status is Status.SAMPLED:
-        sentences.append("The work budget ran out, so these bounds may be too narrow.")
-    if effect.status in (Status.INCOMPLETE, Status.UNIDENTIFIED):
-        sentences.append("Where no adjustment set exists, the effect may have any size.")
-    elif effect.status is Status.APPROXIMATE or effect.share_unidentified:
+        sentences.append("The work budget ran out, so the bounds may be too narrow.")
+    if _fills_in(values) or effect.status in (Status.APPROXIMATE, Status.UNCONVERGED):
         # A pair can have thousands of values, and each would need its MAG built.
         doubtful = [value for value in values if value.case is Case.UNIDENTIFIED]
-        edges = invisible_edges(doubtful[:1] + doubtful[1:][-1:])[:2]
-        examples = f" (such as {series([excerpt(e, 130) for e in edges])})" if edges else ""
-        lead = "This assumes" if has_data else "Bounds would assume"
-        sentences.append(f"{lead} that {CANONICAL.format(examples)}.")
-    if effect.status is Status.NO_EFFECT:
-        sentences.append("This assumes only that the graph is right.")
-    elif not has_data:
-        sentences.append("There are no data yet, so there are no numbers.")
-    elif effect.ci_lower is not None and effect.ci_upper is not None:
-        sentences.append(
-            "It takes the graph as right and the relations as linear. With sampling error, the "
-            f"confidence interval is {number(effect.ci_lower)} to {number(effect.ci_upper)}."
+        edges = invisible_edges(doubtful[:1] + doubtful[1:][-1:])
+        example = f" such as {excerpt(edges[0], 130)}" if edges else ""
+        assumed = (
+            "a correct graph, linear relations and the canonical DAG, which has no hidden cause "
+            f"behind invisible edges{example}"
         )
-    elif effect.status is not Status.UNIDENTIFIED:
-        sentences.append(
-            "It takes the graph as right and the relations as linear, and omits sampling error."
+    elif effect.share_unidentified:
+        sentences.append("Where no adjustment set exists, the effect may have any size.")
+    if effect.status is Status.UNIDENTIFIED:
+        return sentences[0]
+    if result.data is None:
+        return " ".join([*sentences, f"With data, the bounds will assume {assumed}."])
+    error = "Sampling error is not included."
+    if effect.ci_lower is not None and effect.ci_upper is not None:
+        error = (
+            f"The confidence interval is {number(effect.ci_lower)} to {number(effect.ci_upper)}."
         )
-    return " ".join(sentences)
+    return " ".join([*sentences, f"This assumes {assumed}.", error])
+
+
+def _fills_in(values: Iterable[Value]) -> bool:
+    """Whether the method gave a number to some value that is not identified."""
+    return any(v.case is Case.UNIDENTIFIED and not math.isnan(v.estimate) for v in values)
 
 
 def invisible_edges(values: Iterable[Value]) -> list[str]:
@@ -173,7 +183,7 @@ def explain(value: Value) -> str:
 def overview(result: Result) -> str:
     """The graph, the data and the count of each status."""
     size = result.class_size
-    mags = f"{magnitude(size)} MAG{'' if size.count == 1 else 's'}"
+    mags = f"{magnitude(size)} {result.member}{'' if size.count == 1 else 's'}"
     if result.data is None:
         data = "There are no data, so only statuses and adjustment sets are given"
     elif result.data.rows_used is None:
@@ -182,19 +192,18 @@ def overview(result: Result) -> str:
         data = f"The estimates use {counted(result.data.rows_used, 'row')} of data"
     counts = [f"{count:,} {status}" for status, count in status_counts(result).items()]
     pairs = counted(len(result), "ordered pair") + f": {series(counts)}" * bool(counts)
-    return (
-        f"The graph of {counted(len(result.graph), 'variable')} stands for {mags}. {data}. {pairs}."
-    )
+    graph = f"The graph of {counted(len(result.graph), 'variable')} stands for {mags}"
+    return ". ".join([*result.conditions, graph, data, pairs]) + "."
 
 
-def status_note(status: Status) -> str:
-    """What a status means and assumes, for legends and footnotes."""
+def status_note(status: Status, member: str = "MAG") -> str:
+    """What a status means and assumes in a result with this `member`, for legends and footnotes."""
+    if member == "DAG" and status in _IDA_NOTES:
+        return _IDA_NOTES[status]
     if status is Status.APPROXIMATE:
-        return (
-            f"no adjustment set exists in some MAG; the bounds assume that {CANONICAL.format('')}"
-        )
+        return f"no adjustment set exists in some MAG; the bounds assume that {CANONICAL}"
     if status is Status.SAMPLED:
-        return f"{status.meaning}, and unidentified values are treated as under the method in use"
+        return f"{status.meaning}; any that no adjustment set identifies is also approximate"
     return status.meaning
 
 
@@ -202,15 +211,19 @@ def caveats(result: Result) -> tuple[str, ...]:
     """What a reader must know before quoting any of the numbers."""
     certain = Status.NO_EFFECT, Status.IDENTIFIED
     found = [
-        f"{_capital(status)} ({counted(count, 'pair')}): {status_note(status)}."
+        f"{_capital(status)} ({counted(count, 'pair')}): {status_note(status, result.member)}."
         for status, count in status_counts(result).items()
         if status not in certain
     ]
+    if result.member == "DAG":
+        found.append(
+            "IDA assumes no hidden causes. If there are any, even an identified bound can be wrong."
+        )
     if result.repairs:
         found.append(f"The graph was repaired first, by {counted(len(result.repairs), 'change')}.")
     if result.data is not None and len(result.table):
-        error = " and leave out sampling error" if result.table.ci_lower is None else ""
-        found.append(f"All bounds take the graph as right and the relations as linear{error}.")
+        error = ", and leave out sampling error" if result.table.ci_lower is None else ""
+        found.append(f"All bounds assume a correct graph and linear relations{error}.")
     return (*found, *result.notes)
 
 

@@ -1,0 +1,34 @@
+"""Rows of the table in the forms that the clipboard takes. The engine process may make them."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+from lvida.effects.result import Result
+from lvida.effects.table import Table
+from lvida.files.results.delimited import sheet_lines, text_field
+from lvida.files.results.display import pairs_display
+from lvida.files.results.markup import html_table, latex_table
+from lvida.files.results.sheets import pairs_sheet
+from lvida.progress import Progress, silent
+
+
+class Form(Enum):
+    SPREADSHEET = auto()  # tab-separated, at full precision
+    MANUSCRIPT = auto()  # a rounded table with its notes, for a word processor
+    LATEX = auto()
+
+
+def clipboard_texts(
+    result: Result, table: Table, form: Form, decimal: str, progress: Progress = silent
+) -> tuple[str, str]:
+    """The plain text, and HTML if the form has any."""
+    if form is Form.SPREADSHEET:
+        return "".join(sheet_lines(pairs_sheet(result, table, progress), "\t", decimal)), ""
+    shown = pairs_display(result, table, progress)
+    if form is Form.LATEX:
+        return latex_table(shown), ""
+    lines = [
+        "\t".join([*map(text_field, row[:2]), *row[2:]]) for row in (shown.header, *shown.rows)
+    ]
+    return "\n".join([*lines, "", *shown.notes, ""]), html_table(shown)

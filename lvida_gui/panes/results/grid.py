@@ -1,0 +1,181 @@
+"""A table view and a model for it that stay quick at any length."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtGui import QColor, QFocusEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView
+
+from lvida.effects.rounding import number
+from lvida.effects.status import Status
+from lvida.gaussian.sample import Floats
+from lvida_gui.plots.symbols import status_icon
+from lvida_gui.theme import theme
+from lvida_gui.widgets import plain_tip
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+# Plain numbers, because Qt asks for seven roles of every cell that it paints.
+_TEXT, _ICON, _TIP, _ALIGNMENT, _COLOR = (
+    Qt.ItemDataRole.DisplayRole.value,
+    Qt.ItemDataRole.DecorationRole.value,
+    Qt.ItemDataRole.ToolTipRole.value,
+    Qt.ItemDataRole.TextAlignmentRole.value,
+    Qt.ItemDataRole.ForegroundRole.value,
+)
+_LEFT, _RIGHT = (
+    int(side | Qt.AlignmentFlag.AlignVCenter)
+    for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+)
+
+
+class Line(NamedTuple):
+    cells: Sequence[str]
+    status: Status | None = None
+    """Its symbol goes in the model's `symbol_column`."""
+    tip: str = ""
+    muted: bool = False
+
+
+class Column(NamedTuple):
+    title: str
+    sample: str = ""
+    """The widest usual text. A column without one shares the spare width."""
+    numeric: bool = False
+    tip: str = ""
+
+
+def number_sample(*columns: Floats) -> str:
+    """The longest text that these numbers need, since one cut short would be misread."""
+    sizes = [np.abs(column[column != 0]) for column in columns]
+    ends = [pick.reduce(s) for s in sizes if len(s) for pick in (np.fmin, np.fmax)]
+    return max(["-0.0000", *(number(-end) for end in ends)], key=len)
+
+
+class Lines(QAbstractTableModel):
+    """Rows of text that are made only when they come into view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: Sequence[Column] = ()
+        self.symbol_column = 0
+        self._count = 0
+        self.line: Callable[[int], Line] = lambda row: Line(())
+
+    def fill(self, columns: Sequence[Column], count: int, line: Callable[[int], Line]) -> None:
+        """Show other rows. The view keeps its state if there are as many as before."""
+        reset = (len(columns), count) != (len(self.columns), self._count)
+        if reset:
+            self.beginResetModel()
+        self.columns, self._count, self.line = columns, count, lru_cache(maxsize=256)(line)
+        if reset:
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.columns)
+
+    def data(self, index: Index, role: int = _TEXT) -> object:
+        if role == _TEXT:
+            return self.line(index.row()).cells[index.column()]
+        if role == _ALIGNMENT:
+            return _RIGHT if self.columns[index.column()].numeric else _LEFT
+        if role == _ICON and index.column() == self.symbol_column:
+            status = self.line(index.row()).status
+            return status and status_icon(status, theme.colors)
+        if role == _COLOR and self.line(index.row()).muted:
+            return QColor(theme.colors.muted)
+        if role == _TIP:
+            return plain_tip(self.line(index.row()).tip)
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> object:
+        if orientation is not Qt.Orientation.Horizontal or section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        alignment = _RIGHT if column.numeric else _LEFT
+        return {_TEXT: column.title, _TIP: plain_tip(column.tip), _ALIGNMENT: alignment}.get(role)
+
+
+class Grid(QTableView):
+    def __init__(self, name: str) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
+        self.lines = Lines()
+        self.taking_focus = False
+        self.setModel(self.lines)
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        # A header that shares the selection walks every selected row each time it is painted.
+        header.setSelectionModel(QItemSelectionModel(self.lines, self))
+
+    def fill(
+        self,
+        columns: Sequence[Column],
+        count: int,
+        line: Callable[[int], Line],
+        hidden: Collection[int] = (),
+    ) -> None:
+        """Show other rows at the same scroll position."""
+        top = self.verticalScrollBar().value()
+        self.lines.fill(columns, count, line)
+        for place in range(len(columns)):
+            self.setColumnHidden(place, place in hidden)
+        self._size_columns()
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(top)
+        self.viewport().update()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.taking_focus = True
+        super().focusInEvent(event)
+        self.taking_focus = False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._size_columns()
+
+    def _size_columns(self) -> None:
+        metrics, columns = self.fontMetrics(), self.lines.columns
+        widths = [
+            max(
+                metrics.horizontalAdvance(column.sample) + 8,
+                metrics.horizontalAdvance(column.title) + 14,
+            )
+            + 20 * (place == self.lines.symbol_column)
+            for place, column in enumerate(columns)
+        ]
+        widths = [0 if self.isColumnHidden(place) else width for place, width in enumerate(widths)]
+        flexible = [place for place, column in enumerate(columns) if not column.sample]
+        spare = max(self.viewport().width() - sum(widths), 0)
+        for place, width in enumerate(widths):
+            if width:
+                self.setColumnWidth(
+                    place, width + (spare // len(flexible) if place in flexible else 0)
+                )
+
+    def selected_rows(self) -> list[range]:
+        selection = self.selectionModel().selection()
+        parts = map(selection.at, range(selection.count()))
+        return [range(part.top(), part.bottom() + 1) for part in parts]

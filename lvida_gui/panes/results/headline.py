@@ -1,0 +1,122 @@
+"""The choice of a pair, and the sentences about it."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QListView,
+    QScrollArea,
+    QToolButton,
+    QWidget,
+)
+
+from lvida.data.names import excerpt
+from lvida.effects.status import Status
+from lvida.effects.wording import Finding, describe, status_note
+from lvida_gui.panes.results.tab import Showing
+from lvida_gui.plots.symbols import status_icon
+from lvida_gui.theme import theme
+from lvida_gui.widgets import label, plain_tip, set_role
+
+_LINES = 8
+
+
+class _NameBox(QComboBox):
+    def __init__(self, role: str) -> None:
+        super().__init__(maxVisibleItems=20, minimumContentsLength=6)
+        self.names: tuple[str, ...] = ()
+        self._texts = QStringListModel(self)
+        self.setView(QListView(uniformItemSizes=True))
+        self.setModel(self._texts)
+        self.setAccessibleName(role)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+
+    def show_name(self, names: tuple[str, ...], chosen: str) -> None:
+        if names != self.names:
+            self.names = names
+            self._texts.setStringList([excerpt(name) for name in names])
+        self.setCurrentIndex(names.index(chosen))
+
+
+class Chooser(QWidget):
+    """The line "Effect of [treatment] on [outcome]"."""
+
+    chosen = Signal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.treatment, self.outcome = _NameBox("Treatment"), _NameBox("Outcome")
+        self.swap = QToolButton(autoRaise=True)
+        self.swap.setText("⇄")
+        self.swap.setToolTip("Swap treatment and outcome")
+        self._pair = "", ""
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(10, 6, 6, 2)
+        for part in (label("Effect of", wrap=False), self.treatment, label("on"), self.outcome):
+            self.row.addWidget(part, int(isinstance(part, QComboBox)))
+        self.row.addWidget(self.swap)
+        self.treatment.activated.connect(self._pick)
+        self.outcome.activated.connect(self._pick)
+        self.swap.clicked.connect(lambda: self.chosen.emit(*reversed(self._pair)))
+
+    def present(self, showing: Showing) -> None:
+        self._pair = showing.pair
+        self.treatment.show_name(showing.result.treatments, showing.pair[0])
+        self.outcome.show_name(showing.result.outcomes, showing.pair[1])
+
+    def _pick(self) -> None:
+        x, y = (box.names[box.currentIndex()] for box in (self.treatment, self.outcome))
+        self.chosen.emit(*((x, y) if x != y else reversed(self._pair)))
+
+
+class Headline(QScrollArea):
+    """Its height is fixed, so that the rows below do not move under the pointer."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFixedHeight(round(self.fontMetrics().lineSpacing() * _LINES) + 12)
+        self.finding = Finding("", "", "")
+        self._showing: Showing | None = None
+        self._status = Status.NO_EFFECT
+        self._symbol = QLabel()
+        self._texts = label(), label(role="muted"), label(role="muted")
+        verdict = self._texts[0].font()
+        verdict.setBold(True)
+        self._texts[0].setFont(verdict)
+        body = QWidget()
+        grid = QGridLayout(body)
+        grid.setContentsMargins(10, 3, 8, 0)
+        grid.setSpacing(3)
+        grid.addWidget(self._symbol, 0, 0, Qt.AlignmentFlag.AlignTop)
+        for row, text in enumerate(self._texts):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            text.setMinimumWidth(1)
+            grid.addWidget(text, row, 1)
+        grid.setColumnStretch(1, 1)
+        grid.setRowStretch(len(self._texts), 1)
+        self.setWidget(body)
+        theme.changed.connect(self._draw_symbol)
+
+    def present(self, showing: Showing) -> None:
+        if showing is self._showing:
+            return
+        self._showing = showing
+        self.finding = describe(showing.result, *showing.pair, showing.values)
+        self._status = status = showing.effect.status
+        for text, sentence in zip(self._texts, self.finding, strict=True):
+            text.setText(sentence)
+        certain = status in (Status.NO_EFFECT, Status.IDENTIFIED)
+        set_role(self._texts[2], "muted" if certain else "warning")
+        self._symbol.setToolTip(plain_tip(f"{status.capitalize()}: {status_note(status)}."))
+        self._draw_symbol()
+
+    def _draw_symbol(self) -> None:
+        self._symbol.setPixmap(status_icon(self._status, theme.colors).pixmap(16, 16))

@@ -1,0 +1,70 @@
+"""What the canvas shows for a pair, for one of its values, and for a MAG."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lvida.data.names import excerpt, listing
+from lvida.effects.multiset import Value
+from lvida.effects.rounding import number
+from lvida.effects.status import Case
+from lvida.effects.wording import explain
+from lvida.graph.bits import closure, members
+from lvida.graph.conversion import canonical_dag
+from lvida.graph.graph import Graph
+from lvida_gui.canvas.highlight import Highlight, Pair
+
+
+def causal_edges(mag: Graph, treatment: str, outcome: str) -> list[Pair]:
+    """The edges on directed paths from treatment to outcome."""
+    below = closure(mag.tails, mag.mask([treatment]))
+    between = closure(mag.far_tails, mag.mask([outcome]) & below, below)
+    names = mag.names
+    return [(names[a], names[b]) for a in members(between) for b in members(mag.tails[a] & between)]
+
+
+def of_pair(values: Sequence[Value]) -> Highlight:
+    """On the drawing: the paths behind the extreme values, and the set if there is only one."""
+    x, y = values[0].treatment, values[0].outcome
+    causal = [value for value in values if value.case is not Case.ZERO]
+    edges = {e for value in causal[:1] + causal[1:][-1:] for e in causal_edges(value.mag, x, y)}
+    sets = {value.adjustment for value in causal if value.adjustment is not None}
+    between = f"from {excerpt(x)} to {excerpt(y)}"
+    if not causal:
+        caption = f"No causal path was found {between}."
+    elif len(values) == 1:
+        caption = f"Causal paths {between}."
+    else:
+        caption = f"Paths {between} that are causal in some MAG."
+    adjusted = next(iter(sets)) if len(sets) == 1 else ()
+    if adjusted:
+        partly = any(value.case is Case.UNIDENTIFIED for value in causal)
+        caption += f" {'Some MAGs adjust' if partly else 'Adjust'} for {listing(adjusted, 4)}."
+    elif len(sets) > 1:
+        caption += " The adjustment set differs among MAGs: see Values."
+    return Highlight(None, (x, y), tuple(sorted(edges)), adjusted, x, y, caption)
+
+
+def of_value(value: Value, has_data: bool, canonical: bool) -> Highlight:
+    """A MAG that gives the value, with its causal paths and its adjustment set."""
+    x, y = value.treatment, value.outcome
+    gives = f"gives {number(value.estimate)}" if has_data else f"makes the effect {value.case}"
+    if value.case is Case.UNIDENTIFIED and has_data:
+        gives = "has no adjustment set"
+    subject = "The canonical DAG of a MAG" if canonical else "A MAG"
+    edges = tuple(causal_edges(value.mag, x, y))
+    shown = of_mag(value.mag, value, canonical, f"{subject} that {gives}. {explain(value)}")
+    labels = {(edge.a, edge.b): "invisible" for edge in value.invisible}
+    return replace(shown, edges=edges, edge_labels=labels)
+
+
+def of_mag(mag: Graph, value: Value, canonical: bool, caption: str) -> Highlight:
+    """A whole MAG, or its canonical DAG, with nothing faded."""
+    return Highlight(
+        canonical_dag(mag) if canonical else mag,
+        adjusted=value.adjustment or (),
+        treatment=value.treatment,
+        outcome=value.outcome,
+        caption=caption,
+    )

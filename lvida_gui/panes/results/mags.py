@@ -1,0 +1,134 @@
+"""Stepping through the class's MAGs, which are made one at a time and never listed."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from itertools import count
+
+from PySide6.QtWidgets import QCheckBox
+
+from lvida.data.names import excerpt
+from lvida.effects.rounding import magnitude, number
+from lvida.effects.status import Case
+from lvida.effects.wording import explain
+from lvida.graph.graph import Edge
+from lvida.graph.marks import Mark
+from lvida_gui.dialogs import show_error
+from lvida_gui.panes.results import highlights
+from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.panes.results.tab import Showing, Tab
+from lvida_gui.panes.results.visit import Place, Visit, visit
+from lvida_gui.widgets import button, label
+from lvida_gui.worker import Job, Worker
+
+_COLUMNS = Column("In the drawing"), Column("In this MAG")
+
+
+class MagsTab(Tab):
+    title = "MAGs"
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(worker)
+        self.previous = button("Previous", partial(self._step, -1))
+        self.next = button("Next", partial(self._step, 1))
+        self.random = button("Random", self._draw)
+        self.canonical = QCheckBox("Canonical DAG")
+        self.position = label(wrap=False)
+        self.effect = label(role="muted")
+        self.grid = Grid("How this MAG settles the circles")
+        self.grid.lines.symbol_column = -1
+        self.add_row(self.previous, self.next, self.random, label(), self.canonical, stretch=3)
+        self.add_row(self.position)
+        self.add_row(self.effect)
+        self.column.addWidget(self.grid, 1)
+        self.canonical.toggled.connect(self._toggled)
+        self.visited: Visit | None = None
+        self._place: Place | None = None
+        self._rank = -1
+        self._seeds = count()
+        self._job: Job | None = None
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        if new_result:
+            self._rank = -1
+        if new_result or self._place is None:
+            self.clear_highlight()
+        else:
+            self._go(self._place)
+
+    def set_stale(self, stale: bool) -> None:
+        self.setEnabled(not stale)
+
+    def clear_highlight(self) -> None:
+        if self._job:
+            self._job.cancel()
+        if self._place and not self._place.drawn:
+            self._rank = min(self._rank, self._place.number - 1)  # Next returns to this one
+        self._place = self.visited = None
+        self.grid.fill(_COLUMNS, 0, lambda row: Line(()))
+        if self.showing:
+            size = self.showing.result.class_size
+            self.position.setText(f"{magnitude(size)} MAG{'s' * (size.count > 1)}")
+            self.effect.setText(
+                "Each settles every circle. Next or Random shows one on the canvas."
+            )
+            self._enable()
+
+    def _enable(self) -> None:
+        assert self.showing is not None
+        size = self.showing.result.class_size
+        self.previous.setEnabled(self._rank > 0)
+        self.next.setEnabled(not size.exact or self._rank + 1 < size.count)
+
+    def _step(self, by: int) -> None:
+        self._rank += by
+        self._go(Place(self._rank))
+
+    def _draw(self) -> None:
+        self._go(Place(next(self._seeds), drawn=True))
+
+    def _toggled(self) -> None:
+        if self.visited:
+            self._show(self.visited)
+        elif self.canonical.isChecked() and self._place is None and self.next.isEnabled():
+            self._step(1)
+
+    def _go(self, place: Place) -> None:
+        if self.showing:
+            if self._job:
+                self._job.cancel()
+            self._place = place
+            self._enable()
+            self._job = self.worker.submit(visit, self.showing.study, place, *self.showing.pair)
+            self._job.stage = "Finding a MAG"
+            self._job.finished.connect(self._show)
+            self._job.failed.connect(partial(show_error, self))
+
+    def _show(self, visited: Visit | None) -> None:
+        assert self.showing is not None
+        assert self._place is not None
+        if visited is None:  # only when the size is an estimate
+            self.message.emit("That was the last MAG.")
+            self._step(-1)
+            return
+        self.visited, (mag, value), result = visited, visited, self.showing.result
+        which = "A random MAG" if self._place.drawn else f"MAG {self._place.number + 1:,}"
+        position = f"{which} of {magnitude(result.class_size)}"
+        self.position.setText(position)
+        amount = number(value.estimate) if math.isfinite(value.estimate) else str(value.case)
+        if value.case is Case.UNIDENTIFIED and math.isfinite(value.estimate):
+            amount = f"unidentified; its canonical DAG gives {amount}"
+        pair = f"{excerpt(value.treatment)} on {excerpt(value.outcome)}"
+        self.effect.setText(f"Here the effect of {pair} is {amount}. {explain(value)}")
+        circled = [edge for edge in result.graph.edges if Mark.CIRCLE in edge[2:]]
+
+        def line(row: int) -> Line:
+            drawn: Edge = circled[row]
+            cells = [excerpt(str(edge), 400) for edge in (drawn, mag.edge(drawn.a, drawn.b))]
+            return Line(cells, tip=cells[1])
+
+        self.grid.fill(_COLUMNS, len(circled), line)
+        canonical = self.canonical.isChecked()
+        caption = f"{position}, as its canonical DAG." if canonical else f"{position}."
+        self.highlighted.emit(highlights.of_mag(mag, value, canonical, caption))

@@ -1,0 +1,227 @@
+"""The results pane, which keeps its sentence, its tabs and the canvas on one pair."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QMenu, QStackedLayout, QTabWidget, QToolButton, QVBoxLayout, QWidget
+
+from lvida.effects.ranking import by_importance
+from lvida.effects.result import Result
+from lvida.study import Study
+from lvida_gui.canvas.highlight import Highlight, Pair
+from lvida_gui.document import Document
+from lvida_gui.panes.results import highlights
+from lvida_gui.panes.results.charts import ForestTab, HeatMapTab
+from lvida_gui.panes.results.exports import Exports
+from lvida_gui.panes.results.headline import Chooser, Headline
+from lvida_gui.panes.results.mags import MagsTab
+from lvida_gui.panes.results.tab import Showing, Tab
+from lvida_gui.panes.results.table import TableTab
+from lvida_gui.panes.results.values import ValuesTab
+from lvida_gui.plots.ink import CENTRE, Ink, measure
+from lvida_gui.theme import theme
+from lvida_gui.widgets import label
+from lvida_gui.worker import Job, Worker
+
+TABS: tuple[type[Tab], ...] = (TableTab, HeatMapTab, ForestTab, ValuesTab, MagsTab)
+_RANKED = 20_000
+
+
+class _Veil(QWidget):
+    """Dims and labels what lies under it, and lets the mouse through."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        color = QColor(theme.colors.window)
+        color.setAlpha(160)
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), color)
+            ink, text = Ink(painter, theme.colors), "Out of date"
+            width = measure(text, bold=True) + 20
+            badge = QRectF((self.width() - width) / 2, self.height() / 2 - 13, width, 26)
+            ink.fill(badge, ink.colors.warning_soft)
+            ink.outline(badge, ink.colors.warning)
+            ink.text(self.width() / 2, self.height() / 2, text, CENTRE, bold=True)
+
+
+class ResultsPane(QWidget):
+    highlighted = Signal(object)
+    """A `Highlight` for the canvas, or None."""
+    message = Signal(str)
+
+    def __init__(self, document: Document, worker: Worker) -> None:
+        super().__init__()
+        self._document = document
+        self.showing: Showing | None = None
+        self.stale = False
+        self._lit = False
+        self._wanted: Pair | None = None
+        """The pair last chosen in this pane, until the roles change."""
+        self.chooser, self.headline, self.tabs = Chooser(), Headline(), QTabWidget()
+        self.exports = Exports(self, document, worker)
+        self.export_actions = self.exports.actions
+        self._placeholder = label(role="muted")
+        self._lay_out()
+        for kind in TABS:
+            self.add_tab(kind(worker))
+        self._veil = _Veil(self)
+        self.chooser.chosen.connect(self.choose)
+        self.exports.message.connect(self.message)
+        self.tabs.currentChanged.connect(self._present)
+        document.changed.connect(self._follow_roles)
+        document.replaced.connect(self._forget_choice)
+
+    def _lay_out(self) -> None:
+        menu = QMenu(self)
+        for item in self.export_actions:
+            menu.addAction(item) if item else menu.addSeparator()
+        export = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        export.setText("Export")
+        export.setMenu(menu)
+        self.chooser.row.addWidget(export)
+        body = QWidget()
+        column = QVBoxLayout(body)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for part in (self.chooser, self.headline, self.tabs):
+            column.addWidget(part)
+        self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._placeholder.setMargin(24)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self._placeholder)
+        self._pages.addWidget(body)
+
+    def add_tab(self, tab: Tab) -> None:
+        tab.chosen.connect(self.choose)
+        tab.highlighted.connect(self._light)
+        tab.message.connect(self.message)
+        self.tabs.addTab(tab, tab.title)
+
+    @property
+    def tab(self) -> Tab:
+        """The tab in front."""
+        tab = self.tabs.currentWidget()
+        assert isinstance(tab, Tab)
+        return tab
+
+    @property
+    def result(self) -> Result | None:
+        return self.showing.result if self.showing else None
+
+    def set_result(self, result: Result | None) -> None:
+        """Show the result of the document's present study."""
+        if result is self.result:
+            return
+        self._withdraw()
+        if result is None:
+            self.showing = None
+        else:
+            self.showing = Showing(result, self._document.study, self._opening_pair(result))
+        self._pages.setCurrentIndex(int(result is not None))
+        self._present()
+
+    def set_stale(self, stale: bool) -> None:
+        """A stale result is dimmed, and can be neither exported nor shown on the canvas."""
+        if stale != self.stale:
+            self.stale = stale
+            if stale:
+                self._withdraw()
+            self._present()
+
+    def set_message(self, text: str) -> None:
+        """What to say while there is no result."""
+        self._placeholder.setText(text)
+
+    def choose(self, treatment: str, outcome: str) -> None:
+        """Turn every view to a pair, and light its paths on the canvas."""
+        if self.showing and _has(self.showing.result, (treatment, outcome)):
+            self._wanted = treatment, outcome
+            self._turn_to(self._wanted)
+            self._light(highlights.of_pair(self.showing.values))
+
+    def clear_highlight(self) -> None:
+        """The canvas has stopped showing this pane's highlight."""
+        self._lit = False
+        for index in range(self.tabs.count()):
+            if isinstance(tab := self.tabs.widget(index), Tab):
+                tab.clear_highlight()
+
+    def export(self, path: Path) -> Job:
+        """Write the current result in the format of the file's extension, in the background."""
+        return self.exports.write(Path(path))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._veil.setGeometry(self.rect())
+
+    def _light(self, highlight: Highlight) -> None:
+        if self.stale:
+            self.message.emit("This result is out of date, so it is not shown on the graph.")
+        else:
+            self._lit = True
+            self.highlighted.emit(highlight)
+
+    def _withdraw(self) -> None:
+        if self._lit:
+            self.highlighted.emit(None)
+        self.clear_highlight()
+
+    def _turn_to(self, pair: Pair) -> None:
+        if self.showing and pair != self.showing.pair:
+            self.showing = replace(self.showing, pair=pair)
+        self._present()
+
+    def _present(self) -> None:
+        self._veil.setVisible(self.stale and self.showing is not None)
+        self._veil.raise_()
+        if self.showing:
+            self.chooser.present(self.showing)
+            self.headline.present(self.showing)
+            self.tab.present(self.showing)
+            self.tab.set_stale(self.stale)
+            self.exports.leading = self._wanted if self._wanted == self.showing.pair else None
+        self.exports.offer(None if self.stale else self.showing, self.tab.plot)
+
+    def _follow_roles(self, old: Study, new: Study) -> None:
+        before, after = ((s.drawing.treatments, s.drawing.outcomes) for s in (old, new))
+        if before != after:
+            self._wanted = None
+            if self.showing:
+                self._withdraw()
+                self._turn_to(self._opening_pair(self.showing.result))
+
+    def _forget_choice(self) -> None:
+        self._wanted = None
+
+    def _opening_pair(self, result: Result) -> Pair:
+        """The user's choice, else the roles, else the pair on show, else the leading one."""
+        drawing, graph, table = self._document.study.drawing, result.graph, result.table
+        xs = [name for name in reversed(drawing.treatments) if name in result.treatments]
+        ys = [name for name in reversed(drawing.outcomes) if name in result.outcomes]
+        candidates = [self._wanted, *((x, y) for x in xs[:2] for y in ys[:2])]
+        if self.showing:
+            x, y = self.showing.pair
+            if x in (xs or [x]) and y in (ys or [y]):
+                candidates.append((x, y))
+        for pair in candidates:
+            if pair and _has(result, pair):
+                return pair
+        for column, names in (("treatment", xs), ("outcome", ys)):
+            if names:
+                table = table.take(getattr(table, column) == graph.index(names[0]))
+        if len(table := table.take(slice(_RANKED))):
+            row = by_importance(result, table)[0]
+            return graph.names[table.treatment[row]], graph.names[table.outcome[row]]
+        pairs = ((x, y) for x in (*xs, *result.treatments) for y in (*ys, *result.outcomes))
+        return next((x, y) for x, y in pairs if x != y)
+
+
+def _has(result: Result, pair: Pair) -> bool:
+    return pair[0] != pair[1] and pair[0] in result.treatments and pair[1] in result.outcomes

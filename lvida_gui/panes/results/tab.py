@@ -1,0 +1,79 @@
+"""What the pane expects of a tab."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from lvida.effects.multiset import Value
+from lvida.effects.result import Effect, Result
+from lvida.study import Study
+from lvida_gui.canvas.highlight import Pair
+from lvida_gui.plots.plot import Plot
+from lvida_gui.worker import Worker
+
+
+@dataclass(frozen=True, eq=False)
+class Showing:
+    """A result, the study that it answers, and the chosen pair."""
+
+    result: Result
+    study: Study
+    pair: Pair
+
+    @cached_property
+    def effect(self) -> Effect:
+        return self.result.effect(*self.pair)
+
+    @cached_property
+    def values(self) -> tuple[Value, ...]:
+        return self.result.values(*self.pair)
+
+
+class Tab(QWidget):
+    """One view of a result. Only the tab in front is kept up to date."""
+
+    title = ""
+    chosen = Signal(str, str)
+    """The treatment and outcome that the user picked here."""
+    highlighted = Signal(object)
+    message = Signal(str)
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self.worker = worker
+        self.showing: Showing | None = None
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(0)
+
+    def add_row(self, *widgets: QWidget, stretch: int = 0) -> None:
+        """A row of controls, of which the one at `stretch` takes the spare width."""
+        row = QHBoxLayout()
+        row.setContentsMargins(8, 5, 8, 5)
+        row.setSpacing(6)
+        for place, widget in enumerate(widgets):
+            row.addWidget(widget, int(place == stretch))
+        self.column.addLayout(row)
+
+    def present(self, showing: Showing) -> None:
+        before, self.showing = self.showing, showing
+        if before is not showing:
+            new_result = before is None or before.result is not showing.result
+            self.refresh(showing, new_result, before is None or before.pair != showing.pair)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        raise NotImplementedError
+
+    def set_stale(self, stale: bool) -> None:
+        """Turn off, or on again, whatever would pass the result on as current."""
+
+    def clear_highlight(self) -> None:
+        """The canvas no longer shows what this tab asked for."""
+
+    def plot(self) -> Plot | None:
+        """What Export Plot writes while this tab is in front."""
+        return None

@@ -1,0 +1,261 @@
+"""The table of bounds: sorted, filtered, selected and copied."""
+
+from __future__ import annotations
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLocale, QMimeData, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit
+
+from lvida.data.names import excerpt
+from lvida.effects.result import Result
+from lvida.effects.rounding import counted
+from lvida.effects.status import Status
+from lvida.effects.table import Indices, Table
+from lvida.effects.wording import ESTIMATED_SHARES, SHARES
+from lvida.files.results.display import pair_cells
+from lvida.files.results.sheets import effects
+from lvida_gui.canvas.highlight import Pair
+from lvida_gui.dialogs import show_error
+from lvida_gui.panes.results.copying import Form, clipboard_texts
+from lvida_gui.panes.results.grid import Column, Grid, Line, number_sample
+from lvida_gui.panes.results.rows import FILTERS, Query, arrange, keys_of, rows_of
+from lvida_gui.panes.results.tab import Showing, Tab
+from lvida_gui.plots.pairs import effect_tip
+from lvida_gui.widgets import action, label
+from lvida_gui.worker import Worker
+
+AT_ONCE = 30_000
+"""Up to this many rows are arranged on the spot; more go to a thread."""
+_COPIED_AT_ONCE = 2_000
+_MOST_RANGES = 200
+_SHARES = f"{SHARES} {ESTIMATED_SHARES}"
+_COLUMNS = {
+    "treatment": Column("Treatment"),
+    "outcome": Column("Outcome"),
+    "lower": Column("Lower", numeric=True, tip="The least effect in any MAG"),
+    "upper": Column("Upper", numeric=True, tip="The greatest effect in any MAG"),
+    "ci_lower": Column("CI low", numeric=True, tip="The confidence interval's lower end"),
+    "ci_upper": Column("CI high", numeric=True, tip="The confidence interval's upper end"),
+    "status": Column("Status", Status.APPROXIMATE),
+    "share_zero": Column("Zero", numeric=True, tip=f"MAGs with no causal path. {_SHARES}"),
+    "share_adjusted": Column("Adj.", numeric=True, tip=f"MAGs with an adjustment set. {_SHARES}"),
+    "share_unidentified": Column(
+        "Unid.", numeric=True, tip=f"MAGs with no adjustment set. {_SHARES}"
+    ),
+}
+
+
+class TableTab(Tab):
+    title = "Table"
+    _arranged = Signal(object, object)
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(worker)
+        self.search = QLineEdit(placeholderText="Filter by name, or: cause > effect")
+        self.search.setClearButtonEnabled(True)
+        self.search.setAccessibleName("Filter by name")
+        self.kind = QComboBox()
+        self.kind.addItems(list(FILTERS))
+        self.kind.setAccessibleName("Pairs to list")
+        self.count = label(role="muted", wrap=False)
+        self.grid = Grid("Bounds")
+        self.grid.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.add_row(self.search, self.kind, self.count)
+        self.column.addWidget(self.grid)
+
+        self.query = Query()
+        self.keys: Indices = np.zeros(0, dtype=np.intp)
+        self._listed: Result | None = None
+        """The result that `keys` were arranged for."""
+        self._fields: list[str] = []
+        self._pending: Future[Indices] | None = None
+        self._thread = ThreadPoolExecutor(1)
+        self._reveal = self._selecting = False
+
+        header = self.grid.horizontalHeader()
+        header.setSortIndicatorShown(True)
+        header.setSortIndicatorClearable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self._sort)
+        self.search.textChanged.connect(lambda text: self._ask(replace(self.query, text=text)))
+        self.kind.currentTextChanged.connect(lambda kind: self._ask(replace(self.query, kind=kind)))
+        self._arranged.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        self.grid.selectionModel().currentRowChanged.connect(self._current_changed)
+        self.grid.clicked.connect(self._current_changed)
+        self.copy_actions = [
+            action(
+                self, "Copy", partial(self.copy, Form.SPREADSHEET), QKeySequence.StandardKey.Copy
+            ),
+            action(self, "Copy for a Manuscript", partial(self.copy, Form.MANUSCRIPT)),
+            action(self, "Copy as LaTeX", partial(self.copy, Form.LATEX)),
+        ]
+        every = action(self, "Select All", self.grid.selectAll, QKeySequence.StandardKey.SelectAll)
+        for item in (*self.copy_actions, every):
+            item.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            self.grid.addAction(item)
+        self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    @property
+    def busy(self) -> bool:
+        return self._pending is not None
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        if new_result:
+            self._reveal = new_pair
+            self._arrange(showing.result)
+        elif self.busy:
+            self._reveal = True
+        elif self._pair_at(self.grid.currentIndex().row()) != showing.pair:
+            self._select(showing.pair, self.keys[:0], reveal=True)
+
+    def set_stale(self, stale: bool) -> None:
+        for item in self.copy_actions:
+            item.setEnabled(not stale)
+
+    def _sort(self, column: int, order: Qt.SortOrder) -> None:
+        field = self._fields[column] if 0 <= column < len(self._fields) else None
+        descending = order is Qt.SortOrder.DescendingOrder
+        self._ask(replace(self.query, column=field, descending=descending))
+
+    def _ask(self, query: Query) -> None:
+        self.query = query
+        if self.showing:
+            self.grid.scrollToTop()
+            self._arrange(self.showing.result)
+
+    def _arrange(self, result: Result) -> None:
+        if self._pending:
+            self._pending.cancel()
+            self._pending = None
+        rows = len(result) if self.query.includes_no_effect(result) else len(result.table)
+        if rows <= AT_ONCE:
+            self._list(result, arrange(result, self.query))
+            return
+        if result is not self._listed:
+            # Until the new rows are ready, the old numbers must not pass for current.
+            waiting = Line(["…"] * len(self._fields), muted=True)
+            self.grid.lines.line = lambda row: waiting
+            self.grid.viewport().update()
+        self._pending = self._thread.submit(arrange, result, self.query)
+        self._pending.add_done_callback(partial(self._arranged.emit, result))
+
+    def _take(self, result: Result, future: Future[Indices]) -> None:
+        if future is self._pending:
+            self._pending = None
+            self._list(result, future.result())
+
+    def _list(self, result: Result, keys: Indices) -> None:
+        assert self.showing is not None
+        before, selected = self._listed, self._selected_keys()
+        same_names = before is not None and before.graph.names == result.graph.names
+        unmoved = same_names and np.array_equal(keys, self.keys)
+        self._listed, self.keys = result, keys
+        fields = [name for name in _COLUMNS if getattr(result.table, name) is not None]
+        unmoved, self._fields = unmoved and fields == self._fields, fields
+        self.grid.lines.symbol_column = fields.index("status")
+        line = partial(_line, result, keys, keys_of(result, result.table))
+        bounds = () if result.data else range(2, fields.index("status"))
+        self.grid.fill(_columns(result.table, fields), len(keys), line, bounds)
+        self.count.setText(f"{len(keys):,} of {len(result):,}")
+        if self._reveal or not unmoved:
+            if before and not same_names:
+                selected = _carried(selected, before, result)
+            self._select(self.showing.pair, selected[: 0 if self._reveal else None], self._reveal)
+        self._reveal = False
+
+    def _selected_keys(self) -> Indices:
+        ranges = sorted(self.grid.selected_rows(), key=lambda rows: rows.start)
+        return np.concatenate([self.keys[:0], *(self.keys[r.start : r.stop] for r in ranges)])
+
+    def _select(self, pair: Pair, others: Indices, reveal: bool) -> None:
+        """Make the pair's row current, and select it along with the rows of other keys."""
+        assert self._listed is not None
+        graph, lines = self._listed.graph, self.grid.lines
+        wanted = self.keys == graph.index(pair[0]) * len(graph) + graph.index(pair[1])
+        current = lines.index(int(wanted.argmax()) if wanted.any() else -1, 0)
+        runs = _runs(
+            wanted | np.isin(self.keys, others, kind="table") if len(others) > 1 else wanted
+        )
+        selection = QItemSelection()
+        for start, stop in runs if len(runs) <= _MOST_RANGES else _runs(wanted):
+            selection.select(lines.index(start, 0), lines.index(stop - 1, len(self._fields) - 1))
+        top, flags = self.grid.verticalScrollBar().value(), QItemSelectionModel.SelectionFlag
+        self._selecting = True
+        self.grid.selectionModel().setCurrentIndex(current, flags.NoUpdate)
+        self.grid.selectionModel().select(selection, flags.ClearAndSelect)
+        self._selecting = False
+        self.grid.verticalScrollBar().setValue(top)
+        if reveal:
+            self.grid.scrollTo(current)
+
+    def _pair_at(self, row: int) -> Pair | None:
+        if self._listed is None or not 0 <= row < len(self.keys):
+            return None
+        names = self._listed.graph.names
+        treatment, outcome = divmod(int(self.keys[row]), len(names))
+        return names[treatment], names[outcome]
+
+    def _current_changed(self) -> None:
+        # Taking the focus makes the first row current without selecting it.
+        pair = self._pair_at(self.grid.currentIndex().row())
+        if pair and not self._selecting and not self.grid.taking_focus:
+            self.chosen.emit(*pair)
+
+    def copy(self, form: Form) -> None:
+        """Copy the selected rows, or all that are listed if none is, with a header."""
+        if not self.showing or self._listed is not self.showing.result:
+            return
+        selected = self._selected_keys()
+        table = rows_of(self._listed, selected if len(selected) else self.keys)
+        arguments = self._listed, table, form, QLocale.system().decimalPoint()
+        if len(table) <= _COPIED_AT_ONCE:
+            self._put(len(table), clipboard_texts(*arguments))
+        else:
+            job = self.worker.submit(clipboard_texts, *arguments)
+            job.finished.connect(partial(self._put, len(table)))
+            job.failed.connect(partial(show_error, self))
+
+    def _put(self, rows: int, texts: tuple[str, str]) -> None:
+        content = QMimeData()
+        content.setText(texts[0])
+        if texts[1]:
+            content.setHtml(texts[1])
+        QGuiApplication.clipboard().setMimeData(content)
+        self.message.emit(f"Copied {counted(rows, 'row')}.")
+
+
+def _columns(table: Table, fields: list[str]) -> list[Column]:
+    def sample(name: str) -> str:
+        if name.startswith("share"):
+            return ">99%" if table.exact_shares.all() else "~>99%"
+        column = _COLUMNS[name]
+        return number_sample(getattr(table, name)) if column.numeric else column.sample
+
+    return [_COLUMNS[name]._replace(sample=sample(name)) for name in fields]
+
+
+def _line(result: Result, keys: Indices, known: Indices, row: int) -> Line:
+    effect = next(effects(result, rows_of(result, keys[row : row + 1], known)))
+    cells = [excerpt(cell, 200) for cell in pair_cells(effect)]
+    tip = effect_tip(effect, result.data is not None)
+    return Line(cells, effect.status, tip, effect.status is Status.NO_EFFECT)
+
+
+def _runs(chosen: np.typing.NDArray[np.bool_]) -> Indices:
+    """The start and stop of each stretch of chosen rows."""
+    return np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _carried(keys: Indices, before: Result, after: Result) -> Indices:
+    """The same pairs' keys in a result with other variables."""
+    graph = after.graph
+    moved = np.array([graph.index(name) if name in graph else -1 for name in before.graph.names])
+    treatments, outcomes = moved[np.array(np.divmod(keys, len(moved)))]
+    carried: Indices = (treatments * len(graph) + outcomes)[(treatments >= 0) & (outcomes >= 0)]
+    return carried

@@ -1,0 +1,76 @@
+"""The chosen pair's multiset: each value with its share, its adjustment set, and a MAG."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QCheckBox
+
+from lvida.effects.rounding import number, percents
+from lvida.effects.status import Status
+from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain
+from lvida_gui.panes.results import highlights
+from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.panes.results.tab import Showing, Tab
+from lvida_gui.plots.multiset import MultisetPlot
+from lvida_gui.plots.plot import Plot
+from lvida_gui.plots.symbols import OF_CASE
+from lvida_gui.plots.view import PlotView
+from lvida_gui.widgets import label
+from lvida_gui.worker import Worker
+
+_COLUMNS = (
+    Column("Case", Status.UNIDENTIFIED),
+    Column("Value", "-0.00e-000", numeric=True),
+    Column("MAGs", "~>99%", numeric=True, tip=f"{SHARES} {ESTIMATED_SHARES}"),
+    Column("Adjustment set, or why none exists"),
+)
+
+
+class ValuesTab(Tab):
+    title = "Values"
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(worker)
+        self.view = PlotView()
+        self.view.setMinimumHeight(130)
+        self.view.setMaximumHeight(280)
+        self.grid = Grid("The values of the chosen effect")
+        self.canonical = QCheckBox("Canonical DAG")
+        self.column.addWidget(self.view, 5)
+        self.column.addWidget(self.grid, 4)
+        self.add_row(label("Select a value to see a MAG that gives it.", "muted"), self.canonical)
+        self.view.picked.connect(self.grid.selectRow)
+        self.grid.selectionModel().selectionChanged.connect(self._show_selected)
+        self.canonical.toggled.connect(self._show_selected)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        values, effect = showing.values, showing.effect
+        shares = percents([value.share for value in values], effect.exact_shares)
+
+        def line(row: int) -> Line:
+            value, how = values[row], explain(values[row])
+            return Line(
+                (value.case, number(value.estimate), shares[row], how), OF_CASE[value.case], how
+            )
+
+        self.clear_highlight()
+        self.grid.fill(_COLUMNS, len(values), line, hidden=() if showing.result.data else (1,))
+        if new_pair:
+            self.grid.scrollToTop()
+        self.view.set_plot(MultisetPlot(effect, values) if showing.result.data else None)
+        self.view.setVisible(self.view.plot is not None)
+
+    def _show_selected(self) -> None:
+        if self.showing and (rows := self.grid.selected_rows()):
+            value, has_data = (
+                self.showing.values[rows[0].start],
+                self.showing.result.data is not None,
+            )
+            self.view.select(rows[0].start)
+            self.highlighted.emit(highlights.of_value(value, has_data, self.canonical.isChecked()))
+
+    def clear_highlight(self) -> None:
+        self.grid.clearSelection()
+        self.view.select(None)
+
+    def plot(self) -> Plot | None:
+        return self.view.plot

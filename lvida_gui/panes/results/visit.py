@@ -1,0 +1,42 @@
+"""One MAG of a study's class, with a pair's effect in it. The engine process runs this."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from lvida.effects.multiset import Value
+from lvida.equivalence.mag_class import MagClass
+from lvida.graph.graph import Graph
+from lvida.progress import Progress, silent
+from lvida.study import Study
+
+
+class Place(NamedTuple):
+    """A MAG's rank in the listing, or the seed that draws it at random."""
+
+    number: int = 0
+    drawn: bool = False
+
+
+class Visit(NamedTuple):
+    mag: Graph
+    value: Value
+
+
+def visit(
+    study: Study, place: Place, treatment: str, outcome: str, progress: Progress = silent
+) -> Visit | None:
+    """None if the listing ends before that rank."""
+    mags = MagClass(study.graph, study.knowledge, progress)
+    if place.drawn:
+        mag = mags.sample(random.Random(place.number))
+    elif (listed := next(islice(mags.members(), place.number, None), None)) is None:
+        return None
+    else:
+        mag = listed
+    alone = replace(study, drawing=replace(study.drawing, graph=mag))
+    result = alone.estimate(progress, treatments=[treatment], outcomes=[outcome])
+    return Visit(mag, result.values(treatment, outcome)[0])

@@ -1,0 +1,1 @@
+"""Plots painted with QPainter, each written once for the window, files and the report."""

@@ -1,0 +1,28 @@
+"""What the plots of pairs share."""
+
+from __future__ import annotations
+
+from lvida.data.names import excerpt
+from lvida.effects.result import Effect, Result
+from lvida.effects.rounding import interval
+from lvida.effects.status import Status
+from lvida.effects.table import Table
+from lvida.effects.wording import status_note
+from lvida.files.results.display import present
+from lvida_gui.plots.symbols import KEYS
+
+_WITHOUT_DATA = {Status.APPROXIMATE: "approximate: no adjustment set in some MAG"}
+
+
+def status_keys(result: Result, table: Table) -> dict[Status, str]:
+    """The legend for these rows."""
+    keys = KEYS if result.data else KEYS | _WITHOUT_DATA
+    return {status: keys[status] for status in present(table)}
+
+
+def effect_tip(effect: Effect, has_data: bool) -> str:
+    bounds = f": {interval(effect.lower, effect.upper)}" if has_data else ""
+    return (
+        f"Effect of {excerpt(effect.treatment, 200)} on {excerpt(effect.outcome, 200)}{bounds}\n"
+        f"{effect.status.capitalize()}: {status_note(effect.status)}."
+    )

@@ -1,0 +1,117 @@
+"""The report's sections that are pictures."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, QRectF
+
+from lvida.data.names import excerpt
+from lvida.effects.rounding import counted
+from lvida.graph.bits import closure, image
+from lvida.graph.visibility import visible_edges
+from lvida_gui.canvas.figure import Figure
+from lvida_gui.plots.forest import ForestPlot
+from lvida_gui.plots.heat_map import HeatMap
+from lvida_gui.report.flow import Flow
+from lvida_gui.report.focus import Focus
+
+_READABLE = 0.45
+"""The least scale at which a graph's names can be read on paper."""
+_DETAIL = 16
+_MOST_DRAWN = 400
+_MATRIX = 26
+_CAUSES = 24
+_UNLIKE_UNITS = 10
+
+
+def _put(flow: Flow, figure: Figure, caption: str) -> None:
+    area = QRectF(QPointF(), figure.size)
+    flow.figure(figure.size, lambda ink: figure.paint(ink.painter, area), caption, most_scale=0.8)
+
+
+def graph_section(flow: Flow, focus: Focus) -> None:
+    graph = focus.result.graph
+    visible = visible_edges(graph)
+    whole = Figure(focus.drawing, visible=visible) if len(graph) <= _MOST_DRAWN else None
+    caption = "The graph that produced these results"
+    if focus.result.repairs:
+        caption += ", after repair"
+    if (
+        whole
+        and min(flow.width / whole.size.width(), 0.85 * flow.height / whole.size.height())
+        >= _READABLE
+    ):
+        _put(flow, whole, focus.caption(f"{caption}."))
+        return
+    part = graph.subgraph(_surroundings(focus))
+    detail = replace(focus.drawing, graph=part, positions={})
+    text = (
+        f"Part of the graph: {len(part)} of its {len(graph):,} variables, around the first "
+        "findings. Edges to the other variables are not shown."
+    )
+    _put(flow, Figure(detail, visible=visible.intersection(part.edges)), focus.caption(text))
+    if whole:
+        _put(flow, whole, focus.caption(f"{caption}, whole. Zoom in to read the names."))
+
+
+def _surroundings(focus: Focus) -> list[str]:
+    """The variables of the first pairs, then their neighbours, ring by ring."""
+    graph = focus.result.graph
+    pairs = [*focus.chosen, *(effect[:2] for effect in focus.leading), graph.names[:2]]
+    found: dict[str, None] = {}
+    for pair in pairs:
+        ring = graph.mask(pair)
+        component = closure(graph.adjacent, ring)
+        for _ in range(_DETAIL):
+            found.update(dict.fromkeys(graph.named(ring)))
+            ring |= image(graph.adjacent, ring)
+            if len(found) >= _DETAIL or graph.mask(found) & component == component:
+                break
+        if len(found) >= _DETAIL // 2:
+            break
+    return list(found)[:_DETAIL]
+
+
+def forest_section(flow: Flow, focus: Focus) -> None:
+    result = focus.result
+    busiest = Counter(effect.outcome for effect in focus.leading).most_common(1)
+    for outcome in focus.outcomes[:3] or [name for name, _ in busiest]:
+        causes = result.table.treatment[result.table.outcome == result.graph.index(outcome)]
+        spreads = None if result.deviations is None else result.deviations[causes]
+        # Causes in very different units cannot share an axis.
+        scaled = spreads is not None and bool(
+            spreads.max(initial=0) > _UNLIKE_UNITS * spreads.min(initial=float("inf"))
+        )
+        text = f"Each line spans the effects on {excerpt(outcome)} that the MAGs allow."
+        if result.data is None:
+            text = f"How many of the MAGs make each variable a cause of {excerpt(outcome)}."
+        elif scaled:
+            text += (
+                " The units differ widely, so effects here are standardized, unlike the tables'."
+            )
+        flow.plot(ForestPlot(result, outcome, scaled=scaled, most=_CAUSES), focus.caption(text))
+    if not focus.outcomes and not busiest:
+        flow.paragraph("No pair can have an effect, so there is nothing to plot.")
+
+
+def matrix_section(flow: Flow, focus: Focus) -> None:
+    result = focus.result
+    if max(len(result.treatments), len(result.outcomes)) <= _MATRIX:
+        flow.plot(HeatMap(result), focus.caption("Every pair at a glance."))
+        return
+    rows: dict[str, None] = {}
+    columns: dict[str, None] = {}
+    for effect in focus.leading:
+        if max(len({*rows, effect.treatment}), len({*columns, effect.outcome})) > _MATRIX:
+            break
+        rows[effect.treatment] = columns[effect.outcome] = None
+    if not rows:
+        flow.paragraph("No pair can have an effect, so the matrix is blank.")
+        return
+    text = (
+        f"The {counted(len(rows), 'treatment')} and {counted(len(columns), 'outcome')} of the "
+        f"leading pairs, out of {len(result.treatments):,} and {len(result.outcomes):,}."
+    )
+    flow.plot(HeatMap(result, list(rows), list(columns)), focus.caption(text))

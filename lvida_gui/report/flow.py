@@ -1,0 +1,208 @@
+"""Headings, paragraphs, figures and tables poured onto pages.
+
+Text is painted as it stands, so no name can act as markup. Lengths are in pixels at 96 dpi.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, QSizeF
+
+from lvida.data.names import excerpt
+from lvida.effects.status import Status
+from lvida.files.results.display import Display
+from lvida_gui.canvas.labels import wrapped
+from lvida_gui.plots.ink import LEFT, RIGHT, SIZE, SMALL, Ink, fitted, measure, widest
+from lvida_gui.plots.plot import Plot
+from lvida_gui.plots.symbols import draw_symbols
+from lvida_gui.theme import LIGHT
+
+MARGIN = 68.0
+_LEADING = 1.45
+_INDENT = 18.0
+_GAP = 12.0
+_CELL_LINES = 12
+_LONGEST = 20_000
+
+Draw = Callable[[Ink], None]
+"""Draws a piece with its top left corner at the origin."""
+
+
+class Piece(NamedTuple):
+    height: float
+    draw: Draw
+
+
+def _lines(text: str, size: int, width: float) -> list[str]:
+    text = excerpt(text, _LONGEST)
+    if measure(text, size) <= width:
+        return [text]
+    return [line.rstrip() for line in wrapped(text, size, width)]
+
+
+class Flow:
+    def __init__(self, paper: QSizeF) -> None:
+        self.paper = paper
+        self.width = paper.width() - 2 * MARGIN
+        self.height = paper.height() - 2 * MARGIN
+        self.pages: list[list[tuple[float, Draw]]] = [[]]
+        self._y = 0.0
+        self._held: list[Piece] = []
+        self._header: Piece | None = None
+
+    @property
+    def room(self) -> float:
+        """The height left on this page for what comes next."""
+        return self.height - self._y - sum(piece.height for piece in self._held)
+
+    def put(self, height: float, draw: Draw, *, keep: bool = False) -> None:
+        """Add a piece. With `keep`, it stays on the same page as the next one."""
+        self._held.append(Piece(height, draw))
+        if keep:
+            return
+        if self.room < 0 and self.pages[-1]:
+            self.pages.append([])
+            self._y = 0.0
+            if self._header and self._header not in self._held:
+                self._held.insert(0, self._header)
+        for piece in self._held:
+            self.pages[-1].append((self._y, piece.draw))
+            self._y += piece.height
+        self._held = []
+
+    def space(self, height: float) -> None:
+        """A gap, which vanishes at the foot of a page."""
+        if self._held:
+            self.put(height, lambda ink: None, keep=True)
+        else:
+            self._y += height
+
+    def heading(self, text: str, size: int = 16) -> None:
+        self.space(size * 1.1 if self.pages[-1] else 0)
+        line = fitted(text, self.width, size, True)
+        self.put(
+            size * 1.9, lambda ink: ink.text(0, size * 0.75, line, LEFT, size, bold=True), keep=True
+        )
+
+    def paragraph(
+        self,
+        text: str,
+        size: int = SIZE,
+        *,
+        muted: bool = False,
+        bullet: Status | str | None = None,
+        keep: bool = False,
+        after: float = 7.0,
+    ) -> None:
+        """Wrapped text. Any `bullet`, even an empty one, indents it."""
+        indent, color = (0.0 if bullet is None else _INDENT), LIGHT.muted if muted else ""
+        lines, middle = _lines(text, size, self.width - indent), size * _LEADING / 2
+
+        def draw(row: int, ink: Ink) -> None:
+            if row == 0 and isinstance(bullet, Status):
+                draw_symbols(ink, bullet, [(6, middle)])
+            elif row == 0 and bullet:
+                ink.text(2, middle, bullet, LEFT, size, color)
+            ink.text(indent, middle, lines[row], LEFT, size, color)
+
+        for row in range(len(lines)):
+            last = row == len(lines) - 1
+            together = keep if last else row in (0, len(lines) - 2) or len(lines) < 5
+            self.put(2 * middle, partial(draw, row), keep=together)
+        self.space(after)
+
+    def figure(self, size: QSizeF, paint: Draw, caption: str, most_scale: float = 1.0) -> None:
+        """A centred picture with its caption, shrunk to fit a page or, by a little, this one."""
+        below = 14 + len(_lines(caption, SMALL, self.width)) * SMALL * _LEADING
+        scale = min(
+            most_scale, self.width / size.width(), (self.height - 90 - below) / size.height()
+        )
+        if 0.8 * scale <= (here := (self.room - below) / size.height()) < scale:
+            scale = here
+
+        def draw(ink: Ink) -> None:
+            with ink.moved((self.width - scale * size.width()) / 2, 0, scale=scale):
+                paint(ink)
+
+        self.put(scale * size.height() + 6, draw, keep=True)
+        self.paragraph(caption, SMALL, muted=True, after=12)
+
+    def plot(self, plot: Plot, caption: str) -> None:
+        whole = plot.whole(self.width)
+        self.figure(whole.size, whole.paint, caption)
+
+    def table(self, table: Display) -> None:
+        """Rows under a header that every page repeats. Without a header, a plain list."""
+        widths = self._widths(table)
+        if table.header:
+            self._header = self._row(table, widths, table.header, header=True)
+            self.put(*self._header, keep=True)
+        for index, cells in enumerate(table.rows):
+            # No row stands alone at the foot or the head of a page.
+            keep = len(table.rows) > 1 and index in (0, len(table.rows) - 2)
+            self.put(*self._row(table, widths, cells), keep=keep)
+        self._header = None
+        self.space(8)
+        if table.notes:
+            self.paragraph(" ".join(table.notes), 10, muted=True)
+
+    def columns(self, items: list[str]) -> None:
+        """Short items side by side, as many to a line as fit."""
+        across = int(min(max(self.width // (widest(items, SMALL) + 2 * _GAP), 1), 5))
+        padded = items + [""] * (-len(items) % across)
+        widths = [(self.width + _GAP) / across - _GAP] * across
+        for start in range(0, len(padded), across):
+            self.put(*self._row(Display((), (), (), ()), widths, padded[start : start + across]))
+
+    def _widths(self, table: Display) -> list[float]:
+        """Each column's own width where the page allows, and else an equal share of the rest."""
+        wanted = []
+        for index, cells in enumerate(zip(*table.rows, strict=True)):
+            title = table.header[index] if table.header else ""
+            symbol = _INDENT * (title == "Status")
+            wanted.append(
+                max(widest(list(set(cells)), SMALL) + symbol, measure(title, 10, True)) + 1
+            )
+        free = self.width - _GAP * (len(wanted) - 1)
+        widths = [0.0] * len(wanted)
+        for done, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+            widths[index] = min(wanted[index], free / (len(wanted) - done))
+            free -= widths[index]
+        if table.header:
+            return [width + free / len(widths) for width in widths]
+        return [*widths[:-1], widths[-1] + free]
+
+    def _row(
+        self, table: Display, widths: Sequence[float], cells: Sequence[str], *, header: bool = False
+    ) -> Piece:
+        size, line = 10 if header else SMALL, SMALL * 1.35
+        columns = [_cell_lines(*pair, size) for pair in zip(cells, widths, strict=True)]
+        height = line * max(map(len, columns)) + 5
+
+        def draw(ink: Ink) -> None:
+            x = 0.0
+            if header:
+                ink.fill(QRectF(-4, 0, self.width + 8, height), LIGHT.window)
+            for index, (lines, width) in enumerate(zip(columns, widths, strict=True)):
+                align = RIGHT if index in table.numeric else LEFT
+                start, y = x + align * width, 2.5 + line / 2
+                if table.header and table.header[index] == "Status" and not header:
+                    draw_symbols(ink, Status(cells[index]), [(x + 6, y)])
+                    start += _INDENT
+                color = LIGHT.muted if table.rows and not table.header and not index else ""
+                for row, text in enumerate(lines):
+                    ink.text(start, y + row * line, text, align, size, color, bold=header)
+                x += width + _GAP
+            if table.header:
+                rule = LIGHT.text if header else LIGHT.border
+                ink.line((-4, height, self.width + 4, height), rule, 0.6)
+
+        return Piece(height, draw)
+
+
+def _cell_lines(text: str, width: float, size: int) -> list[str]:
+    lines = _lines(text, size, width)
+    return lines if len(lines) <= _CELL_LINES else [*lines[: _CELL_LINES - 1], "…"]

@@ -1,0 +1,73 @@
+"""What a report leads with and what it lists, when a study is too large to print whole."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from lvida.effects.multiset import Value
+from lvida.effects.ranking import by_importance
+from lvida.effects.result import Effect, Result
+from lvida.effects.table import Table
+from lvida.files.results.sheets import effects, multisets
+from lvida.graph.drawing import Drawing
+from lvida.progress import Progress
+from lvida_gui.canvas.highlight import Pair
+
+ALL_PAIRS = 240
+"""Up to this many pairs that can have an effect, the tables list them all."""
+LEADING_PAIRS = 80
+_CHOSEN = 6
+
+
+class Focus:
+    """A result with its pairs in order of interest. Of `drawing`, only layout and roles count."""
+
+    def __init__(self, result: Result, drawing: Drawing | None, progress: Progress) -> None:
+        self.result = result
+        self.progress = progress
+        drawing = drawing or Drawing()
+        self.treatments = _roles(drawing.treatments, result.treatments, len(result.graph))
+        self.outcomes = _roles(drawing.outcomes, result.outcomes, len(result.graph))
+        self.drawing = replace(
+            drawing, graph=result.graph, treatments=self.treatments, outcomes=self.outcomes
+        )
+        table, index = result.table, result.graph.index
+        roles = np.isin(table.treatment, list(map(index, self.treatments))).astype(int)
+        roles += np.isin(table.outcome, list(map(index, self.outcomes)))
+        order = by_importance(result, table)
+        self._order = order[np.argsort(-roles[order], kind="stable")]
+        self.complete = len(table) <= ALL_PAIRS
+        self._figures = 0
+
+    @cached_property
+    def chosen(self) -> list[Pair]:
+        """The pairs that the user asked about."""
+        pairs = [(x, y) for x in self.treatments[:_CHOSEN] for y in self.outcomes if x != y]
+        return pairs if len(self.treatments) * len(self.outcomes) <= _CHOSEN else []
+
+    @cached_property
+    def leading(self) -> list[Effect]:
+        """The first pairs in order of interest: those with a role, then the surest and largest."""
+        return list(effects(self.result, self.result.table.take(self._order[:ALL_PAIRS])))
+
+    @cached_property
+    def listed(self) -> Table:
+        table = self.result.table
+        return table if self.complete else table.take(self._order[:LEADING_PAIRS])
+
+    @cached_property
+    def values(self) -> list[tuple[Effect, tuple[Value, ...]]]:
+        return list(multisets(self.result, self.listed, self.progress))
+
+    def caption(self, text: str) -> str:
+        self._figures += 1
+        return f"Figure {self._figures}. {text}"
+
+
+def _roles(marked: tuple[str, ...], estimated: tuple[str, ...], variables: int) -> tuple[str, ...]:
+    """The variables marked in the drawing, or else the few to which the estimate was confined."""
+    confined = estimated if len(estimated) < variables and len(estimated) <= _CHOSEN else ()
+    return tuple(name for name in marked if name in estimated) or confined

@@ -1,0 +1,130 @@
+"""The report as numbered pages, painted into a PDF or into pictures for a preview."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+
+from lvida.effects.result import Result
+from lvida.errors import InputError
+from lvida.files.disk import PathLike, replacing
+from lvida.files.results.provenance import PROGRAM
+from lvida.graph.drawing import Drawing
+from lvida.progress import Progress, part, silent
+from lvida.version import __version__
+from lvida_gui.plots.ink import LEFT, RIGHT, Ink, fitted, require_fonts
+from lvida_gui.report.flow import MARGIN, Flow
+from lvida_gui.report.focus import Focus
+from lvida_gui.report.sections import SECTIONS
+from lvida_gui.theme import LIGHT
+
+PAPERS = {"a4": QPageSize.PageSizeId.A4, "letter": QPageSize.PageSizeId.Letter}
+TITLE = "Bounds on causal effects"
+_DPI = 96
+_STAGE = "Making the report"
+
+
+class Report:
+    """The figure shows `result.graph`; `drawing` lends it a layout and the roles to lead with."""
+
+    def __init__(
+        self,
+        result: Result,
+        drawing: Drawing | None = None,
+        paper: str = "a4",
+        sections: Collection[str] = tuple(SECTIONS),
+        title: str = TITLE,
+        progress: Progress = silent,
+    ) -> None:
+        if paper not in PAPERS:
+            raise InputError(f"There is no paper {paper!r}. Choose from {', '.join(PAPERS)}.")
+        if unknown := [key for key in sections if key not in SECTIONS]:
+            raise InputError(
+                f"There is no section {unknown[0]!r}. Choose from {', '.join(SECTIONS)}."
+            )
+        require_fonts()
+        self.title = title.strip() or TITLE
+        self.paper = QPageSize(PAPERS[paper])
+        self.size = QSizeF(self.paper.sizePixels(_DPI))
+        self._flow = flow = Flow(self.size)
+        flow.paragraph(self.title, 24, after=0)
+        source = [result.data.source] if result.data and result.data.source else []
+        flow.paragraph(" · ".join([result.options.method.upper(), *source]), muted=True, after=0)
+        focus = Focus(result, drawing, silent)
+        for done, (key, section) in enumerate(SECTIONS.items()):
+            if key in sections:
+                focus.progress = part(progress, _STAGE, done / 20, (done + 1) / 20)
+                focus.progress(_STAGE, 0)
+                flow.heading(section.title)
+                section.write(flow, focus)
+
+    def __len__(self) -> int:
+        return len(self._flow.pages)
+
+    def paint(self, painter: QPainter, page: int) -> None:
+        ink = Ink(painter, LIGHT)
+        for y, draw in self._flow.pages[page]:
+            with ink.moved(MARGIN, MARGIN + y):
+                draw(ink)
+        foot, right = self.size.height() - MARGIN / 2 - 4, self.size.width() - MARGIN
+        title = fitted(self.title, 0.45 * self.size.width(), 10)
+        ink.text(MARGIN, foot, f"{title} · {PROGRAM} {__version__}", LEFT, 10, LIGHT.muted)
+        ink.text(right, foot, f"Page {page + 1} of {len(self)}", RIGHT, 10, LIGHT.muted)
+
+
+def write_report(
+    result: Result,
+    path: PathLike,
+    drawing: Drawing | None = None,
+    paper: str = "a4",
+    sections: Collection[str] = tuple(SECTIONS),
+    title: str = TITLE,
+    progress: Progress = silent,
+) -> None:
+    """Write the report, whole or not at all. It needs no display."""
+    report = Report(result, drawing, paper, sections, title, progress)
+    buffer = QBuffer()  # Qt would keep quiet about a full disk
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(report.paper)
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(_DPI)
+    writer.setCreator(f"{PROGRAM} {__version__}")
+    writer.setTitle(report.title)
+    with QPainter(writer) as painter:
+        for page in range(len(report)):
+            progress(_STAGE, 0.6 + 0.4 * page / len(report))
+            if page:
+                writer.newPage()
+            report.paint(painter, page)
+    with replacing(path) as scratch:
+        scratch.write_bytes(buffer.data().data())
+
+
+def preview_pages(
+    result: Result,
+    drawing: Drawing | None,
+    paper: str,
+    sections: Collection[str],
+    title: str,
+    width: int,
+    progress: Progress = silent,
+) -> list[bytes]:
+    """Each page as a PNG picture, `width` pixels wide."""
+    report = Report(result, drawing, paper, sections, title, progress)
+    scale, pages = width / report.size.width(), []
+    for page in range(len(report)):
+        progress(_STAGE, 0.6 + 0.4 * page / len(report))
+        image = QImage((report.size * scale).toSize(), QImage.Format.Format_RGB32)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            painter.scale(scale, scale)
+            report.paint(painter, page)
+        buffer = QBuffer()
+        packer = QImageWriter(buffer, b"png")
+        packer.setCompression(15)
+        packer.write(image)
+        pages.append(bytes(buffer.data().data()))
+    return pages

@@ -1,0 +1,181 @@
+"""The sections of the report, in order. A new one is a function and an entry in `SECTIONS`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from typing import NamedTuple
+
+from lvida.data.names import excerpt, listing
+from lvida.effects.ranking import status_counts
+from lvida.effects.rounding import counted, number, percents
+from lvida.effects.status import Case
+from lvida.effects.wording import caveats, describe, invisible_edges, overview, status_note
+from lvida.files.results.display import Display, pairs_display, share_note, unlisted
+from lvida.files.results.provenance import Fact, data_facts, graph_facts, setting_facts
+from lvida.files.results.sheets import braced
+from lvida_gui.plots.ink import SMALL
+from lvida_gui.report.figures import forest_section, graph_section, matrix_section
+from lvida_gui.report.flow import Flow
+from lvida_gui.report.focus import Focus
+from lvida_gui.report.methods import methods_paragraph, references
+
+_FINDINGS = 5
+_SETS_OF_A_PAIR = 3
+_VALUES_EXAMINED = 6
+_MOST_EDGES = 1500
+_MOST_FACTS = 150
+
+
+def _findings(flow: Flow, focus: Focus) -> None:
+    result = focus.result
+    flow.paragraph(overview(result))
+    for pair in focus.chosen:
+        finding = describe(result, *pair)
+        flow.paragraph(finding.verdict, 13, bullet=result.effect(*pair).status, keep=True, after=2)
+        flow.paragraph(f"{finding.reason} {finding.assumes}", SMALL, muted=True, bullet="")
+    others = [effect for effect in focus.leading if effect[:2] not in focus.chosen]
+    if others := others[: max(_FINDINGS - len(focus.chosen), 0)]:
+        order = "whose bounds lie farthest from zero, in standard deviations"
+        if result.data is None:
+            order = "that have a causal path in the most MAGs"
+        among = " that involve the treatment or outcome" * bool(focus.treatments or focus.outcomes)
+        lead = f"Among the {'other ' * bool(focus.chosen)}pairs{among}, first those {order}:"
+        flow.paragraph(lead, keep=True)
+    for effect in others:
+        finding = describe(result, effect.treatment, effect.outcome)
+        flow.paragraph(finding.verdict, bullet=effect.status, keep=True, after=1)
+        flow.paragraph(finding.reason, SMALL, muted=True, bullet="")
+    if notes := caveats(result):
+        flow.heading("Before quoting a number", 12)
+    for note in notes:
+        flow.paragraph(note, SMALL, bullet="•", after=3)
+
+
+def _intervals(flow: Flow, focus: Focus) -> None:
+    result, listed = focus.result, focus.listed
+    if focus.complete:
+        lead = f"{counted(len(listed), 'pair')} can have an effect."
+    else:
+        lead = (
+            f"{len(result.table):,} pairs can have an effect. These are the {len(listed)} leading "
+            "ones, in the order of the findings; a CSV export lists every pair."
+        )
+    flow.paragraph(" ".join([lead, *unlisted(result)]), keep=bool(len(listed)))
+    if len(listed):
+        table = pairs_display(result, listed)
+        cases = "Zero, Adjusted and Unidentified give the share of MAGs in each case."
+        flow.table(table._replace(notes=[cases, *table.notes]))
+
+
+def _adjustment(flow: Flow, focus: Focus) -> None:
+    rows = []
+    for effect, values in focus.values:
+        shares = percents([value.share for value in values], effect.exact_shares)
+        sets = [pair for pair in zip(values, shares, strict=True) if pair[0].case is Case.ADJUSTED]
+        sets.sort(key=lambda pair: -pair[0].share)
+        for value, share in sets[:_SETS_OF_A_PAIR]:
+            names = braced(value.adjustment) if value.adjustment else "nothing"
+            rows.append([*effect[:2], names, number(value.estimate), share, effect.status])
+        if more := len(sets[_SETS_OF_A_PAIR:]):
+            rows.append([*effect[:2], counted(more, "rarer set"), "", "", effect.status])
+    among = "" if focus.complete else " among the leading pairs"
+    if not rows:
+        flow.paragraph(f"No effect{among} is identified by adjustment in any MAG examined.")
+        return
+    flow.paragraph(
+        f"The effects{among} that adjustment identifies in some MAG. Each value is the treatment's "
+        "coefficient when the outcome is regressed on it and the set, and holds only in the stated "
+        "share of MAGs. The status is that of the pair as a whole.",
+        keep=True,
+    )
+    header = "Treatment", "Outcome", "Adjust for", "Value", "Share", "Status"
+    flow.table(Display(header, rows, (3, 4), [share_note(focus.listed)]))
+
+
+def _assumptions(flow: Flow, focus: Focus) -> None:
+    flow.paragraph(
+        "Every result assumes that the graph and any knowledge are right, and that there is no "
+        "feedback and no selection bias. Every number also assumes linear relations. Beyond "
+        "that, a bound assumes what its status says.",
+        keep=True,
+    )
+    counts = status_counts(focus.result)
+    rows = [
+        (s, f"{n:,}", status_note(s)[0].upper() + status_note(s)[1:]) for s, n in counts.items()
+    ]
+    flow.table(Display(("Status", "Pairs", "What the bounds rest on"), rows, (1,), ()))
+    resting: dict[tuple[str, str], list[str]] = {}
+    for effect, values in focus.values:
+        doubtful = [value for value in values if value.case is Case.UNIDENTIFIED]
+        examined = doubtful[:_VALUES_EXAMINED] + doubtful[_VALUES_EXAMINED:][-_VALUES_EXAMINED:]
+        for edge in invisible_edges(examined) or ["None: a path of hidden causes"] * bool(doubtful):
+            resting.setdefault((effect.treatment, edge), []).append(effect.outcome)
+    if not resting:
+        return
+    among = "" if focus.complete else " of the leading pairs"
+    flow.paragraph(
+        "A directed edge is invisible when nothing in the MAG rules out a hidden common cause "
+        f"behind it. These edges keep effects{among} from being identified. They were found in one "
+        "MAG for each value, and other MAGs may add more.",
+        keep=True,
+    )
+    edges = [(edge, excerpt(x), listing(ys, 12)) for (x, edge), ys in resting.items()]
+    flow.table(Display(("Invisible edge", "Effect of", "On"), edges, (), ()))
+
+
+def _facts(flow: Flow, facts: Iterable[Fact]) -> None:
+    """Labelled lines, with a label that repeats written once."""
+    rows: list[Fact] = []
+    for label, group in groupby(facts, key=lambda fact: fact[0]):
+        first, *rest = (text for _, text in group)
+        if more := len(rest[_MOST_FACTS:]):
+            rest[_MOST_FACTS:] = [f"and {more:,} more, which a workbook or JSON export lists"]
+        rows += [(label, first), *(("", text) for text in rest)]
+    flow.table(Display((), rows, (), ()))
+
+
+def _data(flow: Flow, focus: Focus) -> None:
+    _facts(flow, data_facts(focus.result.data))
+
+
+def _settings(flow: Flow, focus: Focus) -> None:
+    _facts(flow, [*graph_facts(focus.result), *setting_facts(focus.result)])
+
+
+def _methods(flow: Flow, focus: Focus) -> None:
+    paragraph = methods_paragraph(focus.result)
+    flow.paragraph(paragraph)
+    flow.heading("References", 12)
+    for entry in references(paragraph):
+        flow.paragraph(entry, SMALL, after=4)
+
+
+def _edges(flow: Flow, focus: Focus) -> None:
+    edges = focus.result.graph.edges
+    if len(edges) > _MOST_EDGES:
+        flow.paragraph(f"The {len(edges):,} edges are listed in a workbook or JSON export.")
+    elif edges:
+        flow.columns([str(edge) for edge in edges])
+    else:
+        flow.paragraph("The graph has no edges.")
+
+
+class Section(NamedTuple):
+    title: str
+    write: Callable[[Flow, Focus], None]
+
+
+SECTIONS = {
+    "findings": Section("Findings", _findings),
+    "graph": Section("Graph", graph_section),
+    "forest": Section("Forest plot", forest_section),
+    "matrix": Section("Heat map", matrix_section),
+    "intervals": Section("Bounds", _intervals),
+    "adjustment": Section("Adjustment sets", _adjustment),
+    "assumptions": Section("Assumptions", _assumptions),
+    "data": Section("Data", _data),
+    "settings": Section("Repairs, knowledge and settings", _settings),
+    "methods": Section("Methods", _methods),
+    "edges": Section("Edge list", _edges),
+}
