@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 Cell = tuple[int, int]
 CELL = 112.0
-CLEARANCE = 6.0
-"""How near an edge may pass to a node that it does not join."""
+CLEARANCE, ROOMY = 7.0, 17.0
+"""How near an edge may pass to a node that it does not join, and what also clears its marks."""
 
 
 def unit(vector: complex) -> complex:
@@ -68,7 +68,8 @@ class Box(NamedTuple):
 
     def rim(self, toward: complex) -> complex:
         """Where an edge to a point leaves. A shallow one leaves by the end, not along the side."""
-        origin = self.spine * unit(toward - self.centre).real
+        level = unit(toward - self.centre).real
+        origin = self.spine * level * abs(level)
         way = unit(toward - self.centre - origin)
         past_cap = origin - math.copysign(self.spine, way.real)
         if abs(way.real) * self.radius <= abs(past_cap * way.imag):
@@ -101,10 +102,10 @@ class Box(NamedTuple):
             abs(offset.real / half.real), abs(offset.imag / half.imag)
         )
 
-    def blocks(self, start: complex, end: complex) -> bool:
+    def blocks(self, start: complex, end: complex, clearance: float = CLEARANCE) -> bool:
         """Whether a segment passes too near."""
         centre, spine, radius = self
-        radius += CLEARANCE
+        radius += clearance
         way, near = end - start, centre - start
         across = abs(way.real * near.imag - way.imag * near.real)
         if across >= abs(way.imag) * spine + radius * abs(way):
@@ -130,7 +131,7 @@ def cells_around(centre: complex, half: complex) -> list[Cell]:
 
 
 def cells_of(box: Box) -> list[Cell]:
-    return cells_around(box.centre, box.half + CLEARANCE * (1 + 1j))
+    return cells_around(box.centre, box.half + ROOMY * (1 + 1j))
 
 
 def cells_along(start: complex, end: complex) -> Iterator[Cell]:

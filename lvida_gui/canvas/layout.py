@@ -20,7 +20,7 @@ Links = Sequence[Sequence[int]]
 """Each node's neighbours. Nodes are numbered so that causes come before their effects."""
 GAP = 40 + 40j
 """The least room between nodes, across and down: enough for a mark at each end of an edge."""
-_LAYER_GAP = 58.0
+_LAYER_GAP = 46.0
 _LANE = 26.0
 _SUGIYAMA_WORK = 1500
 """The most edges, counted once for each layer crossed, for which crossings are minimised."""
@@ -115,11 +115,15 @@ def _shelved(parts: list[dict[str, Box]]) -> Places:
     corner, bottom = 0j, 0.0
     for part, (low, _), size in zip(parts, frames, sizes, strict=True):
         if corner.real + size.real > limit:
-            corner = complex(0, bottom)
+            # Rows fill the room beside the largest component before they go beneath it.
+            beside = bottom + size.imag <= sizes[0].imag and sizes[0].real + size.real <= limit
+            bottom = bottom if beside else max(bottom, sizes[0].imag)
+            corner = complex(sizes[0].real * beside, bottom)
         for name, box in part.items():
             place = box.centre - low + corner
             places[name] = complex(round(place.real), round(place.imag))
-        bottom = max(bottom, corner.imag + size.imag)
+        if part is not parts[0]:
+            bottom = max(bottom, corner.imag + size.imag)
         corner += size.real
     return places
 

@@ -35,7 +35,9 @@ def entries(picture: Picture) -> list[Entry]:
     kinds = {(edge.at_a, edge.at_b) for edge in graph.edges}
     found = [Entry(text, PLAIN_EDGE, marks) for marks, text in MEANINGS.items() if marks in kinds]
     if picture.visible:
-        found.insert(1, Entry("visible: no hidden cause", EdgeStyle(visible=True)))
+        found[:1] = [Entry("cause (visible)", EdgeStyle(visible=True))]
+        if sum(edge.token == "-->" for edge in graph.edges) > len(picture.visible):
+            found.insert(1, Entry("cause, maybe confounded", PLAIN_EDGE))
     for mark in (ARROW, TAIL):
         if mark in picture.implied.values():
             text = "implied arrowhead" if mark is ARROW else "implied tail"

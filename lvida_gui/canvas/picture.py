@@ -77,12 +77,8 @@ class Picture:
         if self.read_only:
             # A canonical DAG shows its hidden causes, so visibility has nothing to add.
             mag = not self.graph.latent and is_mag(self.graph)
-            visible = (
-                visible_edges(self.graph) | set(visible).intersection(self.graph.edges)
-                if mag
-                else ()
-            )
-        self.visible = {pair_of(edge.a, edge.b) for edge in visible}
+            visible = visible_edges(self.graph).union(visible) if mag else ()
+        self.visible = {pair_of(e.a, e.b) for e in set(visible).intersection(self.graph.edges)}
         asked = shown.treatment is not None or shown.outcome is not None
         self.treatments = self._known([shown.treatment] if asked else drawing.treatments)
         self.outcomes = self._known([shown.outcome] if asked else drawing.outcomes)

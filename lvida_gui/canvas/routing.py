@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
-from lvida_gui.canvas.geometry import CELL, CLEARANCE, Box, Cell, Grid, cells_along, unit
+from lvida_gui.canvas.geometry import CELL, CLEARANCE, ROOMY, Box, Cell, Grid, cells_along, unit
 
 MARK = 11.0
 """The length of line that an arrowhead or a circle takes."""
@@ -99,7 +99,20 @@ class Router:
             return line
         return self._arc(line, blocker[1]) or self._detour(line)
 
-    def _blocker(self, start: complex, end: complex) -> tuple[str, Box] | None:
+    def slid(self, route: Route, start: complex, end: complex) -> Route:
+        """A route with its ends in new places, except where that would take it through a node."""
+        ahead, behind = start - route.start, end - route.end
+        if max(abs(ahead), abs(behind)) < CLEARANCE - 2:
+            return Route(start, route.bends, end)
+        for first, last in ((1, 1), (1, 0), (0, 1)):
+            moved = Route(route.start + first * ahead, route.bends, route.end + last * behind)
+            if self._is_clear(moved.points(), 2.0):
+                return moved
+        return route
+
+    def _blocker(
+        self, start: complex, end: complex, clearance: float = CLEARANCE
+    ) -> tuple[str, Box] | None:
         """The first node in the way of a segment."""
         for cell in cells_along(start, end):
             self.seen.add(cell)
@@ -107,31 +120,35 @@ class Router:
                 hits = [
                     (abs(box.centre - start), name)
                     for name, box in nodes.items()
-                    if name not in self._ignored and box.blocks(start, end)
+                    if name not in self._ignored and box.blocks(start, end, clearance)
                 ]
                 if hits:
                     name = min(hits)[1]
                     return name, nodes[name]
         return None
 
-    def _is_clear(self, points: Sequence[complex]) -> bool:
-        return not any(self._blocker(start, end) for start, end in pairwise(points))
+    def _is_clear(self, points: Sequence[complex], clearance: float = CLEARANCE) -> bool:
+        return not any(self._blocker(start, end, clearance) for start, end in pairwise(points))
 
     def _arc(self, line: Route, blocker: Box) -> Route | None:
+        """The flattest arc that is clear, or one a little higher if that leaves room for marks."""
         chord = line.end - line.start
         if not 0 < abs(chord) <= _LONGEST_ARC:
             return None
+        middle = line.start + chord / 2
         away = unit(chord) * (-1j if ((blocker.centre - line.start) / chord).imag > 0 else 1j)
-        for height in _ARC_HEIGHTS:
-            if height > 0.4 * abs(chord):
-                break
-            for side in (away, -away):
-                control = line.start + chord / 2 + 2 * height * side
-                if blocker.depth(line.start + chord / 2 + height * side) > 0:
-                    continue
-                arc = Route(self._a.rim(control), (Bend(control, 1e9),), self._b.rim(control))
-                if self._is_clear(arc.points()):
-                    return arc
+
+        def arc(rise: complex) -> Route:
+            control = middle + 2 * rise
+            return Route(self._a.rim(control), (Bend(control, 1e9),), self._b.rim(control))
+
+        heights = [height for height in _ARC_HEIGHTS if height <= 0.4 * abs(chord)]
+        for (index, height), side in product(enumerate(heights), (away, -away)):
+            if blocker.depth(middle + height * side) < 0 and self._is_clear(
+                arc(height * side).points()
+            ):
+                arcs = [arc(higher * side) for higher in heights[index : index + 3]]
+                return next((a for a in arcs if self._is_clear(a.points(), ROOMY)), arcs[0])
         return None
 
     def _detour(self, line: Route) -> Route:

@@ -39,7 +39,7 @@ _SMALL, _MEDIUM = 60, 500
 """A graph with this many edges is drawn, or at least made ready to edit, within the call."""
 _LIVE_EDGES = 48
 """With more edges than this in a drag, they are carried along and rerouted on the drop."""
-_LEAST_ZOOM = {Layer.TEXT: 0.26, Layer.MARK: 0.14}
+_LEAST_ZOOM = {Layer.TEXT: 0.28, Layer.MARK: 0.16}
 
 
 class Scene(QGraphicsScene):
@@ -59,7 +59,7 @@ class Scene(QGraphicsScene):
         self.places: Places = {}
         self.ready = True
         self._arranging: Steps[None] | None = None
-        self._restyle = False
+        self._restyle = self._distant = False
         self._selected_nodes: set[str] = set()
         self._selected_edges: set[Pair] = set()
         self._styles: dict[Hashable, NodeStyle | EdgeStyle] = {}
@@ -86,6 +86,10 @@ class Scene(QGraphicsScene):
         """Leave out what is too small to read."""
         for layer, least in _LEAST_ZOOM.items():
             self._layers[layer].setVisible(zoom >= least)
+        if self._distant != (zoom < _LEAST_ZOOM[Layer.TEXT]):
+            self._distant = not self._distant
+            self.sketch.stale_nodes.update(self.sketch.boxes)
+            self._refresh()
 
     def overlay(
         self, name: str, shapes: Iterable[Shape] = (), layer: Layer = Layer.OVERLAY
@@ -101,9 +105,9 @@ class Scene(QGraphicsScene):
         if len(pairs) + len(moved) <= _LIVE_EDGES:
             for name, place in moved.items():
                 sketch.move(name, place)
-            advance(sketch.settle(pairs), SLICE)
+            advance(sketch.settle(pairs), SLICE * 0.75)
             finish(self._redraw())
-            self._refresh(SLICE / 3)
+            self._refresh(0.0)
         else:
             inner = {(a, b) for a, b in pairs if a in moved and b in moved}
             for key in (*moved, *inner):
@@ -162,7 +166,8 @@ class Scene(QGraphicsScene):
             if box := sketch.boxes.get(name):
                 style = self._styles[name] = self.picture.node(name)
                 selected = name in self._selected_nodes
-                self._draw(name, node_shapes(box, label(name).lines, style, theme.colors, selected))
+                lines = () if self._distant else label(name).lines
+                self._draw(name, node_shapes(box, lines, style, theme.colors, selected))
             else:
                 self._draw(name, [])
             yield

@@ -143,6 +143,8 @@ def node_shapes(
     box: Box, lines: Sequence[str], style: NodeStyle, colors: Colors, selected: bool = False
 ) -> list[Shape]:
     line, fill, text, width = colors.muted, colors.raised, colors.text, 1.2
+    if not lines:  # seen from too far to read, a node is a blot
+        fill = blend(line, colors.surface, 0.6)
     if style.latent:
         fill, text = colors.surface, colors.muted
     for has_role, colour in ((style.adjusted, colors.adjusted), (style.outcome, colors.outcome)):
@@ -199,7 +201,7 @@ def edge_shapes(
     shapes.append(Stroke(Layer.LINE, course(route, *stops), ink, width))
     if not ghosts.isEmpty():
         shapes.append(
-            Stroke(Layer.MARK, ghosts, fill=blend(colors.accent, colors.surface, 0.5 * strength))
+            Stroke(Layer.MARK, ghosts, fill=blend(colors.accent, colors.surface, 0.6 * strength))
         )
     if not circles.isEmpty():
         shapes.append(Stroke(Layer.MARK, circles, ink, _LINE, colors.surface))

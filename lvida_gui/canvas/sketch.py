@@ -47,10 +47,12 @@ class Sketch:
         self._neighbours: dict[str, set[str]] = {}
         self._routes: dict[Pair, Route] = {}
         self._ports: dict[End, complex] = {}
+        self._finished: dict[Pair, Route] = {}
         self._seen: dict[Pair, set[Cell]] = {}
         self._watchers: dict[Cell, set[Pair]] = {}
         self._unrouted: set[Pair] = set()
         self._unspaced: set[str] = set()
+        self._unfinished: set[Pair] = set()
 
     def update(
         self, graph: Graph, places: Mapping[str, complex], square: frozenset[str] = frozenset()
@@ -76,7 +78,8 @@ class Sketch:
                 self._join(pair, edge)
                 yield
         self._graph = graph
-        self._unspaced |= square ^ self._square
+        for name in (square ^ self._square).intersection(self.boxes):
+            self._unfinished.update(self.pairs_at(name))
         self._square = square
 
     def move(self, name: str, place: complex) -> None:
@@ -85,7 +88,10 @@ class Sketch:
         self.grid.put(name, label(name).box.at(place))
         self._disturb(name)
         for other in self._neighbours.setdefault(name, set()):
-            self._unrouted.add(pair_of(name, other))
+            pair = pair_of(name, other)
+            self._unrouted.add(pair)
+            self._finished.pop(pair, None)
+            self.stale_edges.add(pair)
 
     def _lift(self, name: str) -> None:
         self._disturb(name)
@@ -108,6 +114,8 @@ class Sketch:
         self._watch(pair, set())
         del self.edges[pair], self._seen[pair]
         self._routes.pop(pair, None)
+        self._finished.pop(pair, None)
+        self._unfinished.discard(pair)
         for node, other in (pair, pair[::-1]):
             self._neighbours[node].remove(other)
             self._ports.pop((node, other), None)
@@ -123,10 +131,6 @@ class Sketch:
             self._watchers.setdefault(cell, set()).add(pair)
         self._seen[pair] = cells
 
-    @property
-    def backlog(self) -> int:
-        return len(self._unrouted) + len(self._unspaced)
-
     def settle(self, only: set[Pair] | None = None) -> Steps[None]:
         """Route the edges that are waiting, or `only` some of them, and space their ends."""
         waiting = self._unrouted if only is None else self._unrouted & only
@@ -139,11 +143,31 @@ class Sketch:
             if route != self._routes.get(pair):
                 self._routes[pair] = route
                 self._unspaced.update(pair)
-                self.stale_edges.add(pair)
+            self._unfinished.add(pair)
             yield
         while self._unspaced:
             self._space(self._unspaced.pop())
             yield
+        while self._unfinished:
+            self._finish(self._unfinished.pop())
+            yield
+
+    def _finish(self, pair: Pair) -> None:
+        if pair in self._unrouted:
+            return  # it will be back
+        a, b = pair
+        router = Router(self.grid, a, b)
+        start, bends, end = router.slid(self._routes[pair], self._ports[a, b], self._ports[b, a])
+        if router.seen:
+            self._watch(pair, self._seen[pair] | router.seen)
+        route = Route(
+            self.boxes[a].squared(start) if a in self._square else start,
+            bends,
+            self.boxes[b].squared(end) if b in self._square else end,
+        )
+        if route != self._finished.get(pair):
+            self._finished[pair] = route
+            self.stale_edges.add(pair)
 
     def _space(self, name: str) -> None:
         """Slide the ends at a node along its rim until their marks do not cover one another."""
@@ -165,19 +189,13 @@ class Sketch:
         lengths = spread([length for length, _ in ends], [width] * len(ends))
         for length, (_, other) in zip(lengths, ends, strict=True):
             port = box.point_around(length)
-            if name in self._square:
-                port = box.squared(port)
             if port != self._ports.get((name, other)):
                 self._ports[name, other] = port
-                self.stale_edges.add(pair_of(name, other))
+                self._unfinished.add(pair_of(name, other))
 
     def route(self, pair: Pair) -> Route:
         """The course of an edge, from the first node of its pair. It is straight until settled."""
-        a, b = pair
-        try:
-            return Route(self._ports[a, b], self._routes[pair].bends, self._ports[b, a])
-        except KeyError:
-            return Route.straight(self.boxes[a], self.boxes[b])
+        return self._finished.get(pair) or Route.straight(self.boxes[pair[0]], self.boxes[pair[1]])
 
     def pairs_at(self, name: str) -> list[Pair]:
         return [pair_of(name, other) for other in self._neighbours[name]]

@@ -1,0 +1,153 @@
+"""Layouts, placement and routes, judged by Qt's own test for intersecting paths."""
+
+import random
+from itertools import combinations
+
+import pytest
+from PySide6.QtGui import QPainterPathStroker
+
+from lvida import Drawing, Edge, Graph, canonical_dag, to_pag
+from lvida.simulation import random_dag
+from lvida_gui.canvas import layout
+from lvida_gui.canvas.labels import label
+from lvida_gui.canvas.placement import placing, placing_picture
+from lvida_gui.canvas.shapes import course, outline
+from lvida_gui.canvas.sketch import Sketch
+from lvida_gui.canvas.steps import finish
+
+pytestmark = pytest.mark.usefixtures("qapp")
+LAYOUTS = pytest.mark.parametrize("arrange", [layout.layered, layout.force])
+
+
+def pag(size, seed):
+    graph = to_pag(random_dag(size, size // 8, 2.4, seed))
+    words = ["", "", " at the first visit", "_systolic_blood_pressure_at_rest_in_the_morning"]
+    return graph.renamed({name: name + words[i % 4] for i, name in enumerate(graph.names)})
+
+
+def sketched(graph, places):
+    sketch = Sketch()
+    finish(sketch.update(graph, places))
+    finish(sketch.settle())
+    return sketch
+
+
+def overlapping(places):
+    frames = [outline(label(name).box.at(at)).boundingRect() for name, at in places.items()]
+    return sum(a.intersects(b) for a, b in combinations(frames, 2))
+
+
+def through_nodes(sketch):
+    outlines = {name: outline(box) for name, box in sketch.boxes.items()}
+    found = []
+    for pair in sketch.edges:
+        route = sketch.route(pair)
+        line = QPainterPathStroker().createStroke(course(route, route.start, route.end))
+        found += [
+            (pair, n) for n, node in outlines.items() if n not in pair and node.intersects(line)
+        ]
+    return found
+
+
+@LAYOUTS
+@pytest.mark.parametrize(("size", "seed"), [(6, 1), (15, 2), (15, 3), (40, 4), (40, 5), (200, 6)])
+def test_no_node_overlaps_another_or_lies_on_an_edge(arrange, size, seed):
+    graph = pag(size, seed)
+    places = finish(arrange(graph))
+    assert set(places) == set(graph.names)
+    assert places == finish(arrange(graph))
+    assert not overlapping(places)
+    assert not through_nodes(sketched(graph, places))
+
+
+@LAYOUTS
+@pytest.mark.parametrize(
+    "graph",
+    [
+        Graph(),
+        Graph("AB"),
+        Graph.of("A --> B", "B --> C", "C --> A", "C --- D"),
+        Graph.of(*(f"hub --> V{number}" for number in range(170))),
+        Graph.of(*(f"V{a} o-o V{b}" for a, b in combinations(range(25), 2))),
+    ],
+)
+def test_odd_graphs_are_laid_out(arrange, graph):
+    places = finish(arrange(graph))
+    assert len(places) == len(graph)
+    assert not overlapping(places)
+
+
+@pytest.mark.parametrize("size", [12, 400])
+def test_layers_put_causes_above_effects(size):
+    graph = pag(size, 7)
+    places = finish(layout.layered(graph))
+    pointed = [edge for edge in graph.edges if edge.token in ("-->", "o->")]
+    assert pointed
+    assert all(places[edge.a].imag < places[edge.b].imag for edge in pointed)
+
+
+def test_an_edge_goes_round_a_whole_row():
+    names = [f"V{number}" for number in range(15)]
+    graph = Graph(names, [Edge.of("V0", "-->", "V14")])
+    assert not through_nodes(sketched(graph, {name: 90 * i + 0j for i, name in enumerate(names)}))
+
+
+def test_marks_at_a_node_do_not_cover_one_another():
+    graph = Graph.of(*(f"V{number} o-o hub" for number in range(5)))
+    places = {f"V{number}": complex(600, 45 * number) for number in range(5)} | {"hub": 0j}
+    sketch = sketched(graph, places)
+    centres = [sketch.mark_centre(("hub", name)) for name in graph.neighbours("hub")]
+    assert min(abs(a - b) for a, b in combinations(centres, 2)) > 9
+
+
+def test_rerouting_only_what_changed_equals_starting_afresh():
+    rng, graph = random.Random(0), pag(40, 8)
+    places = finish(layout.force(graph))
+    sketch = sketched(graph, places)
+    for _ in range(25):
+        places = places | {
+            rng.choice(graph.names): complex(rng.randrange(1500), rng.randrange(900))
+        }
+        graph = graph.subgraph(rng.sample(graph.names, len(graph) - rng.choice((0, 0, 1))))
+        finish(sketch.update(graph, places))
+        finish(sketch.settle())
+        fresh = sketched(graph, places)
+        assert all(sketch.route(pair) == fresh.route(pair) for pair in fresh.edges)
+
+
+@pytest.mark.parametrize("scale", [1e-9, 0.01, 1, 20, 1e5, 1e200])
+def test_positions_on_any_scale_keep_their_shape(scale):
+    shape = {"A": -1 + 0j, "B": 1 + 0j, "C": 0.5j, "D": 1 + 1j}
+    positions = {name: (at.real * scale, at.imag * scale) for name, at in shape.items()}
+    places = finish(placing(Drawing(Graph(shape), positions)))
+    size = (places["B"] - places["A"]) / 2
+    assert 50 < size.real < 300
+    assert all(abs(places[n] - places["A"] - (at + 1) * size) < 2 for n, at in shape.items())
+
+
+def test_usable_positions_are_kept_and_the_rest_placed():
+    graph = Graph.of("A --> B", "B --> C", "C --> D", "E", "F --> G")
+    positions = {"A": (5, 7), "B": (300, 7), "C": (float("nan"), 0), "gone": (0, 0)}
+    places = finish(placing(Drawing(graph, positions)))
+    assert (places["A"], places["B"]) == (5 + 7j, 300 + 7j)
+    assert set(places) == set(graph.names)
+    assert not overlapping(places)
+
+
+def test_nodes_all_on_one_spot_are_parted():
+    assert not overlapping(finish(placing(Drawing(Graph("ABC"), dict.fromkeys("ABC", (0, 0))))))
+
+
+def test_a_latent_node_goes_above_its_two_children():
+    drawing = Drawing(Graph.of("A <-> B"), {"A": (0, 0), "B": (200, 0)})
+    places = finish(placing_picture(drawing, canonical_dag(drawing.graph)))
+    assert places["L1"].real == pytest.approx(100)
+    assert -120 < places["L1"].imag < -30
+
+
+@pytest.mark.parametrize("name", ["x" * 5000, "😀" * 40, "血圧" * 20, "two\nlines", " "])
+def test_any_name_gets_an_outline_of_bounded_size(name):
+    lines, box = label(name)
+    assert len(lines) <= 3
+    assert box.half.real < 200
+    assert len(name) > 100 or "".join(lines) == " ".join(name.split())

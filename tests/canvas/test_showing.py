@@ -1,0 +1,141 @@
+"""Checks, highlights and figures."""
+
+import random
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtGui import QImage
+
+import definitions
+import random_graphs
+from lvida import Drawing, Edge, Graph, InputError, MagClass, canonical_dag, check
+from lvida_gui.canvas.figure import write_figure
+from lvida_gui.canvas.highlight import Highlight
+from lvida_gui.canvas.picture import Tone, implied_marks, with_marks
+from lvida_gui.theme import DARK, LIGHT, theme
+
+HALF_DRAWN = "A o-> C, B o-> C, C o-o D"
+
+
+def legend(ui):
+    return [entry.text for entry in ui.canvas.legend.entries]
+
+
+def test_implied_marks_are_shown_and_adopted_in_one_step(ui, document):
+    ui.load(HALF_DRAWN)
+    ui.canvas.set_check(check(document.study.graph))
+    assert {"implied arrowhead", "implied tail"} <= set(legend(ui))
+    ui.keys("I")
+    assert (ui.edges[-1], ui.steps) == ("C --> D", ["Adopt 2 implied marks"])
+    ui.canvas.set_check(check(document.study.graph))
+    assert ui.scene.picture.edge(("C", "D")).visible
+    assert not ui.scene.picture.edge(("A", "C")).visible
+
+
+def test_marks_implied_by_an_earlier_graph_cannot_be_adopted(ui, document):
+    ui.load(HALF_DRAWN)
+    ui.canvas.set_check(check(document.study.graph))
+    ui.click("A")
+    ui.keys("Del", "I")
+    assert ui.edges == ["B o-> C", "C o-o D"]
+
+
+def test_adopting_implied_marks_keeps_the_class():
+    rng, adopted = random.Random(5), 0
+    for _ in range(400):
+        graph = random_graphs.scribble(rng, 5, rng.randint(3, 6))
+        knowledge = random_graphs.knowledge(rng, graph.names) if rng.random() < 0.5 else None
+        marks = implied_marks(graph, check(graph, knowledge).implied)
+        if marks:
+            adopted += 1
+            after = with_marks(graph, marks)
+            assert set(MagClass(after, knowledge).members()) == set(
+                MagClass(graph, knowledge).members()
+            )
+            assert not implied_marks(after, check(after, knowledge).implied)
+            if knowledge is None and adopted < 25:
+                assert len(definitions.class_of(after)) == len(definitions.class_of(graph))
+    assert adopted > 50
+
+
+def test_problems_are_lit_without_being_asked_for(ui, document):
+    ui.load("A --> B, B --> C, C --> A, C --> D")
+    ui.canvas.set_check(check(document.study.graph))
+    assert ui.scene.picture.edge(("A", "C")).tone is Tone.FAULT
+    assert ui.scene.picture.edge(("C", "D")).tone is Tone.PLAIN
+
+
+def test_another_graph_is_read_only_and_has_a_way_back(trio, qtbot):
+    places = trio.scene.places
+    dag = canonical_dag(Graph.of("A <-> B", "C"))
+    trio.canvas.set_highlight(Highlight(dag, adjusted=("C",), caption="<i>One</i> DAG"))
+    assert trio.canvas.banner.text == "<i>One</i> DAG"
+    assert {"latent", "adjusted for"} <= set(legend(trio))
+    assert set(trio.scene.places) - set(places) == {"L1"}
+    trio.drag("A", 50 + 50j)
+    trio.double_click(200 + 120j)
+    trio.keys("Ctrl+A", "Del", "E", "N", "Ctrl+R", "Alt+Up")
+    assert trio.steps == []
+    with qtbot.waitSignal(trio.canvas.highlight_closed):
+        trio.canvas.banner.buttons["Back to drawing"].click()
+    assert trio.scene.places == places
+    assert not trio.canvas.banner.isVisible()
+
+
+def test_a_highlight_survives_a_move_but_not_a_change_of_the_graph(trio, qtbot):
+    trio.canvas.set_highlight(Highlight(edges=(("B", "A"),), edge_labels={("B", "A"): "87%"}))
+    assert trio.scene.picture.edge(("A", "B"))[2:] == ("87%", Tone.LIT)
+    assert trio.scene.picture.node("C").tone is Tone.FADED
+    trio.drag("C", 60 + 130j)
+    assert trio.canvas.highlight
+    with qtbot.waitSignal(trio.canvas.highlight_closed):
+        trio.keys("Del")
+    assert trio.canvas.highlight is None
+
+
+def test_nodes_stay_put_when_another_pane_adds_one(ui, document):
+    ui.load("A --> B, B --> C")
+    places = ui.scene.places
+    graph = Graph.of("A --> B", "C --> B", "D --> A")
+    document.edit("Elsewhere", document.study.with_graph(graph))
+    assert places.items() < ui.scene.places.items()
+
+
+def test_the_canvas_follows_the_theme(trio):
+    theme.use(DARK)
+    image = trio.view.grab().toImage()
+    theme.use(LIGHT)
+    assert image.pixelColor(2, 2).name() == DARK.surface
+    assert image.pixelColor(trio.pixel(120 + 148j).toPoint()).name() == DARK.raised
+
+
+DRAWING = Drawing(
+    Graph(["<b>dose</b>", "pain & 痛"], [Edge.of("<b>dose</b>", "o->", "pain & 痛")]),
+    treatments=("<b>dose</b>",),
+)
+
+
+def test_the_svg_has_the_names_and_the_legend_as_text(qapp, tmp_path):
+    write_figure(DRAWING, tmp_path / "graph.svg")
+    texts = ElementTree.parse(tmp_path / "graph.svg").iter("{http://www.w3.org/2000/svg}text")
+    words = "".join(text.text for text in texts)
+    assert all(part in words for part in (*DRAWING.graph.names, "treatment", "hidden cause"))
+
+
+def test_the_pdf_is_vector_and_the_png_is_ready_for_print(qapp, tmp_path):
+    write_figure(DRAWING, tmp_path / "graph.PDF")
+    content = (tmp_path / "graph.PDF").read_bytes()
+    assert b"/FontDescriptor" in content
+    assert b"/Subtype /Image" not in content
+    write_figure(DRAWING, tmp_path / "graph.png")
+    image = QImage(tmp_path / "graph.png")
+    assert round(image.dotsPerMeterX() * 0.0254) == 300
+    column = {image.pixelColor(image.width() // 2, y).name() for y in range(image.height())}
+    assert LIGHT.treatment in column
+
+
+@pytest.mark.parametrize("name", ["graph.gif", "no folder/graph.svg"])
+def test_a_figure_that_cannot_be_written_says_so(qapp, tmp_path, name):
+    with pytest.raises(InputError):
+        write_figure(DRAWING, tmp_path / name)
+    assert not list(tmp_path.iterdir())
