@@ -126,6 +126,20 @@ def test_ambiguous_entries_are_asked_about():
     assert open_text(text, decimal="point").matrix[1].tolist() == [1500, 9250]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",a,b,c\n,-,-,-\na,4,1,2\nb,1,5,0\nc,2,0,6",
+        ",a,b,c\n,kg,cm,s\na,4,1,2\nb,1,5,0\nc,2,0,6",
+        "c,b,a,\n2,1,4,a\n0,5,1,b\n6,0,2,c",
+        "name,c,b,a\na,2,1,4\nb,0,5,1\nc,6,0,2",
+        "Exported,2024-01-05\nRows,3\n\na,b,c\n4,1,2\n1,5,0\n2,0,6\nSource: us",
+    ],
+)
+def test_untidy_matrices_are_not_taken_for_rows(text):
+    assert prepare(open_text(text), "abc").covariance.tolist() == [[4, 1, 2], [1, 5, 0], [2, 0, 6]]
+
+
 def test_small_tables_stay_tables():
     random = np.random.default_rng(1)
     for trial in range(150):
@@ -135,6 +149,7 @@ def test_small_tables_stay_tables():
         frame = pd.DataFrame(rows[trial % 3]).add_prefix("x")
         assert isinstance(open_text(frame.to_csv(index=trial % 2 == 0)), Dataset)
     assert isinstance(open_text("a,b,c\n" + "1,1,1\n" * 8 + "2,3,5\n"), Dataset)
+    assert isinstance(open_text("u,v,w\n1,2,4\n2,1,3\n4,4,1\n3,7,7\n5,3,2\n"), Dataset)
     assert isinstance(open_text("12\na,b\n" + "1,2\n3,5\n" * 6), Dataset)
 
 

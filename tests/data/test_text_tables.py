@@ -6,7 +6,7 @@ import pytest
 import lvida
 from lvida import AmbiguityError, InputError, LimitError, parse_data, read_data
 from lvida.data.prepare import prepare
-from lvida.files.tables import delimited, open_text, opening
+from lvida.files.tables import bulk, open_text, opening
 from lvida.files.tables import text as text_module
 
 NAMES = ("dose", "mass", "age")
@@ -206,7 +206,7 @@ def test_short_rows_are_reported():
 def small_blocks(monkeypatch):
     for module in text_module, opening:
         monkeypatch.setattr(module, "BLOCK_SIZE", 1000)
-    monkeypatch.setattr(delimited, "_BLOCK_PER_COLUMN", 1)
+    monkeypatch.setattr(bulk, "_BLOCK_PER_COLUMN", 1)
 
 
 @pytest.mark.usefixtures("small_blocks")
@@ -224,11 +224,12 @@ def test_a_file_of_many_blocks(tmp_path, encoding, end):
 
 @pytest.mark.usefixtures("small_blocks")
 @pytest.mark.parametrize("row", range(241, 249))
-def test_late_faults_are_found_wherever_blocks_end(row):
+def test_late_faults_are_found_wherever_blocks_end(row, tmp_path):
     lines = ["x;y;ok"] + [f"{n},5;{n * n};{n > 270}" for n in range(300)]
 
     def with_line(line):
-        return parse_data("\n".join([*lines[:row], line, *lines[row + 1 :]]))
+        (tmp_path / "a.csv").write_text("\n".join([*lines[:row], line, *lines[row + 1 :]]))
+        return read_data(tmp_path / "a.csv")
 
     for surplus in ";7", ";;;7":
         with pytest.raises(InputError, match=f"Row {row + 1} has"):
@@ -239,6 +240,16 @@ def test_late_faults_are_found_wherever_blocks_end(row):
     assert prepare(with_line("1;2;NA"), ["x", "ok"]).summary.codings == {"ok": ("False", "True")}
     with pytest.raises(InputError, match=f"Column y, row {row + 1}, has 'x'"):
         prepare(with_line("1;x;True"), ["x", "y"])
+
+
+@pytest.mark.parametrize("case", SAME)
+def test_a_large_file_is_read_as_a_small_one_is(case, tmp_path, monkeypatch):
+    (tmp_path / "a.csv").write_bytes(SAME[case].encode())
+    small = read_data(tmp_path / "a.csv")
+    monkeypatch.setattr(opening, "BLOCK_SIZE", 10)
+    large = read_data(tmp_path / "a.csv")
+    assert large.frame.equals(small.frame)
+    assert large.notes == small.notes
 
 
 def test_every_digit_is_kept():

@@ -186,7 +186,7 @@ def _misfit(
             )
         return InputError(f"{first(kinds.index(Kind.NUMBER))} in a column of text. Correct it.")
     if counts[Kind.TEXT]:
-        others = f" and {counts[Kind.TEXT] - 1:,} more like it" * int(counts[Kind.TEXT] > 1)
+        others = f" ({counts[Kind.TEXT]:,} rows have text)" * int(counts[Kind.TEXT] > 1)
         return InputError(
             f"{first(kinds.index(Kind.TEXT))}, which is text in a column of numbers{others}. "
             "Correct it, or make it blank to drop the row."

@@ -21,7 +21,7 @@ from lvida.data.matrix_outline import (
     span,
     unstarred,
 )
-from lvida.data.names import excerpt, listing, match_columns
+from lvida.data.names import excerpt, listing, match_columns, plain_name
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
 from lvida.progress import Progress, silent
@@ -83,7 +83,15 @@ def is_near_square(frame: pd.DataFrame) -> bool:
 
 
 def rows_of_frame(frame: pd.DataFrame) -> Iterator[Row]:
-    """A frame as it would be saved, with its index unless that only numbers the rows."""
+    """A frame as it would be saved, led by the column or index that labels its rows."""
+    names = {plain_name(str(name)) for name in frame.columns}
+    for position, dtype in enumerate(frame.dtypes):
+        texts = frame.iloc[:, position] if dtype.kind == "O" else ()
+        labels = {plain_name(text) for text in texts if isinstance(text, str)}
+        if 4 * len(labels & names) > 3 * min(len(frame), len(names) - 1):
+            others = [index for index in range(frame.shape[1]) if index != position]
+            frame = frame.iloc[:, others].set_axis([*map(str, texts)]).dropna(how="all")
+            break
     labelled = frame.index.dtype.kind not in "iu"
     yield Row(1, [""] * labelled + [*map(str, frame.columns)])
     start = 0

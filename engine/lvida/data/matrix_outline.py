@@ -46,19 +46,23 @@ def is_matrix(rows: Iterable[Row]) -> bool:
     if len(top) < 2:
         return False
     labels = [plain_name(text_of(row.cells[0])) for row in top]
-    named = outline.labelled and labels == [*map(plain_name, outline.names[: len(top)])]
+    known = set(labels) & set(map(plain_name, outline.names))
+    named = outline.labelled and len(known) == len(top)
     if named and (size > 2 or len(outline.top) == 2) and kind_of(labels[0]) is Kind.TEXT:
         return True
     entries = [outline.entries(row) for row in top]
-    if not (outline.samples or named or _is_triangle(entries, size) or _is_mirrored(entries)):
+    triangle = _is_triangle(entries, size)
+    if not size:
+        return triangle and len(top) > 2
+    if not (outline.samples or named or triangle or _is_mirrored(entries, strictly=False)):
         return False
     rows_left = filter(holds_entries, chain(outline.top, outline.rest))
-    if not size:
-        return _is_triangle(entries, size) and len(top) > 2
-    count = sum(1 for _ in islice(rows_left, size + MOST_EXTRA_ROWS + 1))
-    return 0 <= count - size <= (MOST_EXTRA_ROWS if size > 2 else 0) or (
-        count < size and _is_triangle(entries, size)
-    )
+    extra = sum(1 for _ in islice(rows_left, size + MOST_EXTRA_ROWS + 1)) - size
+    if extra <= 0:
+        return extra == 0 or triangle
+    # Means or deviations may follow a matrix, but so may rows follow a chance likeness.
+    sure = bool(outline.samples) or triangle or _is_mirrored(entries, strictly=True)
+    return sure and size > 2 and extra <= MOST_EXTRA_ROWS
 
 
 def find_outline(rows: Iterable[Row]) -> Outline:
@@ -75,12 +79,17 @@ def find_outline(rows: Iterable[Row]) -> Outline:
         size = _SAMPLE_SIZE.fullmatch(line)
         if line.lower() == "/covariance":
             declared = True
+        elif breadth(row.cells) > 1 and all(str(cell).strip("-") == "" for cell in row.cells):
+            continue
         elif size and coming and samples is None and _states_size(size, header, coming):
             samples = int(size[1])
             header = () if line[0].isdigit() else header
         elif not _starts_entries(row, coming) or _are_numbered_names(row, header):
-            # A lone remark between the names and the numbers does not replace the names.
-            header = row.cells if breadth(row.cells) > 1 or breadth(header) < 2 else header
+            # A lone remark between the names and the numbers does not replace the names,
+            # and nor do units, if the first row's label is among the names.
+            remark = breadth(row.cells) < 2 <= breadth(header)
+            units = _has_label_in(coming, header) > _has_label_in(coming, row.cells)
+            header = header if remark or units else row.cells
         else:
             top = [row, coming, *islice(source, _CORNER - 2)] if coming else [row]
             break
@@ -96,6 +105,10 @@ def find_outline(rows: Iterable[Row]) -> Outline:
     elif labelled and start <= margin and _has_corner(names, top):
         names = names[1:]
     return Outline(names, samples, declared, labelled, top, source)
+
+
+def _has_label_in(row: Row | None, names: Sequence[Cell]) -> bool:
+    return row is not None and row.cells[0] != "" and row.cells[0] in names and holds_entries(row)
 
 
 def _short_line(row: Row) -> str:
@@ -188,7 +201,7 @@ def _is_triangle(entries: list[Sequence[Cell]], size: int) -> bool:
     return narrowing or counts == list(range(_CORNER + 1, _CORNER + 1 - len(entries), -1))
 
 
-def _is_mirrored(entries: list[Sequence[Cell]]) -> bool:
+def _is_mirrored(entries: list[Sequence[Cell]], strictly: bool) -> bool:
     """Whether a square corner is mostly symmetric, or zero on one side of a positive diagonal."""
     size = len(entries)
     if min(map(len, entries)) < size:
@@ -202,4 +215,8 @@ def _is_mirrored(entries: list[Sequence[Cell]]) -> bool:
     if (corner.diagonal() == 1).all() and (np.abs(below) < 1).all():
         return True
     matching = np.isclose(below, above, rtol=1e-3, atol=0)[(below != 0) | (above != 0)]
+    if strictly:
+        deviations = np.sqrt(corner.diagonal())
+        possible = np.abs(corner) <= 1.001 * deviations * deviations[:, None]
+        return bool(matching.all() and possible.all())
     return not (below.any() and above.any()) or bool(matching.mean() > 0.6)

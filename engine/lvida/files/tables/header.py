@@ -114,12 +114,14 @@ def _names_row(head: list[Row], table: _Kinds) -> int:
     else:
         first = len(head)
 
-    def merit(index: int) -> tuple[int, bool]:
+    widest = max(len(row.cells) for row in head[first:] or head)
+
+    def merit(index: int) -> tuple[float, bool]:
         cells = head[index].cells[:_COLUMNS_SEEN]
         kinds = table.rows[index]
         named = {c for c, kind in zip(cells, kinds, strict=False) if kind is not Kind.EMPTY}
-        # Words of a title count as cells where spaces separate, but no more than the columns.
-        fit = min(len(named), len(table.used)) - (len(named) > len(table.used) + 1)
+        # Where spaces separate, the words of a title are cells too, often more than the data have.
+        fit = min(len(named), len(table.used)) - 1.5 * (len(named) > widest)
         return fit, index + 1 == len(head) or head[index + 1].number == head[index].number + 1
 
     above = [index for index in range(start, first) if not table.is_data(table.rows[index])]
