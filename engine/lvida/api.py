@@ -10,6 +10,7 @@ import numpy as np
 
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
+from lvida.discovery.learn import Learned
 from lvida.effects.options import Options
 from lvida.effects.result import Result
 from lvida.effects.table import Indices, Table
@@ -92,6 +93,9 @@ def estimate(
     keywords, such as `method` and `seed`, set fields of `options`.
     """
     options = replace(options or Options(), **settings)
+    origin = graph.notes if isinstance(graph, Learned) else ()
+    if isinstance(graph, Learned) and knowledge is None:
+        knowledge = graph.knowledge
     changes = () if isinstance(graph, Graph) else graph.changes
     graph = graph if isinstance(graph, Graph) else graph.graph
     if repair:
@@ -124,7 +128,7 @@ def estimate(
         found.plan,
         found.estimates,
         None if covariance is None else np.sqrt(covariance.diagonal())[np.argsort(position)],
-        found.notes,
+        (*origin, *found.notes),
         found.em,
     )
 

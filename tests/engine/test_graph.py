@@ -108,7 +108,9 @@ def test_the_rules_find_exactly_the_marks_that_a_class_shares(seed):
         pytest.param("V --> W,W <-> B,W --> Y,B --> Y", "B --> Y", id="R4-tail"),
         pytest.param("V --> W,W <-> B,W --> Y,B <-> Y", "B <-> Y", id="R4-collider"),
         pytest.param("A --> B,A --> C,B --> D,C --> D", "B --> D", id="R9"),
-        pytest.param("A --> B,A --> C,E --> B,F --> C,B --> D,C --> D,A --> D", "A --> D", id="R10"),
+        pytest.param(
+            "A --> B,A --> C,E --> B,F --> C,B --> D,C --> D,A --> D", "A --> D", id="R10"
+        ),
     ],
 )
 def test_published_rules(mag, expected):

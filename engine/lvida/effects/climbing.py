@@ -16,10 +16,14 @@ from lvida.effects.adjustment import adjustment_sets, causal_order
 from lvida.equivalence.clauses import End
 from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.sample import Floats
-from lvida.graph.bits import closure, members
+from lvida.graph.bits import closure, mask, members
 
 _CACHE_SIZE = 200_000
-PARAMS = dict(heat=0.1, double=0.3, rounds=3, back=0.5)
+_LAP = 150
+"""The steps after which the search is warmed up again."""
+_HEAT = 0.3
+"""How far downhill a step may go at the start of a lap, as a part of the usual change."""
+_STEPS_PER_MOVE = 100
 
 
 class _Coefficients(dict[tuple[int, int], dict[int, float]]):
@@ -48,7 +52,7 @@ class Climber:
     def __init__(
         self, mags: MagClass, covariance: Floats, fitted: Floats | None, rng: random.Random
     ) -> None:
-        self.walker = mags.walker()
+        self._walker = mags.walker()
         self._rng = rng
         self._randomized = mags.graph.mask(mags.knowledge.randomized)
         self._circles = [mags.marks.circles(node) for node in range(len(mags.marks))]
@@ -56,9 +60,9 @@ class Climber:
         self._sample = _Coefficients(covariance)
         self._fitted = None if fitted is None else _Coefficients(fitted)
 
-    def values(self, treatment: int, outcomes: int) -> dict[int, float]:
+    def _values(self, treatment: int, outcomes: int) -> dict[int, float]:
         """The effects in the current member on the outcomes that it affects, and on mediators."""
-        mag, source = self.walker.mag, 1 << treatment
+        mag, source = self._walker.mag, 1 << treatment
         below = closure(mag.tails, source) ^ source
         order = causal_order(mag, outcomes, below)
         sets = adjustment_sets(mag, treatment, below, order, bool(self._randomized & source))
@@ -76,38 +80,47 @@ class Climber:
                 found[node] = self._sample[node, given | source][treatment]
         return found
 
-    def climb(
+    def extremes(
+        self, treatment: int, starts: dict[int, int], steps: int, tick: Callable[[], None]
+    ) -> list[tuple[int, int]]:
+        """Each outcome with a member for its least effect, and again for its greatest.
+
+        `starts` names, for each outcome, a member in which the treatment affects it.
+        """
+        outcomes = mask(starts)
+        best = {(node, sign): (-math.inf, starts[node]) for node in starts for sign in (-1, 1)}
+        for outcome, sign in best:
+            self._walker.jump(best[outcome, sign][1])
+            self._climb(treatment, outcome, sign, steps, tick)
+            # One outcome's extreme is often a good start for another's.
+            for node, value in self._values(treatment, outcomes).items():
+                for side in -1, 1:
+                    if node in starts and side * value > best[node, side][0]:
+                        best[node, side] = side * value, self._walker.tails
+        return [(outcome, tails) for (outcome, _), (_, tails) in best.items()]
+
+    def _climb(
         self, treatment: int, outcome: int, sign: int, steps: int, tick: Callable[[], None]
     ) -> None:
-        """Anneal toward the least (-1) or greatest (+1) effect, and stop on the best member seen.
-
-        The walker must start on a member in which the treatment affects the outcome.
-        """
-        walker, rng = self.walker, self._rng
-        found = self.values(treatment, 1 << outcome)
+        """Anneal toward the least (-1) or greatest (+1) effect, and stop on the best member seen."""
+        walker, rng = self._walker, self._rng
+        found = self._values(treatment, 1 << outcome)
         height = best = _height(found[outcome], sign)
-        summit = walker.tails
-        moves = self._moves(treatment, found)
-        lap = max(1, steps // PARAMS["rounds"])
-        scale = 0.0
-        for step in range(steps if moves else 0):
-            if not step & 63:
+        summit, moves = walker.tails, self._moves(treatment, found)
+        # A handful of circles is soon exhausted, but the choices multiply with their number.
+        steps = min(steps, _STEPS_PER_MOVE * len(moves) * (1 + len(moves) ** 2 // 100))
+        lap, usual_change = min(steps, _LAP), 0.0
+        for step in range(steps):
+            if not step & 31:
                 tick()
             before = walker.tails
-            held: set[End] = set()
-            node, other = rng.choice(moves)
-            if walker.push(node, other, rng, held):
-                if rng.random() < PARAMS["double"]:
-                    if node != treatment and rng.random() < PARAMS["back"]:
-                        walker.push(treatment, node, rng, held)
-                    else:
-                        walker.push(*rng.choice(moves), rng, held)
-                found = self.values(treatment, 1 << outcome)
+            if self._move(treatment, moves):
+                found = self._values(treatment, 1 << outcome)
                 if outcome in found:
                     reached = _height(found[outcome], sign)
-                    if math.isfinite(drop := height - reached):
-                        scale += (abs(drop) - scale) / min(step + 1, 30)
-                    heat = PARAMS["heat"] * scale * (1 - step % lap / lap)
+                    if math.isfinite(change := abs(reached - height)):
+                        usual_change += (change - usual_change) / min(step + 1, 30)
+                    heat = _HEAT * usual_change * (1 - step % lap / lap)
                     if reached >= height - heat * rng.expovariate(1):
                         height, moves = reached, self._moves(treatment, found) or moves
                         if height > best:
@@ -116,9 +129,17 @@ class Climber:
             walker.jump(before)
         walker.jump(summit)
 
-    def freedom(self, treatment: int, outcome: int) -> int:
-        """The number of moves from the current member."""
-        return len(self._moves(treatment, self.values(treatment, 1 << outcome)))
+    def _move(self, treatment: int, moves: list[End]) -> bool:
+        walker, rng = self._walker, self._rng
+        before = walker.tails
+        node, other = rng.choice(moves)
+        if not walker.push(node, other, 0, rng):
+            return False
+        # Some gains take two changes, above all a new parent that is also a new mediator.
+        if (luck := rng.random()) < 0.3:
+            second = (treatment, node) if luck < 0.15 and node != treatment else rng.choice(moves)
+            walker.push(*second, walker.tails ^ before, rng)
+        return True
 
     def _moves(self, treatment: int, affected: dict[int, float]) -> list[End]:
         """The circles at the treatment, and those that could give an affected node a parent."""

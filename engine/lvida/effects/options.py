@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from lvida.errors import InputError
 
 DEFAULT_BUDGET = 20_000
+MAX_BUDGET = 20_000_000
 MAX_RESTARTS = 100
 
 
@@ -53,6 +54,8 @@ class Options:
     """The most that one run of EM may take."""
     blanket: bool = False
     """Take as treatments only the variables in the Markov blanket of a chosen outcome."""
+    further: tuple[tuple[str, str, int], ...] = ()
+    """Treatment, outcome and a larger budget, for pairs to press on with if they are sampled."""
 
     def __post_init__(self) -> None:
         for name, kind in ("method", Method), ("search", Search), ("fit", Fit):
@@ -63,12 +66,26 @@ class Options:
             raise InputError(f"{self.method.label} fits no model. EM is only for LV-IDA+.")
         if not 1 <= self.restarts <= MAX_RESTARTS or self.iterations < 1:
             raise InputError(f"EM needs 1 to {MAX_RESTARTS} restarts, and at least 1 iteration.")
-        if self.budget < 1:
-            raise InputError("The budget must be at least 1.")
+        budgets = self.budget, *(budget for _, _, budget in self.further)
+        if not all(1 <= budget <= MAX_BUDGET for budget in budgets):
+            raise InputError(f"The budget must be from 1 to {MAX_BUDGET:,}.")
         if self.seed < 0:
             raise InputError("The seed cannot be negative.")
+
+    def using(self, method: Method) -> Options:
+        """These options for another method. Only LV-IDA+ has a choice of fit."""
+        return replace(
+            self, method=method, fit=self.fit if method == Method.LV_IDA_PLUS else Fit.ML
+        )
 
     @property
     def effort(self) -> float:
         """How much more work than usual the budget allows. A small budget does not lower it."""
         return max(1.0, self.budget / DEFAULT_BUDGET)
+
+    def pressing(self, treatment: str, outcome: str) -> Options:
+        """These options with ten times the budget that one pair has had so far."""
+        budgets = {(cause, effect): budget for cause, effect, budget in self.further}
+        so_far = budgets.get((treatment, outcome), max(self.budget, DEFAULT_BUDGET))
+        budgets[treatment, outcome] = min(10 * so_far, MAX_BUDGET)
+        return replace(self, further=tuple((*pair, budget) for pair, budget in budgets.items()))

@@ -136,6 +136,13 @@ class PlanBuilder:
             else:
                 shares[key], witnesses[key] = share, witness
 
+    def restart(self, treatment: int, outcomes: int) -> None:
+        """Forget what was sampled for some pairs, because all their scenarios follow."""
+        self.sampled[treatment] &= ~outcomes
+        shares = self._shares.get(treatment, {})
+        for key in [key for key in shares if outcomes >> key[0] & 1]:
+            del shares[key]
+
     def _formulas(self, mag: MarkView, treatment: int, outcomes: int) -> list[tuple[int, int, int]]:
         source = 1 << treatment
         below = closure(mag.tails, source) ^ source

@@ -30,8 +30,8 @@ class Cursor:
 
     def __init__(self, mags: MagClass) -> None:
         self._ends = mags.circles.ends
-        self.walker = mags.walker()
-        self.mag = self.walker.mag
+        self._walker = mags.walker()
+        self._mag = self._walker.mag
         self._decided = 0
         nodes = range(len(mags.marks))
         self._open = [mags.marks.circles(node) for node in nodes]
@@ -43,7 +43,7 @@ class Cursor:
 
     def show(self, tails: int, decided: int) -> None:
         """Become the member with these tails, and count exactly these circles as decided."""
-        self.walker.jump(tails)
+        self._walker.jump(tails)
         changed, self._decided = decided ^ self._decided, decided
         while changed:
             mark = changed.bit_length() - 1
@@ -54,7 +54,7 @@ class Cursor:
 
     def descendants(self, node: int, avoiding: int = 0) -> int:
         """A node and its possible descendants, by way of any neighbour not in `avoiding`."""
-        key = node, (self.mag.tails[node] | self._open[node]) & ~avoiding
+        key = node, (self._mag.tails[node] | self._open[node]) & ~avoiding
         found = self._possible.get(key)
         if found is None:
             found = 1 << node
@@ -74,7 +74,7 @@ class Cursor:
             yield from sorted(own, key=lambda question: -question[1].bit_count())
         children = [
             (child, affected)
-            for child in members(self.mag.tails[treatment] & ~undecided)
+            for child in members(self._mag.tails[treatment] & ~undecided)
             if (affected := self.descendants(child)) & outcomes
         ]
         for child, affected in children:
@@ -94,9 +94,9 @@ class Cursor:
     def _discriminated(self, treatment: int, child: int) -> int:
         """The neighbours of a child whose open mark toward it is asked for by the second rule."""
         arrows, far_arrows, parents = (
-            self.mag.arrows,
-            self.mag.far_arrows,
-            self.mag.far_tails[child],
+            self._mag.arrows,
+            self._mag.far_arrows,
+            self._mag.far_tails[child],
         )
         into, frontier = 0, 1 << treatment
         parents ^= frontier
@@ -111,7 +111,7 @@ class Cursor:
 
     def _visibility(self, treatment: int, child: int) -> bool | End:
         """Whether an edge is visible however the open marks fall, or a mark to decide first."""
-        mag, open_, far_open = self.mag, self._open, self._far_open
+        mag, open_, far_open = self._mag, self._open, self._far_open
         strangers = mag.strangers(child)
         if mag.arrows[treatment] & strangers & ~open_[treatment]:
             return True

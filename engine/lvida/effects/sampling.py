@@ -6,11 +6,11 @@ wide. Whether the effect can be zero, and whether it can be anything else, is st
 
 from __future__ import annotations
 
-import math
 import random
+from functools import cached_property, partial
 
 from lvida.effects.climbing import Climber
-from lvida.effects.options import Method, Options
+from lvida.effects.options import DEFAULT_BUDGET, Method, Options
 from lvida.effects.plan import PlanBuilder, fitted_covariance
 from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.sample import Floats
@@ -20,49 +20,74 @@ from lvida.progress import Progress
 
 STAGE = "Searching for extremes"
 SHARE_SAMPLES = 60
-TOTAL_STEPS = 120_000
-MIN_STEPS, MAX_STEPS_PER_MOVE = 30, 100
+TOTAL_STEPS = 80_000
+"""The climbing steps that the sampled pairs share at the default budget."""
+MIN_STEPS, MAX_STEPS = 40, 2_000
+"""The steps toward one extreme of one pair, at the default budget."""
 
 
-def sample_effects(
-    mags: MagClass,
-    builder: PlanBuilder,
-    options: Options,
-    covariance: Floats | None,
-    progress: Progress,
-) -> None:
-    """Record members for the pairs in `builder.sampled`."""
-    rng = random.Random(options.seed)
-    hard = [(node, outcomes) for node, outcomes in enumerate(builder.sampled) if outcomes]
-    walker = mags.walker()
-    for done, tails in enumerate(_uniform(mags, mask(node for node, _ in hard), rng)):
-        walker.jump(tails)
-        for treatment, outcomes in hard:
-            progress("Sampling MAGs", done / SHARE_SAMPLES)
-            builder.record(walker.mag, tails, treatment, outcomes, 1 / SHARE_SAMPLES)
-    climber = None
-    if covariance is not None:
-        filled = options.method is Method.LV_IDA_PLUS
-        fitted = fitted_covariance(mags.pag, covariance, -1, progress) if filled else None
-        climber = Climber(mags, covariance, fitted, rng)
-    pairs = sum(outcomes.bit_count() for _, outcomes in hard)
-    steps = int(max(MIN_STEPS, TOTAL_STEPS / (2 * pairs)) * options.effort)
-    # A member that no sample hit still has a share, though too small to estimate.
-    rare = max(1e-300, min(1 / mags.size().count, 1e-3))
-    reach = Reach(mags.marks)
-    for done, (treatment, outcomes) in enumerate(hard):
+class Sampler:
+    """Records members for the pairs in `builder.sampled`."""
 
-        def tick(fraction: float = done / len(hard)) -> None:
-            progress(STAGE, fraction)
+    def __init__(
+        self,
+        mags: MagClass,
+        builder: PlanBuilder,
+        options: Options,
+        covariance: Floats | None,
+        progress: Progress,
+    ) -> None:
+        self._mags, self._builder, self._options = mags, builder, options
+        self._covariance, self._progress = covariance, progress
+        self._walker, self._reach = mags.walker(), Reach(mags.marks)
+        self._rng = random.Random(options.seed)
 
-        starts, zeros = _possibilities(mags, reach, treatment, outcomes)
+    def sample(self) -> None:
+        """Uniform members for the shares, then a search for the extremes of every pair."""
+        hard = {node: outcomes for node, outcomes in enumerate(self._builder.sampled) if outcomes}
+        if not hard:
+            return
+        for done, tails in enumerate(_uniform(self._mags, mask(hard), self._rng)):
+            for treatment, outcomes in hard.items():
+                self._progress("Sampling MAGs", done / SHARE_SAMPLES)
+                self._record(treatment, outcomes, tails, 1 / SHARE_SAMPLES)
+        pairs = sum(outcomes.bit_count() for outcomes in hard.values())
+        steps = min(max(MIN_STEPS, TOTAL_STEPS / (2 * pairs)), MAX_STEPS) * self._options.effort
+        for done, (treatment, outcomes) in enumerate(hard.items()):
+            self._search(treatment, outcomes, int(steps), done / len(hard))
+
+    def press(self, treatment: int, outcomes: int, budget: int) -> None:
+        """Search again for some pairs, as long as their larger budget allows."""
+        self._search(treatment, outcomes, MAX_STEPS * budget // DEFAULT_BUDGET, 0.0)
+
+    @cached_property
+    def _climber(self) -> Climber | None:
+        if self._covariance is None:
+            return None
+        fitted = None
+        if self._options.method is Method.LV_IDA_PLUS:
+            fitted = fitted_covariance(self._mags.pag, self._covariance, -1, self._progress)
+        return Climber(self._mags, self._covariance, fitted, self._rng)
+
+    def _search(self, treatment: int, outcomes: int, steps: int, fraction: float) -> None:
+        tick = partial(self._progress, STAGE, fraction)
+        starts, zeros = _possibilities(self._mags, self._reach, treatment, outcomes)
         found = [*starts.items(), *zeros.items()]
-        if climber:
-            found += _extremes(climber, treatment, starts, steps, options.effort, tick)
+        if self._climber:
+            found += self._climber.extremes(treatment, starts, steps, tick)
+        # A member that no sample hit still has a share, though one too small to estimate.
+        rare = max(1e-300, min(1 / self._size, 1e-3))
         for outcome, tails in found:
             tick()
-            walker.jump(tails)
-            builder.record(walker.mag, tails, treatment, 1 << outcome, rare)
+            self._record(treatment, 1 << outcome, tails, rare)
+
+    @cached_property
+    def _size(self) -> int:
+        return self._mags.size().count
+
+    def _record(self, treatment: int, outcomes: int, tails: int, share: float) -> None:
+        self._walker.jump(tails)
+        self._builder.record(self._walker.mag, tails, treatment, outcomes, share)
 
 
 def _uniform(mags: MagClass, treatments: int, rng: random.Random) -> list[int]:
@@ -87,7 +112,8 @@ def _possibilities(
     marks = mags.marks
     firsts = members(marks.adjacent[treatment] & ~marks.arrows[treatment])
     causing = {first: mags.member_with([(treatment, first)], []) for first in firsts}
-    starts, zeros, sparing = {}, {}, {}
+    starts, zeros = {}, {}
+    sparing: dict[tuple[int, ...], int | None] = {}
     for outcome in members(outcomes):
         leading = tuple(first for first in firsts if reach(treatment, first) >> outcome & 1)
         for first in sorted(leading, key=lambda first: first == outcome):
@@ -98,19 +124,3 @@ def _possibilities(
         if (tails := sparing[leading]) is not None:
             zeros[outcome] = tails
     return starts, zeros
-
-
-def _extremes(climber, treatment, starts, steps, effort, tick):
-    """For each outcome, the members with the least and the greatest effect that were found."""
-    outcomes = mask(starts)
-    best = {(outcome, sign): (-math.inf, tails) for outcome, tails in starts.items() for sign in (-1, 1)}
-    for (outcome, sign) in best:
-        climber.walker.jump(best[outcome, sign][1])
-        enough = int(MAX_STEPS_PER_MOVE * effort * climber.freedom(treatment, outcome))
-        climber.climb(treatment, outcome, sign, min(steps, enough), tick)
-        # One outcome's extreme is often a good start for another's.
-        for other, value in climber.values(treatment, outcomes).items():
-            for side in -1, 1:
-                if other in starts and side * value > best[other, side][0]:
-                    best[other, side] = side * value, climber.walker.tails
-    return [(outcome, tails) for (outcome, _), (_, tails) in best.items()]

@@ -7,19 +7,20 @@ one hard pair cannot use up the budget of an easy one.
 
 from __future__ import annotations
 
+import random
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from lvida.effects.questions import Cursor
+from lvida.equivalence.clauses import End
 from lvida.equivalence.formula import State
 from lvida.equivalence.mag_class import MagClass
 from lvida.graph.bits import mask, members
 from lvida.progress import Progress
 
 STAGE = "Finding scenarios"
-_FIRST_TRY = 48
-_PROBES = 7
+_PROBES = 10
 
 
 class Scenario(NamedTuple):
@@ -32,143 +33,140 @@ class Scenario(NamedTuple):
     exact_share: bool
 
 
-class _Node(NamedTuple):
-    outcomes: int
-    states: dict[int, State]  # by group, for those that have been branched on
-    tails: int
-    decided: int
+class Exploration(NamedTuple):
+    scenarios: list[Scenario]
+    unfinished: int
+    """The outcomes that went over budget. No scenario mentions them."""
+    forks: int
 
 
-class _Fork(NamedTuple):
-    mark: int
-    group: int
-    before: State
-    sides: list[_Node]  # the tail's side, then the arrowhead's, where each has a member
+# Plain tuples, since a hard class makes millions of them.
+_Node = tuple[dict[int, State], int, int]
+"""The state of each group that has been branched on, one member, and the decided circles."""
+_Fork = tuple[int, int, int, list[_Node]]
+"""The outcomes that fork, on which circle of which group, and the sides that have members."""
 
 
 class ScenarioSearch:
     """Finds the scenarios of one treatment after another."""
 
-    def __init__(self, mags: MagClass, budget: int) -> None:
-        self._mags, self._budget = mags, budget
-        self.cursor = Cursor(mags)
-        self._group_of = [number for number, group in enumerate(mags.groups) for _ in group.ends]
-        self._decided = sum(
-            (group.formula.real ^ group.formula.undecided(group.root)) << offset
-            for group, offset in zip(mags.groups, mags.offsets, strict=False)
-        )
+    def __init__(self, mags: MagClass) -> None:
+        self._mags = mags
+        self._cursor, self._scout = Cursor(mags), mags.walker()
+        decided = mags.joined([g.formula.real ^ g.formula.undecided(g.root) for g in mags.groups])
+        self._root: _Node = {}, mags.circles.base_tails, decided
 
-    def scenarios(
-        self, treatment: int, outcomes: int, progress: Progress
-    ) -> tuple[list[Scenario], int]:
-        """The scenarios for those outcomes that can be affected, and the ones over budget."""
-        self.cursor.show(self._mags.circles.base_tails, self._decided)
-        outcomes &= self.cursor.descendants(treatment) ^ 1 << treatment
-        if not outcomes:
-            return [], 0
-        first_try = min(_FIRST_TRY, self._budget)
-        found, hard = self._explore(treatment, outcomes, first_try, progress)
-        if hard and self._budget > first_try:
-            hopeless = self._hopeless(treatment, hard)
-            more, hard = self._explore(treatment, hard ^ hopeless, self._budget, progress)
-            found += more
-            hard |= hopeless
-        return found, hard
+    def affected(self, treatment: int) -> int:
+        """The outcomes that a treatment might affect; its effect on any other is surely zero."""
+        self._cursor.show(*self._root[1:])
+        return self._cursor.descendants(treatment) ^ 1 << treatment
 
-    def _root(self, outcomes: int) -> _Node:
-        return _Node(outcomes, {}, self._mags.circles.base_tails, self._decided)
-
-    def _explore(
+    def explore(
         self, treatment: int, outcomes: int, budget: int, progress: Progress
-    ) -> tuple[list[Scenario], int]:
+    ) -> Exploration:
         """Search in full, giving up on each outcome that takes more than `budget` forks."""
+        groups, censuses = self._mags.groups, self._mags.censuses
         found = []
         spent: Counter[int] = Counter()
         touched = set()
-        stack = [(self._root(outcomes), 1.0, True)]
-        hard = forks = 0
+        stack = [(outcomes, self._root, 1.0, True)]
+        over = forks = 0
         while stack:
-            node, share, exact = stack.pop()
-            settled = node.outcomes & ~hard
-            for fork in self._forks(treatment, node, settled):
-                mine = fork.sides[0].outcomes
+            settled, node, share, exact = stack.pop()
+            settled &= ~over
+            for mine, mark, group, sides in self._forks(treatment, node, settled):
                 settled ^= mine
                 spent[mine] += 1
                 forks += 1
                 if not forks & 31:
                     progress(STAGE, forks / (forks + budget))
                 if forks > budget and not forks % (budget // 16 + 1):
-                    hard = _overspent(spent, budget)
-                if len(fork.sides) == 1:
-                    stack.append((fork.sides[0], share, exact))
+                    over = _overspent(spent, budget)
+                if len(sides) == 1:
+                    stack.append((mine, sides[0], share, exact))
                     continue
-                tail, arrow = fork.sides
-                touched.add(fork.group)
-                with_tail, with_arrow, counted = self._mags.censuses[fork.group].shares(
-                    fork.before,
-                    tail.states[fork.group],
-                    arrow.states[fork.group],
-                    fork.mark - self._mags.offsets[fork.group],
+                tail, arrow = sides
+                touched.add(group)
+                with_tail, with_arrow, counted = censuses[group].shares(
+                    node[0].get(group) or groups[group].root, tail[0][group], arrow[0][group], mark
                 )
-                stack.append((arrow, share * with_arrow, exact and counted))
-                stack.append((tail, share * with_tail, exact and counted))
+                stack.append((mine, arrow, share * with_arrow, exact and counted))
+                stack.append((mine, tail, share * with_tail, exact and counted))
             if settled:
-                found.append(Scenario(settled, node.tails, share, exact))
+                found.append(Scenario(settled, node[1], share, exact))
         for group in touched:
-            self._mags.censuses[group].forget()
-        if forks > budget and (hard := _overspent(spent, budget)):
-            found = [s._replace(outcomes=s.outcomes & ~hard) for s in found if s.outcomes & ~hard]
-        return found, hard
+            censuses[group].forget()
+        if forks > budget and (over := _overspent(spent, budget)):
+            found = [s._replace(outcomes=s.outcomes & ~over) for s in found if s.outcomes & ~over]
+        return Exploration(found, over, forks)
 
-    def _hopeless(self, treatment: int, outcomes: int) -> int:
-        """The outcomes for which most random descents suggest a tree far beyond the budget."""
-        too_deep = self._budget.bit_length()
-        votes: Counter[int] = Counter()
+    def forecast(
+        self, treatment: int, outcomes: int, limit: int, rng: random.Random
+    ) -> dict[int, int]:
+        """Roughly how many forks each outcome needs, from random descents (Knuth 1975).
+
+        A descent stops once it suggests far more than `limit`.
+        """
+        too_deep = limit.bit_length() + 4
+        sizes: dict[int, list[int]] = {outcome: [] for outcome in members(outcomes)}
         for probe in range(_PROBES):
-            stack = [(self._root(outcomes), 0)]
+            stack = [(outcomes, self._root, 0)]
             while stack:
-                node, depth = stack.pop()
-                if depth > too_deep:
-                    votes[node.outcomes] += 1
-                    continue
-                for mark, _, _, sides in self._forks(treatment, node, node.outcomes):
-                    coin = hash((probe, mark, depth)) >> 8
-                    stack.append((sides[coin % len(sides)], depth + len(sides) - 1))
-        return _overspent(votes, 1)
+                ended, node, depth = stack.pop()
+                for mine, _, _, sides in self._forks(
+                    treatment, node, ended if depth < too_deep else 0
+                ):
+                    ended ^= mine
+                    stack.append((mine, rng.choice(sides), depth + len(sides) - 1))
+                for outcome in members(ended):
+                    sizes[outcome].append(1 << depth)
+                    if probe and min(sorted(sizes[outcome])[-2:]) >> too_deep:
+                        outcomes &= ~(1 << outcome)
+        # One freak descent must not condemn a pair, so the deepest is left out.
+        return {outcome: (sum(own) - max(own)) // (len(own) - 1) for outcome, own in sizes.items()}
 
     def _forks(self, treatment: int, node: _Node, outcomes: int) -> Iterator[_Fork]:
         """Divide the outcomes by the first open mark that each needs."""
         if not outcomes:
             return
-        cursor = self.cursor
-        cursor.show(node.tails, node.decided)
+        cursor = self._cursor
+        cursor.show(node[1], node[2])
         outcomes &= cursor.descendants(treatment)
         if outcomes:
             for end, affected in cursor.questions(treatment, outcomes):
                 if mine := outcomes & affected:
-                    yield self._fork(node, self._mags.circles.numbers[end], mine)
+                    yield mine, *self._sides(node, end)
                     outcomes ^= mine
                     if not outcomes:
                         return
 
-    def _fork(self, node: _Node, mark: int, outcomes: int) -> _Fork:
-        number = self._group_of[mark]
-        group, offset = self._mags.groups[number], self._mags.offsets[number]
+    def _sides(self, node: _Node, end: End) -> tuple[int, int, list[_Node]]:
+        """The node with a tail at an open circle, then with an arrowhead, where each is possible."""
+        states, member, decided = node
+        mags = self._mags
+        position = mags.circles.numbers[end]
+        number, mark = mags.locate(position)
+        group, offset = mags.groups[number], position - mark
         formula = group.formula
-        before = node.states.get(number, group.root)
         sides = []
-        for is_tail, state in zip((1, 0), formula.branches(before, mark - offset), strict=True):
+        wanted = 2
+        for state in formula.branches(states.get(number) or group.root, mark):
+            wanted -= 1
             if state is None:
                 continue
-            tails = node.tails
-            if tails >> mark & 1 != is_tail:
-                solution = formula.solve(state)
-                if solution is None:
+            tails = member
+            if member >> position & 1 != wanted:
+                # A few flips of the member at hand usually do, and cost far less than a search.
+                self._scout.jump(member)
+                if not formula.is_horn(state) and self._scout.push(*end, decided):
+                    tails = self._scout.tails
+                elif (solution := formula.solve(state)) is not None:
+                    tails ^= (member >> offset & formula.real ^ solution) << offset
+                else:
                     continue
-                tails ^= (tails >> offset & formula.real ^ solution) << offset
-            decided = node.decided | (formula.real & formula.variables_of(state[0])) << offset
-            sides.append(_Node(outcomes, {**node.states, number: state}, tails, decided))
-        return _Fork(mark, number, before, sides)
+            settled = (formula.real & (state[0] | state[0] >> formula.size)) << offset
+            sides.append(({**states, number: state}, tails, decided | settled))
+        return mark, number, sides
 
 
 def _overspent(spent: Counter[int], budget: int) -> int:

@@ -16,7 +16,7 @@ from lvida.equivalence.moves import Walker
 from lvida.graph.bits import mask, members
 from lvida.progress import Progress
 
-COUNT_ALLOWANCE = 600_000
+COUNT_ALLOWANCE = 900_000
 POOL_SIZE = 400
 _ESTIMATE_WORK = 2_000_000
 _WALK_WORK = 100_000
@@ -42,7 +42,7 @@ class Census:
         if count is None and COUNT_ALLOWANCE < self._allowance > self._estimate[0] // 200:
             count = self._count_within(self._allowance)
         # Shares get an allowance of their own, so that they cannot cost the size its exactness.
-        self._counter.allowance = 4 * self._allowance
+        self._counter.allowance = 2 * self._allowance
         return ClassSize(self._estimate[0], exact=False) if count is None else ClassSize(count)
 
     def _count_within(self, allowance: int) -> int | None:
@@ -124,7 +124,9 @@ class Census:
     def _columns(self) -> list[int]:
         """For each mark, the pool's solutions that have a tail there."""
         marks = range(len(self.group.ends))
-        return [mask(i for i, tails in enumerate(self._pool) if tails >> mark & 1) for mark in marks]
+        return [
+            mask(i for i, tails in enumerate(self._pool) if tails >> mark & 1) for mark in marks
+        ]
 
     def _matching(self, state: State) -> int:
         """The pool's solutions that extend a state."""

@@ -91,6 +91,10 @@ class Formula:
         """The states with a tail and with an arrowhead at an open mark."""
         return self.assume(state, 1 << variable), self.assume(state, 1 << variable + self.size)
 
+    def is_horn(self, state: State) -> bool:
+        """Whether arrowheads on all the open marks would complete a solution."""
+        return not state[1] & self._not_horn
+
     def solve(self, state: State | None) -> int | None:
         """The tails of a solution that extends a state, if there is one.
 

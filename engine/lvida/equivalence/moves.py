@@ -39,6 +39,7 @@ class Walker:
         self._circles, self._choices = circles, choices
         self.mag = circles.base.thaw()
         self.tails = circles.base_tails
+        self._held = 0
 
     def jump(self, tails: int) -> None:
         """Become the member with this name."""
@@ -55,23 +56,27 @@ class Walker:
                 mag.flip(a, b)
                 self.tails ^= 1 << mark
 
-    def push(self, a: int, b: int, rng: random.Random, held: set[End]) -> bool:
+    def push(self, a: int, b: int, held: int = 0, rng: random.Random | None = None) -> bool:
         """Flip a mark, after flipping whatever stands in its way, and say if that succeeded.
 
-        No mark in `held` moves, and each that is tried joins it. The walker is always on a member.
+        The circles in `held` stay as they are. Even after a failure the walker is on a member.
         """
+        self._held = held
+        return self._push(a, b, rng)
+
+    def _push(self, a: int, b: int, rng: random.Random | None) -> bool:
         mark = self._circles.numbers.get((a, b))
-        if mark is None or (a, b) in held:
+        if mark is None or self._held >> mark & 1:
             return False
-        held.add((a, b))
+        self._held |= 1 << mark
         while not can_flip(self.mag, a, b):
             ways = self._ways(a, b)
-            for way in ways if rng.random() < 0.5 else reversed(ways):
-                if self.push(*way, rng, held):
+            for way in ways[::-1] if rng and rng.getrandbits(1) else ways:
+                if self._push(*way, rng):
                     break
             else:
                 return False
-        if not keeps_choices(self.mag, a, b, self._choices):
+        if self._choices and not keeps_choices(self.mag, a, b, self._choices):
             return False
         self.mag.flip(a, b)
         self.tails ^= 1 << mark

@@ -225,10 +225,11 @@ class _Stack(NamedTuple):
         return gradient, hessian, precision[each, self.rows, self.rows] ** -0.5
 
 
-def _gather(matrices: Floats, rows: _Indices, columns: _Indices) -> Floats:
+def _gather(matrices: NDArray[np.floating], rows: _Indices, columns: _Indices) -> Floats:
     count, height, width = matrices.shape
     starts = (np.arange(count)[:, None] * height + rows) * width
-    return matrices.reshape(-1)[starts[:, :, None] + columns[:, None, :]]
+    cells: Floats = matrices.reshape(-1)[starts[:, :, None] + columns[:, None, :]]
+    return cells
 
 
 def _climb(
@@ -293,7 +294,7 @@ def _best(
     """Each district's best run, taken back to the units of the data."""
     size, each = stack.size, np.arange(len(values))[:, None]
     split = values.shape[1] - 2 * stack.hidden - size
-    bare = (values[:, -size:] ** 2 < 1e-9).any(axis=1)
+    least_noise = (values[:, -size:] ** 2).min(axis=1)
     values = values * scale[each, stack.rows]
     weights = -values[:, :split] / scale[each, stack.cells[:, :split]]
     constant = np.log(scale[:, :size]).sum(axis=1) + size * math.log(2 * math.pi) / 2
@@ -309,7 +310,7 @@ def _best(
             loadings * np.copysign(1, loadings[:, :1]),
             values[run, -size:] ** 2,
             bool(converged[run]),
-            bool(bare[run] and converged[run]),
+            bool(least_noise[run] < 1e-9 and converged[run]),
             traces[run][~np.isnan(traces[run])],
             finals[number],
         )

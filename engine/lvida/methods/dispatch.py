@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.effects.bounds import make_plan, summarize
+from lvida.effects.bounds import summarize
 from lvida.effects.options import Fit, Method, Options, Search
 from lvida.effects.plan import Plan, PlanBuilder
+from lvida.effects.planner import make_plan
 from lvida.effects.rounding import counted, magnitude
 from lvida.effects.status import Status
 from lvida.effects.table import Table
