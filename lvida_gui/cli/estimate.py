@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import fields, replace
+from dataclasses import replace
 
+from lvida.data.names import match_columns
 from lvida.data.preparation import Preparation
-from lvida.effects.options import DEFAULT_BUDGET, Fit, Method, Options, Search
+from lvida.effects.options import DEFAULT_BUDGET, Method, Options
 from lvida.effects.result import Result
 from lvida.effects.wording import caveats, overview
 from lvida.equivalence.problems import IllegalGraphError, ProblemKind
 from lvida.equivalence.repair import repair
 from lvida.errors import InputError
 from lvida.files.results import SUFFIXES, Shape, write_result
+from lvida.files.results.writing import write_em
 from lvida.progress import Progress
 from lvida.study import Study
 from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
 from lvida_gui.cli.display import require_qt
+from lvida_gui.cli.method_options import add_blanket_option, add_search_options, chosen_settings
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.result_text import result_lines
 from lvida_gui.cli.study_options import add_study_options, is_study, load_study
@@ -25,10 +28,11 @@ from lvida_gui.cli.terminal import progress_bar, say, warn, wrapped
 OUTPUTS = (*SUFFIXES, ".pdf")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_inputs(parser: ArgumentParser) -> None:
+    """The options that describe a study and choose its pairs."""
     parser.usage = (
-        "lvida estimate --graph G (--data D | --covariance C) [--output OUT] [options]\n"
-        "       lvida estimate STUDY [--output OUT] [options]"
+        "%(prog)s --graph G (--data D | --covariance C) [--output OUT] [options]\n"
+        "       %(prog)s STUDY [--output OUT] [options]"
     )
     parser.add_argument(
         "study", nargs="?", metavar="STUDY", help="a .lvida file; options override its settings"
@@ -48,6 +52,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_study_options(parser)
     add_data_arguments(parser, required=False)
 
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_inputs(parser)
     # An option here sets the field of `Options` that has its name.
     method = parser.add_argument_group("method")
     method.add_argument(
@@ -56,26 +63,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="lv-ida+ (the default) fills in an effect that no adjustment identifies, lv-ida "
         "leaves it missing, and ida assumes that there are no hidden causes",
     )
-    method.add_argument(
-        "--search",
-        choices=list(map(str, Search)),
-        help=f"enumerate lists every MAG, as published (default: {Options.search})",
-    )
-    method.add_argument(
-        "--fit",
-        choices=list(map(str, Fit)),
-        help=f"em fits each MAG's canonical DAG by EM, as published (default: {Options.fit})",
-    )
-    for name, meaning in ("restarts", "random starts"), ("iterations", "most iterations"):
-        text = f"EM's {meaning} (default: {getattr(Options, name)})"
-        method.add_argument(f"--{name}", type=int, metavar="N", help=text)
-    method.add_argument(
-        "--markov-blanket",
-        dest="blanket",
-        action="store_const",
-        const=True,
-        help="take as treatments only the variables in the Markov blanket of --outcome",
-    )
+    add_search_options(method)
+    add_blanket_option(method)
     method.add_argument(
         "--budget",
         type=int,
@@ -97,41 +86,47 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the table to print, or to write as .csv, .tsv or .tex (default: %(default)s)",
     )
     output.add_argument(
+        "--em-output", metavar="OUT", help="a .csv file for EM's parameters and convergence"
+    )
+    output.add_argument(
         "--paper", choices=("a4", "letter"), default="a4", help="for .pdf (default: %(default)s)"
     )
 
 
 def run(args: Namespace) -> int:
+    inputs = args.study, args.graph, args.data, args.covariance, args.knowledge
     if args.output is not None:
-        inputs = args.study, args.graph, args.data, args.covariance, args.knowledge
         check_output(args.output, inputs, OUTPUTS)
+    if args.em_output is not None:
+        check_output(args.em_output, inputs, [".csv"], also=[args.output])
     with progress_bar() as progress:
-        study = _study(args, progress)
+        study = described_study(args, progress)
+        treatments, outcomes = spelled(args.treatment, study), spelled(args.outcome, study)
         try:
-            result = study.estimate(progress, treatments=args.treatment, outcomes=args.outcome)
+            result = study.estimate(progress, treatments=treatments, outcomes=outcomes)
         except IllegalGraphError as error:
             if all(problem.kind is ProblemKind.KNOWLEDGE for problem in error.problems):
                 raise
-            raise InputError(f"{error}\nCorrect the graph, or add --repair.") from error
+            raise InputError(f"{error}\nAdd --repair to use the nearest legal graph.") from error
+        if args.em_output is not None:
+            write_em(result, args.em_output)
         if args.output is not None:
             _write(result, study, args, progress)
+    repairs = [line for change in result.repairs for line in wrapped(str(change), "- Repair: ")]
     if args.output is None:
-        say(*result_lines(result, args.table))
+        say(*result_lines(result, args.table), *repairs)
     else:
         # The file's reader may never look at its status column.
         notes = (line for note in caveats(result) for line in wrapped(note, "- "))
-        warn(*wrapped(f"Wrote {args.output}. {overview(result)}"), *notes)
+        warn(*wrapped(f"Wrote {args.output}. {overview(result)}"), *notes, *repairs)
     return 0
 
 
-def _study(args: Namespace, progress: Progress) -> Study:
+def described_study(args: Namespace, progress: Progress) -> Study:
     if args.study is not None and not is_study(args.study):
         raise InputError(f"{args.study} is not a .lvida study. A graph goes after --graph.")
     if (args.study is None) == (args.graph is None):
         raise InputError("Give either --graph with its data, or a .lvida study.")
-    given = {field.name: getattr(args, field.name, None) for field in fields(Options)}
-    settings = {name: value for name, value in given.items() if value is not None}
-
     data = load_data(args, progress)
     source = args.graph if args.study is None else args.study
     study = load_study(source, args, progress, None if data is None else data.names)
@@ -144,13 +139,20 @@ def _study(args: Namespace, progress: Progress) -> Study:
         preparation=Preparation(
             {**saved.columns, **typed.columns}, {**saved.transforms, **typed.transforms}
         ),
-        options=replace(study.options, **settings),
+        options=replace(
+            study.options.using(args.method or study.options.method), **chosen_settings(args)
+        ),
     )
     if args.repair:
         mended = repair(study.graph, progress=progress)
         study = study.with_graph(mended.graph)
         study = replace(study, repairs=study.repairs + mended.changes)
     return study
+
+
+def spelled(typed: list[str], study: Study) -> list[str]:
+    """Each name as the graph spells it, where case or spacing is all that differs."""
+    return [match_columns([name], study.variables).get(name, name) for name in typed]
 
 
 def _write(result: Result, study: Study, args: Namespace, progress: Progress) -> None:
