@@ -28,7 +28,7 @@ def test_the_script_makes_the_shipped_files(tmp_path):
 @each_example
 def test_an_example_is_laid_out_and_says_that_it_is_simulated(example):
     assert set(example.positions) == set(lvida.read_graph(example.graph).names)
-    assert "Simulated" in example.summary
+    assert "simulated" in example.title
     assert estimated(example).effect(example.treatment, example.outcome).status != "no-effect"
 
 
