@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from lvida_gui.icons import FOLDER
 from lvida_gui.theme import DARK, LIGHT, Colors, theme
 
 CHOICES = ("system", "light", "dark")
@@ -24,12 +25,11 @@ QMenu::item:disabled { color: $faint; }
 QMenu::separator { height: 1px; background: $border; margin: 4px 6px; }
 QToolTip { background: $surface; color: $text; border: 1px solid $border; padding: 3px; }
 QToolBar#main { background: $window; border: 0; border-bottom: 1px solid $border;
-    padding: 1px 6px 3px; spacing: 1px; }
+    spacing: 1px; }
 QToolBar::separator { width: 1px; background: $border; margin: 5px 6px; }
 QToolBar QToolButton { border: 0; border-radius: 4px; padding: 4px; }
 QToolBar QToolButton:hover { background: $border; }
 QToolBar QToolButton:pressed, QToolBar QToolButton:checked { background: $accent_soft; }
-QToolBar QToolButton::menu-indicator { image: none; }
 QStatusBar { border-top: 1px solid $border; }
 QStatusBar::item { border: 0; }
 QStatusBar QPushButton { padding: 1px 10px; }
@@ -53,6 +53,32 @@ QPushButton:pressed, QPushButton:checked { background: $accent_soft; }
 QPushButton:default, QPushButton[role=primary] { background: $accent; color: $on_accent;
     border-color: $accent; }
 QPushButton:disabled { background: $window; color: $faint; border-color: $border; }
+QPushButton::menu-indicator, QToolButton::menu-indicator { image: url("$icons/down.svg");
+    width: 10px; subcontrol-position: right center; right: 5px; }
+QToolButton[popupMode="2"] { background: $button; border: 1px solid $border; border-radius: 4px;
+    padding: 3px 16px 3px 6px; }
+QLineEdit, QComboBox, QAbstractSpinBox { background: $surface; border: 1px solid $border;
+    border-radius: 4px; padding: 3px 5px; }
+QComboBox { background: $button; combobox-popup: 0; }
+QLineEdit:focus, QComboBox:focus, QComboBox:hover, QAbstractSpinBox:focus,
+    QToolButton[popupMode="2"]:hover, QToolButton[popupMode="2"]:focus { border-color: $accent; }
+QLineEdit:disabled, QComboBox:disabled, QAbstractSpinBox:disabled { background: $window; }
+QComboBox QAbstractItemView { background: $surface; border: 1px solid $border;
+    selection-background-color: $accent_soft; selection-color: $text; }
+QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button { border: 0;
+    width: 18px; }
+QComboBox::down-arrow, QAbstractSpinBox::down-arrow { image: url("$icons/down.svg");
+    width: 10px; height: 10px; }
+QAbstractSpinBox::up-arrow { image: url("$icons/up.svg"); width: 10px; height: 10px; }
+QCheckBox::indicator, QAbstractItemView::indicator, QRadioButton::indicator { width: 12px;
+    height: 12px; background: $surface; border: 1px solid $muted; border-radius: 3px; }
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked { background: $filled;
+    border-color: $filled; image: url("$icons/tick.svg"); }
+QRadioButton::indicator { border-radius: 7px; }
+QRadioButton::indicator:checked { width: 6px; height: 6px; border: 4px solid $accent; }
+QCheckBox::indicator:disabled, QRadioButton::indicator:disabled { border-color: $faint; }
+QCheckBox::indicator:checked:disabled { background: $faint; }
+QAbstractScrollArea::corner { background: transparent; border: 0; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QDialogButtonBox QPushButton { min-width: 56px; }
 QPushButton#card { background: $surface; border-radius: 8px; padding: 0; }
@@ -60,7 +86,7 @@ QPushButton#link { background: transparent; border: 1px solid transparent; color
     padding: 3px 6px; text-align: left; }
 QPushButton#link:hover, QPushButton#link:focus { background: $accent_soft; }
 QPushButton#count { border: 0; border-radius: 10px; padding: 3px 12px; font-weight: 600;
-    background: $accent_soft; color: $text; }
+    margin-right: 6px; background: $accent_soft; color: $text; }
 QPushButton#count[role=error] { background: $error_soft; color: $error; }
 QPushButton#count[role=muted] { background: transparent; color: $muted; }
 QProgressBar { background: $border; border: 0; border-radius: 3px; max-height: 6px; }
@@ -96,6 +122,8 @@ def apply_theme(choice: str) -> None:
     sheet = _SHEET.substitute(
         asdict(colors),
         button=colors.raised if colors.dark else colors.surface,
+        filled=LIGHT.accent,  # the tick on it is white in both themes
+        icons=FOLDER.as_posix(),
         title=round(points * 2.1),
         heading=round(points * 1.15),
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from importlib import resources
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap
@@ -10,6 +11,8 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton
 
 from lvida_gui.theme import theme
+
+FOLDER = Path(str(resources.files("lvida_resources"))) / "icons"
 
 # SVG paths on a grid of 20 by 20.
 _PATHS = {
@@ -48,8 +51,7 @@ def set_icon(target: QAction | QAbstractButton, name: str) -> None:
 
 
 def application_icon() -> QIcon:
-    drawing = resources.files("lvida_resources").joinpath("icons/lvida.svg").read_bytes()
-    return QIcon(_render(drawing, 256))
+    return QIcon(_render((FOLDER / "lvida.svg").read_bytes(), 256))
 
 
 class _IconKeeper(QObject):

@@ -11,6 +11,8 @@ from lvida.api import estimate
 from lvida.data.dataset import Data
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
+from lvida.discovery.learn import Learned
+from lvida.discovery.settings import LearnSettings
 from lvida.effects.options import Options
 from lvida.effects.result import Result
 from lvida.equivalence.repair import Change
@@ -37,6 +39,10 @@ class Study:
     preparation: Preparation = field(default_factory=Preparation)
     repairs: tuple[Change, ...] = ()
     """The changes that repairs have made to the graph, as far as they still stand."""
+    learning: LearnSettings = field(default_factory=LearnSettings)
+    """How a graph is learned from the data."""
+    origin: tuple[str, ...] = ()
+    """The notes of the search that gave the graph, for as long as the graph is as it was learned."""
 
     @property
     def graph(self) -> Graph:
@@ -50,7 +56,13 @@ class Study:
     @property
     def inputs(self) -> tuple[object, ...]:
         """All that the result depends on, which leaves out the layout and the roles."""
-        return self.graph, self.knowledge, self.options, self.data, self.preparation, self.repairs
+        chosen = self.options, self.blanket_outcomes
+        return self.graph, self.knowledge, chosen, self.data, self.preparation, self.repairs
+
+    @property
+    def blanket_outcomes(self) -> tuple[str, ...]:
+        """The marked outcomes, if the options keep to their Markov blanket."""
+        return self.drawing.outcomes if self.options.blanket else ()
 
     def sample(self, progress: Progress = silent) -> Sample | None:
         """The data of the measured nodes, checked and transformed."""
@@ -73,17 +85,24 @@ class Study:
         treatments: Iterable[str] = (),
         outcomes: Iterable[str] = (),
     ) -> Result:
-        """The bounds of all pairs, or of some. The drawing's roles do not narrow them."""
+        """The bounds of all pairs, or of some. Only a Markov blanket follows the roles."""
         result = estimate(
             self.graph,
             self.sample(progress),
             treatments=treatments,
-            outcomes=outcomes,
+            outcomes=outcomes or self.blanket_outcomes,
             knowledge=self.knowledge,
             options=self.options,
             progress=progress,
         )
-        return replace(result, repairs=self.repairs)
+        return replace(result, repairs=self.repairs, notes=(*self.origin, *result.notes))
+
+    def with_learned(self, learned: Learned) -> Study:
+        """Put in a learned graph, with its repairs, settings and notes."""
+        study = self.with_graph(learned.graph)
+        return replace(
+            study, repairs=learned.changes, learning=learned.settings, origin=learned.notes
+        )
 
     def with_graph(self, graph: Graph, positions: Mapping[str, Point] | None = None) -> Study:
         """Put in another graph and move some nodes. What is said of a removed node goes too."""
@@ -122,4 +141,5 @@ class Study:
                 keys(self.preparation.columns), keys(self.preparation.transforms)
             ),
             repairs=tuple(repairs),
+            origin=self.origin if graph.with_marks(self.graph) == graph else (),
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QScrollArea, QSpinBox, QWidget
 
-from lvida.effects.options import Method
+from lvida.effects.options import MAX_RESTARTS, Fit, Method, Options, Search
 from lvida.errors import InputError
 from lvida_gui.document import Document
 from lvida_gui.widgets import Banner, label
@@ -25,6 +25,8 @@ class Setting:
     help: str
     choices: Mapping[Any, str] = field(default_factory=dict)
     least: int = 0
+    applies: Callable[[Options], bool] = lambda options: True
+    """Its row is hidden while it has no bearing."""
 
 
 SETTINGS = (
@@ -32,8 +34,41 @@ SETTINGS = (
         "method",
         "Method",
         "Where no adjustment set exists, LV-IDA+ fills in the effect by assuming that no hidden "
-        "cause lies behind an invisible edge. LV-IDA leaves it out.",
-        {Method.LV_IDA_PLUS: "LV-IDA+", Method.LV_IDA: "LV-IDA"},
+        "cause lies behind an invisible edge. LV-IDA leaves it out. IDA assumes no hidden causes.",
+        {method: method.label for method in Method},
+    ),
+    Setting(
+        "search",
+        "Search",
+        "Listing runs the global algorithms as published, and is only for small classes.",
+        {Search.LOCAL: "Local", Search.ENUMERATE: "List all"},
+    ),
+    Setting(
+        "fit",
+        "Fit",
+        "LV-IDA+ as published runs EM on each MAG's canonical DAG. One fit can serve them all.",
+        {Fit.ML: "One shared fit", Fit.EM: "EM on each"},
+        applies=lambda options: options.method is Method.LV_IDA_PLUS,
+    ),
+    Setting(
+        "restarts",
+        "EM starts",
+        f"The best of up to {MAX_RESTARTS} random starts is kept.",
+        least=1,
+        applies=lambda options: options.fit is Fit.EM,
+    ),
+    Setting(
+        "iterations",
+        "EM iterations",
+        "A fit that has not converged by then is marked.",
+        least=1,
+        applies=lambda options: options.fit is Fit.EM,
+    ),
+    Setting(
+        "blanket",
+        "Treatments",
+        "The Markov blanket is that of the nodes marked as outcomes. The bounds stay the same.",
+        {False: "All variables", True: "Markov blanket"},
     ),
     Setting(
         "budget",
@@ -53,6 +88,7 @@ class OptionsPane(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._document = document
         self.editors: dict[str, QComboBox | QSpinBox] = {}
+        self._rows: dict[str, tuple[QWidget, ...]] = {}
         self._refusal = Banner()
         form = QWidget()
         grid = QGridLayout(form)
@@ -63,7 +99,8 @@ class OptionsPane(QScrollArea):
             editor = self.editors[setting.name] = self._editor(setting)
             title = label(setting.title, wrap=False)
             title.setBuddy(editor)
-            for column, part in enumerate((title, editor, label(setting.help, "muted"))):
+            self._rows[setting.name] = title, editor, label(setting.help, "muted")
+            for column, part in enumerate(self._rows[setting.name]):
                 grid.addWidget(part, row, column)
         grid.setRowStretch(len(SETTINGS) + 1, 1)
         self.setWidget(form)
@@ -84,7 +121,8 @@ class OptionsPane(QScrollArea):
     def _set(self, setting: Setting, value: Any) -> None:
         study = self._document.study
         try:
-            options = replace(study.options, **{setting.name: value})
+            options = study.options.using(value) if setting.name == "method" else study.options
+            options = replace(options, **{setting.name: value})
         except InputError as error:
             self._show()
             self._refusal.say(str(error), "error")
@@ -96,6 +134,8 @@ class OptionsPane(QScrollArea):
         for setting in SETTINGS:
             editor = self.editors[setting.name]
             value = getattr(self._document.study.options, setting.name)
+            for part in self._rows[setting.name]:
+                part.setHidden(not setting.applies(self._document.study.options))
             with QSignalBlocker(editor):
                 if isinstance(editor, QComboBox):
                     editor.setCurrentIndex(list(setting.choices).index(value))

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox, QWidget
 
@@ -52,6 +52,7 @@ class Driver:
     def __exit__(self, *_: object) -> None:
         sys.excepthook = self._usual_hook
         self.window.document.undo_stack.setClean()
+        self.window.worker.cancel_all()
         self.window.close()
         self.window.deleteLater()
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -107,7 +108,7 @@ class Driver:
             Qt.KeyboardModifier.NoModifier,
         )
         at = at or self.window.rect().center()
-        for event in QDragEnterEvent(at, *how), QDropEvent(at, *how):
+        for event in QDropEvent(at, *how, QEvent.Type.DragEnter), QDropEvent(at, *how):
             QCoreApplication.sendEvent(self.window.windowHandle(), event)
 
     def start_afresh(self) -> None:

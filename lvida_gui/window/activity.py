@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMessageBox, QProgressBar, QWidget
 
+from lvida_gui.dialogs import message_box
 from lvida_gui.widgets import button, label
 from lvida_gui.worker import Job, Worker
 
@@ -37,6 +38,17 @@ class Activity(QWidget):
     def cancel(self) -> None:
         if job := self._job or next(reversed(self._worker.jobs), None):
             job.cancel()
+
+    def may_abandon(self, expendable: Job | None) -> bool:
+        """Whether the window may close. An export that is under way would never be written."""
+        jobs = [job for job in self._worker.jobs if job is not expendable]
+        if not jobs:
+            return True
+        question = f"A job is still running ({jobs[0].stage}). Stop it and quit?"
+        box = message_box(self.window(), QMessageBox.Icon.Question, question)
+        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
+        box.setDefaultButton(QMessageBox.StandardButton.No)
+        return box.exec() == QMessageBox.StandardButton.Yes
 
     def _show(self) -> None:
         slow = [job for job in self._worker.jobs if time.monotonic() - job.submitted > _QUIET]

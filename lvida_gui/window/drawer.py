@@ -8,28 +8,45 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QToolButton
 from lvida_gui.icons import set_icon
 
 _UNLIMITED = 2**24 - 1
+_SHARE, _TALLEST = 0.32, 260
 
 
 class Drawer(QTabWidget):
+    """The lower part of a splitter. A click on the tab in front folds or unfolds it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.folded = False
-        self._sizes: list[int] = []
-        self.fold_button = QToolButton(autoRaise=True, toolTip="Fold or unfold these panes")
+        self._height = 0
+        """The height it had when it was folded, if it has ever been open."""
+        self.fold_button = QToolButton(autoRaise=True)
+        self.fold_button.setToolTip("Fold or unfold these panes (F6)")
         set_icon(self.fold_button, "fold")
         self.fold_button.clicked.connect(lambda: self.fold(not self.folded))
         self.setCornerWidget(self.fold_button, Qt.Corner.TopRightCorner)
-        self.tabBarClicked.connect(lambda _: self.fold(False))
+        self.tabBarClicked.connect(self._click)
 
     def fold(self, folded: bool) -> None:
         splitter = self.parentWidget()
         if folded == self.folded or not isinstance(splitter, QSplitter):
             return
         self.folded = folded
+        # A folded pane is hidden, so that it neither takes the keyboard nor computes.
+        if pages := self.currentWidget().parentWidget():
+            pages.setVisible(not folded)
         if folded:
-            self._sizes = splitter.sizes()
-            self.setFixedHeight(self.tabBar().sizeHint().height())
+            self._height = self.height() if self.isVisible() else self._height
+            self.setFixedHeight(height := self.tabBar().sizeHint().height())
         else:
             self.setMinimumHeight(0)
             self.setMaximumHeight(_UNLIMITED)
-            splitter.setSizes(self._sizes)
+            height = self._height or min(round(_SHARE * splitter.height()), _TALLEST)
+        splitter.setSizes([splitter.height() - height, height])
+
+    def offer(self) -> None:
+        """Unfold, unless it was the user who folded it."""
+        if not self._height:
+            self.fold(False)
+
+    def _click(self, index: int) -> None:
+        self.fold(index == self.currentIndex() and not self.folded)

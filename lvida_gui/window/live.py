@@ -48,7 +48,7 @@ class LiveResults(QObject):
         self.result: Result | None = None
         self.error: Exception | None = None
         self._answered: Study | None = None
-        self._job: Job | None = None
+        self.job: Job | None = None
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self._advance)
         document.changed.connect(self._follow)
@@ -60,8 +60,8 @@ class LiveResults(QObject):
 
     def stop(self) -> None:
         self._timer.stop()
-        if job := self._job:
-            self._job = None
+        if job := self.job:
+            self.job = None
             job.cancelled.disconnect(self._cancelled)
             job.cancel()
 
@@ -102,7 +102,7 @@ class LiveResults(QObject):
 
     def _submit(self, stage: str, take: Callable[[Any], None], *call: Any) -> None:
         # Any edit to the inputs cancels the job, so what it returns is always the present study's.
-        job = self._job = self._worker.submit(*call)
+        job = self.job = self._worker.submit(*call)
         job.stage = stage
         job.finished.connect(take)
         job.failed.connect(self._failed)

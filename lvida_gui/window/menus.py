@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 from lvida.files.graphs.writing import FORMATS
 from lvida_gui.appearance import CHOICES
 from lvida_gui.icons import set_icon
+from lvida_gui.methods.commands import MethodCommands
 from lvida_gui.widgets import action, menu_text
 from lvida_gui.window.help import Help
 from lvida_gui.window.incoming import Kind
@@ -57,6 +58,8 @@ class Menus(QObject):
         for step, icon in ((self._undo, "undo"), (self._redo, "redo")):
             set_icon(step, icon)
             step.setIconVisibleInMenu(False)
+        self.methods = MethodCommands(window, window.document, window.worker, self._space.results)
+        self.methods.message.connect(window.say)
         self._views = self._view_switch()
         self._export = self._menu("&Export", self._exports())
         self._working(self._export.menuAction())
@@ -71,7 +74,12 @@ class Menus(QObject):
             "&Help": self._help(),
         }
         for title, entries in menus.items():
-            window.menuBar().addMenu(self._menu(title, entries))
+            menu = self._menu(title, entries)
+            window.menuBar().addMenu(menu)
+            if title in ("&Edit", "&Graph"):
+                self._working(menu.menuAction())
+        for entry in self._space.canvas.view.actions():
+            entry.triggered.connect(self._space.show_graph)
         self.tool_bar = self._tool_bar()
         window.addToolBar(self.tool_bar)
         self.starts = [self._new, self._open, self._import_graph, self._import_data, self._manual]
@@ -106,8 +114,10 @@ class Menus(QObject):
         graph = self._menu("&Graph", formats)
         figure = action(self, "&Figure of the graph…", lambda: saver.export_figure(canvas.figure()))
         knowledge = self._space.knowledge.export_action
-        self._needs |= dict.fromkeys((graph.menuAction(), figure), lambda: document.study.variables)
-        return [*self._space.results.export_actions, None, graph, figure, knowledge]
+        members = self.methods.export_list
+        of_graph = graph.menuAction(), figure, members, self.methods.simulate
+        self._needs |= dict.fromkeys(of_graph, lambda: document.study.variables)
+        return [*self._space.results.export_actions, None, graph, figure, members, knowledge]
 
     def _graph(self) -> list[Entry]:
         converter, document = self._window.converter, self._window.document
@@ -122,6 +132,8 @@ class Menus(QObject):
         return [
             self._working(action(self, "&Compute again", window.live.recompute, "F5")),
             action(self, "Ca&ncel the running job", window.activity.cancel, "Ctrl+."),
+            None,
+            *(self._working(self.methods.compare), self.methods.simulate, self.methods.evaluate),
             None,
             action(self, "&Options", partial(window.reveal, self._space.options)),
             remove,

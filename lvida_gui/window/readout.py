@@ -53,23 +53,26 @@ class Readout(QObject):
         if live.result is None:
             space.results.set_message(_PLACEHOLDERS.get(live.state, "There are no bounds yet."))
         self._show_count()
-        if live.state is not State.WORKING or live.result is None:
+        # An old message keeps its place meanwhile, so that the results do not jump at every edit.
+        waiting = live.state is State.WORKING and live.result is not None
+        space.obstacle.setEnabled(not waiting)
+        if not waiting:
             space.obstacle.say(*self._obstacle())
-        else:  # it keeps its place, so that the results do not jump with every edit
-            space.obstacle.setEnabled(False)
-            return
-        space.obstacle.setEnabled(True)
 
     def _show_count(self) -> None:
         check = self._check
         if check and check.size:
-            size = check.size
-            text, role = f"{magnitude(size)} MAG{'' if size.count == 1 else 's'}", ""
+            size, member, result = check.size, "MAG", self._result
+            if self._live.state is State.CURRENT and result and result.member == "DAG":
+                size, member = result.class_size, result.member
+            text, role = f"{magnitude(size)} {member}{'' if size.count == 1 else 's'}", ""
         elif check:
             text, role = f"No MAGs: {counted(len(check.problems), 'problem')}", "error"
         else:
             counting = self._live.state is State.WORKING
             text, role = "Counting MAGs…" if counting else "MAGs not counted", "muted"
+        if check or self._live.state is not State.WORKING:
+            self._space.show_problem_count(len(check.problems) if check else 0)
         self.count.setText(text)
         set_role(self.count, role)
 

@@ -50,7 +50,8 @@ class Workspace(QSplitter):
         self.graph = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         self.graph.addWidget(self.canvas)
         self.graph.addWidget(self.drawer)
-        self.graph.setSizes([7300, 2700])
+        self.graph.setStretchFactor(0, 1)
+        self.drawer.fold(True)
         self.left = QStackedWidget()
         self.left.addWidget(self.graph)
         self.left.addWidget(self.data)
@@ -70,6 +71,18 @@ class Workspace(QSplitter):
         self.canvas.message.connect(self.message)
         self.results.message.connect(self.message)
         self.data.nodes_created.connect(partial(self.reveal, self.canvas))
+
+    def show_graph(self) -> None:
+        """As `reveal`, but the keyboard stays with any field that the canvas has just opened."""
+        focused = self.canvas.focusWidget()
+        if self.left.currentWidget() is not self.graph:
+            self.left.setCurrentWidget(self.graph)
+            (focused or self.canvas).setFocus()
+
+    def show_problem_count(self, count: int) -> None:
+        self.drawer.setTabText(0, f"Problems ({count:,})" if count else "Problems")
+        if count:
+            self.drawer.offer()
 
     def reveal(self, pane: QWidget) -> None:
         """Bring a pane into view, and give it the keyboard."""

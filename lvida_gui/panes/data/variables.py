@@ -40,7 +40,7 @@ class Field(IntEnum):
     SUMMARY = 5
 
 
-_WIDTHS = 21, 21, 16, 11, 15  # in characters; the summary takes the rest
+_WIDTHS = 23, 24, 17, 11, 17  # in characters; the summary takes the rest
 
 
 class Row(NamedTuple):

@@ -1,0 +1,107 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox
+
+from lvida import Covariance, Dataset, Drawing, Graph, Study, Transform
+from lvida_gui.panes.data.summaries import summarize_columns
+from lvida_gui.panes.data.variables import Field
+from lvida_gui.window.live import State
+
+FRAME = pd.DataFrame(
+    {
+        "id": list("abcdef"),
+        "mg": [1.0, 2, 4, 8, 16, np.nan],
+        "Pain": [9.0, 7, 6, 3, 2, 5],
+        "sex": list("fmmfmf"),
+    }
+)
+
+
+def show(driver, study):
+    driver.window.document.reset(study)
+    driver.window.reveal(pane := driver.window.workspace.data)
+    driver.settle()
+    return pane
+
+
+def column(pane, field):
+    return [pane.model.index(row, field).data() for row in range(pane.model.rowCount())]
+
+
+def pick(driver, pane, row, field, text):
+    cell = pane.table.visualRect(pane.model.index(row, field))
+    QTest.mouseClick(pane.table.viewport(), Qt.MouseButton.LeftButton, pos=cell.center())
+    editor = pane.table.findChild(QComboBox)
+    driver.wait(editor.view().isVisible)
+    QTest.keyClicks(editor.view(), text)
+    QTest.keyClick(editor.view(), Qt.Key.Key_Return)
+    driver.settle()
+
+
+def test_a_node_is_mapped_to_a_column_and_transformed(driver, window):
+    pane = show(driver, Study(Drawing(Graph.of("dose --> pain")), data=Dataset(FRAME)))
+    assert column(pane, Field.COLUMN) == ["no column", "Pain", "id", "mg", "sex"]
+    assert column(pane, Field.MISSING) == ["", "0", "0", "1", "0"]
+    assert column(pane, Field.SUMMARY)[-1] == "0 = f, 1 = m"
+    assert "no column for dose" in pane.problem.text
+    assert window.live.state is State.REFUSED
+
+    pick(driver, pane, 0, Field.COLUMN, "mg")
+    assert not pane.problem.text
+    assert "Rows used: 5" in pane.usage.text()
+    pick(driver, pane, 0, Field.TRANSFORM, "log")
+    slope = np.polyfit(np.log(FRAME["mg"][:5]), FRAME["Pain"][:5], 1)[0]
+    assert driver.result().effect("dose", "pain").lower == pytest.approx(slope)
+    assert window.document.undo_stack.count() == 2
+
+
+def test_nodes_are_created_from_the_usable_or_the_selected_columns(driver, window):
+    pane = show(driver, Study(data=Dataset(FRAME)))
+    driver.click(pane.create_button)
+    assert window.document.study.graph.names == ("mg", "Pain", "sex")
+    assert window.workspace.canvas.isVisible()
+    window.document.undo_stack.undo()
+    window.reveal(pane)
+    pane.table.selectRow(2)
+    driver.click(pane.create_button)
+    assert window.document.study.graph.names == ("Pain",)
+
+
+def test_a_matrix_takes_a_sample_size_and_can_be_standardized(driver):
+    data = Covariance(("x", "y"), [[4.0, 3.0], [3.0, 9.0]])
+    pane = show(driver, Study(Drawing(Graph.of("x --> y")), data=data))
+    pane.samples.selectAll()
+    QTest.keyClicks(pane.samples, "250\r")
+    assert driver.result().data.rows_used == 250
+    pane.transform_menu.aboutToShow.emit()
+    pane.transform_menu.actions()[-1].trigger()
+    assert driver.result().effect("x", "y").upper == pytest.approx(0.5)
+    assert "standard-deviation units" in pane.usage.text()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [1, 2, 2, 3],
+        [-1e308, 0, 1e308],
+        [5, 5],
+        [np.nan],
+        [1e-320, 0],
+        [0, np.inf],
+        [1e17, 1e17 + 16],
+    ],
+)
+@pytest.mark.parametrize("transform", [None, *Transform])
+def test_any_column_can_be_summarized(values, transform):
+    data = Dataset(pd.DataFrame({"x": np.array(values, dtype=float)}))
+    (summary,) = summarize_columns(data, [("x", transform)]).values()
+    assert summary.text
+    assert sum(summary.histogram) in (0, len(values))
+
+
+def test_whole_numbers_get_a_bin_each():
+    data = Dataset(pd.DataFrame({"x": [1.0, 2, 2, 3, 5]}))
+    assert summarize_columns(data, [("x", None)])["x", None].histogram == (1, 2, 1, 0, 1)
