@@ -1,6 +1,7 @@
 """Bounds on causal effects from a partial ancestral graph and linear Gaussian data."""
 
 from lvida.api import Check, check, estimate
+from lvida.comparison import Comparison, compare
 from lvida.data.dataset import Covariance, Dataset
 from lvida.data.preparation import Preparation
 from lvida.data.transforms import Transform
@@ -27,6 +28,7 @@ from lvida.files.graphs.exchange import (
 from lvida.files.graphs.reading import parse_drawing, read_drawing, read_graph
 from lvida.files.graphs.writing import format_graph, write_graph
 from lvida.files.knowledge import read_knowledge, write_knowledge
+from lvida.files.mag_list import write_mags
 from lvida.files.results import write_result
 from lvida.files.study import read_study, write_study
 from lvida.files.tables import parse_data, read_covariance, read_data
@@ -37,10 +39,10 @@ from lvida.graph.marks import Mark
 from lvida.graph.separation import is_m_separated
 from lvida.graph.visibility import visible_edges
 from lvida.knowledge import Knowledge, Relation, Statement, Tier
-from lvida.study import Study
 from lvida.methods.blanket import markov_blanket
 from lvida.methods.fitted import fitted_dag
 from lvida.methods.members import MagList
+from lvida.study import Study
 from lvida.version import __version__
 
 __all__ = [
@@ -52,6 +54,7 @@ __all__ = [
     "Change",
     "Check",
     "ClassSize",
+    "Comparison",
     "Covariance",
     "Dataset",
     "Drawing",
@@ -88,10 +91,11 @@ __all__ = [
     "assess",
     "canonical_dag",
     "check",
+    "compare",
     "drawing_from_networkx",
     "estimate",
-    "fitted_dag",
     "explain",
+    "fitted_dag",
     "format_graph",
     "from_matrix",
     "from_networkx",
@@ -114,6 +118,7 @@ __all__ = [
     "visible_edges",
     "write_graph",
     "write_knowledge",
+    "write_mags",
     "write_result",
     "write_study",
 ]

@@ -23,6 +23,10 @@ COMMANDS = {
     "estimate": "Bound causal effects from a graph and data.",
     "check": "Say whether a graph is legal, and how many MAGs it stands for.",
     "convert": "Write a graph in another format, repair it, or turn a DAG into its MAG or PAG.",
+    "mags": "List every MAG that a graph stands for.",
+    "compare": "Set IDA, LV-IDA and LV-IDA+ side by side.",
+    "simulate": "Draw data from a graph, with the true effects behind them.",
+    "evaluate": "Run the simulation studies that test the methods.",
     "examples": "Copy the worked examples' files to a folder.",
     "self-test": "Drive the window through an example and its exports.",
 }

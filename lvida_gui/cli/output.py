@@ -9,10 +9,18 @@ from lvida.errors import InputError
 
 
 def check_output(
-    path: str, inputs: Iterable[str | None], suffixes: Collection[str] | None = None
+    path: str,
+    inputs: Iterable[str | None],
+    suffixes: Collection[str] | None = None,
+    also: Iterable[str | None] = (),
 ) -> None:
-    """Refuse a file that cannot be made, is of no known format, or is one of the inputs."""
+    """Refuse a file that cannot be made, is of no known format, or is one of the inputs.
+
+    `also` holds the command's other outputs.
+    """
     target = Path(path)
+    if any(other is not None and Path(other).resolve() == target.resolve() for other in also):
+        raise InputError(f"Cannot write two different tables to {path}.")
     if target.is_dir():
         raise InputError(f"Cannot write {target}: it is a folder.")
     if suffixes is not None and target.suffix.lower() not in suffixes:

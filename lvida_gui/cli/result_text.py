@@ -22,7 +22,7 @@ def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
     if shape == Shape.MATRIX:
         notes = [matrix_key(result)]
     else:
-        notes = [*unlisted(result), share_note(result.table)] if shown.rows else []
+        notes = [*unlisted(result), share_note(result.table, result.member)] if shown.rows else []
     if notes := [*notes, *caveats(result)]:
         lines += ["", *(line for note in notes for line in wrapped(note, "- "))]
     return lines

@@ -17,7 +17,7 @@ from lvida_gui.canvas.highlight import Pair
 from lvida_gui.plots import axis
 from lvida_gui.plots.axis import Axis
 from lvida_gui.plots.ink import CENTRE, RIGHT, SMALL, Ink, fitted, widest
-from lvida_gui.plots.pairs import effect_tip, status_keys
+from lvida_gui.plots.pairs import effect_tip, plot_note, status_keys
 from lvida_gui.plots.plot import Plot, nearest_scroll
 from lvida_gui.plots.symbols import LINES, draw_symbols, status_color
 
@@ -44,7 +44,7 @@ class ForestPlot(Plot):
         self._texts = [self._figures(effect) for effect in self.rows]
         name = excerpt(outcome)
         if result.data is None:
-            self._axis_title = "Percent of MAGs with a causal path (not a probability)"
+            self._axis_title = f"Percent of {result.member}s with a causal path (not a probability)"
             self._extent = np.array([100.0])
         else:
             deviations = scaled or result.data.standardized
@@ -56,8 +56,9 @@ class ForestPlot(Plot):
         if weaker := len(causes) - len(table):
             notes.append(f"Not shown: {counted(weaker, 'weaker possible cause')}.")
         if others := len(result.treatments) - (outcome in result.treatments) - len(causes):
-            notes.append(f"No effect in any MAG: {counted(others, 'other variable')}.")
-        super().__init__(f"Possible causes of {name}", status_keys(result, table), " ".join(notes))
+            notes.append(f"No effect in any {result.member}: {counted(others, 'other variable')}.")
+        keys = status_keys(result, table)
+        super().__init__(f"Possible causes of {name}", keys, plot_note(result, *notes))
 
     def _figures(self, effect: Effect) -> str:
         if self.result.data:
@@ -137,7 +138,7 @@ class ForestPlot(Plot):
         return QPointF(0, nearest_scroll(self.scroll.y(), start, ROW, self.body.height()))
 
     def tip(self, key: Pair) -> str:
-        return effect_tip(self.result.effect(*key), self.result.data is not None)
+        return effect_tip(self.result.effect(*key), self.result)
 
 
 def _with_path(effect: Effect) -> float:

@@ -17,7 +17,7 @@ from lvida.effects.table import Indices
 from lvida.files.results.sheets import STATUSES
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.plots.ink import CENTRE, LEFT, RIGHT, SMALL, Ink, fitted, widest
-from lvida_gui.plots.pairs import effect_tip, status_keys
+from lvida_gui.plots.pairs import effect_tip, plot_note, status_keys
 from lvida_gui.plots.plot import Plot, nearest_scroll
 from lvida_gui.plots.symbols import draw_symbols, status_color
 from lvida_gui.theme import Colors
@@ -81,7 +81,7 @@ class HeatMap(Plot):
         self._shaded = result.data is not None and not overview
         halves = "; lower bound at left, upper at right" if self._shaded else ""
         note = f"Effect of row on column{halves}. Blank: no effect."
-        super().__init__("", status_keys(result, self._table), note)
+        super().__init__("", status_keys(result, self._table), plot_note(result, note))
 
     def _places(self, places: dict[str, int]) -> Indices:
         return np.array([places.get(name, -1) for name in self.result.graph.names], dtype=np.intp)
@@ -113,7 +113,7 @@ class HeatMap(Plot):
     def natural_frame(self, width: float) -> QSizeF:
         for _ in range(3):  # the margins grow with the width
             left, top, right, bottom = self._margins(width)
-            cell = self._fitting(width - left - right, width)
+            cell = self._fitting(width - left - right, width if self.overview else 0.52 * width)
             width = max(width, left + right + cell.width() * len(self.outcomes))
         return QSizeF(width, top + bottom + cell.height() * len(self.treatments))
 
@@ -268,7 +268,7 @@ class HeatMap(Plot):
         )
 
     def tip(self, key: Pair) -> str:
-        return effect_tip(self.result.effect(*key), self.result.data is not None)
+        return effect_tip(self.result.effect(*key), self.result)
 
 
 def _in_view(scroll: float, view: float, step: float, count: int) -> range:

@@ -88,6 +88,12 @@ class Ink:
         self.painter.setPen(QPen(QColor(color), width, style, Qt.PenCapStyle.FlatCap))
         self.painter.drawLine(QLineF(*ends))
 
+    def polyline(
+        self, points: list[tuple[float, float]], color: str, width: float, style: Qt.PenStyle
+    ) -> None:
+        self.painter.setPen(QPen(QColor(color), width, style, j=Qt.PenJoinStyle.RoundJoin))
+        self.painter.drawPolyline([QPointF(*point) for point in points])
+
     def fill(self, area: QRectF, color: str) -> None:
         self.painter.fillRect(area, QColor(color))
 

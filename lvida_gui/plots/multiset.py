@@ -9,13 +9,14 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 
 from lvida.data.names import excerpt
 from lvida.effects.multiset import Value
-from lvida.effects.result import Effect
+from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import ESTIMATED, number, percents
 from lvida.effects.status import Case, Status
 from lvida.effects.wording import explain
 from lvida_gui.plots import axis
 from lvida_gui.plots.axis import Axis
 from lvida_gui.plots.ink import Ink
+from lvida_gui.plots.pairs import plot_note
 from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.symbols import KEYS, LINES, OF_CASE, draw_symbols, status_color
 
@@ -29,21 +30,23 @@ _KEYS = {
 class MultisetPlot(Plot):
     """Its items are positions in `values`."""
 
-    def __init__(self, effect: Effect, values: Sequence[Value]) -> None:
-        self.values = values
+    def __init__(self, result: Result, effect: Effect, values: Sequence[Value]) -> None:
+        self.values, self._member = values, result.member
         self._mark = "" if effect.exact_shares else ESTIMATED
         self._shares = percents([value.share for value in values], effect.exact_shares)
         self._shown = [i for i, value in enumerate(values) if math.isfinite(value.estimate)]
         self._axis_title = f"Effect of {excerpt(effect.treatment)} on {excerpt(effect.outcome)}"
         cases = {values[index].case for index in self._shown}
         kind = "estimated shares" if self._mark else "shares"
-        notes = [f"Heights are {kind} of the MAGs, not probabilities."]
+        notes = [f"Heights are {kind} of the {result.member}s, not probabilities."]
         if len(self._shown) < len(values):
             notes.append("Some MAGs give no value.")
         if effect.status is Status.SAMPLED:
             notes.append("Sampled: there may be other values.")
+        if effect.status is Status.UNCONVERGED:
+            notes.append("EM did not converge, so the approximate values are not to be relied on.")
         keys = {OF_CASE[case]: text for case, text in _KEYS.items() if case in cases}
-        super().__init__("", keys, " ".join(notes))
+        super().__init__("", keys, plot_note(result, *notes))
 
     def natural_frame(self, width: float) -> QSizeF:
         return QSizeF(width, 150)
@@ -92,4 +95,5 @@ class MultisetPlot(Plot):
 
     def tip(self, key: int) -> str:
         value = self.values[key]
-        return f"{number(value.estimate)} in {self._shares[key]} of the MAGs\n{explain(value)}"
+        share = f"{self._shares[key]} of the {self._member}s"
+        return f"{number(value.estimate)} in {share}\n{explain(value)}"

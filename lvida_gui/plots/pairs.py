@@ -20,9 +20,14 @@ def status_keys(result: Result, table: Table) -> dict[Status, str]:
     return {status: keys[status] for status in present(table)}
 
 
-def effect_tip(effect: Effect, has_data: bool) -> str:
-    bounds = f": {interval(effect.lower, effect.upper)}" if has_data else ""
+def plot_note(result: Result, *notes: str) -> str:
+    """A plot's note, led by the conditions that go wherever the result's numbers go."""
+    return " ".join([*(f"{label}." for label in result.conditions), *notes])
+
+
+def effect_tip(effect: Effect, result: Result) -> str:
+    bounds = f": {interval(effect.lower, effect.upper)}" if result.data else ""
     return (
         f"Effect of {excerpt(effect.treatment, 200)} on {excerpt(effect.outcome, 200)}{bounds}\n"
-        f"{effect.status.capitalize()}: {status_note(effect.status)}."
+        f"{effect.status.capitalize()}: {status_note(effect.status, result.member)}."
     )

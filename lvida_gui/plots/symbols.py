@@ -18,12 +18,14 @@ KEYS = {
     Status.INCOMPLETE: "incomplete: leaves out some MAGs",
     Status.UNIDENTIFIED: "unidentified: no bounds",
     Status.SAMPLED: "sampled: may be too narrow, and approximate",
+    Status.UNCONVERGED: "unconverged: EM stopped short, so not to be relied on",
 }
 """What a legend says of each status."""
 LINES = {
     Status.APPROXIMATE: Qt.PenStyle.DashLine,
     Status.INCOMPLETE: Qt.PenStyle.DashDotLine,
     Status.SAMPLED: Qt.PenStyle.DotLine,
+    Status.UNCONVERGED: Qt.PenStyle.DashDotDotLine,
 }
 OF_CASE = {
     Case.ZERO: Status.NO_EFFECT,
@@ -38,6 +40,7 @@ _STROKES: dict[Status, list[list[tuple[float, float]]]] = {
     Status.INCOMPLETE: [[(-3.6, -3.6), (3.6, -3.6), (3.6, 3.6), (-3.6, 3.6)]],
     Status.UNIDENTIFIED: [[(-3.6, -3.6), (3.6, 3.6)], [(-3.6, 3.6), (3.6, -3.6)]],
     Status.SAMPLED: [[(0, -4.6), (4.6, 3.6), (-4.6, 3.6)]],
+    Status.UNCONVERGED: [[(0, 4.6), (4.6, -3.6), (-4.6, -3.6)]],
 }
 
 
@@ -46,6 +49,7 @@ def status_color(status: Status, colors: Colors) -> str:
         Status.NO_EFFECT: colors.muted,
         Status.IDENTIFIED: colors.good,
         Status.UNIDENTIFIED: colors.error,
+        Status.UNCONVERGED: colors.error,
         Status.SAMPLED: colors.adjusted,
     }.get(status, colors.warning)
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF
 from lvida.data.names import excerpt
 from lvida.effects.rounding import counted
 from lvida.graph.bits import closure, image
-from lvida.graph.visibility import visible_edges
+from lvida.api import check
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.plots.forest import ForestPlot
 from lvida_gui.plots.heat_map import HeatMap
@@ -28,12 +28,14 @@ _UNLIKE_UNITS = 10
 
 def _put(flow: Flow, figure: Figure, caption: str) -> None:
     area = QRectF(QPointF(), figure.size)
-    flow.figure(figure.size, lambda ink: figure.paint(ink.painter, area), caption, most_scale=0.8)
+    flow.figure(figure.size, lambda ink: figure.paint(ink.painter, area), caption, (_READABLE + 0.05, 0.8))
 
 
 def graph_section(flow: Flow, focus: Focus) -> None:
     graph = focus.result.graph
-    visible = visible_edges(graph)
+    visible = check(graph, focus.result.knowledge, focus.progress).visible
+    if focus.result.member == "DAG":  # IDA takes every edge to be unconfounded
+        visible = frozenset()
     whole = Figure(focus.drawing, visible=visible) if len(graph) <= _MOST_DRAWN else None
     caption = "The graph that produced these results"
     if focus.result.repairs:
@@ -84,13 +86,15 @@ def forest_section(flow: Flow, focus: Focus) -> None:
         scaled = spreads is not None and bool(
             spreads.max(initial=0) > _UNLIKE_UNITS * spreads.min(initial=float("inf"))
         )
-        text = f"Each line spans the effects on {excerpt(outcome)} that the MAGs allow."
+        text = f"Each line spans the effects on {excerpt(outcome)} that the {result.member}s allow."
         if result.data is None:
-            text = f"How many of the MAGs make each variable a cause of {excerpt(outcome)}."
+            text = f"How many of the {result.member}s make each variable a cause of {excerpt(outcome)}."
         elif scaled:
             text += (
                 " The units differ widely, so effects here are standardized, unlike the tables'."
             )
+        if not focus.outcomes:
+            text += " No outcome was chosen, so this is the one that most of the leading pairs share."
         flow.plot(ForestPlot(result, outcome, scaled=scaled, most=_CAUSES), focus.caption(text))
     if not focus.outcomes and not busiest:
         flow.paragraph("No pair can have an effect, so there is nothing to plot.")

@@ -40,7 +40,16 @@ def _lines(text: str, size: int, width: float) -> list[str]:
     text = excerpt(text, _LONGEST)
     if measure(text, size) <= width:
         return [text]
-    return [line.rstrip() for line in wrapped(text, size, width)]
+    # Lines break only at spaces, which keeps names and edges such as --> whole.
+    lines, used, space = [""], 0.0, measure(" ", size)
+    for word in text.split(" "):
+        needed = measure(word, size)
+        if lines[-1] and used + space + needed <= width:
+            lines[-1], used = f"{lines[-1]} {word}", used + space + needed
+        else:
+            lines += wrapped(word, size, width) if needed > width else [word]
+            used = measure(lines[-1], size)
+    return lines[1:]
 
 
 class Flow:
@@ -114,13 +123,13 @@ class Flow:
             self.put(2 * middle, partial(draw, row), keep=together)
         self.space(after)
 
-    def figure(self, size: QSizeF, paint: Draw, caption: str, most_scale: float = 1.0) -> None:
-        """A centred picture with its caption, shrunk to fit a page or, by a little, this one."""
+    def figure(self, size: QSizeF, paint: Draw, caption: str, scales: tuple[float, float]) -> None:
+        """A centred picture with its caption. It shrinks within `scales` to stay on this page."""
         below = 14 + len(_lines(caption, SMALL, self.width)) * SMALL * _LEADING
         scale = min(
-            most_scale, self.width / size.width(), (self.height - 90 - below) / size.height()
+            scales[1], self.width / size.width(), (self.height - 90 - below) / size.height()
         )
-        if 0.8 * scale <= (here := (self.room - below) / size.height()) < scale:
+        if scales[0] <= (here := (self.room - below) / size.height()) < scale:
             scale = here
 
         def draw(ink: Ink) -> None:
@@ -132,7 +141,7 @@ class Flow:
 
     def plot(self, plot: Plot, caption: str) -> None:
         whole = plot.whole(self.width)
-        self.figure(whole.size, whole.paint, caption)
+        self.figure(whole.size, whole.paint, caption, (0.78, 1.0))
 
     def table(self, table: Display) -> None:
         """Rows under a header that every page repeats. Without a header, a plain list."""
@@ -151,7 +160,7 @@ class Flow:
 
     def columns(self, items: list[str]) -> None:
         """Short items side by side, as many to a line as fit."""
-        across = int(min(max(self.width // (widest(items, SMALL) + 2 * _GAP), 1), 5))
+        across = int(min(max(self.width // (widest(items, SMALL) + _GAP + 4), 1), 6))
         padded = items + [""] * (-len(items) % across)
         widths = [(self.width + _GAP) / across - _GAP] * across
         for start in range(0, len(padded), across):
@@ -172,7 +181,7 @@ class Flow:
             widths[index] = min(wanted[index], free / (len(wanted) - done))
             free -= widths[index]
         if table.header:
-            return [width + free / len(widths) for width in widths]
+            return widths
         return [*widths[:-1], widths[-1] + free]
 
     def _row(
@@ -181,6 +190,7 @@ class Flow:
         size, line = 10 if header else SMALL, SMALL * 1.35
         columns = [_cell_lines(*pair, size) for pair in zip(cells, widths, strict=True)]
         height = line * max(map(len, columns)) + 5
+        gap = min((self.width - sum(widths)) / max(len(widths) - 1, 1), 6 * _GAP)
 
         def draw(ink: Ink) -> None:
             x = 0.0
@@ -195,7 +205,7 @@ class Flow:
                 color = LIGHT.muted if table.rows and not table.header and not index else ""
                 for row, text in enumerate(lines):
                     ink.text(start, y + row * line, text, align, size, color, bold=header)
-                x += width + _GAP
+                x += width + gap
             if table.header:
                 rule = LIGHT.text if header else LIGHT.border
                 ink.line((-4, height, self.width + 4, height), rule, 0.6)

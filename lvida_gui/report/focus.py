@@ -18,7 +18,7 @@ from lvida_gui.canvas.highlight import Pair
 
 ALL_PAIRS = 240
 """Up to this many pairs that can have an effect, the tables list them all."""
-LEADING_PAIRS = 80
+LEADING_PAIRS = 60
 _CHOSEN = 6
 
 

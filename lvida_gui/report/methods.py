@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lvida.effects.options import Method
+from lvida.effects.options import Fit, Method, Search
 from lvida.effects.ranking import status_counts
 from lvida.effects.result import Result
 from lvida.effects.rounding import counted, magnitude
@@ -18,6 +18,11 @@ REFERENCES = {
     "Drton and Richardson 2004": "Drton, M. and Richardson, T. S. (2004). Iterative conditional "
     "fitting for Gaussian ancestral graph models. Proceedings of the 20th Conference on "
     "Uncertainty in Artificial Intelligence, 130–137.",
+    "Maathuis and Colombo 2015": "Maathuis, M. H. and Colombo, D. (2015). A generalized back-door "
+    "criterion. The Annals of Statistics 43(3), 1060–1088.",
+    "Maathuis et al. 2009": "Maathuis, M. H., Kalisch, M. and Bühlmann, P. (2009). Estimating "
+    "high-dimensional intervention effects from observational data. The Annals of Statistics "
+    "37(6A), 3133–3164.",
     "Malinsky and Spirtes 2017": "Malinsky, D. and Spirtes, P. (2017). Estimating bounds on causal "
     "effects in high-dimensional and possibly confounded systems. International Journal of "
     "Approximate Reasoning 88, 371–384.",
@@ -31,6 +36,7 @@ REFERENCES = {
 }
 """Each reference under the citation by which the paragraph calls it."""
 
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NAMES = {
     Method.LV_IDA_PLUS: "LV-IDA+ (Bejos Mendoza 2020), an extension of LV-IDA (Malinsky and "
     "Spirtes 2017)",
@@ -45,7 +51,35 @@ _UNIDENTIFIED = {
 
 
 def methods_paragraph(result: Result) -> str:
-    return " ".join([*_graph(result), *(_estimates(result) if result.data else _no_data(result))])
+    if result.options.method is Method.IDA:
+        sentences = _ida(result)
+    else:
+        sentences = [*_graph(result), *(_estimates(result) if result.data else _no_data(result))]
+    if result.options.blanket:
+        sentences.append("Only the variables in the outcome's Markov blanket were treatments.")
+    return " ".join(sentences)
+
+
+def _ida(result: Result) -> list[str]:
+    size, rows = result.class_size, result.data and result.data.rows_used
+    narrowed = ", together with background knowledge," * bool(result.knowledge)
+    repaired = f", after {counted(len(result.repairs), 'repair')}," * bool(result.repairs)
+    source = counted(rows, "observation") if rows else "a covariance matrix"
+    dags = "graph (DAG)" if size.count == 1 else "graphs (DAGs)"
+    bounded = (
+        "Assuming linear relations with Gaussian errors, we bounded each total effect by its least "
+        f"and greatest value over them, from {source}. The bounds do not reflect errors in the "
+        "graph."
+    )
+    return [
+        "We assumed that there are no unmeasured common causes and no selection bias, so that the "
+        f"graph of {len(result.graph):,} variables{repaired or narrowed} stands for "
+        f"{magnitude(size)} directed acyclic {dags}.",
+        f"We used IDA (Maathuis et al. 2009), as implemented in {PROGRAM} {__version__}: in each "
+        "DAG, an effect is zero if the outcome is not a descendant of the treatment, and otherwise "
+        "the treatment's coefficient in the regression of the outcome on it and its parents.",
+        *[bounded] * bool(result.data),
+    ]
 
 
 def references(paragraph: str) -> list[str]:
@@ -61,9 +95,15 @@ def _graph(result: Result) -> list[str]:
         f"We represented the causal structure among {len(result.graph):,} variables by a partial "
         "ancestral graph, which allows for unmeasured common causes but not for selection bias "
         f"(Zhang 2008){repaired if result.repairs else ''}.",
-        f"{narrowed} stands for {magnitude(size)} maximal ancestral "
+        f"{narrowed} stands for {_typeset(magnitude(size))} maximal ancestral "
         f"{'graph (MAG' if size.count == 1 else 'graphs (MAGs'}; Richardson and Spirtes 2002).",
     ]
+
+
+def _typeset(count: str) -> str:
+    """6.6e43 as a paper would print it."""
+    mantissa, _, power = count.partition("e")
+    return f"{mantissa}×10{power.translate(_RAISED)}" if power else count
 
 
 def _no_data(result: Result) -> list[str]:
@@ -77,19 +117,34 @@ def _no_data(result: Result) -> list[str]:
 def _estimates(result: Result) -> list[str]:
     rows, method = result.data and result.data.rows_used, result.options.method
     source = counted(rows, "observation") if rows else "a covariance matrix"
+    criterion = "generalized adjustment criterion (Perković et al. 2018)"
+    chosen = "a minimal such set"
+    if method is Method.LV_IDA and result.options.search is Search.ENUMERATE:
+        criterion, chosen = "generalized back-door criterion (Maathuis and Colombo 2015)", "D-SEP"
     return [
         f"Assuming linear relations with Gaussian errors, we bounded each total effect by its "
         f"least and greatest value over these MAGs, from {source}, using {_NAMES[method]}, as "
         f"implemented in {PROGRAM} {__version__}.",
         "In each MAG the effect was zero if the outcome was not a descendant of the treatment. "
-        "Where the generalized adjustment criterion (Perković et al. 2018) admitted a set, it was "
-        "the treatment's coefficient in the regression of the outcome on the treatment and a "
-        "minimal such set.",
-        _UNIDENTIFIED[method],
+        f"Where the {criterion} admitted a set, it was the treatment's coefficient in the "
+        f"regression of the outcome on the treatment and {chosen}.",
+        _em(result) if result.options.fit is Fit.EM else _UNIDENTIFIED[method],
         *_sampled(result),
         "The bounds reflect doubt about the orientation of edges, not sampling error or errors in "
         "the graph.",
     ]
+
+
+def _em(result: Result) -> str:
+    text = (
+        "Otherwise it was approximated by the sum over directed paths in the MAG's canonical DAG, "
+        "fitted by expectation-maximization with Newton steps (the best of "
+        f"{counted(result.options.restarts, 'random start')}, seed {result.options.seed}). Bounds "
+        f"that include such a value assume that {CANONICAL.format('')}."
+    )
+    if count := status_counts(result).get(Status.UNCONVERGED):
+        text += f" For {counted(count, 'pair')}, marked unconverged, a fit did not converge."
+    return text
 
 
 def _sampled(result: Result) -> list[str]:

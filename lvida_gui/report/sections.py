@@ -12,6 +12,7 @@ from lvida.effects.rounding import counted, number, percents
 from lvida.effects.status import Case
 from lvida.effects.wording import caveats, describe, invisible_edges, overview, status_note
 from lvida.files.results.display import Display, pairs_display, share_note, unlisted
+from lvida.files.results.em import em_display
 from lvida.files.results.provenance import Fact, data_facts, graph_facts, setting_facts
 from lvida.files.results.sheets import braced
 from lvida_gui.plots.ink import SMALL
@@ -25,6 +26,8 @@ _SETS_OF_A_PAIR = 3
 _VALUES_EXAMINED = 6
 _MOST_EDGES = 1500
 _MOST_FACTS = 150
+_MOST_FITS = 30
+_MOST_VARIABLES = 60
 
 
 def _findings(flow: Flow, focus: Focus) -> None:
@@ -36,12 +39,12 @@ def _findings(flow: Flow, focus: Focus) -> None:
         flow.paragraph(f"{finding.reason} {finding.assumes}", SMALL, muted=True, bullet="")
     others = [effect for effect in focus.leading if effect[:2] not in focus.chosen]
     if others := others[: max(_FINDINGS - len(focus.chosen), 0)]:
-        order = "whose bounds lie farthest from zero, in standard deviations"
+        order = "how far their standardized bounds stay from zero"
         if result.data is None:
-            order = "that have a causal path in the most MAGs"
-        among = " that involve the treatment or outcome" * bool(focus.treatments or focus.outcomes)
-        lead = f"Among the {'other ' * bool(focus.chosen)}pairs{among}, first those {order}:"
-        flow.paragraph(lead, keep=True)
+            order = f"the share of {result.member}s with a causal path"
+        first = ", with those of the treatment or outcome first" * bool(focus.treatments or focus.outcomes)
+        flow.space(4)
+        flow.paragraph(f"Leading {'other ' * bool(focus.chosen)}pairs, ranked by {order}{first}:", keep=True)
     for effect in others:
         finding = describe(result, effect.treatment, effect.outcome)
         flow.paragraph(finding.verdict, bullet=effect.status, keep=True, after=1)
@@ -55,21 +58,21 @@ def _findings(flow: Flow, focus: Focus) -> None:
 def _intervals(flow: Flow, focus: Focus) -> None:
     result, listed = focus.result, focus.listed
     if focus.complete:
-        lead = f"{counted(len(listed), 'pair')} can have an effect."
+        lead = f"{len(listed):,} of {counted(len(result), 'pair')} can have an effect."
     else:
         lead = (
             f"{len(result.table):,} pairs can have an effect. These are the {len(listed)} leading "
             "ones, in the order of the findings; a CSV export lists every pair."
         )
-    flow.paragraph(" ".join([lead, *unlisted(result)]), keep=bool(len(listed)))
+    flow.paragraph(lead, keep=bool(len(listed)))
     if len(listed):
         table = pairs_display(result, listed)
-        cases = "Zero, Adjusted and Unidentified give the share of MAGs in each case."
-        flow.table(table._replace(notes=[cases, *table.notes]))
+        cases = f"Zero, Adjusted and Unidentified give the share of {result.member}s in each case."
+        flow.table(table._replace(notes=[*unlisted(result), cases, *table.notes]))
 
 
 def _adjustment(flow: Flow, focus: Focus) -> None:
-    rows = []
+    rows, member = [], focus.result.member
     for effect, values in focus.values:
         shares = percents([value.share for value in values], effect.exact_shares)
         sets = [pair for pair in zip(values, shares, strict=True) if pair[0].case is Case.ADJUSTED]
@@ -81,16 +84,16 @@ def _adjustment(flow: Flow, focus: Focus) -> None:
             rows.append([*effect[:2], counted(more, "rarer set"), "", "", effect.status])
     among = "" if focus.complete else " among the leading pairs"
     if not rows:
-        flow.paragraph(f"No effect{among} is identified by adjustment in any MAG examined.")
+        flow.paragraph(f"No effect{among} is identified by adjustment in any {member} examined.")
         return
     flow.paragraph(
-        f"The effects{among} that adjustment identifies in some MAG. Each value is the treatment's "
-        "coefficient when the outcome is regressed on it and the set, and holds only in the stated "
-        "share of MAGs. The status is that of the pair as a whole.",
+        f"The effects{among} that adjustment identifies in some {member}. Each value is the "
+        "treatment's coefficient when the outcome is regressed on it and the set, and holds only "
+        f"in the stated share of {member}s. The status is that of the pair as a whole.",
         keep=True,
     )
     header = "Treatment", "Outcome", "Adjust for", "Value", "Share", "Status"
-    flow.table(Display(header, rows, (3, 4), [share_note(focus.listed)]))
+    flow.table(Display(header, rows, (3, 4), [share_note(focus.listed, member)]))
 
 
 def _assumptions(flow: Flow, focus: Focus) -> None:
@@ -101,9 +104,8 @@ def _assumptions(flow: Flow, focus: Focus) -> None:
         keep=True,
     )
     counts = status_counts(focus.result)
-    rows = [
-        (s, f"{n:,}", status_note(s)[0].upper() + status_note(s)[1:]) for s, n in counts.items()
-    ]
+    notes = {status: status_note(status, focus.result.member) for status in counts}
+    rows = [(s, f"{counts[s]:,}", note[0].upper() + note[1:]) for s, note in notes.items()]
     flow.table(Display(("Status", "Pairs", "What the bounds rest on"), rows, (1,), ()))
     resting: dict[tuple[str, str], list[str]] = {}
     for effect, values in focus.values:
@@ -136,11 +138,19 @@ def _facts(flow: Flow, facts: Iterable[Fact]) -> None:
 
 
 def _data(flow: Flow, focus: Focus) -> None:
-    _facts(flow, data_facts(focus.result.data))
+    result = focus.result
+    _facts(flow, data_facts(result.data))
+    if result.deviations is not None and len(result.graph) <= _MOST_VARIABLES:
+        flow.paragraph("Standard deviations, after any transform:", SMALL, muted=True, keep=True, after=2)
+        spreads = zip(result.graph.names, result.deviations.tolist(), strict=True)
+        flow.columns([f"{name}: {number(spread)}" for name, spread in spreads])
 
 
 def _settings(flow: Flow, focus: Focus) -> None:
     _facts(flow, [*graph_facts(focus.result), *setting_facts(focus.result)])
+    if focus.result.em:
+        flow.heading("Convergence of EM", 12)
+        flow.table(em_display(focus.result, _MOST_FITS))
 
 
 def _methods(flow: Flow, focus: Focus) -> None:

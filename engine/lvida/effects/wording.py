@@ -18,7 +18,7 @@ from lvida.effects.rounding import ESTIMATED, counted, magnitude, number, percen
 from lvida.effects.status import Case, Status
 from lvida.gaussian.sample import DataSummary
 
-SHARES = "Shares are fractions of the {}s, not probabilities."
+SHARES = "Shares are fractions of the MAGs, not probabilities."
 ESTIMATED_SHARES = f"A share marked {ESTIMATED} is estimated from a sample of MAGs, not counted."
 CANONICAL = (
     "no hidden cause lies behind an invisible edge, and that the canonical DAG, with one hidden "
@@ -196,7 +196,7 @@ def overview(result: Result) -> str:
     return ". ".join([*result.conditions, graph, data, pairs]) + "."
 
 
-def status_note(status: Status, member: str = "MAG") -> str:
+def status_note(status: Status, member: str) -> str:
     """What a status means and assumes in a result with this `member`, for legends and footnotes."""
     if member == "DAG" and status in _IDA_NOTES:
         return _IDA_NOTES[status]

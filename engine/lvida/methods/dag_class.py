@@ -8,20 +8,36 @@ recursion counts the DAGs, lists them, and counts those that give a node each se
 from __future__ import annotations
 
 import math
+import random
+from bisect import bisect
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
+from lvida.equivalence.circles import Circles
 from lvida.equivalence.clauses import Choice
 from lvida.equivalence.counting import ClassSize
-from lvida.equivalence.mag_class import Circles, MagClass
+from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError, LimitError
 from lvida.graph.bits import components, image, lowest, mask, members
+from lvida.graph.conversion import sparsest_member
+from lvida.graph.graph import Graph
 from lvida.methods.zml import combinations
 from lvida.progress import Progress, silent
 
-MAX_WORK = 4_000_000
-"""The most nodes that counting may visit. A clique of 15 stays within it."""
+MAX_CLIQUE = 13
+"""The most nodes that undirected edges may all join. Each one more doubles the sets of parents."""
+MAX_WORK = 2_500_000
+"""The most nodes that counting may visit."""
+_TOO_DENSE = (
+    "{}, which is too dense for IDA: it must visit each possible set of parents. "
+    "Orient some of the edges."
+)
 _PAG_INSTEAD = "IDA needs a CPDAG or a DAG: learn one with PC, or use LV-IDA+ on this graph."
+
+
+class HiddenCauseError(InputError):
+    """Every MAG of a class has a <-> edge, so IDA cannot be run on it."""
 
 
 class _Part(NamedTuple):
@@ -45,8 +61,20 @@ class _Solved(NamedTuple):
     splits: list[_Split]
 
 
+def _largest_clique(mags: MagClass) -> int:
+    """The size of a large clique of o-o edges; the largest, unless some have been given marks."""
+    marks, largest = mags.marks, 0
+    undirected = [marks.circles(v) & marks.far_circles(v) for v in range(len(marks))]
+    for node, parents in enumerate(sparsest_member(mags.pag).far_tails):
+        size, left = 1, parents & undirected[node]
+        while left:
+            size, left = size + 1, left & undirected[lowest(left)]
+        largest = max(largest, size)
+    return largest
+
+
 class DagClass:
-    """The members of `mags` without a <-> edge. Raises InputError if there are none."""
+    """The members of `mags` without a <-> edge. Raises HiddenCauseError if there are none."""
 
     def __init__(self, mags: MagClass, progress: Progress = silent) -> None:
         self._progress, self._work = progress, 0
@@ -57,7 +85,12 @@ class DagClass:
         for node, spouses in enumerate(marks.spouse_sets()):
             if spouses:
                 edge = f"{pag.names[node]} <-> {pag.names[lowest(spouses)]}"
-                raise InputError(f"No DAG fits: {edge} stands for a hidden cause. {_PAG_INSTEAD}")
+                raise HiddenCauseError(
+                    f"No DAG fits: {edge} stands for a hidden cause. {_PAG_INSTEAD}"
+                )
+        if (clique := _largest_clique(mags)) > MAX_CLIQUE:
+            found = f"Undirected edges join each two of {clique} variables (limit: {MAX_CLIQUE})"
+            raise LimitError(_TOO_DENSE.format(found))
         # In a DAG, one settled mark directs the whole edge.
         children = [out | into for out, into in zip(marks.tails, marks.far_arrows, strict=True)]
         needs = [
@@ -67,7 +100,7 @@ class DagClass:
         directed = {v: own & ~self._near[v] for v, own in enumerate(children)}
         top = self._split(directed, parts, (*needs, *mags.choices))
         if top is None:
-            raise InputError(f"Every MAG that fits has a hidden cause. {_PAG_INSTEAD}")
+            raise HiddenCauseError(f"Every MAG that fits has a hidden cause. {_PAG_INSTEAD}")
         self._top = top
         tails = top.tails | self._example(top.parts)
         self.circles = Circles(mags.circles.mag(tails), ends, tails)
@@ -79,6 +112,16 @@ class DagClass:
     def listed(self) -> Iterator[int]:
         """Every DAG once, lazily, as `circles` names it."""
         return self._members(self._top)
+
+    def sample(self, rng: random.Random) -> Graph:
+        """A uniformly random DAG."""
+        tails, splits = 0, [self._top]
+        for split in splits:
+            tails |= split.tails
+            for part in split.parts:
+                ranks = list(accumulate(inner.dags for inner in self._solved[part].splits))
+                splits.append(self._solved[part].splits[bisect(ranks, rng.randrange(ranks[-1]))])
+        return self.circles.mag(tails)
 
     def scenarios(self, node: int) -> Iterator[tuple[int, float]]:
         """For each set of parents that a node can have, one DAG and the share of those like it."""
@@ -145,10 +188,7 @@ class DagClass:
             self._work += part.nodes.bit_count()
             self._progress("Counting DAGs", self._work / MAX_WORK)
             if self._work > MAX_WORK:
-                raise LimitError(
-                    "The undirected edges are too many and too dense for IDA, which must visit "
-                    "each possible set of parents. Orient some of them."
-                )
+                raise LimitError(_TOO_DENSE.format("The undirected edges form a large tangle"))
             if split := self._split(*self._rooted(part.nodes, source), part.needs):
                 splits.append(split)
         example = splits[0].tails | self._example(splits[0].parts) if splits else 0

@@ -13,7 +13,7 @@ from lvida.graph.bits import closure, mask, members
 from lvida.methods.blanket import possible_descendants
 from lvida.methods.builders import ParentBuilder
 from lvida.methods.dag_class import DagClass
-from lvida.methods.zml import DEFAULT_SEARCH, Dial, combinations, group_members, require_listable
+from lvida.methods.zml import DEFAULT_SEARCH, combinations, group_members, require_listable
 from lvida.progress import Progress
 
 _STAGE = "Estimating in each {}"
@@ -54,7 +54,7 @@ def record_listed(
             require_listable(size, remedy=remedy)
             jobs.append((treatment, affected, asked, groups))
     listed: dict[int, list[int]] = {}
-    dial = Dial(circles)
+    walker = mags.walker()
     for done, (treatment, affected, asked, groups) in enumerate(jobs):
         for number in groups:
             if number not in listed:
@@ -70,7 +70,8 @@ def record_listed(
             if not count & 63:
                 progress(_STAGE.format("MAG"), (done + count / total) / len(jobs))
             share = math.prod([by[tails & span] for by, span in zip(shares, own, strict=True)])
-            builder.record(dial.show(tails | rest), tails | rest, treatment, affected, share)
+            walker.jump(tails | rest)
+            builder.record(walker.mag, walker.tails, treatment, affected, share)
 
 
 def _alike(listed: list[int], asked: int) -> dict[int, float]:
@@ -96,7 +97,7 @@ def ida_plan(
 
     They agree, since a treatment's parents also settle which nodes are its descendants.
     """
-    builder, dial, descendants = ParentBuilder(mags), Dial(dags.circles), possible_descendants(mags)
+    builder, walker, descendants = ParentBuilder(mags), mags.walker(), possible_descendants(mags)
     causes = members(mask(v for v in treatments if descendants[v] & outcomes))
     listed = [] if local else _every_dag(dags, progress)
     for done, treatment in enumerate(causes):
@@ -106,7 +107,8 @@ def ida_plan(
         found = dags.scenarios(treatment) if local else _alike(listed, at_node).items()
         for tails, share in found:
             progress(_STAGE.format("DAG"), done / len(causes))
-            builder.record(dial.show(tails), tails, treatment, affected, share)
+            walker.jump(tails)
+            builder.record(walker.mag, tails, treatment, affected, share)
     return replace(builder.build(), circles=dags.circles)
 
 

@@ -12,11 +12,9 @@ from itertools import tee
 
 from lvida.effects.rounding import magnitude
 from lvida.equivalence.counting import ClassSize
-from lvida.equivalence.mag_class import Circles, MagClass
+from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.moves import can_flip, keeps_choices
 from lvida.errors import LimitError
-from lvida.graph.bits import members
-from lvida.graph.marks import Marks
 
 MAX_LISTED = 1_000_000
 DEFAULT_SEARCH = "The default search (local) gives the same bounds without listing."
@@ -30,25 +28,11 @@ def require_listable(size: ClassSize, member: str = "MAG", remedy: str = DEFAULT
         )
 
 
-class Dial:
-    """One changeable graph that turns into any member of a class, as `circles` names them."""
-
-    def __init__(self, circles: Circles) -> None:
-        self._ends, self._tails = circles.ends, circles.base_tails
-        self._marks = circles.base.thaw()
-
-    def show(self, tails: int) -> Marks:
-        flip, ends = self._marks.flip, self._ends
-        for mark in members(tails ^ self._tails):
-            flip(*ends[mark])
-        self._tails = tails
-        return self._marks
-
-
 def group_members(mags: MagClass, number: int) -> Iterator[int]:
     """Each way to fill in one group of circles, as `mags.circles` names its tails."""
-    group, offset, size = mags.groups[number], mags.offsets[number], mags.censuses[number].size
-    choices, dial = mags.choices, Dial(mags.circles)
+    group, offset = mags.groups[number], mags.offsets[number]
+    choices, walker = mags.choices, mags.walker()
+    mag = walker.mag
     others = mags.circles.base_tails & ~(group.formula.real << offset)
     ends = [(1 << mark, a, b) for mark, (a, b) in enumerate(group.ends, offset)]
     seen: set[int] = set()
@@ -59,7 +43,7 @@ def group_members(mags: MagClass, number: int) -> Iterator[int]:
         while stack:
             tails = stack.pop()
             yield tails
-            mag = dial.show(tails | others)
+            walker.jump(tails | others)
             for bit, a, b in ends:
                 if (
                     tails ^ bit not in seen
@@ -68,7 +52,7 @@ def group_members(mags: MagClass, number: int) -> Iterator[int]:
                 ):
                     seen.add(tails ^ bit)
                     stack.append(tails ^ bit)
-        if size.exact and len(seen) == size.count:
+        if mags.censuses[number].size == ClassSize(len(seen)):
             return
 
 

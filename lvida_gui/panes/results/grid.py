@@ -55,12 +55,17 @@ class Column(NamedTuple):
     numeric: bool = False
     tip: str = ""
 
+    def over(self, member: str) -> Column:
+        """The same column for a class of DAGs, if that is what `member` names."""
+        title, tip = (text.replace("MAG", member) for text in (self.title, self.tip))
+        return self._replace(title=title, tip=tip)
+
 
 def number_sample(*columns: Floats) -> str:
     """The longest text that these numbers need, since one cut short would be misread."""
     sizes = [np.abs(column[column != 0]) for column in columns]
     ends = [pick.reduce(s) for s in sizes if len(s) for pick in (np.fmin, np.fmax)]
-    return max(["-0.0000", *(number(-end) for end in ends)], key=len)
+    return max(["-0.000", *(number(-end) for end in ends)], key=len)
 
 
 class Lines(QAbstractTableModel):

@@ -115,7 +115,8 @@ class Headline(QScrollArea):
             text.setText(sentence)
         certain = status in (Status.NO_EFFECT, Status.IDENTIFIED)
         set_role(self._texts[2], "muted" if certain else "warning")
-        self._symbol.setToolTip(plain_tip(f"{status.capitalize()}: {status_note(status)}."))
+        note = status_note(status, showing.result.member)
+        self._symbol.setToolTip(plain_tip(f"{status.capitalize()}: {note}."))
         self._draw_symbol()
 
     def _draw_symbol(self) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from lvida.data.names import excerpt, listing
 from lvida.effects.multiset import Value
+from lvida.effects.result import Result
 from lvida.effects.rounding import number
 from lvida.effects.status import Case
 from lvida.effects.wording import explain
@@ -24,7 +25,7 @@ def causal_edges(mag: Graph, treatment: str, outcome: str) -> list[Pair]:
     return [(names[a], names[b]) for a in members(between) for b in members(mag.tails[a] & between)]
 
 
-def of_pair(values: Sequence[Value]) -> Highlight:
+def of_pair(values: Sequence[Value], member: str) -> Highlight:
     """On the drawing: the paths behind the extreme values, and the set if there is only one."""
     x, y = values[0].treatment, values[0].outcome
     causal = [value for value in values if value.case is not Case.ZERO]
@@ -36,23 +37,24 @@ def of_pair(values: Sequence[Value]) -> Highlight:
     elif len(values) == 1:
         caption = f"Causal paths {between}."
     else:
-        caption = f"Paths {between} that are causal in some MAG."
+        caption = f"Paths {between} that are causal in some {member}."
     adjusted = next(iter(sets)) if len(sets) == 1 else ()
     if adjusted:
         partly = any(value.case is Case.UNIDENTIFIED for value in causal)
         caption += f" {'Some MAGs adjust' if partly else 'Adjust'} for {listing(adjusted, 4)}."
     elif len(sets) > 1:
-        caption += " The adjustment set differs among MAGs: see Values."
+        caption += f" The adjustment set differs among {member}s: see Values."
     return Highlight(None, (x, y), tuple(sorted(edges)), adjusted, x, y, caption)
 
 
-def of_value(value: Value, has_data: bool, canonical: bool) -> Highlight:
+def of_value(value: Value, result: Result, canonical: bool) -> Highlight:
     """A MAG that gives the value, with its causal paths and its adjustment set."""
-    x, y = value.treatment, value.outcome
+    x, y, has_data = value.treatment, value.outcome, result.data is not None
     gives = f"gives {number(value.estimate)}" if has_data else f"makes the effect {value.case}"
     if value.case is Case.UNIDENTIFIED and has_data:
         gives = "has no adjustment set"
-    subject = "The canonical DAG of a MAG" if canonical else "A MAG"
+    canonical = canonical and result.member == "MAG"
+    subject = "The canonical DAG of a MAG" if canonical else f"A {result.member}"
     edges = tuple(causal_edges(value.mag, x, y))
     shown = of_mag(value.mag, value, canonical, f"{subject} that {gives}. {explain(value)}")
     labels = {(edge.a, edge.b): "invisible" for edge in value.invisible}

@@ -9,6 +9,7 @@ from itertools import count
 from PySide6.QtWidgets import QCheckBox
 
 from lvida.data.names import excerpt
+from lvida.effects.result import Result
 from lvida.effects.rounding import magnitude, number
 from lvida.effects.status import Case
 from lvida.effects.wording import explain
@@ -49,6 +50,9 @@ class MagsTab(Tab):
         self._seeds = count()
         self._job: Job | None = None
 
+    def title_for(self, result: Result) -> str:
+        return f"{result.member}s"
+
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result:
             self._rank = -1
@@ -66,10 +70,12 @@ class MagsTab(Tab):
         if self._place and not self._place.drawn:
             self._rank = min(self._rank, self._place.number - 1)  # Next returns to this one
         self._place = self.visited = None
-        self.grid.fill(_COLUMNS, 0, lambda row: Line(()))
         if self.showing:
             size = self.showing.result.class_size
-            self.position.setText(f"{magnitude(size)} MAG{'s' * (size.count > 1)}")
+            member = self.showing.result.member
+            self.position.setText(f"{magnitude(size)} {member}{'s' * (size.count > 1)}")
+            self.canonical.setVisible(member == "MAG")
+            self.grid.fill([column.over(member) for column in _COLUMNS], 0, lambda row: Line(()))
             self.effect.setText(
                 "Each settles every circle. Next or Random shows one on the canvas."
             )
@@ -112,13 +118,17 @@ class MagsTab(Tab):
             self.message.emit("That was the last MAG.")
             self._step(-1)
             return
-        self.visited, (mag, value), result = visited, visited, self.showing.result
-        which = "A random MAG" if self._place.drawn else f"MAG {self._place.number + 1:,}"
+        self.visited, (mag, value, _), result = visited, visited, self.showing.result
+        which = f"{result.member} {self._place.number + 1:,}"
+        if self._place.drawn:
+            which = f"A random {result.member}"
         position = f"{which} of {magnitude(result.class_size)}"
         self.position.setText(position)
         amount = number(value.estimate) if math.isfinite(value.estimate) else str(value.case)
         if value.case is Case.UNIDENTIFIED and math.isfinite(value.estimate):
             amount = f"unidentified; its canonical DAG gives {amount}"
+        if not visited.converged:
+            amount += ", by an EM fit that did NOT converge"
         pair = f"{excerpt(value.treatment)} on {excerpt(value.outcome)}"
         self.effect.setText(f"Here the effect of {pair} is {amount}. {explain(value)}")
         circled = [edge for edge in result.graph.edges if Mark.CIRCLE in edge[2:]]
@@ -128,7 +138,7 @@ class MagsTab(Tab):
             cells = [excerpt(str(edge), 400) for edge in (drawn, mag.edge(drawn.a, drawn.b))]
             return Line(cells, tip=cells[1])
 
-        self.grid.fill(_COLUMNS, len(circled), line)
-        canonical = self.canonical.isChecked()
+        self.grid.fill([column.over(result.member) for column in _COLUMNS], len(circled), line)
+        canonical = self.canonical.isChecked() and result.member == "MAG"
         caption = f"{position}, as its canonical DAG." if canonical else f"{position}."
         self.highlighted.emit(highlights.of_mag(mag, value, canonical, caption))

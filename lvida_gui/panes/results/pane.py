@@ -14,6 +14,8 @@ from lvida.effects.result import Result
 from lvida.study import Study
 from lvida_gui.canvas.highlight import Highlight, Pair
 from lvida_gui.document import Document
+from lvida_gui.methods.compare_tab import CompareTab
+from lvida_gui.methods.em_tab import EmTab
 from lvida_gui.panes.results import highlights
 from lvida_gui.panes.results.charts import ForestTab, HeatMapTab
 from lvida_gui.panes.results.exports import Exports
@@ -24,10 +26,18 @@ from lvida_gui.panes.results.table import TableTab
 from lvida_gui.panes.results.values import ValuesTab
 from lvida_gui.plots.ink import CENTRE, Ink, measure
 from lvida_gui.theme import theme
-from lvida_gui.widgets import label
+from lvida_gui.widgets import Banner, label, plain_tip
 from lvida_gui.worker import Job, Worker
 
-TABS: tuple[type[Tab], ...] = (TableTab, HeatMapTab, ForestTab, ValuesTab, MagsTab)
+TABS: tuple[type[Tab], ...] = (
+    TableTab,
+    HeatMapTab,
+    ForestTab,
+    ValuesTab,
+    MagsTab,
+    CompareTab,
+    EmTab,
+)
 _RANKED = 20_000
 
 
@@ -68,6 +78,7 @@ class ResultsPane(QWidget):
         self.chooser, self.headline, self.tabs = Chooser(), Headline(), QTabWidget()
         self.exports = Exports(self, document, worker)
         self.export_actions = self.exports.actions
+        self.conditions = Banner()
         self._placeholder = label(role="muted")
         self._lay_out()
         for kind in TABS:
@@ -91,7 +102,7 @@ class ResultsPane(QWidget):
         column = QVBoxLayout(body)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for part in (self.chooser, self.headline, self.tabs):
+        for part in (self.conditions, self.chooser, self.headline, self.tabs):
             column.addWidget(part)
         self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._placeholder.setMargin(24)
@@ -125,8 +136,20 @@ class ResultsPane(QWidget):
             self.showing = None
         else:
             self.showing = Showing(result, self._document.study, self._opening_pair(result))
+            self._show_method(result)
         self._pages.setCurrentIndex(int(result is not None))
         self._present()
+
+    def _show_method(self, result: Result) -> None:
+        for index in range(self.tabs.count()):
+            if isinstance(tab := self.tabs.widget(index), Tab):
+                self.tabs.setTabText(index, title := tab.title_for(result))
+                self.tabs.setTabVisible(index, bool(title))
+        labels = list(result.conditions)
+        if not all(fit.converged for fit in result.em):
+            labels.append("EM did not converge for some pairs: see the EM tab")
+        self.conditions.say(" ".join(f"{text}." for text in labels), "warning")
+        self.conditions.setToolTip(plain_tip("\n".join(result.notes)))
 
     def set_stale(self, stale: bool) -> None:
         """A stale result is dimmed, and can be neither exported nor shown on the canvas."""
@@ -145,7 +168,7 @@ class ResultsPane(QWidget):
         if self.showing and _has(self.showing.result, (treatment, outcome)):
             self._wanted = treatment, outcome
             self._turn_to(self._wanted)
-            self._light(highlights.of_pair(self.showing.values))
+            self._light(highlights.of_pair(self.showing.values, self.showing.result.member))
 
     def clear_highlight(self) -> None:
         """The canvas has stopped showing this pane's highlight."""

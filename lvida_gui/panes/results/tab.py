@@ -59,6 +59,10 @@ class Tab(QWidget):
             row.addWidget(widget, int(place == stretch))
         self.column.addLayout(row)
 
+    def title_for(self, result: Result) -> str:
+        """The tab's title. It is hidden for a result that gives it none."""
+        return self.title
+
     def present(self, showing: Showing) -> None:
         before, self.showing = self.showing, showing
         if before is not showing:

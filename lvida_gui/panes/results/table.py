@@ -161,7 +161,8 @@ class TableTab(Tab):
         self.grid.lines.symbol_column = fields.index("status")
         line = partial(_line, result, keys, keys_of(result, result.table))
         bounds = () if result.data else range(2, fields.index("status"))
-        self.grid.fill(_columns(result.table, fields), len(keys), line, bounds)
+        columns = [column.over(result.member) for column in _columns(result.table, fields)]
+        self.grid.fill(columns, len(keys), line, bounds)
         self.count.setText(f"{len(keys):,} of {len(result):,}")
         if self._reveal or not unmoved:
             if before and not same_names:
@@ -243,7 +244,7 @@ def _columns(table: Table, fields: list[str]) -> list[Column]:
 def _line(result: Result, keys: Indices, known: Indices, row: int) -> Line:
     effect = next(effects(result, rows_of(result, keys[row : row + 1], known)))
     cells = [excerpt(cell, 200) for cell in pair_cells(effect)]
-    tip = effect_tip(effect, result.data is not None)
+    tip = effect_tip(effect, result)
     return Line(cells, effect.status, tip, effect.status is Status.NO_EFFECT)
 
 

@@ -37,7 +37,8 @@ class ValuesTab(Tab):
         self.canonical = QCheckBox("Canonical DAG")
         self.column.addWidget(self.view, 5)
         self.column.addWidget(self.grid, 4)
-        self.add_row(label("Select a value to see a MAG that gives it.", "muted"), self.canonical)
+        self._hint = label(role="muted")
+        self.add_row(self._hint, self.canonical)
         self.view.picked.connect(self.grid.selectRow)
         self.grid.selectionModel().selectionChanged.connect(self._show_selected)
         self.canonical.toggled.connect(self._show_selected)
@@ -53,20 +54,21 @@ class ValuesTab(Tab):
             )
 
         self.clear_highlight()
-        self.grid.fill(_COLUMNS, len(values), line, hidden=() if showing.result.data else (1,))
+        result = showing.result
+        columns = [column.over(result.member) for column in _COLUMNS]
+        self.grid.fill(columns, len(values), line, hidden=() if result.data else (1,))
+        self._hint.setText(f"Select a value to see a {result.member} that gives it.")
+        self.canonical.setVisible(result.member == "MAG")
         if new_pair:
             self.grid.scrollToTop()
-        self.view.set_plot(MultisetPlot(effect, values) if showing.result.data else None)
+        self.view.set_plot(MultisetPlot(result, effect, values) if result.data else None)
         self.view.setVisible(self.view.plot is not None)
 
     def _show_selected(self) -> None:
         if self.showing and (rows := self.grid.selected_rows()):
-            value, has_data = (
-                self.showing.values[rows[0].start],
-                self.showing.result.data is not None,
-            )
+            value, result = self.showing.values[rows[0].start], self.showing.result
             self.view.select(rows[0].start)
-            self.highlighted.emit(highlights.of_value(value, has_data, self.canonical.isChecked()))
+            self.highlighted.emit(highlights.of_value(value, result, self.canonical.isChecked()))
 
     def clear_highlight(self) -> None:
         self.grid.clearSelection()

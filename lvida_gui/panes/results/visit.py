@@ -8,8 +8,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from lvida.effects.multiset import Value
-from lvida.equivalence.mag_class import MagClass
+from lvida.effects.options import Method
 from lvida.graph.graph import Graph
+from lvida.methods.members import MagList
+from lvida.methods.zml import MAX_LISTED
 from lvida.progress import Progress, silent
 from lvida.study import Study
 
@@ -24,19 +26,21 @@ class Place(NamedTuple):
 class Visit(NamedTuple):
     mag: Graph
     value: Value
+    converged: bool
 
 
 def visit(
     study: Study, place: Place, treatment: str, outcome: str, progress: Progress = silent
 ) -> Visit | None:
     """None if the listing ends before that rank."""
-    mags = MagClass(study.graph, study.knowledge, progress)
+    dags = study.options.method is Method.IDA
+    mags = MagList(study.graph, study.knowledge, first=MAX_LISTED, dags=dags, progress=progress)
     if place.drawn:
         mag = mags.sample(random.Random(place.number))
-    elif (listed := next(islice(mags.members(), place.number, None), None)) is None:
+    elif (listed := next(islice(mags, place.number, None), None)) is None:
         return None
     else:
         mag = listed
     alone = replace(study, drawing=replace(study.drawing, graph=mag))
     result = alone.estimate(progress, treatments=[treatment], outcomes=[outcome])
-    return Visit(mag, result.values(treatment, outcome)[0])
+    return Visit(mag, result.values(treatment, outcome)[0], all(fit.converged for fit in result.em))

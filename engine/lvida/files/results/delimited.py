@@ -12,6 +12,7 @@ from lvida.files.results.sheets import (
     STATUSES,
     Cell,
     Sheet,
+    labelled,
     pair_columns,
     pair_lines,
     rows_used,
@@ -55,7 +56,8 @@ def sheet_lines(sheet: Sheet, separator: str, decimal: str = ".") -> Iterator[st
 
 def every_pair(result: Result, separator: str, progress: Progress = silent) -> Iterator[str]:
     """The lines of `pairs_sheet` for all requested pairs, without building their table."""
-    end = f"{separator}{rows_used(result) or ''}\n"
+    last = labelled(result, ["rows_used"], [[rows_used(result)]])
+    headings, end = (separator + line for line in sheet_lines(last, separator))
 
     def tails(table: Table) -> list[str]:
         columns = []
@@ -68,5 +70,5 @@ def every_pair(result: Result, separator: str, progress: Progress = silent) -> I
     def field(name: str) -> str:
         return text_field(name) + separator
 
-    yield separator.join([*pair_columns(result.table), "rows_used"]) + "\n"
+    yield separator.join(pair_columns(result.table)) + headings
     yield from pair_lines(result, field, field, tails, progress)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import interval, number, percents
+from lvida.effects.rounding import counted, interval, number, percents
 from lvida.effects.status import Status
 from lvida.effects.table import Table
 from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain, status_note
@@ -20,6 +20,7 @@ LETTERS = {
     Status.INCOMPLETE: "i",
     Status.UNIDENTIFIED: "u",
     Status.SAMPLED: "s",
+    Status.UNCONVERGED: "!",
 }
 """What follows the bounds in a matrix, which has no column for the status."""
 
@@ -56,24 +57,25 @@ def present(table: Table) -> list[Status]:
     return [STATUSES[code] for code in np.flatnonzero(np.bincount(table.status))]
 
 
-def share_note(table: Table) -> str:
-    return SHARES if table.exact_shares.all() else f"{SHARES} {ESTIMATED_SHARES}"
+def share_note(table: Table, member: str) -> str:
+    return SHARES.replace("MAG", member) + f" {ESTIMATED_SHARES}" * (not table.exact_shares.all())
 
 
-def status_notes(table: Table) -> list[str]:
-    return [f"{status.capitalize()}: {status_note(status)}." for status in present(table)]
+def status_notes(result: Result, table: Table) -> list[str]:
+    notes = [f"{s.capitalize()}: {status_note(s, result.member)}" for s in present(table)]
+    return [f"{note}." for note in (*result.conditions, *notes)]
 
 
-def footnotes(table: Table) -> list[str]:
+def footnotes(result: Result, table: Table) -> list[str]:
     """The meaning of the statuses and shares of these rows."""
-    return [*status_notes(table), share_note(table)]
+    return [*status_notes(result, table), share_note(table, result.member)]
 
 
 def pairs_display(result: Result, table: Table, progress: Progress = silent) -> Display:
     header = pair_header(table)
     numeric = [column for column in range(2, len(header)) if header[column] != "Status"]
     rows = [pair_cells(effect) for effect in effects(result, table, progress)]
-    return Display(header, rows, numeric, footnotes(table))
+    return Display(header, rows, numeric, footnotes(result, table))
 
 
 def matrix_cell(effect: Effect | None) -> str:
@@ -90,7 +92,7 @@ def matrix_key(result: Result) -> str:
 def matrix_display(result: Result, progress: Progress = silent) -> Display:
     rows = [[name, *map(matrix_cell, row)] for name, row in matrix_rows(result, progress)]
     columns = range(1, len(result.outcomes) + 1)
-    notes = [matrix_key(result), *status_notes(result.table)]
+    notes = [matrix_key(result), *status_notes(result, result.table)]
     return Display(["Treatment", *result.outcomes], rows, columns, notes)
 
 
@@ -103,7 +105,7 @@ def multiset_display(result: Result, table: Table, progress: Progress = silent) 
             for v, share in zip(values, shares, strict=True)
         ]
     header = "Treatment", "Outcome", "Status", "Value", "Share", "How it is obtained"
-    return Display(header, rows, (3, 4), footnotes(table))
+    return Display(header, rows, (3, 4), footnotes(result, table))
 
 
 def display(result: Result, shape: Shape, progress: Progress = silent) -> Display:
@@ -118,4 +120,4 @@ def display(result: Result, shape: Shape, progress: Progress = silent) -> Displa
 def unlisted(result: Result) -> Iterable[str]:
     """A note on the pairs that `result.table` leaves out, if there are any."""
     if count := len(result) - len(result.table):
-        yield f"Not listed: {count:,} of the {len(result):,} pairs, with no effect in any MAG."
+        yield f"Left out, with no effect in any {result.member}: {count:,} of {counted(len(result), 'pair')}."

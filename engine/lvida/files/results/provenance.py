@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from lvida.effects.options import Fit
 from lvida.effects.result import Result
 from lvida.effects.rounding import counted, magnitude
 from lvida.gaussian.sample import DataSummary
@@ -49,15 +50,22 @@ def _knowledge_facts(knowledge: Knowledge) -> Iterator[Fact]:
 def graph_facts(result: Result) -> Iterator[Fact]:
     graph = result.graph
     yield "Graph", f"{counted(len(graph), 'variable')}, {counted(len(graph.edges), 'edge')}"
-    yield "MAGs", magnitude(result.class_size) + " (estimated)" * (not result.class_size.exact)
+    size = result.class_size
+    yield f"{result.member}s", magnitude(size) + " (estimated)" * (not size.exact)
     for repair in result.repairs or ["None"]:
         yield "Repair", str(repair)
     yield from _knowledge_facts(result.knowledge)
 
 
 def setting_facts(result: Result) -> Iterator[Fact]:
+    unused = () if result.options.fit is Fit.EM else ("restarts", "iterations")
     for name, value in asdict(result.options).items():
-        yield name.replace("_", " ").capitalize(), str(value)
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        elif isinstance(value, tuple):
+            value = ", ".join(map(str, value)) or None
+        if name not in unused and value is not None:
+            yield name.replace("_", " ").capitalize(), str(value)
     yield "Program", f"{PROGRAM} {__version__}"
 
 

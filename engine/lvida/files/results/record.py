@@ -10,9 +10,9 @@ from decimal import Decimal
 from typing import Any
 
 from lvida.effects.result import Result
-from lvida.effects.status import Status
 from lvida.effects.table import Table
 from lvida.effects.wording import SHARES, caveats, overview, status_note
+from lvida.files.results.em import em_sheet
 from lvida.files.results.provenance import PROGRAM
 from lvida.files.results.sheets import STATUSES, multisets, pair_columns, pair_lines
 from lvida.graph.graph import Edge
@@ -34,16 +34,20 @@ def _edge(edge: Edge | None) -> dict[str, str] | None:
 
 def _heading(result: Result) -> dict[str, Any]:
     knowledge = result.knowledge
+    statuses = STATUSES[:2] if result.member == "DAG" else STATUSES
     return {
         "program": PROGRAM,
         "version": __version__,
         "format": FORMAT,
         "summary": overview(result),
-        "caveats": [*caveats(result), SHARES],
-        "statuses": {status: status_note(status) for status in Status},
+        "caveats": [*caveats(result), SHARES.replace("MAG", result.member)],
+        "statuses": {status: status_note(status, result.member) for status in statuses},
         "graph": {"nodes": result.graph.names, "edges": list(map(_edge, result.graph.edges))},
         # Text, because most readers would round a count of many digits.
-        "mags": {"count": f"{Decimal(result.class_size.count)}", "exact": result.class_size.exact},
+        f"{result.member.lower()}s": {
+            "count": f"{Decimal(result.class_size.count)}",
+            "exact": result.class_size.exact,
+        },
         "repairs": [
             {"before": _edge(change.before), "after": _edge(change.after), "reason": change.reason}
             for change in result.repairs
@@ -110,4 +114,10 @@ def json_lines(result: Result, progress: Progress = silent) -> Iterator[str]:
     yield from _array("effects", pairs)
     yield ",\n"
     yield from _array("multisets", _values(result, part(progress, "Writing the multisets", 0.3, 1)))
+    if result.em:
+        header, rows = em_sheet(result)
+        yield ",\n"
+        yield from _array(
+            "em", (f",\n  {_encode(dict(zip(header, row, strict=True)))}" for row in rows)
+        )
     yield "\n}\n"

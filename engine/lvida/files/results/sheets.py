@@ -66,11 +66,18 @@ def rows_used(result: Result) -> int | None:
     return result.data.rows_used if result.data else None
 
 
+def labelled(result: Result, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Sheet:
+    """A sheet whose every row ends with the result's conditions, if it has any."""
+    if note := "; ".join(result.conditions):
+        return Sheet([*header, "note"], ([*row, note] for row in rows))
+    return Sheet(header, rows)
+
+
 def pairs_sheet(result: Result, table: Table, progress: Progress = silent) -> Sheet:
     """A row for each row of `table`, which holds some of the result's pairs."""
     fields, used = list(pair_columns(table)), rows_used(result)
     rows = ([*(getattr(e, f) for f in fields), used] for e in effects(result, table, progress))
-    return Sheet([*fields, "rows_used"], rows)
+    return labelled(result, [*fields, "rows_used"], rows)
 
 
 def by_treatment(result: Result, progress: Progress = silent) -> Iterator[tuple[str, list[int]]]:
@@ -140,7 +147,7 @@ def matrix_sheet(result: Result, progress: Progress = silent) -> Sheet:
         for name, row in matrix_rows(result, progress):
             yield [name, *(c for e in row for c in ((e.lower, e.upper, e.status) if e else itself))]
 
-    return Sheet(header, rows())
+    return labelled(result, header, rows())
 
 
 def multisets(
@@ -173,4 +180,4 @@ def multiset_sheet(result: Result, table: Table, progress: Progress = silent) ->
         for effect, values in multisets(result, table, progress)
         for value in values
     )
-    return Sheet(header.split(), rows)
+    return labelled(result, header.split(), rows)

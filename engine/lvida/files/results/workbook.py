@@ -17,6 +17,7 @@ from lvida.effects.rounding import ESTIMATED
 from lvida.effects.status import Status
 from lvida.effects.wording import caveats, overview
 from lvida.files.results.display import footnotes, matrix_display, unlisted
+from lvida.files.results.em import em_sheet
 from lvida.files.results.provenance import facts
 from lvida.files.results.sheets import Cell, Sheet, multiset_sheet, pairs_sheet
 from lvida.progress import Progress, part
@@ -50,7 +51,7 @@ def _fill(book: _Book, result: Result, progress: Progress) -> None:
     stage = "Writing the workbook"
     names = min(40, max([11, *map(len, result.graph.names)]) + 2)
     book.add("Effects", pairs_sheet(result, table, part(progress, stage, 0, 0.4)), [names] * 2)
-    notes = [*caveats(result), *footnotes(table)]
+    notes = [*caveats(result), *footnotes(result, table)]
     if whole:
         matrix = matrix_display(result)
         rows = chain(matrix.rows, [[]], ([note] for note in matrix.notes))
@@ -60,6 +61,8 @@ def _fill(book: _Book, result: Result, progress: Progress) -> None:
         notes += [*unlisted(result), "The matrix is left out at this size; CSV can hold it."]
     values = multiset_sheet(result, result.table, part(progress, stage, 0.4, 1))
     book.add("Multisets", values, [names, names, 13, 13, 11, 15, 13, 32, 60, 32])
+    if result.em:
+        book.add("EM", em_sheet(result), [])
     graph = result.graph
     edges = ([edge.a, edge.token, edge.b] for edge in graph.edges)
     alone = ([name] for name in graph.names if not graph.neighbours(name))

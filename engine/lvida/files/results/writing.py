@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
+from lvida.effects.options import Fit
 from lvida.effects.result import Result
 from lvida.effects.wording import caveats
 from lvida.errors import InputError
 from lvida.files.disk import PathLike, replacing
 from lvida.files.results.delimited import every_pair, sheet_lines
 from lvida.files.results.display import display
+from lvida.files.results.em import em_sheet
 from lvida.files.results.markup import latex_table
 from lvida.files.results.provenance import facts
 from lvida.files.results.record import json_lines
-from lvida.files.results.sheets import Shape, matrix_sheet, multiset_sheet
+from lvida.files.results.sheets import Shape, Sheet, matrix_sheet, multiset_sheet
 from lvida.progress import Progress, silent
 
 SUFFIXES = (".csv", ".tsv", ".tex", ".json", ".xlsx")
@@ -35,16 +37,33 @@ def write_result(
         raise InputError(f"Cannot write {path}: its name must end in one of {', '.join(SUFFIXES)}.")
     if shape not in tuple(Shape):
         raise InputError(f"There is no table {shape!r}. Choose from {', '.join(Shape)}.")
-    with replacing(path) as scratch:
-        if suffix == ".xlsx":
-            from lvida.files.results.workbook import write_workbook
+    if suffix == ".xlsx":
+        from lvida.files.results.workbook import write_workbook
 
+        with replacing(path) as scratch:
             write_workbook(result, scratch, progress)
-            return
-        # Excel reads UTF-8 only after a byte-order mark, which plain names can do without.
-        marked = suffix in _SEPARATORS and not all(map(str.isascii, result.graph.names))
-        with scratch.open("w", encoding="utf-8-sig" if marked else "utf-8", newline="") as file:
-            file.writelines(_lines(result, suffix, Shape(shape), progress))
+    else:
+        write_lines(_lines(result, suffix, Shape(shape), progress), path, result.graph.names)
+
+
+def write_em(result: Result, path: PathLike) -> None:
+    """Write the parameters that EM fitted, and how each fit ended, as CSV."""
+    if result.options.fit is not Fit.EM:
+        raise InputError("There are EM parameters to write only if the fit is em.")
+    write_sheet(em_sheet(result), path, result.graph.names)
+
+
+def write_sheet(sheet: Sheet, path: PathLike, names: Iterable[str] = ()) -> None:
+    """Write any table as CSV. `names` are the user's words in it."""
+    write_lines(sheet_lines(sheet, ","), path, names)
+
+
+def write_lines(lines: Iterable[str], path: PathLike, names: Iterable[str] = ()) -> None:
+    # Excel reads UTF-8 only after a byte-order mark, which plain names can do without.
+    marked = Path(path).suffix.lower() in _SEPARATORS and not all(map(str.isascii, names))
+    encoding = "utf-8-sig" if marked else "utf-8"
+    with replacing(path) as scratch, scratch.open("w", encoding=encoding, newline="") as file:
+        file.writelines(lines)
 
 
 def _lines(result: Result, suffix: str, shape: Shape, progress: Progress) -> Iterable[str]:

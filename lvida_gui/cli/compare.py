@@ -1,0 +1,63 @@
+"""`lvida compare`: IDA, LV-IDA and LV-IDA+ side by side."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from lvida.comparison import compare
+from lvida.data.dataset import Dataset
+from lvida.errors import InputError
+from lvida.files.comparison import comparison_display, write_comparison
+from lvida.files.tables import read_data
+from lvida.files.truth import truth_in
+from lvida_gui.cli.estimate import add_inputs, described_study, spelled
+from lvida_gui.cli.method_options import add_blanket_option, add_search_options
+from lvida_gui.cli.output import check_output
+from lvida_gui.cli.terminal import progress_bar, say, table, warn, wrapped
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_inputs(parser)
+    method = parser.add_argument_group("method")
+    add_search_options(method)
+    add_blanket_option(method)
+    parser.add_argument(
+        "--truth", metavar="T", help="true effects, as `lvida simulate` writes them"
+    )
+    parser.add_argument("--output", metavar="OUT", help="a .csv file (default: print)")
+    # All three methods are run, whichever a saved study names.
+    parser.set_defaults(method="lv-ida+")
+
+
+def run(args: Namespace) -> int:
+    if args.output is not None:
+        inputs = args.study, args.graph, args.data, args.covariance, args.knowledge, args.truth
+        check_output(args.output, inputs, [".csv"])
+    with progress_bar() as progress:
+        study = described_study(args, progress)
+        data = study.data
+        assert data is not None
+        if args.truth is not None:
+            if not isinstance(data, Dataset):
+                raise InputError("--truth goes with the rows of simulated data, not with a matrix.")
+            data = replace(data, truth=truth_in(read_data(args.truth), data.names))
+        comparison = compare(
+            study.graph,
+            data,
+            treatments=spelled(args.treatment, study),
+            outcomes=spelled(args.outcome, study) or study.blanket_outcomes,
+            knowledge=study.knowledge,
+            preparation=study.preparation,
+            options=study.options,
+            progress=progress,
+        )
+    shown = comparison_display(comparison)
+    notes = [*(f"Repaired: {change}" for change in study.repairs), *shown.notes]
+    bullets = [line for note in notes for line in wrapped(note, "- ")]
+    if args.output is None:
+        say(*table(*shown[:3]), "", *bullets)
+    else:
+        write_comparison(comparison, args.output)
+        warn(f"Wrote {args.output}.", *bullets)
+    return 0

@@ -1,0 +1,91 @@
+"""`lvida evaluate`: the simulation studies."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from lvida.discovery.settings import Algorithm
+from lvida.effects.options import Method, Options
+from lvida.errors import InputError
+from lvida.files.evaluation import evaluation_display, write_summaries, write_trials
+from lvida.files.network import read_network
+from lvida.simulation.designs import Design
+from lvida.simulation.evaluation import evaluate
+from lvida.simulation.experiment import Experiment
+from lvida_gui.cli.method_options import add_search_options, chosen_settings
+from lvida_gui.cli.output import check_output
+from lvida_gui.cli.terminal import progress_bar, say, table, warn, wrapped
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Without arguments it redoes the thesis's Table 6.1. Designs: " + " ".join(
+        f"{design}: {design.meaning}." for design in Design
+    )
+    parser.add_argument("designs", nargs="*", metavar="DESIGN", help="(default: canonical)")
+    models = parser.add_argument_group("models")
+    models.add_argument("--network", metavar="FILE", help="a Gaussian network, in pgmpy's JSON")
+    models.add_argument(
+        "--sizes", type=int, nargs="+", metavar="P", help="of the models (default: 5 8 11 14)"
+    )
+    for name, kind, text in (
+        ("models", int, "of each size (default: 20; for the slides, 100)"),
+        ("rows", int, f"of data from each (default: {Experiment.rows})"),
+        ("hidden", int, "variables (default: a quarter of the size; a seventh of a network)"),
+        ("degree", float, f"the mean number of neighbours (default: {Experiment.degree:g})"),
+        ("large", float, f"the least size of a large effect (default: {Experiment.large:g})"),
+    ):
+        models.add_argument(f"--{name}", type=kind, metavar="N", help=text)
+    method = parser.add_argument_group("methods")
+    method.add_argument(
+        "--method",
+        dest="methods",
+        action="append",
+        choices=list(map(str, Method)),
+        help="may be repeated (default: lv-ida+ and lv-ida; for the slides, ida too)",
+    )
+    method.add_argument(
+        "--algorithm",
+        choices=list(map(str, Algorithm)),
+        help="learn each PAG from the data (default: give the true PAG; for the slides, gfci)",
+    )
+    add_search_options(method)
+    method.add_argument("--seed", type=int, metavar="S", help="for all random choices (default: 0)")
+    parser.add_argument("--output", metavar="OUT", help="a .csv file for the table")
+    parser.add_argument("--trials", metavar="OUT", help="a .csv file with a row for each model")
+
+
+def run(args: Namespace) -> int:
+    if args.output is not None:
+        check_output(args.output, [args.network], [".csv"])
+    if args.trials is not None:
+        check_output(args.trials, [args.network], [".csv"], also=[args.output])
+    experiments = _experiments(args)
+    with progress_bar() as progress:
+        evaluations = [evaluate(experiment, progress) for experiment in experiments]
+    for path, write in (args.output, write_summaries), (args.trials, write_trials):
+        if path is not None:
+            write(evaluations, path)
+            warn(f"Wrote {path}.")
+    for evaluation in evaluations:
+        shown = evaluation_display(evaluation)
+        say(*wrapped(evaluation.description), "", *table(*shown[:3]), "")
+        if evaluation.warnings:
+            say(*(line for note in evaluation.warnings for line in wrapped(note, "- ")), "")
+    say(*(line for note in shown.notes for line in wrapped(note, "- ")))
+    return 0
+
+
+def _experiments(args: Namespace) -> list[Experiment]:
+    designs = args.designs or [Design.CANONICAL if args.network is None else Design.NETWORK]
+    if args.network is not None and Design.NETWORK not in designs:
+        raise InputError("--network is for the design network.")
+    names = "sizes", "models", "rows", "hidden", "degree", "large", "methods", "algorithm"
+    given = {name: value for name in names if (value := getattr(args, name)) is not None}
+    options = Options(**chosen_settings(args))
+    network = None if args.network is None else read_network(args.network)
+    return [
+        Experiment(
+            design, network=network if design == Design.NETWORK else None, options=options, **given
+        )
+        for design in dict.fromkeys(designs)
+    ]

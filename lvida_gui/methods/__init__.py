@@ -1,0 +1,1 @@
+"""The window's views of the published methods, and its simulations."""

@@ -1,0 +1,133 @@
+"""IDA, LV-IDA and LV-IDA+ side by side, and beside the truth if the data were simulated."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+
+import numpy as np
+
+from lvida.comparison import Comparison, compare
+from lvida.data.names import excerpt
+from lvida.files import comparison as tables
+from lvida_gui.dialogs import show_error
+from lvida_gui.methods.plots import PairPlot
+from lvida_gui.methods.saving import ask_to_write
+from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.panes.results.tab import Showing, Tab
+from lvida_gui.plots.plot import Plot
+from lvida_gui.plots.view import PlotView
+from lvida_gui.widgets import Banner, button, label, plain_tip
+from lvida_gui.worker import Job, Worker
+
+
+class CompareTab(Tab):
+    title = "Compare"
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__(worker)
+        self.comparison: Comparison | None = None
+        self._job: Job | None = None
+        self._selecting = self._stale = False
+        self.notice, self.view, self.grid = Banner(), PlotView(), Grid("The methods side by side")
+        self.grid.lines.symbol_column = -1
+        self.key = label(role="muted")
+        self.export = button("Export…", self._export)
+        for part in self.notice, self.view, self.grid:
+            self.column.addWidget(part, int(part is self.grid))
+        self.add_row(self.key, self.export)
+        self.grid.selectionModel().selectionChanged.connect(self._choose)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        if new_result:
+            self._start()
+        else:
+            self._show_pair()
+
+    def set_stale(self, stale: bool) -> None:
+        self._stale = stale
+        self.export.setEnabled(self.comparison is not None and not stale)
+
+    def plot(self) -> Plot | None:
+        return self.view.plot
+
+    def _start(self) -> None:
+        assert self.showing is not None
+        if self._job:
+            self._job.cancel()
+        self._show(None)
+        study, result = self.showing.study, self.showing.result
+        if study.data is None:
+            self.notice.say("Load or simulate data to compare the methods.")
+            return
+        self.notice.say("Running the three methods…")
+        job = self._job = self.worker.submit(
+            compare,
+            result.graph,
+            study.data,
+            outcomes=result.outcomes,
+            knowledge=study.knowledge,
+            preparation=study.preparation,
+            options=result.options,
+        )
+        job.stage = "Comparing methods"
+        again = {"Compare again": self._start}
+        job.finished.connect(self._show)
+        job.failed.connect(self._failed)
+        job.cancelled.connect(partial(self.notice.say, "It was cancelled.", "warning", again))
+
+    def _failed(self, error: Exception) -> None:
+        details = {"Details": partial(show_error, self, error)}
+        self.notice.say(excerpt(str(error), 300), "error", details)
+
+    def _show(self, comparison: Comparison | None) -> None:
+        self.comparison = comparison
+        self.notice.clear()
+        self.set_stale(self._stale)
+        if comparison is None:
+            self.grid.fill((), 0, lambda row: Line(()))
+            self.key.clear()
+        else:
+            tip = "\n".join([*comparison.notes, *tables.key(comparison)])
+            samples = {"Treatment": "", "Outcome": "", "Truth": "-0.000"}
+            columns = [
+                Column(title, sample, bool(sample), tip)
+                for title in tables.header(comparison)
+                for sample in [samples.get(title, "[-0.00, 0.000] a")]
+            ]
+            self.grid.fill(columns, len(comparison), partial(_line, comparison))
+            self.key.setText("; ".join(line.partition(":")[0] for line in tables.key(comparison)))
+            self.key.setToolTip(plain_tip(tip))
+        self._show_pair()
+
+    def _show_pair(self) -> None:
+        comparison, plot = self.comparison, None
+        if comparison is not None and self.showing:
+            pair, table = self.showing.pair, next(iter(comparison.tables.values()))
+            x, y = map(comparison.main.graph.index, pair)
+            rows = np.flatnonzero((table.treatment == x) & (table.outcome == y))
+            truth = math.nan if comparison.truth is None else float(comparison.truth[rows].sum())
+            effects = {method: r.effect(*pair) for method, r in comparison.results.items()}
+            plot = PairPlot(effects, truth, comparison.notes[:1])
+            self._selecting = True
+            self.grid.selectRow(int(rows[0])) if len(rows) else self.grid.clearSelection()
+            self._selecting = False
+            self.view.setFixedHeight(round(plot.whole(self.width() - 30).size.height()) + 6)
+        self.view.set_plot(plot)
+        self.view.setVisible(plot is not None)
+
+    def _choose(self) -> None:
+        if self.comparison and not self._selecting and (rows := self.grid.selected_rows()):
+            line = next(tables.lines(self.comparison, slice(rows[0].start, rows[0].stop)))
+            self.chosen.emit(*line[0][:2])
+
+    def _export(self) -> None:
+        if self.comparison is not None:
+            ask_to_write(self, self.worker, "comparison", tables.write_comparison, self.comparison)
+
+
+def _line(comparison: Comparison, row: int) -> Line:
+    effects = next(tables.lines(comparison, slice(row, row + 1)))
+    cells = [excerpt(cell, 200) for cell in tables.cells(comparison, row, effects)]
+    tip = "\n".join(map(": ".join, zip(tables.header(comparison), cells, strict=True)))
+    return Line(cells, tip=tip)

@@ -1,0 +1,179 @@
+"""Running a simulation study, and showing its table and plots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QHBoxLayout,
+    QProgressBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from lvida.data.names import excerpt
+from lvida.errors import InputError
+from lvida.files.evaluation import METRICS, evaluation_display, write_summaries, write_trials
+from lvida.simulation.evaluation import Evaluation, evaluate
+from lvida_gui.canvas.export import FORMATS
+from lvida_gui.dialogs import show_error
+from lvida_gui.methods.experiment_form import ExperimentForm
+from lvida_gui.methods.plots import LinePlot
+from lvida_gui.methods.saving import ask_to_write
+from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.plots.view import PlotView
+from lvida_gui.widgets import Banner, button, label
+from lvida_gui.worker import Job, Worker
+
+_CURVE = "Precision and recall"
+
+
+def evaluation_plot(evaluation: Evaluation, metric: str | None) -> LinePlot:
+    """One of `METRICS` against the size or, for None, precision against recall."""
+    study = evaluation.experiment
+    by_method = {
+        method.label: own
+        for method in study.methods
+        if (
+            own := sorted(
+                (s for s in evaluation.summaries if s.method is method), key=lambda s: s.size
+            )
+        )
+    }
+    ida = " IDA assumes no hidden causes." * ("IDA" in by_method)
+    if metric is None:
+        series = {name: own[-1].curve for name, own in by_method.items()}
+        title = f"Precision for effects of size {study.large:g} or more"
+        note = f"{study.design.capitalize()}, at the largest size. Pairs are ranked by how far "
+        return LinePlot(title, series, "Recall", f"{note}their bounds lie from zero.{ida}")
+    series = {
+        name: np.array([[row.size, *getattr(row, metric)] for row in own], dtype=float)
+        for name, own in by_method.items()
+    }
+    note = f"{study.design.capitalize()}: means, with one standard deviation each way.{ida}"
+    return LinePlot(METRICS[metric][0], series, "Variables", note)
+
+
+class EvaluateDialog(QDialog):
+    """It has nothing to do with the open study, so it can run while that is edited."""
+
+    def __init__(self, parent: QWidget | None, worker: Worker) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Evaluate the methods")
+        self._worker = worker
+        self._job: Job | None = None
+        self.evaluation: Evaluation | None = None
+        self.form, self.notice, self.view = ExperimentForm(), Banner(), PlotView()
+        self.form.setFixedWidth(290)
+        self.run, self.stop = button("Run", self._start), button("Cancel", self._cancel)
+        self.run.setDefault(True)
+        self.bar, self.stage = QProgressBar(maximum=1000, textVisible=False), label(role="muted")
+        self.description = label("Run compares the methods on models whose true effects are known.")
+        self.grid, self.notes, self.plotted = Grid("Results"), label(role="muted"), QComboBox()
+        self.grid.lines.symbol_column = -1
+        self.plotted.addItems([*(title for title, _, _ in METRICS.values()), _CURVE])
+        self.plotted.setAccessibleName("What to plot")
+        self.plotted.currentIndexChanged.connect(self._draw)
+        self.exports = [
+            button("Export table…", lambda: self._export("evaluation", write_summaries)),
+            button("Export each model…", lambda: self._export("trials", write_trials)),
+            button("Export plot…", self._export_plot),
+        ]
+        self._lay_out()
+        self._enable()
+        self.resize(QSize(1180, 680).boundedTo(self.screen().availableSize()))
+
+    def _lay_out(self) -> None:
+        left, right, starting, below = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        left.addWidget(self.form)
+        left.addStretch()
+        left.addWidget(self.stage)
+        left.addWidget(self.bar)
+        left.addLayout(starting)
+        for item in self.run, self.stop:
+            starting.addWidget(item)
+        for part in self.notice, self.description, self.grid, self.notes, self.view:
+            right.addWidget(part, int(part in (self.grid, self.view)))
+        right.addLayout(below)
+        below.addWidget(self.plotted)
+        below.addStretch()
+        for item in *self.exports, button("Close", self.reject):
+            below.addWidget(item)
+        whole = QHBoxLayout(self)
+        whole.setSpacing(12)
+        whole.addLayout(left)
+        whole.addLayout(right, 1)
+
+    def reject(self) -> None:
+        self._cancel()
+        super().reject()
+
+    def _cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    def _enable(self) -> None:
+        running = bool(self._job and self._job.active)
+        for widget in self.run, self.form:
+            widget.setEnabled(not running)
+        self.stop.setEnabled(running)
+        for shown in self.bar, self.stage:
+            shown.setVisible(running)
+        for item in [self.plotted, *self.exports]:
+            item.setEnabled(self.evaluation is not None)
+
+    def _start(self) -> None:
+        self.notice.clear()
+        try:
+            experiment = self.form.experiment()
+        except InputError as error:
+            self._failed(error)
+            return
+        job = self._job = self._worker.submit(evaluate, experiment)
+        job.stage = "Evaluating"
+        job.progressed.connect(self._advance)
+        job.finished.connect(self._show)
+        job.failed.connect(self._failed)
+        job.ended.connect(self._enable)
+        self._advance("Starting", 0.0)
+        self._enable()
+
+    def _advance(self, stage: str, fraction: float) -> None:
+        self.stage.setText(stage)
+        self.bar.setValue(round(fraction * self.bar.maximum()))
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, InputError):
+            self.notice.say(excerpt(str(error), 400), "error")
+        else:
+            show_error(self, error)
+
+    def _show(self, evaluation: Evaluation) -> None:
+        self.evaluation, shown = evaluation, evaluation_display(evaluation)
+        columns = [
+            Column(title, max(cells, key=len, default="") + " ", place in shown.numeric)
+            for place, (title, *cells) in enumerate(zip(shown.header, *shown.rows, strict=True))
+        ]
+        self.grid.fill(columns, len(shown.rows), lambda row: Line(shown.rows[row]))
+        self.description.setText(evaluation.description)
+        self.notes.setText(" ".join(shown.notes))
+        self.notice.say(" ".join(evaluation.warnings), "warning")
+        if len(evaluation.experiment.sizes) == 1:
+            self.plotted.setCurrentText(_CURVE)
+        self._draw()
+
+    def _draw(self) -> None:
+        if self.evaluation:
+            metric = [*METRICS, None][self.plotted.currentIndex()]
+            self.view.set_plot(evaluation_plot(self.evaluation, metric))
+
+    def _export(self, name: str, write: Callable[..., object]) -> None:
+        ask_to_write(self, self._worker, name, write, [self.evaluation])
+
+    def _export_plot(self) -> None:
+        if plot := self.view.plot:
+            ask_to_write(self, self._worker, "evaluation", plot.write, formats=FORMATS)

@@ -1,0 +1,30 @@
+"""Asking for a file's name, and writing it in the background."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from lvida_gui.dialogs import ask_save_path, show_error
+from lvida_gui.worker import Job, Worker
+
+CSV = {"CSV": ".csv"}
+
+
+def ask_to_write(
+    parent: QWidget,
+    worker: Worker,
+    name: str,
+    write: Callable[..., object],
+    *content: object,
+    formats: Mapping[str, str] = CSV,
+) -> Job | None:
+    """Call `write(*content, path)` with the path that the user chooses, if any."""
+    if (path := ask_save_path(parent, "Export", formats, name)) is None:
+        return None
+    job = worker.submit(write, *content, path)
+    job.stage = "Exporting"
+    job.failed.connect(partial(show_error, parent))
+    return job

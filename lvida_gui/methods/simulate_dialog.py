@@ -1,0 +1,89 @@
+"""Replacing the study's data by data simulated from its graph."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+
+from lvida.data.names import excerpt
+from lvida.data.preparation import Preparation
+from lvida.errors import InputError
+from lvida.simulation.synthetic import Simulation, simulate
+from lvida_gui.dialogs import show_error
+from lvida_gui.document import Document
+from lvida_gui.widgets import Banner, label
+from lvida_gui.worker import Job, Worker
+
+
+class SimulateDialog(QDialog):
+    """It is accepted once the data are in the study, as one undo step."""
+
+    def __init__(self, parent: QWidget, document: Document, worker: Worker) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Simulate data")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._document, self._worker = document, worker
+        self._job: Job | None = None
+        study = document.study
+        self.rows = QSpinBox(minimum=10, maximum=10**7, value=1000, singleStep=100)
+        self.seed = QSpinBox(maximum=2**31 - 1)
+        self.confounded = QCheckBox(
+            "Hide causes behind invisible edges, which LV-IDA+ assumes away"
+        )
+        self.confounded.setEnabled(not study.graph.latent)
+        self.notice = Banner()
+        source = "the DAG as drawn" if study.graph.latent else "the canonical DAG of a random MAG"
+        text = (
+            f"Rows are drawn from {source}, with random weights. The true effects then show beside "
+            "the bounds, in the Compare tab."
+        )
+        if study.data is not None:
+            self.notice.say("This replaces the study's data. Undo brings them back.", "warning")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.start = buttons.addButton("Simulate", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.start.setDefault(True)
+        buttons.accepted.connect(self._submit)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow(label(text))
+        form.addRow("&Rows", self.rows)
+        form.addRow("&Seed", self.seed)
+        for part in self.confounded, self.notice, buttons:
+            form.addRow(part)
+
+    def reject(self) -> None:
+        if self._job:
+            self._job.cancel()
+        super().reject()
+
+    def _submit(self) -> None:
+        study = self._document.study
+        self.start.setEnabled(False)
+        job = self._job = self._worker.submit(
+            simulate,
+            study.graph,
+            self.rows.value(),
+            self.seed.value(),
+            knowledge=study.knowledge,
+            confounded=self.confounded.isChecked(),
+        )
+        job.stage = "Simulating"
+        job.finished.connect(self._take)
+        job.failed.connect(self._failed)
+        job.ended.connect(self._enable)
+
+    def _enable(self) -> None:
+        self.start.setEnabled(True)
+
+    def _failed(self, error: Exception) -> None:
+        if isinstance(error, InputError):
+            self.notice.say(excerpt(str(error), 400), "error")
+        else:
+            show_error(self, error)
+
+    def _take(self, simulation: Simulation) -> None:
+        study = replace(self._document.study, data=simulation.data, preparation=Preparation())
+        self._document.edit("Simulate data", study)
+        self.accept()
