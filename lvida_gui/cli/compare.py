@@ -11,7 +11,7 @@ from lvida.errors import InputError
 from lvida.files.comparison import comparison_display, write_comparison
 from lvida.files.tables import read_data
 from lvida.files.truth import truth_in
-from lvida_gui.cli.estimate import add_inputs, described_study, spelled
+from lvida_gui.cli.estimate import add_inputs, chosen, described_study
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.terminal import progress_bar, say, table, warn, wrapped
@@ -45,8 +45,8 @@ def run(args: Namespace) -> int:
         comparison = compare(
             study.graph,
             data,
-            treatments=spelled(args.treatment, study),
-            outcomes=spelled(args.outcome, study) or study.blanket_outcomes,
+            treatments=chosen("treatment", args, study),
+            outcomes=chosen("outcome", args, study) or study.blanket_outcomes,
             knowledge=study.knowledge,
             preparation=study.preparation,
             options=study.options,

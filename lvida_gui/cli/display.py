@@ -22,7 +22,20 @@ def require_display() -> None:
             "There is no display for the window. 'lvida --help' lists the commands that need none."
         )
     default = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    require_qt(sys.platform == "linux" and os.environ.get("QT_QPA_PLATFORM", default) == "xcb")
+    on_x = sys.platform == "linux" and os.environ.get("QT_QPA_PLATFORM", default) == "xcb"
+    require_qt(window=on_x)
+    if on_x and not _x_answers():
+        raise InputError(
+            f"The display {os.environ.get('DISPLAY', '')!r} does not answer, so no window can open."
+        )
+
+
+def _x_answers() -> bool:
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    # It is left open: an X server resets, and turns others away, when its last client leaves.
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    return not xcb.xcb_connection_has_error(connection)
 
 
 def require_qt(window: bool = False) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from lvida.data.names import match_columns
 from lvida.data.preparation import Preparation
 from lvida.effects.options import DEFAULT_BUDGET, Method, Options
 from lvida.effects.result import Result
@@ -17,7 +16,12 @@ from lvida.files.results import SUFFIXES, Shape, write_result
 from lvida.files.results.writing import write_em
 from lvida.progress import Progress
 from lvida.study import Study
-from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
+from lvida_gui.cli.data_options import (
+    add_data_arguments,
+    load_data,
+    preparation_from,
+    variable_named,
+)
 from lvida_gui.cli.display import require_qt
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options, chosen_settings
 from lvida_gui.cli.output import check_output
@@ -101,7 +105,7 @@ def run(args: Namespace) -> int:
         check_output(args.em_output, inputs, [".csv"], also=[args.output])
     with progress_bar() as progress:
         study = described_study(args, progress)
-        treatments, outcomes = spelled(args.treatment, study), spelled(args.outcome, study)
+        treatments, outcomes = chosen("treatment", args, study), chosen("outcome", args, study)
         try:
             result = study.estimate(progress, treatments=treatments, outcomes=outcomes)
         except IllegalGraphError as error:
@@ -150,9 +154,9 @@ def described_study(args: Namespace, progress: Progress) -> Study:
     return study
 
 
-def spelled(typed: list[str], study: Study) -> list[str]:
-    """Each name as the graph spells it, where case or spacing is all that differs."""
-    return [match_columns([name], study.variables).get(name, name) for name in typed]
+def chosen(role: str, args: Namespace, study: Study) -> list[str]:
+    """The variables given as `--treatment` or `--outcome`, as the graph spells them."""
+    return [variable_named(f"--{role}", name, study.variables) for name in getattr(args, role)]
 
 
 def _write(result: Result, study: Study, args: Namespace, progress: Progress) -> None:

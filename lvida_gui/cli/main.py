@@ -23,6 +23,8 @@ COMMANDS = {
     "estimate": "Bound causal effects from a graph and data.",
     "check": "Say whether a graph is legal, and how many MAGs it stands for.",
     "convert": "Write a graph in another format, repair it, or turn a DAG into its MAG or PAG.",
+    "learn": "Learn a graph from data.",
+    "assess": "Say how well a graph fits data, and why a pair has an edge or none.",
     "mags": "List every MAG that a graph stands for.",
     "compare": "Set IDA, LV-IDA and LV-IDA+ side by side.",
     "simulate": "Draw data from a graph, with the true effects behind them.",
@@ -78,8 +80,11 @@ def _report(error: Exception) -> int:
         choices = (f"  {option} {shlex.quote(k)}  ({text})" for k, text in error.choices.items())
         warn(f"lvida: {error.question} Run it again with one of:", *choices)
         return MISUSED
-    if isinstance(error, InputError | OSError):
+    if isinstance(error, InputError):
         warn(*f"lvida: {error}".split("\n"))
+    elif isinstance(error, OSError):
+        place = "" if error.filename is None else f"{error.filename}: "
+        warn(f"lvida: {place}{error.strerror or error}.")
     elif isinstance(error, MemoryError):
         warn("lvida: There is not enough memory for this job.")
     else:
@@ -91,6 +96,8 @@ def _report(error: Exception) -> int:
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
+    if arguments and arguments[0] == "help":
+        arguments = [*arguments[1:], "--help"]
     if not arguments or arguments[0] not in COMMANDS:
         return _open_window(arguments)
     name = arguments[0]

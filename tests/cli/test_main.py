@@ -28,6 +28,7 @@ def exit_of(*arguments):
             "lvida: Which sheet? Run it again with one of:\n  --data-sheet 'wave 1'  (90 rows)\n",
         ),
         (KeyboardInterrupt(), 130, "lvida: Interrupted.\n"),
+        (OSError(17, "File exists", "here"), 1, "lvida: here: File exists.\n"),
         (MemoryError(), 1, "lvida: There is not enough memory for this job.\n"),
         (KeyError(3), 1, "lvida: Unexpected KeyError: 3\nSet LVIDA_DEBUG=1"),
     ],
@@ -48,7 +49,7 @@ def test_an_error_becomes_one_message(monkeypatch, capsys, error, status, messag
 def test_each_command_has_help_and_is_listed(name, capsys):
     assert exit_of(name, "--help") == 0
     assert capsys.readouterr().out.startswith(f"usage: lvida {name}")
-    assert exit_of("--help") == 0
+    assert exit_of("help") == 0
     assert f"\n  {name} " in capsys.readouterr().out
 
 
@@ -85,6 +86,10 @@ def test_no_display_is_a_message_and_not_a_crash(monkeypatch, capsys):
         monkeypatch.delenv(name, raising=False)
     assert main([]) == 1
     assert "no display" in capsys.readouterr().err
+    monkeypatch.setenv("DISPLAY", "not a display")
+    monkeypatch.setattr("lvida_gui.cli.display.require_qt", lambda window: None)
+    assert main([]) == 1
+    assert "'not a display' does not answer" in capsys.readouterr().err
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has another error for this")
