@@ -8,6 +8,7 @@ from lvida.equivalence.legality import is_legal
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.repair import repair
 from lvida.files.graphs.writing import FORMATS, format_for, write_graph
+from lvida.graph.ancestry import directed_cycles
 from lvida.graph.conversion import to_mag, to_pag
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
@@ -58,6 +59,9 @@ def run(args: Namespace) -> int:
     graph = drawing.graph.with_latent(drawing.graph.latent.union(args.latent))
     changes = []
     with progress_bar() as progress:
+        # Read as a DAG, where <-> is a hidden cause, a graph needs no more than to be acyclic.
+        if args.to and _is_dag(graph):
+            graph = to_mag(graph)
         if args.repair:
             mended = repair(graph, progress)
             graph, changes = mended.graph, list(map(str, mended.changes))
@@ -78,6 +82,11 @@ def run(args: Namespace) -> int:
     if kept != Drawing(graph) and not FORMATS[key].keeps_layout:
         warn(f"lvida: {FORMATS[key].title} keeps no positions or roles; DAGitty and DOT do.")
     return 0
+
+
+def _is_dag(graph: Graph) -> bool:
+    oriented = all(edge.token in ("-->", "<->") for edge in graph.edges)
+    return oriented and not any(directed_cycles(graph))
 
 
 def _pag(graph: Graph, progress: Progress) -> Graph:

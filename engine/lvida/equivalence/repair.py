@@ -64,7 +64,7 @@ def repair(graph: Graph, progress: Progress = silent) -> Repair:
         shown = before or after
         if shown and shown not in Graph((a, b), [shown]).edges:  # turn it to point right
             before, after = drawn.edge(b, a), mended.edge(b, a)
-        changes.append(Change(before, after, _reason(pair, drawn, mended, search)))
+        changes.append(Change(before, after, _reason(pair, drawn, mended, search, progress)))
     return Repair(mended.subgraph(graph.names), tuple(changes))
 
 
@@ -80,17 +80,20 @@ def _with_implied_tails(mended: Graph, drawn: Graph, progress: Progress) -> Grap
     return plain if directed and is_legal(plain, progress) else mended
 
 
-def _reason(pair: Pair, drawn: Graph, mended: Graph, search: Search) -> str:
+def _reason(pair: Pair, drawn: Graph, mended: Graph, search: Search, progress: Progress) -> str:
     """A problem of the drawing on this pair, or else one that the other changes would cause."""
     a, b = (drawn.names[node] for node in pair)
     cores = [frozenset(pair), *search.cores_on(pair)]
     parts = [[drawn.names[node] for node in sorted(core)] for core in cores]
     for names in parts[:_CORES_TRIED]:
-        if found := problems(drawn.subgraph(names)):
+        if found := problems(drawn.subgraph(names), progress):
             return str(next((p for p in found if {a, b} <= set(p.nodes)), found[0]))
+    if search.wholesale:
+        return "The problems are too many to mend singly, so all edges now follow one causal order."
     old = drawn.edge(a, b)
     for names in parts:
         part = mended.subgraph(names).without_edges([(a, b)]).with_edges([old] if old else [])
-        if not is_legal(part):
-            return f"With only the other changes, a problem would remain: {problems(part)[0]}"
+        if not is_legal(part, progress):
+            left = problems(part, progress)[0]
+            return f"With only the other changes, a problem would remain: {left}"
     return "It was part of a problem that arose from the other changes."

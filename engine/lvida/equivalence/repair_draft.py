@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from lvida.equivalence.closure import is_legal
@@ -17,7 +17,7 @@ State = tuple[Mark, Mark] | None
 
 EDGE_COST = 2
 """An edge added or removed counts as its two marks."""
-_REMEMBERED_NODES = 8
+_REMEMBERED_NODES = 40
 _A, _C, _T = Mark.ARROW, Mark.CIRCLE, Mark.TAIL
 _HALF = (_T, _C), (_C, _T)
 
@@ -54,6 +54,26 @@ def state_in(graph: MarkView, pair: Pair) -> State:
     return (graph.mark_at(a, b), graph.mark_at(b, a)) if graph.adjacent[a] >> b & 1 else None
 
 
+def edits_to_a_dag(drawn: MarkView) -> dict[Pair, State]:
+    """Edits that always give a legal graph: those that let one DAG on the same skeleton fit."""
+    lateness = [
+        into.bit_count() - out.bit_count()
+        for into, out in zip(drawn.arrows, drawn.far_arrows, strict=True)
+    ]
+    edits: dict[Pair, State] = {}
+    earlier = 0
+    for node in sorted(range(len(drawn)), key=lateness.__getitem__):
+        parents = drawn.adjacent[node] & earlier
+        earlier |= 1 << node
+        for parent in members(parents):
+            old = drawn.mark_at(parent, node), drawn.mark_at(node, parent)
+            is_open = old[1] is _C and not parents & drawn.strangers(parent)
+            new = _C if old[0] is _A else old[0], _C if is_open else _A
+            if new != old:
+                edits[min(node, parent), max(node, parent)] = new if parent < node else new[::-1]
+    return edits
+
+
 class Draft:
     """The changed marks beside the drawn ones, and a count of the work spent on checking them."""
 
@@ -61,6 +81,7 @@ class Draft:
         self.drawn = drawn
         self.marks = drawn.thaw()
         self.edits: dict[Pair, State] = {}
+        self.distance = 0
         self.work = 0
         self._progress = progress
         self._verdicts: dict[tuple[tuple[int, int, Mark], ...], bool] = {}
@@ -69,6 +90,7 @@ class Draft:
         return costs(state_in(self.drawn, pair))[self.edits[pair]] if pair in self.edits else 0
 
     def put(self, pair: Pair, state: State) -> None:
+        self.distance -= self.cost(pair)
         if state:
             self.marks.join(*pair, *state)
         else:
@@ -77,6 +99,17 @@ class Draft:
             self.edits.pop(pair, None)
         else:
             self.edits[pair] = state
+            self.distance += self.cost(pair)
+
+    def reset(self, edits: Mapping[Pair, State]) -> None:
+        """Have exactly these edits."""
+        self.restore(list(self.edits))
+        for pair, state in edits.items():
+            self.put(pair, state)
+
+    def restore(self, pairs: Iterable[Pair]) -> None:
+        for pair in pairs:
+            self.put(pair, state_in(self.drawn, pair))
 
     def is_legal(self, nodes: Iterable[int]) -> bool:
         """Whether the part of the draft on these nodes is legal."""

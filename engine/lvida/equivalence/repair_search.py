@@ -11,13 +11,22 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations, islice
 
 from lvida.equivalence.clauses import ContradictionError
 from lvida.equivalence.closure import close
 from lvida.equivalence.problems import minimal_failure
-from lvida.equivalence.repair_draft import Draft, Pair, State, costs, reluctance, state_in
-from lvida.graph.ancestry import almost_directed_cycles, directed_cycles, inducing_paths
+from lvida.equivalence.repair_draft import (
+    Draft,
+    Pair,
+    State,
+    costs,
+    edits_to_a_dag,
+    reluctance,
+    state_in,
+)
+from lvida.equivalence.repair_suspects import suspects
 from lvida.graph.bits import mask, members
 from lvida.graph.marks import MarkView
 from lvida.progress import Progress
@@ -30,12 +39,16 @@ RELEASED = 4
 """The most edits that one step takes back."""
 STEP_WORK = 40_000
 BASE_WORK, WORK_PER_EDGE = 2_000_000, 2_000
-_ALL_CHORDS = 7
-"""In a larger core, an edge is added only between nodes with a common neighbour."""
+_SMALL = 7
+"""A larger core is not shrunk, and gets new edges only between nodes with a common neighbour."""
 
 
 class _OutOfWorkError(Exception):
     """One step has used up its share."""
+
+
+class _OutdoneError(Exception):
+    """The budget is spent, and the draft is further off than a legal graph that is known."""
 
 
 class Search:
@@ -48,8 +61,13 @@ class Search:
         self._cores: defaultdict[int, set[Core]] = defaultdict(set)
         self._budget = BASE_WORK + WORK_PER_EDGE * sum(map(int.bit_count, drawn.adjacent)) // 2
         self._stop = 0
+        self.draft.reset(edits_to_a_dag(drawn))
+        self._best, self._least = dict(self.draft.edits), self.draft.distance
+        self.draft.reset({})
+        self.wholesale = True
+        """The search found nothing as near as directing all edges along one order."""
 
-    def _report(self, stage: str, fraction: float) -> None:
+    def _report(self, stage: str = "", fraction: float = 0.0) -> None:
         self._progress("Repairing the graph", self._done)
 
     def cores_on(self, pair: Pair) -> list[Core]:
@@ -57,64 +75,75 @@ class Search:
         return sorted(self._cores[pair[0]] & self._cores[pair[1]], key=_order)
 
     def run(self) -> None:
-        marks = self.draft.marks
+        with suppress(_OutdoneError):
+            self._search()
+        self.draft.reset(self._best)
+
+    def _search(self) -> None:
+        self._mend_suspects()
+        count = len(self.draft.marks)
         covered: set[int] = set()
-        for node in range(len(marks)):
-            self._done = 0.8 * node / len(marks)
+        for node in range(count):
+            self._done = 0.4 + 0.4 * node / count
             if node not in covered:
                 covered.update(self.draft.around([node], WINDOW // 4))
-                self._settle([node])
+                window = self.draft.around([node], WINDOW)
+                while not self.draft.is_legal(window):
+                    self._mend(self._shrunk(window))
         self._finish()
         self._done = 0.9
+        draft = self.draft
         # A cheaper set of edits may fail on a core that is not yet known, so keep the best.
-        best = dict(self.draft.edits), self._total()
-        while self.draft.work < 3 * self._budget and self._economise():
+        while draft.work < 3 * self._budget:
+            self._keep_if_best()
+            if not self._economise():
+                break
             self._finish()
-            if self._total() <= best[1]:
-                best = dict(self.draft.edits), self._total()
-        self._restore(self.draft.edits.keys() - best[0].keys())
-        for pair, state in best[0].items():
-            self.draft.put(pair, state)
+        self._keep_if_best()
 
-    def _total(self) -> int:
-        return sum(map(self.draft.cost, self.draft.edits))
-
-    def _restore(self, pairs: Iterable[Pair]) -> None:
-        for pair in pairs:
-            self.draft.put(pair, state_in(self.draft.drawn, pair))
+    def _keep_if_best(self) -> None:
+        if self.draft.distance <= self._least:
+            self._best, self._least = dict(self.draft.edits), self.draft.distance
+            self.wholesale = False
 
     def _finish(self) -> None:
-        """Mend the cores that are too wide for a window, until the whole graph is legal."""
-        marks = self.draft.marks
+        """Mend cores until the whole graph is legal."""
+        draft = self.draft
         while True:
-            for find in directed_cycles, almost_directed_cycles, inducing_paths:
-                for witness in list(islice(find(marks), len(marks))):
-                    self._settle(witness)
+            self._mend_suspects()
             try:
-                close(marks, self._report)
+                close(draft.marks, self._report)
                 return
             except ContradictionError as error:
-                near = self.draft.around([error.node], len(marks))
-                self._settle([*near, *range(len(marks))] if self.draft.is_legal(near) else near, 1)
+                near = draft.around([error.node], len(draft.marks))
+                self._mend(self._shrunk(list(dict.fromkeys([*near, *range(len(draft.marks))]))))
 
-    def _settle(self, seeds: Sequence[int], most: int = -1) -> None:
-        """Mend up to `most` cores among some nodes and their neighbours; by default, all."""
+    def _mend_suspects(self) -> None:
         draft = self.draft
-        window = draft.around(seeds, WINDOW)
-        while most and not draft.is_legal(window):
-            most -= 1
-            # Shrinking takes time quadratic in the core's size, and a long cycle needs none.
-            if most < 0 and len(seeds) > 2 and not draft.is_legal(seeds):
-                core = frozenset(seeds)
-            else:
-                core = frozenset(minimal_failure(window, lambda part: not draft.is_legal(part)))
-            self._mend(core)
+        mended = True
+        while mended:
+            mended = False
+            found = set()
+            for nodes in islice(suspects(draft.marks), 4 * len(draft.marks)):
+                self._report()
+                found.add(frozenset(nodes))
+            # Short cores first: they leave least choice, and their edits may mend long ones.
+            for core in sorted(found, key=_order):
+                if not self._holds(core):
+                    self._mend(self._shrunk(sorted(core)) if len(core) <= _SMALL else core)
+                    mended = True
+
+    def _shrunk(self, nodes: Sequence[int]) -> Core:
+        """A minimal illegal set among these nodes, preferring the first."""
+        return frozenset(minimal_failure(nodes, lambda part: not self.draft.is_legal(part)))
 
     def _mend(self, core: Core) -> None:
         """Make a new core legal, with less care once the budget is spent."""
         for node in core:
             self._cores[node].add(core)
         work = self.draft.work
+        if work > self._budget and self.draft.distance > self._least:
+            raise _OutdoneError
         linked = self._linked(core) if work < self._budget else []
         if linked:
             spent = sum(map(self.draft.cost, linked))
@@ -125,14 +154,15 @@ class Search:
 
     def _economise(self) -> bool:
         """Look for cheaper edits around each one, and say whether any were found."""
-        before = self._total()
+        before = self.draft.distance
         for pair in sorted(self.draft.edits):
+            self._report()
             for together in False, True:
                 if pair in self.draft.edits and self.draft.work < (3 - together) * self._budget:
                     linked = self._linked(frozenset(pair)) if together else [pair]
                     if len(linked) > together:
                         self._replace(linked, set(), [sum(map(self.draft.cost, linked)) - 1])
-        return self._total() < before
+        return self.draft.distance < before
 
     def _linked(self, start: Core) -> list[Pair]:
         """The nearest edits that a chain of cores, each sharing a pair with the last, reaches."""
@@ -153,9 +183,9 @@ class Search:
         """Swap these edits for others within an allowance, or change nothing and say so."""
         draft = self.draft
         held = {pair: draft.edits[pair] for pair in edits}
-        self._restore(held)
-        suspects = broken.union(*map(self.cores_on, edits))
-        broken = {core for core in sorted(suspects, key=_order) if not self._holds(core)}
+        draft.restore(held)
+        touched = broken.union(*map(self.cores_on, edits))
+        broken = {core for core in sorted(touched, key=_order) if not self._holds(core)}
         self._stop = draft.work + STEP_WORK
         try:
             if any(self._descend(broken, allowance, set()) for allowance in allowances):
@@ -182,6 +212,7 @@ class Search:
             if draft.work > self._stop:
                 raise _OutOfWorkError
             draft.work += len(broken)
+            self._report()
             rest = {core for core in broken if not core.issuperset(pair)}
             if _fewest_edits(rest) > allowance - price:
                 continue
@@ -203,7 +234,7 @@ class Search:
 
     def _pairs(self, core: Core) -> Iterator[Pair]:
         """The pairs of a core on which a change is tried."""
-        if len(core) <= _ALL_CHORDS:
+        if len(core) <= _SMALL:
             yield from combinations(sorted(core), 2)
             return
         inside, now, drawn = mask(core), self.draft.marks.adjacent, self.draft.drawn.adjacent
@@ -223,7 +254,9 @@ class Search:
             for state, cost in prices.items():
                 if state != now:
                     price = max(cost - prices[now], 1)
-                    ranked.append(((price, -reach, reluctance(drawn, state)), (pair, state, price)))
+                    # Two marks of one edge go before one mark on each of two.
+                    rank = None in (drawn, state), -price, -reach, reluctance(drawn, state)
+                    ranked.append((rank, (pair, state, price)))
         self.draft.work += len(ranked)
         return [move for _, move in sorted(ranked, key=lambda entry: entry[0])]
 

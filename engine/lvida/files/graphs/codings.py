@@ -11,6 +11,8 @@ from lvida.files.text import brief
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 
+CODES = -1, 1, 2, 3
+"""The values that stand for a mark in some coding."""
 Cells = dict[tuple[int, int], float]
 """The cells that are not zero, by row and column."""
 
@@ -72,7 +74,7 @@ def decode(names: Sequence[str], cells: Cells, coding: str | None) -> Sketch:
         return f"row {brief(names[row])}, column {brief(names[column])} holds {value:g}"
 
     for (row, column), value in cells.items():
-        if value not in (-1, 1, 2, 3):
+        if value not in CODES:
             raise InputError(
                 f"The matrix is no graph: {place(row, column)}, which is no edge code."
             )

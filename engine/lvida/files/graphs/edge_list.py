@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 from lvida.errors import InputError, LimitError
 from lvida.files.graphs.sketch import Sketch, check_size
@@ -60,10 +61,11 @@ def parse_edge_list(text: str) -> EdgeList:
     names: dict[str, None] = {}
     latent: set[str] = set()
     edges: dict[frozenset[str], tuple[Edge, int]] = {}
+    spellings: dict[str, str] = {}
     errors = []
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            nodes, found = _parse_line(line)
+            nodes, found = _parse_line(line, spellings)
             added: dict[frozenset[str], tuple[Edge, int]] = {}
             for edge in found:
                 pair = frozenset(edge[:2])
@@ -83,7 +85,7 @@ def parse_edge_list(text: str) -> EdgeList:
     return EdgeList(Graph(names, (edge for edge, _ in edges.values()), latent), tuple(errors))
 
 
-def _parse_line(line: str) -> tuple[list[_Name], list[Edge]]:
+def _parse_line(line: str, spellings: dict[str, str]) -> tuple[list[_Name], list[Edge]]:
     statements: list[list[str]] = [[]]
     for match in _WORD.finditer(line):
         word = match[0]
@@ -104,7 +106,7 @@ def _parse_line(line: str) -> tuple[list[_Name], list[Edge]]:
             del words[0]
         if len(words) == 1 and '"' not in words[0] and "o-o" in words[0][1:-1]:
             raise InputError(f"Put spaces around the edge in {brief(words[0])}, or quote the name.")
-        chain = [_name(word) for word in words[::2]]
+        chain = [_name(words[0], spellings)]
         for word in words[1::2]:
             if word not in _ARROWS:
                 raise InputError(
@@ -113,6 +115,7 @@ def _parse_line(line: str) -> tuple[list[_Name], list[Edge]]:
                 )
         if len(words) % 2 == 0:
             raise InputError(f"A name is missing after {words[-1]}.")
+        chain += (_name(word, spellings) for word in words[2::2])
         for a, word, b in zip(chain, words[1::2], chain[1:], strict=False):
             if a.text == b.text:
                 raise InputError(f"An edge cannot join {brief(a.text)} to itself.")
@@ -133,7 +136,7 @@ def _unglue(word: str) -> list[str]:
     return [part for part in _GLUED.split(word) if part]
 
 
-def _name(word: str) -> _Name:
+def _name(word: str, spellings: dict[str, str]) -> _Name:
     if word in _ARROWS:
         raise InputError(f"A name is missing before {word}.")
     latent = word[0] + word[-1] == "()"
@@ -149,7 +152,8 @@ def _name(word: str) -> _Name:
         raise InputError(f"Put spaces around the edge in {brief(word)}, or quote the name.")
     if not text.strip():
         raise InputError("A name is empty.")
-    return _Name(text, latent)
+    # An accent can be typed as one character or as two, and both look the same.
+    return _Name(spellings.setdefault(normalize("NFC", text), text), latent)
 
 
 def format_edge_list(graph: Graph) -> str:

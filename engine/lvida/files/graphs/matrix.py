@@ -10,9 +10,10 @@ import re
 from collections import Counter
 from itertools import compress, count
 from typing import NamedTuple
+from unicodedata import normalize
 
 from lvida.errors import InputError
-from lvida.files.graphs.codings import CODINGS, Cells, decode, encode
+from lvida.files.graphs.codings import CODES, CODINGS, Cells, decode, encode
 from lvida.files.graphs.sketch import Sketch, check_size, in_number_order, numbered
 from lvida.files.text import brief, require_writable
 from lvida.graph.drawing import Drawing
@@ -82,6 +83,8 @@ class _Table:
         found = []
         filled = 0
         for number, line in self.lines:
+            if line.count('"') % 2:
+                raise InputError(f"Line {number}: A quotation mark is not closed on its line.")
             if cells := self.split(line):
                 values = [0.0, *map(self.values.__getitem__, cells[1:])]
                 rest = None
@@ -108,16 +111,17 @@ def is_matrix(text: str) -> bool:
 def parse(text: str, coding: str | None) -> Sketch:
     table = _Table(text)
     rows = table.rows()
-    tagged = bool(rows) and rows[0].first in CODINGS and rows[0].width == len(rows)
-    if tagged:
-        coding = coding or rows[0].first
-    coding = coding or next((line for line in table.comments if line in CODINGS), None)
-    above, body = (rows[:1], rows[1:]) if tagged else _find_block(rows)
-    for row in body:
-        _check_row(table, row, rows[0].width if tagged else body[0].width)
-    header, body, labelled = _find_header(table, above, body)
+    stated = next((line for line in table.comments if line in CODINGS), None)
+    if stated and not rows:
+        return Sketch()
+    if rows and rows[0].first in CODINGS and rows[0].width <= len(rows):
+        stated, body = rows[0].first, _checked(table, rows[1 : rows[0].width], rows[0].width)
+        names, order = _names(table.split(rows[0].line)[1:], [row.first for row in body])
+    else:
+        body, header, labels = _find_names(table, *_find_block(table, rows))
+        names, order = _names(header, labels)
     size = len(body)
-    names, order = _names(header, [row.first for row in body] if labelled else None)
+    labelled = size > 0 and body[0].width > size
     cells: Cells = {}
     for index, row in zip(order or range(size), body, strict=True):
         cells.update(((index, at - labelled), value) for at, value in (row.rest or {}).items())
@@ -126,12 +130,12 @@ def parse(text: str, coding: str | None) -> Sketch:
             raise _not_a_number(row, 0, row.first)
         if first:
             cells[index, 0] = first
-    sketch = decode(numbered(size) if names is None else names, cells, coding)
+    sketch = decode(numbered(size) if names is None else names, cells, coding or stated)
     sketch.nameless = names is None
     return sketch
 
 
-def _find_block(rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
+def _find_block(table: _Table, rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
     """The rows above the block of numbers, and the block. Notes below it are dropped."""
     widths = Counter(row.width for row in reversed(rows) if row.rest is not None)
     if len(widths) > 1:
@@ -140,15 +144,23 @@ def _find_block(rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
         raise InputError("The matrix has no row with a number in every cell. Write 0 for no edge.")
     width = widths.most_common(1)[0][0]
     inside = [i for i, row in enumerate(rows) if row.rest is not None and row.width == width]
-    return rows[: inside[0]], rows[inside[0] : inside[-1] + 1]
+    start, stop = inside[0], inside[-1] + 1
+    for row in (*rows[max(start - 2, 0) : start], *rows[stop : stop + 1]):
+        # Names differ from each other, so repeated codes show a row of the matrix with a fault.
+        codes = [v for cell in table.split(row.line) if (v := table.values[cell]) in (0, *CODES)]
+        if len(codes) > max(len(set(codes)), width / 2):
+            _checked(table, [row], width)
+    return rows[:start], _checked(table, rows[start:stop], width)
 
 
-def _check_row(table: _Table, row: _Row, width: int) -> None:
-    if row.rest is None:
-        cells = enumerate(table.split(row.line))
-        raise _not_a_number(row, *next((i, c) for i, c in cells if i and table.values[c] is None))
-    if row.width != width:
-        raise InputError(f"Line {row.number} has {row.width} cells, but other rows have {width}.")
+def _checked(table: _Table, rows: list[_Row], width: int) -> list[_Row]:
+    for row in rows:
+        if row.rest is None:
+            cells = list(enumerate(table.split(row.line)))[1:]
+            raise _not_a_number(row, *next((i, c) for i, c in cells if table.values[c] is None))
+        if row.width != width:
+            raise InputError(f"Line {row.number} has {row.width} cells; other rows have {width}.")
+    return rows
 
 
 def _not_a_number(row: _Row, column: int, cell: str) -> InputError:
@@ -157,16 +169,16 @@ def _not_a_number(row: _Row, column: int, cell: str) -> InputError:
     )
 
 
-def _find_header(
+def _find_names(
     table: _Table, above: list[_Row], body: list[_Row]
-) -> tuple[list[str] | None, list[_Row], bool]:
-    """The column names, the rows of the matrix, and whether each starts with its name."""
-    if not body:
-        return [], [], False
+) -> tuple[list[_Row], list[str] | None, list[str] | None]:
+    """The rows of the matrix, and the names of its columns and of its rows, where it has them."""
     size, width = len(body), body[0].width
     header = None
-    if size == width + 1 or (size == width and table.values[body[0].first] is None):
-        header, body, size = table.split(body[0].line), body[1:], size - 1
+    top = table.split(body[0].line)
+    has_corner = size == width > 1 and table.values[top[0]] is None
+    if (size == width + 1 or has_corner) and len(set(top)) == width:
+        header, body, size = top, body[1:], size - 1
     elif above:
         header = table.split(above[-1].line)
     elif table.comments and table.comments[-1] not in CODINGS:  # as numpy.savetxt writes it
@@ -174,26 +186,28 @@ def _find_header(
     labelled = width == size + 1
     if header and labelled and len(header) == width:
         del header[0]
-    if header and (len(header) != size or header[0] == "[,1]"):
+    if header is not None and len(header) != size:
+        if size == width and above and above[-1].width > 2 and abs(len(header) - size) == 1:
+            raise InputError(f"Line {above[-1].number} has {len(header)} names for {size} rows.")
         header = None
-    labels = {row.first for row in body}
-    if not (size == width or (labelled and len(labels) == size)):
+    labels = [row.first for row in body]
+    named = len(set(labels)) == size and (header or any(table.values[n] is None for n in labels))
+    if not (size == width or (labelled and named)):
         raise InputError(
             f"A graph's matrix is square, but lines {body[0].number} to {body[-1].number} "
-            f"hold {size:,} rows of {width:,} numbers."
+            f"hold {size:,} rows of {width:,} cells."
         )
-    if header is None and above and above[-1].width > 2 and abs(above[-1].width - size) == 1:
-        raise InputError(
-            f"Line {above[-1].number} has {above[-1].width} names for a matrix of {size} rows."
-        )
-    return header and [name.strip() for name in header], body, labelled
+    # R prints indices where a matrix has no names.
+    columns = None if labelled and header and header[0] == "[,1]" else header
+    return body, columns, labels if labelled and labels[0] != "[1,]" else None
 
 
 def _names(
     header: list[str] | None, labels: list[str] | None
 ) -> tuple[list[str] | None, list[int]]:
     """The variables' names, and the column of each row where the two orders differ."""
-    if labels is None or labels[0] == "[1,]":
+    header = header and [name.strip() for name in header]
+    if labels is None:
         return header, []
     if header is None:
         return labels, []
@@ -205,7 +219,7 @@ def _names(
 
     def core(name: str) -> str:
         """What is left of a name in a header that R has made syntactic."""
-        return re.sub(r"\W", "", name).lower().lstrip("x")
+        return re.sub(r"\W", "", normalize("NFKC", name)).casefold().lstrip("x")
 
     odd = next(((a, b) for a, b in zip(header, labels, strict=True) if core(a) != core(b)), None)
     if odd and header != in_number_order(header):

@@ -30,6 +30,7 @@ NAMES = {
 
 Names = Sequence[str] | str | None
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+(?:"[^"]*+"\s*+:|\})')
+_FENCED = re.compile(r"\s*+```\w*+\n")  # copied from Markdown
 _ARROW = re.compile("->|<-|--|o-o|@-@|[→←↔]")
 
 
@@ -83,6 +84,8 @@ def looks_like_graph(text: str) -> bool:
 
 
 def _parse(text: str, coding: str | None) -> Sketch:
+    if fenced := _FENCED.match(text):
+        text = "\n" + text[fenced.end() :].rstrip().removesuffix("```")
     if not text or text.isspace():
         raise InputError("There is no graph: the text is empty.")
     if _JSON.match(text):
