@@ -38,7 +38,7 @@ def test_several_tables_are_asked_about(tmp_path):
         read_data(path)
     assert (asked.value.option, [*asked.value.choices]) == ("sheet", ["Spring", "Autumn"])
     assert [len(read_data(path, sheet=s).frame) for s in ("Spring", "autumn", 2)] == [4, 3, 3]
-    with pytest.raises(InputError, match="no sheet Winter. There are Spring and Autumn"):
+    with pytest.raises(InputError, match=r"no sheet Winter\. There are Spring and Autumn"):
         read_data(path, sheet="Winter")
 
 

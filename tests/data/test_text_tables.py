@@ -78,6 +78,7 @@ SAME = {
     "printed frame": each_line("{1},{0}", "  {}").replace(",", "  "),
     "pandas index": each_line("{1},{0}", "Unnamed: 0,{}"),
     "footnote": CLEAN + "\nSource: clinic\n",
+    "footnote with a comma": CLEAN + "Source: clinic, 2020\n",
     "total": each_line("p{1},{0}", "id,{}") + "\nTotal,4.5,9168.5,216\nSource: clinic",
     "mean and deviation": each_line("{1},{0}", "id,{}") + "\nMean,0.9,1833.7,43.2\nSD,2,9,1",
     "total without a label": CLEAN + "4.5,9168.5,216\n",
@@ -137,6 +138,11 @@ def test_what_was_skipped_is_said():
     assert all(part in notes for part in ["row 2", "Row 3 (mg, g, years)", "Row 9 (Source: us)"])
 
 
+def test_a_slip_in_the_first_row_is_not_taken_for_units():
+    with pytest.raises(InputError, match="Column y, row 2, has 'lost'"):
+        prepare(parse_data("g,y\nm,lost\nf,2\nm,3\nf,5\n"), ["g", "y"])
+
+
 def test_a_level_called_total_is_data():
     data = parse_data("hip,days\ntotal,4\npartial,2\npartial,3\ntotal,9\n")
     assert data.frame["days"].tolist() == [4, 2, 3, 9]
@@ -188,6 +194,9 @@ def test_a_slip_of_the_mark_is_not_read_as_thousands():
         (SEMICOLONS.replace("987.5", "987,5"), "Column mass, row 4, has '987,5'.*decimal mark"),
         (each_line("{0},{1}", "{},age"), r"age \(column 3\) and age \(column 4\)"),
         (CLEAN.replace("mass", "masss"), "no column for mass. The nearest name is masss"),
+        (each_line("{},").replace("0.5,987", "0,5,987"), "Row 4 has 5 cells"),
+        (SPACES + "Source: the big survey of 2020", "Row 7 has 6 cells"),
+        ('" " " "\n1.5 2', "Row 2 holds data"),
         ("a\0b", "not a table"),
     ],
 )

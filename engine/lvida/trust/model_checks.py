@@ -1,6 +1,7 @@
 """Where data depart from the linear Gaussian model that the bounds assume, and what would help.
 
-A transform is suggested only after it has been tried on the data and has removed the fault.
+A transform is suggested only after it has been tried on the data and has removed the fault,
+or most of it.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from lvida.errors import InputError
 from lvida.gaussian.sample import Floats, Sample
 from lvida.progress import Progress, silent
 from lvida.trust import departures
-from lvida.trust.departures import Bend, Outliers
+from lvida.trust.departures import Outliers
 
 _FALSE_ALARMS = 0.005
 """For each kind of check, over all the variables or regressions together."""
@@ -27,6 +28,8 @@ _MOST_LEVELS = 7
 _LUMP = 0.3
 _MILD_SKEW = 0.5
 _SKEWED_LEEWAY = 4.0
+_MOST_LEFT = 1 / 3
+"""Of a bend, after a transform that is worth suggesting."""
 _MOST_REGRESSION_ROWS = 5000
 """Enough to find any notable curve."""
 
@@ -53,7 +56,7 @@ class Finding:
     the residual variance that a curve explains; or the number of distinct values."""
     sentence: str
     transforms: Mapping[str, Transform] = field(default_factory=dict)
-    """Together they remove the fault, in place of any in use. Empty if no transform does."""
+    """Together they help, in place of any in use. Empty if no transform does."""
     regression: Regression | None = None
 
 
@@ -208,8 +211,15 @@ def _check_linearity(data: _Columns, fit: Regression, level: float) -> Finding |
     if bend is None:
         return None
     involved = tuple(fit.predictors[index] for index in bend.predictors)
-    trials = _trials(data, fit, involved)
-    remedy = next((t for t in trials if _is_straight(departures.bends_of(*columns(t)), bend)), {})
+    remedy: dict[str, Transform] = {}
+    left = bend.share * _MOST_LEFT
+    for trial in _trials(data, fit, involved):
+        bends = departures.bends_of(*columns(trial))
+        share = max((b.share for b in bends if b.chance < 0.01 or b.share > left), default=0.0)
+        if share < left:
+            remedy, left = trial, share
+        if remedy and left < departures.NOTABLE_CURVE:
+            break
     others = [name for name in fit.predictors if name not in involved]
     given = f", given {listing(others)}" if others else ""
     if len(involved) == 1:
@@ -219,7 +229,10 @@ def _check_linearity(data: _Columns, fit: Regression, level: float) -> Finding |
     sentence = f"{fault} explains {bend.share:.0%} of the variance that the linear fit leaves. "
     if remedy:
         transform = next(iter(remedy.values()))
-        sentence += f"The {transform} transform of {listing(remedy)} removes this."
+        outcome = (
+            "removes this" if left < departures.NOTABLE_CURVE else f"brings that to {left:.0%}"
+        )
+        sentence += f"The {transform} transform of {listing(remedy)} {outcome}."
     else:
         sentence += "No transform removes this, so read the effect as an average slope."
     variables = fit.outcome, *involved
@@ -235,15 +248,6 @@ def _trials(
         usable = (tuple(n for n in group if transform in data.options(n)) for group in groups)
         for names in filter(None, dict.fromkeys(usable)):
             yield dict.fromkeys(names, transform)
-
-
-def _is_straight(bends: Iterable[Bend], before: Bend) -> bool:
-    """Whether what is left is much less, and either small or well within chance."""
-    return all(
-        bend.share < before.share / 2
-        and (bend.share < departures.NOTABLE_CURVE / 2 or bend.chance > 0.01)
-        for bend in bends
-    )
 
 
 def _check_residuals(data: _Columns, fit: Regression, level: float) -> Finding | None:

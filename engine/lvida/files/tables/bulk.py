@@ -47,6 +47,11 @@ class Dialect:
     width: int
     """Rows may run on past the names, with empty cells."""
 
+    @property
+    def named(self) -> int:
+        """How many columns there are up to the last that has a name."""
+        return max(index for index, name in enumerate(self.names) if name) + 1
+
     def read(self, source: Path | io.BytesIO, skipped: int = 0) -> pd.DataFrame:
         return pd.read_csv(
             source,
@@ -75,7 +80,7 @@ class Dialect:
         return _Parsed(frame.iloc[:, : len(self.names)], self._suspects(frame, block, raw))
 
     def _suspects(self, frame: pd.DataFrame, block: str, raw: bytes) -> list[tuple[int, str]]:
-        named = max(index for index, name in enumerate(self.names) if name) + 1
+        named = self.named
         suspect = frame[named - 1].isna().to_numpy()
         if named < self.width:
             suspect = suspect | frame.iloc[:, named:].notna().any(axis=1).to_numpy()
@@ -160,9 +165,9 @@ def _count(path: Path, first: int, separator: str, progress: Progress) -> tuple[
             if not file.peek(1):
                 block = block.rstrip(b"\r\n") + b"\n"
             codes = np.frombuffer(block, np.uint8)
-            lines += np.count_nonzero(codes == ord("\n"))
-            separators += np.count_nonzero(codes == ord(separator))
-    return int(lines), int(separators)
+            lines += int(np.count_nonzero(codes == ord("\n")))
+            separators += int(np.count_nonzero(codes == ord(separator)))
+    return lines, separators
 
 
 def _check_size(blocks: Iterable[str], width: int, progress: Progress) -> None:
@@ -214,12 +219,12 @@ def _parse_again(text: Text, block: str, number: int, dialect: Dialect) -> _Pars
 def _check_lengths(rows: Iterable[Row], dialect: Dialect) -> tuple[int, list[int]]:
     """Refuse rows whose cells cannot be given to columns. Return the widest and the short rows."""
     width, separator = len(dialect.names), dialect.separator
-    widest, short = width, []
+    named, widest, short = dialect.named, width, []
     for number, line in rows:
         widest = max(widest, len(line))
         _check_quotes(number, line, width, separator)
         kinds = {cells.kind_of(cell) for cell in line} if len(line) != width else set()
-        if any(line[width:]):
+        if len(line) > width and any(line[named:]):
             hint = {
                 ",": " A cell that holds a comma, such as 1,5 or 1,234, needs quotes.",
                 WHITESPACE: " A cell that holds a space needs quotes.",

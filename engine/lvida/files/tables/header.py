@@ -54,9 +54,11 @@ def find_heading(head: list[Row], header: int | None = None) -> Heading:
         raise InputError("There is no table: it is empty.")
     table = _Kinds(head)
     index = 0 if header else _names_row(head, table)
-    units = []
+    units: list[Row] = []
     for row, kinds in zip(head[index + 1 :], table.rows[index + 1 :], strict=True):
         if len(units) == _MOST_UNIT_ROWS or not (table.is_wording(kinds) or _is_rule(row)):
+            break
+        if _repeats_a_level(row, table, head[index + 2 + len(units) :]):
             break
         units.append(row)
     body = head[index + 1 + len(units) :]
@@ -67,6 +69,8 @@ def find_heading(head: list[Row], header: int | None = None) -> Heading:
         for row in units
         if not _is_rule(row)
     ]
+    if not header and head[index].cells[0] != "" and table.is_data(table.rows[index]):
+        notes.insert(0, f"The numbers in row {head[index].number} were taken as names.")
     if index:
         notes.insert(0, f"The names are in row {head[index].number}; what is above was skipped.")
     return Heading([*map(text_of, head[index].cells)], head[index].number, body, tuple(notes))
@@ -81,10 +85,15 @@ class _Kinds:
             [*map(kind_of, row.cells[:width]), *[Kind.EMPTY] * (width - len(row.cells))]
             for row in head
         ]
-        # Titles and footnotes do not vote, as they fill few cells.
+        # Titles and footnotes do not vote: they fill few cells, or run on in words.
         fills = [width - row.count(Kind.EMPTY) for row in self.rows]
         usual = sorted(fills)[3 * len(fills) // 4]
-        full = [row for row, fill in zip(self.rows, fills, strict=True) if 2 * fill > usual]
+        length = sorted(len(row.cells) for row in head)[len(head) // 2]
+        full = [
+            kinds
+            for row, kinds, fill in zip(head, self.rows, fills, strict=True)
+            if 2 * fill > usual and not (len(row.cells) > length + 1 and kinds[0] is Kind.TEXT)
+        ]
         columns = list(zip(*full[len(full) // 2 :], strict=True))
         self.used = [i for i, column in enumerate(columns) if set(column) != {Kind.EMPTY}]
         self.numeric = [
@@ -167,6 +176,15 @@ def _are_names(row: Row, below: Sequence[Row]) -> bool:
     regular = len(steps) == 1 and min(steps) > 0 and len(values) > 2
     row_names = not names[0] and all(other.cells[0] != "" for other in below)
     return len(set(values)) == len(values) and (fractions or regular or row_names)
+
+
+def _repeats_a_level(row: Row, table: _Kinds, below: list[Row]) -> bool:
+    """Whether a text column shows this to be a row of data, with slips in its numbers."""
+    return any(
+        kind_of(cell) is Kind.TEXT and any(cell in r.cells[column : column + 1] for r in below)
+        for column, cell in enumerate(row.cells[:_COLUMNS_SEEN])
+        if column not in table.numeric
+    )
 
 
 def _is_rule(row: Row) -> bool:

@@ -37,7 +37,7 @@ def read_labelled(file: Path, suffix: str, request: Request) -> Dataset:
         program = "Stata" if suffix == ".dta" else "SPSS"
         raise InputError(f"This cannot be read as a file of {program}: {error}.") from error
     frame.index = pd.RangeIndex(1, len(frame) + 1)
-    remarks = {}
+    remarks: dict[str, str] = {}
     for name, column in frame.items():
         if not holds_numbers(column):
             frame[name] = column.where(column != "")

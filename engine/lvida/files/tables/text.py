@@ -20,7 +20,7 @@ _GLANCE_ROWS = 60
 _LONGEST_LINE = 200 * MAX_COLUMNS
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+)')
 _QUOTED = re.compile(r'"(?<![^\t;|, \n]")[^"]*(?:""[^"]*)*"')
-_COMMENT = re.compile(r"#[ #]|#\r?$|//|```")
+_COMMENT = re.compile(r"#(?! *[\t;|,])[ #]|#\r?$|//|```")
 _STATED_SEPARATOR = re.compile(r'"?sep=([\t;|, ])"?[\t;|,]*\r?$', re.IGNORECASE | re.MULTILINE)
 
 
@@ -130,7 +130,10 @@ def _split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Row
     if separator == WHITESPACE:
         for number, line in enumerate(lines, first):
             words = _WORD.findall(line.rstrip("\r\n"))
-            yield Row(number, [bare or quoted.replace('""', '"') for quoted, bare in words])
+            yield Row(
+                number,
+                [bare.strip() or quoted.replace('""', '"').strip() for quoted, bare in words],
+            )
         return
     number = first - 1
     try:

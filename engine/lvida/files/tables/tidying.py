@@ -26,6 +26,7 @@ _SUMMARY = re.compile(
 _STATISTIC = re.compile(
     r"(?:sd|std\.? ?(?:dev)?|median|min|max|count|n|variance)\W*", re.IGNORECASE
 )
+_FOOTNOTE = re.compile(r"(?:notes?|sources?|quelle|legend) ?:", re.IGNORECASE)
 _MARK_NAMES = {mark: name for name, mark in cells.DECIMAL_MARKS.items()}
 
 
@@ -132,7 +133,8 @@ def _without_footer(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         filled = [(index, cell) for index, cell in enumerate(line) if not pd.isna(cell)]
         column, label = filled[0]
         worded = isinstance(label, str) and cells.kind_of(label) is Kind.TEXT
-        if worded and len(filled) == 1 < len(line) and column <= 1:
+        alone = len(filled) == 1 < len(line) and column <= 1
+        if worded and (alone or _FOOTNOTE.match(label)):
             end = position if end == position + 1 else end
             continue
         summary = bool(worded and _SUMMARY.fullmatch(label.strip()))
@@ -162,5 +164,5 @@ def _adds_up(frame: pd.DataFrame) -> bool:
             with np.errstate(all="ignore"):
                 if not np.isclose(np.nansum(above), total, rtol=1e-4, atol=0):
                     return False
-            matched += np.count_nonzero(above) > 2 and total != 0
+            matched += int(np.count_nonzero(above) > 3 and total != 0)
     return matched > 1
