@@ -18,6 +18,6 @@ def run(args: argparse.Namespace) -> int:
         warn("There is no display, so the window is drawn off screen.")
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     require_display()
-    from lvida_gui import self_test
+    from lvida_gui.self_test import run as self_test
 
-    return self_test.run()
+    return self_test()
