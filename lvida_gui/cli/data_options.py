@@ -77,19 +77,19 @@ def preparation_from(args: Namespace, names: Sequence[str]) -> Preparation:
         variable, equals, column = setting.partition("=")
         if not equals:
             raise InputError(f"--column takes VARIABLE=COLUMN, not {excerpt(setting)}.")
-        columns[_variable("--column", variable, names)] = column
+        columns[variable_named("--column", variable, names)] = column
     for_all, for_one = {}, {}
     for setting in args.transform or ():
         variable, equals, name = setting.rpartition("=")
         transform = Transform.named(name)
         if equals:
-            for_one[_variable("--transform", variable, names)] = transform
+            for_one[variable_named("--transform", variable, names)] = transform
         else:
             for_all = dict.fromkeys(names, transform)
     return Preparation(columns, for_all | for_one)
 
 
-def _variable(option: str, typed: str, names: Sequence[str]) -> str:
+def variable_named(option: str, typed: str, names: Sequence[str]) -> str:
     """The variable that the user means by the value of an option."""
     matched = match_columns([typed], names)
     if not matched:
