@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import logging
 import signal
 import sys
@@ -49,6 +50,14 @@ def run(files: Sequence[str] = (), example: str | None = None) -> int:
     profile, worker = Profile.of_user(), Worker()
     window = application.window = MainWindow(profile, worker)
     window.show()
+    gc.freeze()  # or a full collection would stall the window to walk every library's objects
+
+    def freeze_again() -> None:
+        if "pandas" in sys.modules:
+            window.document.changed.disconnect(freeze_again)
+            gc.freeze()
+
+    window.document.changed.connect(freeze_again)
     QTimer.singleShot(0, lambda: window.start([Path(file) for file in files], example))
     try:
         with reporting_faults(window, profile.log):

@@ -24,8 +24,8 @@ QMenu::item:selected { background: $accent_soft; color: $text; }
 QMenu::item:disabled { color: $faint; }
 QMenu::separator { height: 1px; background: $border; margin: 4px 6px; }
 QToolTip { background: $surface; color: $text; border: 1px solid $border; padding: 3px; }
-QToolBar#main { background: $window; border: 0; border-bottom: 1px solid $border;
-    spacing: 1px; }
+QToolBar { background: $window; border: 0; border-bottom: 1px solid $border;
+    padding: 1px 4px 2px; spacing: 1px; }
 QToolBar::separator { width: 1px; background: $border; margin: 5px 6px; }
 QToolBar QToolButton { border: 0; border-radius: 4px; padding: 4px; }
 QToolBar QToolButton:hover { background: $border; }
@@ -41,6 +41,7 @@ QTabBar::tab { padding: 6px 12px 5px; color: $muted; background: transparent;
     border: 0; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover, QTabBar::tab:focus { color: $text; background: $accent_soft; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
+QTabBar[role=folded]::tab:selected { color: $muted; border-bottom-color: transparent; }
 QTabBar::tab:disabled { color: $faint; }
 QHeaderView::section { background: $raised; color: $muted; padding: 3px 6px; border: 0;
     border-right: 1px solid $border; border-bottom: 1px solid $border; }

@@ -38,6 +38,11 @@ def menu_text(text: str) -> str:
     return " ".join(text.replace("&", "&&").split())
 
 
+def breakable(text: str) -> str:
+    """A name that can be wrapped at its underscores and dots, for display only."""
+    return text.replace("_", "_\u200b").replace(".", ".\u200b")
+
+
 def action(
     parent: QObject,
     text: str,

@@ -42,7 +42,7 @@ class Study:
     learning: LearnSettings = field(default_factory=LearnSettings)
     """How a graph is learned from the data."""
     origin: tuple[str, ...] = ()
-    """The notes of the search that gave the graph, for as long as the graph is as it was learned."""
+    """The notes of the search that gave the graph, until the graph is changed."""
 
     @property
     def graph(self) -> Graph:
@@ -57,7 +57,8 @@ class Study:
     def inputs(self) -> tuple[object, ...]:
         """All that the result depends on, which leaves out the layout and the roles."""
         chosen = self.options, self.blanket_outcomes
-        return self.graph, self.knowledge, chosen, self.data, self.preparation, self.repairs
+        history = self.repairs, self.origin
+        return self.graph, self.knowledge, chosen, self.data, self.preparation, history
 
     @property
     def blanket_outcomes(self) -> tuple[str, ...]:
@@ -65,10 +66,11 @@ class Study:
         return self.drawing.outcomes if self.options.blanket else ()
 
     def sample(self, progress: Progress = silent) -> Sample | None:
-        """The data of the measured nodes, checked and transformed."""
+        """The data of the measured nodes in the order of their names, checked and transformed."""
         if self.data is None:
             return None
-        key = self.variables, self.preparation
+        # `estimate` works in that order, and any other would cost it a copy of the rows.
+        key = sorted(self.variables), self.preparation
         if self.data not in _prepared or _prepared[self.data][0] != key:
             try:
                 _prepared[self.data] = key, prepare(self.data, *key, progress)

@@ -162,6 +162,18 @@ def knowledge(driver: Driver) -> None:
     expect(driver.result().class_size.count < before, "The knowledge ruled out no MAG.")
 
 
+def learning(driver: Driver) -> None:
+    space = driver.window.workspace
+    driver.start_afresh()
+    driver.drop(_EXAMPLE.data)
+    driver.settle()
+    driver.click(space.data.learn_button)
+    expect(driver.result().graph.edge("sleep", "alertness"), "The learned graph lacks an edge.")
+    driver.window.reveal(space.fit)
+    driver.settle()
+    expect("Deviance" in space.fit.summary.text(), "The learned graph was not fitted.")
+
+
 def study_file(driver: Driver) -> None:
     document, path = driver.window.document, driver.folder / "study.lvida"
     study = document.study
@@ -193,5 +205,6 @@ STEPS: dict[str, Callable[[Driver], None]] = {
     "graph writers and readers": graph_readers,
     "knowledge": knowledge,
     "saving and reopening": study_file,
+    "learning a graph": learning,
     "the manual": manual,
 }

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QToolButton
 
 from lvida_gui.icons import set_icon
+from lvida_gui.widgets import set_role
 
 _UNLIMITED = 2**24 - 1
 _SHARE, _TALLEST = 0.32, 260
@@ -31,6 +32,7 @@ class Drawer(QTabWidget):
         if folded == self.folded or not isinstance(splitter, QSplitter):
             return
         self.folded = folded
+        set_role(self.tabBar(), "folded" if folded else "")
         # A folded pane is hidden, so that it neither takes the keyboard nor computes.
         if pages := self.currentWidget().parentWidget():
             pages.setVisible(not folded)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDropEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
-from lvida.data.names import match_columns
+from lvida.data.names import listing, match_columns
 from lvida.study import Study
 from lvida_gui.appearance import apply_theme
 from lvida_gui.dialogs import APPLICATION
@@ -72,6 +72,7 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         opener, space = self.opener, self.workspace
         self.document.changed.connect(self._show_title)
+        self.document.changed.connect(self._report_dropped_knowledge)
         self.document.undo_stack.cleanChanged.connect(self._show_title)
         self.pages.currentChanged.connect(self._show_title)
         self.welcome.example_chosen.connect(opener.open_example)
@@ -81,6 +82,7 @@ class MainWindow(QMainWindow):
         self.saver.written.connect(self._show_written)
         self.recovery.failed.connect(self._warn)
         space.message.connect(self.say)
+        space.learning.cautioned.connect(self._warn)
         space.canvas.foreign_paste.connect(lambda text: opener.open([text]))
         space.data.open_requested.connect(lambda: opener.choose(Kind.DATA))
         space.data.paste_requested.connect(lambda: opener.paste(Kind.DATA))
@@ -158,6 +160,14 @@ class MainWindow(QMainWindow):
 
     def _warn(self, text: str) -> None:
         self.notice.say(text, "warning")
+
+    def _report_dropped_knowledge(self, old: Study, new: Study) -> None:
+        """Deleting a node plainly takes its knowledge along. Bringing in nodes does not."""
+        before, after = old.knowledge.names, set(new.knowledge.names)
+        arrivals = any(name not in old.graph for name in new.graph.names)
+        if len(after) < len(before) and arrivals and self.document.undo_stack.count():
+            lost = listing(name for name in before if name not in after)
+            self._warn(f"The graph lacks {lost}, so that knowledge was dropped. Undo restores it.")
 
     def _show_title(self) -> None:
         # Qt puts the unsaved marker at [*], and shows [*][*] as it is.

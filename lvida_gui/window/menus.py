@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Entry = QAction | QMenu | None
 """None is a separator."""
 Key = QKeySequence.StandardKey
+_NATIVE = QKeySequence.SequenceFormat.NativeText
 
 
 def _fill(target: QMenu | QToolBar, entries: Iterable[Entry]) -> None:
@@ -58,6 +59,8 @@ class Menus(QObject):
         for step, icon in ((self._undo, "undo"), (self._redo, "redo")):
             set_icon(step, icon)
             step.setIconVisibleInMenu(False)
+            # By default the tip would quote the user's names, and take them for markup.
+            step.setToolTip(f"{icon.title()} ({step.shortcut().toString(_NATIVE)})")
         self.methods = MethodCommands(window, window.document, window.worker, self._space.results)
         self.methods.message.connect(window.say)
         self._views = self._view_switch()
@@ -128,8 +131,10 @@ class Menus(QObject):
     def _analysis(self) -> list[Entry]:
         window = self._window
         remove = action(self, "&Remove the data", self._space.data.remove_data)
-        self._needs[remove] = lambda: window.document.study.data
+        learning = self._space.learning.at_once, self._space.learning.with_options
+        self._needs |= dict.fromkeys((remove, *learning), lambda: window.document.study.data)
         return [
+            *(*learning, None),
             self._working(action(self, "&Compute again", window.live.recompute, "F5")),
             action(self, "Ca&ncel the running job", window.activity.cancel, "Ctrl+."),
             None,
@@ -183,13 +188,13 @@ class Menus(QObject):
         ]
 
     def _tool_bar(self) -> QToolBar:
-        bar = QToolBar("Tools", movable=False, iconSize=QSize(20, 20))
-        bar.setObjectName("main")
+        bar = QToolBar("Tools", self._window, movable=False, iconSize=QSize(20, 20))
         bar.toggleViewAction().setVisible(False)
         tools = self._space.canvas.tool_actions
         _fill(bar, [self._open, self._save, None, self._undo, self._redo, None])
-        _fill(bar, [*self._views, None, *tools])
-        for view in self._views:
+        learn = self._space.learning.at_once
+        _fill(bar, [*self._views, None, *tools, None, learn])
+        for view in (*self._views, learn):
             if isinstance(shown := bar.widgetForAction(view), QToolButton):
                 shown.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         gap = QWidget()

@@ -102,9 +102,11 @@ class Opener(QObject):
         """Replace the document by a study that has no file of its own."""
 
         def take(study: Study) -> None:
-            if self._reset(study, None, title):
-                then()
-            self._next()
+            try:
+                if self._reset(study, None, title):
+                    then()
+            finally:
+                self._next()
 
         self._enqueue(partial(self._run, f"Opening {title}", take, reader, *args))
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPushButton
 
 from lvida.api import Check
 from lvida.data.names import excerpt, listing
+from lvida.effects.options import Options
 from lvida.effects.result import Result
 from lvida.effects.rounding import counted, magnitude
 from lvida_gui.dialogs import show_error
@@ -69,8 +70,7 @@ class Readout(QObject):
         elif check:
             text, role = f"No MAGs: {counted(len(check.problems), 'problem')}", "error"
         else:
-            counting = self._live.state is State.WORKING
-            text, role = "Counting MAGs…" if counting else "MAGs not counted", "muted"
+            text, role = _UNCOUNTED.get(self._live.state, "MAGs not counted"), "muted"
         if check or self._live.state is not State.WORKING:
             self._space.show_problem_count(len(check.problems) if check else 0)
         self.count.setText(text)
@@ -95,7 +95,10 @@ class Readout(QObject):
                 return text, "error", {"Show problems": partial(space.reveal, space.problems)}
             case State.REFUSED:
                 show_data: Buttons = {"Show data": partial(space.reveal, space.data)}
-                return excerpt(str(live.error), 400), "error", show_data if study.data else {}
+                ways = show_data if study.data else {}
+                if study.options != Options():
+                    ways["Options"] = partial(space.reveal, space.options)
+                return excerpt(str(live.error), 400), "error", ways
             case State.CANCELLED:
                 return "The calculation was cancelled.", "warning", again
             case State.FAILED if live.error:
@@ -105,7 +108,8 @@ class Readout(QObject):
         return "", "info", {}
 
 
+_UNCOUNTED = {State.EMPTY: "No graph yet", State.WORKING: "Counting MAGs…"}
 _PLACEHOLDERS = {
-    State.EMPTY: "Draw or import a graph, and the bounds of every effect will appear here.",
+    State.EMPTY: "Draw, import or learn a graph, and the bounds of every effect will appear here.",
     State.WORKING: "Estimating…",
 }

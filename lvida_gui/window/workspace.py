@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from lvida_gui.canvas.canvas import Canvas
 from lvida_gui.document import Document
+from lvida_gui.learning.fit_pane import FitPane
+from lvida_gui.learning.step import LearnStep
 from lvida_gui.panes.data.pane import DataPane
 from lvida_gui.panes.knowledge.pane import KnowledgePane
 from lvida_gui.panes.options import OptionsPane
@@ -32,6 +34,8 @@ class Workspace(QSplitter):
         self.text = TextPane(document)
         self.knowledge = KnowledgePane(document)
         self.options = OptionsPane(document)
+        self.fit = FitPane(document, worker)
+        self.learning = LearnStep(document, worker, self)
         self.data = DataPane(document, worker)
         self.results = ResultsPane(document, worker)
         self.obstacle = Banner()
@@ -42,6 +46,7 @@ class Workspace(QSplitter):
             "Edge list": self.text,
             "Knowledge": self.knowledge,
             "Options": self.options,
+            "Fit": self.fit,
         }
         """The panes under the canvas. Each gets an entry and a shortcut in the View menu."""
         self.drawer = Drawer()
@@ -65,11 +70,16 @@ class Workspace(QSplitter):
         self.addWidget(right)
         self.setSizes([5400, 4600])
 
-        for source in (self.problems, self.results):
+        for source in (self.problems, self.fit, self.results):
             source.highlighted.connect(self.canvas.set_highlight)
             self.canvas.highlight_closed.connect(source.clear_highlight)
         self.canvas.message.connect(self.message)
         self.results.message.connect(self.message)
+        self.learning.message.connect(self.message)
+        self.learning.learned.connect(self.fit.remember)
+        self.learning.learned.connect(self.show_graph)
+        self.data.learn_requested.connect(self.learning.learn)
+        self.fit.follow(self.canvas.scene.selection)
         self.data.nodes_created.connect(partial(self.reveal, self.canvas))
 
     def show_graph(self) -> None:

@@ -15,6 +15,7 @@ from lvida_gui.worker.jobs import EngineError, Job
 from lvida_gui.worker.supervisor import Supervisor
 
 MAX_ENGINES = 4
+_IDLE_MS = 60_000
 _PATIENCE = 0.75
 """Seconds that a job may hold up the queue before those behind it get another process."""
 
@@ -32,6 +33,8 @@ class Worker(QObject):
         self._engines: dict[Supervisor, Job | None] = {}
         self._retry = QTimer(self, singleShot=True, interval=50)
         self._retry.timeout.connect(self._dispatch)
+        self._rest = QTimer(self, singleShot=True, interval=_IDLE_MS)
+        self._rest.timeout.connect(self._retire_spares)
         # Python waits at exit for child processes that are not daemons.
         atexit.register(self.shutdown)
 
@@ -73,6 +76,11 @@ class Worker(QObject):
         self.jobs = [job for job in self.jobs if job.active]
         self.changed.emit()
 
+    def _retire_spares(self) -> None:
+        """Each process may hold a copy of the data, so only the first is kept for long."""
+        while len(self._engines) > 1 and not any(self._engines.values()):
+            self._engines.popitem()[0].close()
+
     def _dispatch(self) -> None:
         for job in self.jobs:
             if job.active and job not in self._engines.values():
@@ -111,6 +119,7 @@ class Worker(QObject):
                 self._engines[engine] = None
         if kind is Reply.CANCELLED:
             job.cancel()
+        self._rest.start()
         wanted, job.active = job.active, False
         self._dispatch()
         if wanted:

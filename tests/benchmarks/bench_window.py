@@ -1,5 +1,6 @@
 """The real window: how soon it opens and answers, and how long it ever keeps the user waiting."""
 
+import gc
 import os
 import statistics
 import sys
@@ -147,6 +148,7 @@ def benchmarks():
         starts = sorted(process(sys.executable, "-c", FIRST_WINDOW, folder) for _ in range(5))
         yield Row("first window", *starts[2], target=1, note=application.platformName())
         with Driver(Path(folder), worker) as driver:
+            gc.freeze()  # as the application does once its libraries are loaded
             for size, target in (15, 0.15), (100, 1):
                 took = edit_to_bounds(driver, random_study(size))
                 yield Row(f"edit to bounds, {size} variables", took, target=target)

@@ -34,6 +34,15 @@ def test_files_dropped_together_open_in_a_working_order(driver, window):
     assert window.document.undo_stack.count() == 3
 
 
+def test_knowledge_that_a_new_graph_has_no_place_for_is_reported(driver, window):
+    driver.drop(FOLDER / "heart.knowledge.txt", HEART.graph)
+    driver.settle()
+    assert not window.notice.text
+    driver.drop(EXAMPLES[0].graph)
+    driver.settle()
+    assert "The graph lacks age" in window.notice.text
+
+
 def test_a_drop_on_a_text_box_opens_the_file(driver, example):
     example.reveal(text := example.workspace.text)
     driver.drop(HEART.graph, at=text.mapTo(example, text.rect().center()))

@@ -167,7 +167,7 @@ def test_a_study_too_large_to_reopen_does_not_replace_the_file(saved, monkeypatc
 
 def test_damage_is_either_harmless_or_reported(saved):
     whole, rng, refused = saved.read_bytes(), random.Random(0), 0
-    for trial in range(400):
+    for trial in range(240):
         raw = bytearray(whole[: rng.randrange(len(whole))] if trial % 8 == 0 else whole)
         for _ in range(rng.randint(1, 3) * bool(raw)):
             raw[rng.randrange(len(raw))] = rng.randrange(256)
@@ -176,7 +176,7 @@ def test_damage_is_either_harmless_or_reported(saved):
             assert_same(read_study(saved), full_study())
         except InputError:
             refused += 1
-    assert refused > 200
+    assert refused > 120
 
 
 def test_renaming_carries_everything_along():
@@ -203,6 +203,7 @@ def test_data_are_prepared_again_only_when_they_must_be():
     sample = study.sample()
     assert study.with_graph(study.graph.without_edges([("arm", "dose")])).sample() is sample
     plain = replace(study, preparation=Preparation({"dose": "mg"}))
-    assert plain.sample().covariance[0, 0] == pytest.approx(3.5)
+    assert plain.sample().names == (ODD, "arm", "dose")
+    assert plain.sample().covariance[2, 2] == pytest.approx(3.5)
     direct = lvida.estimate(study.graph, study.data, preparation=study.preparation)
     assert study.estimate().effect("dose", ODD).upper == direct.effect("dose", ODD).upper

@@ -69,6 +69,10 @@ def test_a_long_job_does_not_starve_others(qtbot, own_worker):
     long = own_worker.submit(engine_jobs.forever)
     assert outcome(qtbot, own_worker.submit(abs, -3).finished) == 3
     assert long.active
+    assert len(own_worker.process_ids) == 2
+    own_worker._rest.setInterval(200)
+    long.cancel()
+    qtbot.waitUntil(lambda: len(own_worker.process_ids) == 1, timeout=WAIT)
 
 
 def test_a_dead_engine_is_reported_and_replaced(qtbot, own_worker):

@@ -264,6 +264,13 @@ def test_a_canvas_command_brings_the_graph_back(driver, example):
     assert "mood" in example.document.study.graph
 
 
+def test_markup_in_a_name_stays_text_in_the_undo_button(example):
+    example.document.edit("Add <b>R&D</b>", replace(example.document.study, data=None))
+    (undo,) = (a for a in example.menus.tool_bar.actions() if a.iconText().startswith("Undo"))
+    assert undo.text() == "Undo Add <b>R&&D</b>"
+    assert "<b>" not in undo.toolTip()
+
+
 def test_no_two_commands_share_a_shortcut(example):
     entries = {entry for menu in example.findChildren(QMenu) for entry in menu.actions()}
     keys = Counter(key.toString() for entry in entries for key in entry.shortcuts())

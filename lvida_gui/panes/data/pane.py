@@ -42,6 +42,8 @@ class DataPane(QStackedWidget):
     open_requested = Signal()
     paste_requested = Signal()
     nodes_created = Signal()
+    learn_requested = Signal(object)
+    """The variables to learn a graph over; none for the usual choice."""
 
     def __init__(self, document: Document, worker: Worker) -> None:
         super().__init__()
@@ -55,6 +57,9 @@ class DataPane(QStackedWidget):
         self.usage = label(role="muted")
         self._source = label(role="heading")
         self.create_button = button("", self.create_nodes)
+        self.learn_button = button("Learn the graph", self._ask_to_learn)
+        self.learn_button.setToolTip("From the graph's variables and any selected columns, or all")
+        set_role(self.learn_button, "primary")
         self._transform_button = QPushButton("Transform")
         self._transform_button.setToolTip("Transform the selected variables, or else all of them")
         self.transform_menu = QMenu(self)
@@ -101,6 +106,7 @@ class DataPane(QStackedWidget):
         top.addWidget(self._source, 1)
         for part in (self._samples_title, self.samples, self.create_button, self._transform_button):
             top.addWidget(part)
+        top.addWidget(self.learn_button)
         head = QVBoxLayout()
         head.setContentsMargins(10, 8, 10, 8)
         head.setSpacing(3)
@@ -132,6 +138,11 @@ class DataPane(QStackedWidget):
             return
         self._document.edit(f"Create {counted(len(names), 'node')}", edited(study, graph))
         self.nodes_created.emit()
+
+    def _ask_to_learn(self) -> None:
+        spare = [row.column for row in self._selected() if row.column and row.node is None]
+        chosen = [*self._document.study.variables, *spare]
+        self.learn_requested.emit(chosen if len(chosen) > 1 else ())
 
     def remove_data(self) -> None:
         self._document.edit("Remove the data", replace(self._document.study, data=None))
@@ -170,6 +181,7 @@ class DataPane(QStackedWidget):
 
     def _refresh(self) -> None:
         old, study = self._shown, self._document.study
+        self.learn_button.setVisible(not study.graph.edges)
         same = old and _shown_part(old) == _shown_part(study) and not self._incomplete
         if same or not self.isVisible():
             return
@@ -186,7 +198,10 @@ class DataPane(QStackedWidget):
 
     def _show_data(self, study: Study, data: Data) -> None:
         self._source.setText(excerpt(data.source, 40) or "Data")
-        self.usage.setText(" ".join((f"{describe_size(data)}.", *data.notes)))
+        hint = (
+            () if study.variables else ("Select the columns to study, or create a node for each.",)
+        )
+        self.usage.setText(excerpt(" ".join((f"{describe_size(data)}.", *data.notes, *hint)), 500))
         for part in (self.samples, self._samples_title):
             part.setVisible(isinstance(data, Covariance))
         if isinstance(data, Covariance):
@@ -232,7 +247,6 @@ class DataPane(QStackedWidget):
         self.create_button.setToolTip("Add the selected columns to the graph, or all usable ones")
         self.create_button.setVisible(count > 0)
         has_nodes = bool(self._document.study.variables)
-        set_role(self.create_button, "" if has_nodes else "primary")
         self._transform_button.setEnabled(has_nodes)
 
 

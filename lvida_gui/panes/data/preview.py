@@ -49,6 +49,11 @@ class DataPreview(QTableView):
 
     def set_data(self, data: Data | None) -> None:
         self._cells.set_data(data)
+        header, metrics = self.horizontalHeader(), self.fontMetrics()
+        for place, name in enumerate(data.names if data else ()):
+            if len(name) > 10:
+                width = metrics.horizontalAdvance(excerpt(name)) + 20
+                header.resizeSection(place, max(width, header.defaultSectionSize()))
 
 
 class _Cells(QAbstractTableModel):
@@ -76,7 +81,7 @@ class _Cells(QAbstractTableModel):
         name = str(
             (self._names if orientation is Qt.Orientation.Horizontal else self._rows)[section]
         )
-        return excerpt(name, 30) if role == DISPLAY else plain_tip(name)
+        return excerpt(name) if role == DISPLAY else plain_tip(name)
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT:

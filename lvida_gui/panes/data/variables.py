@@ -7,7 +7,7 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QRectF, Qt, QTimer
+from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QComboBox,
@@ -25,7 +25,7 @@ from lvida_gui.document import Document
 from lvida_gui.panes.data.preview import ALIGNMENT, COLOR, DISPLAY, RIGHT, ROOT, TOOLTIP, Index
 from lvida_gui.panes.data.summaries import ColumnSummary, Key
 from lvida_gui.theme import theme
-from lvida_gui.widgets import plain_tip
+from lvida_gui.widgets import breakable, plain_tip
 
 NO_TRANSFORM = "none"
 BY_NAME = "(match by name)"
@@ -40,7 +40,9 @@ class Field(IntEnum):
     SUMMARY = 5
 
 
-_WIDTHS = 23, 24, 17, 11, 17  # in characters; the summary takes the rest
+_WIDTHS = {Field.TRANSFORM: 7, Field.MISSING: 4.4, Field.HISTOGRAM: 6, Field.SUMMARY: 11.8}
+"""In line heights. The names share what is left."""
+_MOST_LINES = 3
 
 
 class Row(NamedTuple):
@@ -147,7 +149,7 @@ class VariablesModel(QAbstractTableModel):
 
 class VariablesTable(QTableView):
     def __init__(self, model: VariablesModel) -> None:
-        super().__init__(wordWrap=False, showGrid=False)
+        super().__init__(showGrid=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setModel(model)
         self.setItemDelegate(_Delegate(self, model))
@@ -157,13 +159,26 @@ class VariablesTable(QTableView):
         self.setEditTriggers(self.EditTrigger.EditKeyPressed | self.EditTrigger.AnyKeyPressed)
         self.clicked.connect(lambda index: model.is_choice(index) and self.edit(index))
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setStretchLastSection(True)
         header.setHighlightSections(False)
-        for field, width in enumerate(_WIDTHS):
-            header.resizeSection(field, round(width * self.fontMetrics().height() * 0.4))
+        for field, ems in _WIDTHS.items():
+            header.resizeSection(field, round(ems * self.fontMetrics().height()))
+        for field in (Field.VARIABLE, Field.COLUMN):
+            header.setSectionResizeMode(field, header.ResizeMode.Stretch)
+        self._model = model
+        for change in (model.modelReset, model.dataChanged, header.sectionResized):
+            change.connect(self._fit_rows)
+
+    def _fit_rows(self) -> None:
+        """Make the rows tall enough for the longest name, within reason."""
+        names = (name for row in self._model.rows for name in row[:2] if name)
+        longest = breakable(excerpt(max(names, key=len, default=""), 200)) + " ▾"
+        room = QRect(0, 0, self.columnWidth(Field.COLUMN) - 10, 0)
+        metrics = self.fontMetrics()
+        needed = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, longest).height()
+        height = min(needed, _MOST_LINES * metrics.lineSpacing())
+        self.verticalHeader().setDefaultSectionSize(height + 12)
 
 
 class _Delegate(QStyledItemDelegate):
@@ -175,10 +190,10 @@ class _Delegate(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        if index.column() <= Field.COLUMN:  # long names often differ only at the end
-            option.textElideMode = Qt.TextElideMode.ElideMiddle
+        if index.column() <= Field.COLUMN:
+            option.text = breakable(option.text)
         if self._model.is_choice(index):
-            option.text = f"{option.text} ▾"
+            option.text = f"{option.text}\u00a0▾"
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
