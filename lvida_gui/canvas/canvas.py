@@ -37,6 +37,7 @@ from lvida_gui.widgets import Banner, action
 if TYPE_CHECKING:
     from lvida.api import Check
 
+_FEW = 30
 _GRACE = 400
 """For this many milliseconds after an edit, heavy lines wait for a check rather than blink."""
 
@@ -128,7 +129,8 @@ class Canvas(QWidget):
 
     def figure(self) -> Figure:
         """What is shown, for export."""
-        return Figure(self._document.study.drawing, self.highlight, self._visible)
+        sketch = None if self.busy else self.scene.sketch
+        return Figure(self._document.study.drawing, self.highlight, self._visible, sketch)
 
     def set_check(self, check: Check | None) -> None:
         """Show what a check of the current study found. None means that one is awaited."""
@@ -144,9 +146,9 @@ class Canvas(QWidget):
     def set_highlight(self, highlight: Highlight | None) -> None:
         if highlight == self.highlight:
             return
-        self._interrupt()
         self.highlight = highlight
         if highlight and highlight.graph is not None:
+            self._interrupt()
             self.scene.selection.select(NOTHING)
         self._show_caption()
         self._on_arrival = self._reveal_highlight
@@ -154,9 +156,14 @@ class Canvas(QWidget):
         self._show(placement.placing_picture(drawing, self._shown_graph))
 
     def _reveal_highlight(self) -> None:
-        if self.view.fitted:
-            self.view.fit()
-        self.view.reveal(self.scene.picture.focus, readable=len(self.scene.picture.graph) > 30)
+        """Move the view as little as will do, so that stepping through MAGs does not shake it."""
+        view, picture = self.view, self.scene.picture
+        if view.fitted and self.highlight:
+            view.reveal(picture.graph.names)
+            view.fitted = True
+        elif view.fitted:
+            view.fit()
+        view.reveal(picture.focus, readable=len(picture.graph) > _FEW)
 
     @property
     def _shown_graph(self) -> Graph:

@@ -7,10 +7,8 @@ from collections.abc import Iterable
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
-from lvida.files.disk import PathLike
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge
-from lvida_gui.canvas.export import write_picture
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.canvas.labels import NOTE_SIZE, label, text_width, wrapped
 from lvida_gui.canvas.legend import entries, legend_shapes
@@ -32,16 +30,18 @@ class Figure:
         drawing: Drawing,
         highlight: Highlight | None = None,
         visible: Iterable[Edge] | None = None,
+        sketch: Sketch | None = None,
     ) -> None:
+        """A `sketch` of the same picture saves routing its edges again."""
         picture = Picture(drawing, highlight, visible or ())
-        sketch = Sketch()
+        sketch = sketch or Sketch()
         places = finish(placing_picture(drawing, picture.graph))
         finish(sketch.update(picture.graph, places, picture.adjusted))
         finish(sketch.settle())
         self._graph: list[Shape] = []
         for pair, edge in sorted(sketch.edges.items()):
             self._graph += edge_shapes(sketch.route(pair), edge[2:], picture.edge(pair), LIGHT)
-        for name, box in sketch.boxes.items():
+        for name, box in sorted(sketch.boxes.items()):
             self._graph += node_shapes(box, label(name).lines, picture.node(name), LIGHT)
         self._frame = QRectF()
         for shape in self._graph:
@@ -80,13 +80,3 @@ class Figure:
         painter.translate(-self._key_size.real / 2, -self._key_size.imag)
         paint(painter, self._key)
         painter.restore()
-
-
-def write_figure(
-    drawing: Drawing,
-    path: PathLike,
-    highlight: Highlight | None = None,
-    visible: Iterable[Edge] | None = None,
-) -> None:
-    """Write a figure as SVG, PDF or PNG, by the file's extension."""
-    write_picture(Figure(drawing, highlight, visible), path)

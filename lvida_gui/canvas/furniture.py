@@ -11,7 +11,7 @@ from lvida_gui.canvas.shapes import Shape, paint
 from lvida_gui.theme import theme
 from lvida_gui.widgets import label
 
-_INSET = 12 + 2j
+_INSET = 12 + 3j
 _HINTS = {
     "Double-click": "to add a node, or press N",
     "Drag from a node's rim": "to draw an edge",
@@ -42,7 +42,7 @@ class LegendBar(QWidget):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(200, 26)
+        return QSize(200, 25)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -50,6 +50,8 @@ class LegendBar(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.colors.surface))
+            if self.entries:
+                painter.fillRect(0, 0, self.width(), 1, QColor(theme.colors.window))
             paint(painter, self._shapes)
 
 

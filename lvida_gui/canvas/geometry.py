@@ -8,6 +8,7 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 Cell = tuple[int, int]
@@ -20,25 +21,32 @@ def unit(vector: complex) -> complex:
     return vector / abs(vector) if vector else 1 + 0j
 
 
+def whole(point: complex) -> complex:
+    return complex(round(point.real), round(point.imag))
+
+
 def distance_to_segment(point: complex, start: complex, end: complex) -> float:
     along = ((point - start) / (end - start)).real if end != start else 0.0
     return abs(point - start - min(max(along, 0.0), 1.0) * (end - start))
 
 
-def spread(wanted: Sequence[float], widths: Sequence[float]) -> list[float]:
+def spread(
+    wanted: Sequence[float], widths: Sequence[float], weights: Sequence[float] | None = None
+) -> list[float]:
     """The centres nearest to `wanted` at which items, in this order, do not overlap."""
     offsets: list[float] = []
-    runs: list[tuple[float, int]] = []  # isotonic regression: each run's total and count
+    runs: list[tuple[float, float, int]] = []  # isotonic regression: mean, weight and length
     used = 0.0
-    for place, width in zip(wanted, widths, strict=True):
+    for place, width, weight in zip(wanted, widths, weights or repeat(1.0), strict=False):
         offsets.append(used + width / 2)
         used += width
-        total, count = place - offsets[-1], 1
-        while runs and runs[-1][0] * count > total * runs[-1][1]:
-            more, others = runs.pop()
-            total, count = total + more, count + others
-        runs.append((total, count))
-    shifts = (total / count for total, count in runs for _ in range(count))
+        mean, count = place - offsets[-1], 1
+        while runs and runs[-1][0] > mean:
+            before, more, others = runs.pop()
+            mean = (mean * weight + before * more) / (weight + more)
+            weight, count = weight + more, count + others
+        runs.append((mean, weight, count))
+    shifts = (mean for mean, _, count in runs for _ in range(count))
     return [offset + shift for offset, shift in zip(offsets, shifts, strict=True)]
 
 
@@ -181,7 +189,7 @@ class Grid:
             found.update(self.cells.get(cell, ()))
         return found
 
-    def free_spot(self, box: Box, gap: complex) -> Box:
+    def free_spot(self, box: Box, gap: complex, ignoring: str | None = None) -> Box:
         """The box, moved along a spiral until `gap` separates it from every node."""
         half = box.half + gap
         blocker: Box | None = None
@@ -196,7 +204,7 @@ class Grid:
         centre, turn = box.centre, 0.0
         while True:
             if not (blocker and touches(centre, blocker)):
-                nearby = self.near(centre, half).values()
+                nearby = (b for name, b in self.near(centre, half).items() if name != ignoring)
                 blocker = next((other for other in nearby if touches(centre, other)), None)
                 if blocker is None:
                     return box.at(centre)

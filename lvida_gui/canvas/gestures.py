@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainterPath
 
 from lvida.graph.graph import TOKENS
 from lvida_gui.canvas.editor import Editor
-from lvida_gui.canvas.geometry import Box
+from lvida_gui.canvas.geometry import Box, whole
 from lvida_gui.canvas.picture import PLAIN_EDGE
 from lvida_gui.canvas.routing import Route
 from lvida_gui.canvas.selection import NOTHING, Parts
@@ -104,8 +104,7 @@ class Move(Gesture):
 
     def move(self, position: QPointF, held: Qt.KeyboardModifier) -> None:
         home = self.scene.places[self._name]
-        place = home + self.view.to_scene(position) - self.start
-        place = complex(round(place.real), round(place.imag))
+        place = home + whole(self.view.to_scene(position) - self.start)
         lined_up = []
         if not held & Qt.KeyboardModifier.AltModifier:
             near = [other for other in self._others if abs(other - place) < 400]
@@ -127,6 +126,11 @@ class Move(Gesture):
         self.scene.selection.select(Parts((self._name,)))
 
     def drop(self) -> None:
+        if len(self._names) == 1:  # on top of another node, its edges could be misread
+            home = self.scene.places[self._name]
+            box = self.scene.sketch.boxes[self._name].at(home + self._shift)
+            free = self.scene.sketch.grid.free_spot(box, 4 + 4j, self._name)
+            self._shift += whole(free.centre - box.centre)
         self.editor.move(self._names, self._shift)
         self.cancel()
 

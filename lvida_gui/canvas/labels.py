@@ -12,10 +12,11 @@ from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication, QTextLayout, QT
 from lvida.graph.graph import MAX_NODES
 from lvida_gui.canvas.geometry import Box
 
-NAME_SIZE, NOTE_SIZE = 14, 12
+NAME_SIZE, NOTE_SIZE = 14, 11
 LINE_HEIGHT = 17.0
-_USUAL_WIDTH, _WIDEST, _MOST_LINES = 150.0, 320.0, 3
+_USUAL_WIDTH, _LONGEST_WORD, _WIDEST, _MOST_LINES = 150.0, 260.0, 320.0, 3
 _BREAK = "\u200b"
+_JOINT = re.compile(r"(?<=[_.])(?=[^\W\d_])|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
 class Label(NamedTuple):
@@ -48,7 +49,9 @@ def label(name: str) -> Label:
     width = text_width(text, NAME_SIZE)
     lines = [text]
     if width > _USUAL_WIDTH:
-        lines = wrapped(text, NAME_SIZE, min(max(_USUAL_WIDTH, width / 2.4), _WIDEST))
+        word = max(text_width(part, NAME_SIZE) for part in _JOINT.sub(" ", text).split()) + 1
+        room = max(_USUAL_WIDTH, width / 2.4, word if word < _LONGEST_WORD else 0.0)
+        lines = wrapped(text, NAME_SIZE, min(room, _WIDEST))
         if len(lines) > _MOST_LINES:
             rest = "".join(lines[_MOST_LINES - 1 :])
             last = _metrics(NAME_SIZE).elidedText(rest, Qt.TextElideMode.ElideMiddle, _WIDEST)
@@ -57,12 +60,12 @@ def label(name: str) -> Label:
         width = max(text_width(line, NAME_SIZE) for line in lines)
     radius = len(lines) * LINE_HEIGHT / 2 + 8.5
     padding = 8 + 6 * len(lines)
-    return Label(tuple(lines), Box(0j, max(width / 2 + padding - radius, 2.0), radius))
+    return Label(tuple(lines), Box(0j, max(width / 2 + padding - radius, 0.0), radius))
 
 
 def wrapped(text: str, size: int, width: float) -> list[str]:
-    """Lines that break at spaces and at the joints of a name like `blood_pressure.mean`."""
-    marked = re.sub(r"(?<=[_.])(?=[^\W\d_])", _BREAK, text)
+    """Lines that break at spaces, and inside a name like `blood_pressure` or `BloodPressure`."""
+    marked = _JOINT.sub(_BREAK, text)
     layout = QTextLayout(marked, font(size))
     option = QTextOption()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)

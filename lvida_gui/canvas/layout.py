@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lvida.graph.bits import members
 from lvida.graph.graph import Graph
-from lvida_gui.canvas.geometry import Box, Grid, bounds, spread
+from lvida_gui.canvas.geometry import Box, Grid, bounds, spread, whole
 from lvida_gui.canvas.labels import label
 from lvida_gui.canvas.steps import Steps
 
@@ -120,8 +120,7 @@ def _shelved(parts: list[dict[str, Box]]) -> Places:
             bottom = bottom if beside else max(bottom, sizes[0].imag)
             corner = complex(sizes[0].real * beside, bottom)
         for name, box in part.items():
-            place = box.centre - low + corner
-            places[name] = complex(round(place.real), round(place.imag))
+            places[name] = whole(box.centre - low + corner)
         if part is not parts[0]:
             bottom = max(bottom, corner.imag + size.imag)
         corner += size.real

@@ -21,7 +21,7 @@ MEANINGS = {
     (TAIL, CIRCLE): "cause, mark open",
     (TAIL, TAIL): "two tails",
 }
-_ROW, _SPACE = 22.0, 18.0
+_ROW, _SPACE = 19.0, 14.0
 
 
 class Entry(NamedTuple):
@@ -58,13 +58,13 @@ def legend_shapes(
     shapes: list[Shape] = []
     x = y = widest = 0.0
     for text, style, marks in listed:
-        sample = 24.0 if isinstance(style, NodeStyle) else 36.0
+        sample = 22.0 if isinstance(style, NodeStyle) else 33.0
         words = text_width(text, NOTE_SIZE)
         if x and x + sample + 6 + words > width:
             x, y = 0.0, y + _ROW
         left = corner + complex(x, y + _ROW / 2)
         if isinstance(style, NodeStyle):
-            shapes += node_shapes(Box(left + sample / 2, 4.5, 7.0), (), style, colors)
+            shapes += node_shapes(Box(left + sample / 2, 4.5, 6.5), (), style, colors)
         else:
             shapes += edge_shapes(Route(left, (), left + sample), marks, style, colors)
         shapes.append(

@@ -23,7 +23,7 @@ EXTENT = 5_000_000.0
 """No node lies farther than this from the origin."""
 _TOO_SPARSE = 1500.0
 _STEP = 96.0
-_QUICKLY_PLACED = 100
+_QUICKLY_PLACED, _MOST_GROWN = 100, 40
 
 _shown: dict[int, Places] = {}
 """The places of each living drawing, by identity, so that undo and exports find the same map."""
@@ -89,7 +89,7 @@ def renamed(study: Study, old: str, new: str) -> Study:
         remember(pinned.drawing, given(pinned.drawing))
     if study.data is None:
         return pinned
-    used = match_columns(study.variables, study.data.names, study.preparation)
+    used = match_columns(study.graph.names, study.data.names, study.preparation)
     taken = {column for node, column in used.items() if node != old}
     columns = {node: column for node, column in pinned.preparation.columns.items() if node != new}
     if old in used and (new in taken or new not in study.data.names):
@@ -161,7 +161,8 @@ def completing(graph: Graph, known: Places) -> Steps[Places]:
         grid.put(name, label(name).box.at(place))
         yield
     queue = [name for name in missing if any(other in known for other in graph.neighbours(name))]
-    for name in queue:
+    # A whole new region reads better with a layout of its own than grown a node at a time.
+    for name in queue if len(missing) - len(queue) <= _MOST_GROWN else ():
         if name not in grid.boxes:
             grid.put(name, grid.free_spot(label(name).box.at(_beside(graph, name, grid)), GAP))
             queue += [other for other in graph.neighbours(name) if other not in grid.boxes]

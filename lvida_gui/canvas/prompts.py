@@ -14,15 +14,11 @@ from lvida.errors import InputError
 from lvida_gui.canvas import clipboard
 from lvida_gui.canvas.editor import Editor, describe
 from lvida_gui.canvas.fields import Field, matching
-from lvida_gui.canvas.geometry import Box, bounds
+from lvida_gui.canvas.geometry import Box, bounds, whole
 from lvida_gui.canvas.labels import label
 from lvida_gui.canvas.layout import GAP
 from lvida_gui.canvas.selection import Parts
 from lvida_gui.canvas.view import View
-
-
-def _whole(point: complex) -> complex:
-    return complex(round(point.real), round(point.imag))
 
 
 class Prompts(QObject):
@@ -94,7 +90,7 @@ class Prompts(QObject):
         wanted = place
 
         def spot(name: str) -> complex:
-            return _whole(self._grid.free_spot(label(name).box.at(wanted), gap).centre)
+            return whole(self._grid.free_spot(label(name).box.at(wanted), gap).centre)
 
         def add(name: str) -> None:
             self._editor.add_node(name, spot(name), cause)
@@ -172,7 +168,7 @@ class Prompts(QObject):
         middle, half = (low + high) / 2, (high - low) / 2
         wanted = next(at for at in (place, self._view.pointer, middle) if at is not None)
         frame = Box(wanted, half.real - half.imag, half.imag)
-        shift = _whole(self._grid.free_spot(frame, GAP * 0.6).centre - middle)
+        shift = whole(self._grid.free_spot(frame, GAP * 0.6).centre - middle)
         try:
             self._editor.insert(part, {name: at + shift for name, at in places.items()})
         except InputError as error:

@@ -36,6 +36,12 @@ class Route(NamedTuple):
         return cls(a.rim(b.centre), (), b.rim(a.centre))
 
     @property
+    def is_aligned(self) -> bool:
+        """Whether it is a level or upright line."""
+        way = self.end - self.start
+        return not self.bends and min(abs(way.real), abs(way.imag)) < 0.5
+
+    @property
     def ways(self) -> tuple[complex, complex]:
         """The direction in which the edge leaves each of its nodes."""
         if not self.bends:

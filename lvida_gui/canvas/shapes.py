@@ -144,7 +144,7 @@ def node_shapes(
 ) -> list[Shape]:
     line, fill, text, width = colors.muted, colors.raised, colors.text, 1.2
     if not lines:  # seen from too far to read, a node is a blot
-        fill = blend(line, colors.surface, 0.6)
+        fill = colors.accent if selected else _lit(style.tone, colors) or blend(line, fill, 0.55)
     if style.latent:
         fill, text = colors.surface, colors.muted
     for has_role, colour in ((style.adjusted, colors.adjusted), (style.outcome, colors.outcome)):
@@ -153,8 +153,8 @@ def node_shapes(
     if style.treatment:
         line, fill, text = colors.treatment, colors.treatment, colors.on_accent
     if style.tone is Tone.FADED:
-        line, fill = blend(line, colors.surface, 0.35), blend(fill, colors.surface, 0.3)
-        text = blend(colors.text, colors.surface, 0.45)
+        line, fill = blend(line, colors.surface, 0.45), blend(fill, colors.surface, 0.3)
+        text = blend(colors.text, colors.surface, 0.55)
     shapes: list[Shape] = []
     if glow := colors.accent if selected else _lit(style.tone, colors):
         halo = outline(box, 4.5, style.adjusted)
@@ -174,7 +174,7 @@ def edge_shapes(
     route: Route, marks: tuple[Mark, Mark], style: EdgeStyle, colors: Colors, selected: bool = False
 ) -> list[Shape]:
     glow = colors.accent if selected else _lit(style.tone, colors)
-    strength = 0.3 if style.tone is Tone.FADED and not selected else 1.0
+    strength = 0.45 if style.tone is Tone.FADED and not selected else 1.0
     ink = glow or blend(colors.text, colors.surface, 0.78 * strength)
     heads, circles, ghosts = QPainterPath(), QPainterPath(), QPainterPath()
     stops = []
@@ -210,7 +210,7 @@ def edge_shapes(
     if style.label:
         middle = route.point_at(0.5)
         tag = Box(middle, max(text_width(style.label, NOTE_SIZE) / 2 - 4, 0.0), 8.5)
-        text = glow or blend(colors.text, colors.surface, max(strength, 0.45))
+        text = glow or blend(colors.text, colors.surface, max(strength, 0.55))
         shapes.append(Stroke(Layer.TEXT, outline(tag), colors.border, 0.8, colors.surface))
         shapes.append(Text(Layer.TEXT, style.label, middle, NOTE_SIZE, text))
     return shapes

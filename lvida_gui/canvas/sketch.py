@@ -184,9 +184,13 @@ class Sketch:
         around = box.perimeter
         first = max(range(len(ends)), key=lambda i: ends[i][0] - ends[i - 1][0] + around * (i == 0))
         ends = ends[first:] + [(length + around, other) for length, other in ends[:first]]
-        # Ends slide no more than about a quarter of the way round, or lines would cross the node.
+        # Ends fill at most part of the rim, or some lines would start on the far side of the node.
         width = min(_PORT_WIDTH, 0.6 * around / len(ends))
-        lengths = spread([length for length, _ in ends], [width] * len(ends))
+        # The eye notices the least tilt of a level or upright line, so others give way to it.
+        weights = [
+            100.0 if self._routes[pair_of(name, other)].is_aligned else 1.0 for _, other in ends
+        ]
+        lengths = spread([length for length, _ in ends], [width] * len(ends), weights)
         for length, (_, other) in zip(lengths, ends, strict=True):
             port = box.point_around(length)
             if port != self._ports.get((name, other)):

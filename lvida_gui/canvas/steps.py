@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 _T = TypeVar("_T")
 Steps = Generator[None, None, _T]
 """Yields every few milliseconds, and returns its result."""
-SLICE = 0.012
+SLICE = 0.008
 
 
 def finish(steps: Steps[_T]) -> _T:

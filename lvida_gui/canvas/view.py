@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from lvida_gui.canvas.editor import Editor
 from lvida_gui.canvas.geometry import Box
 from lvida_gui.canvas.gestures import Band, Draw, Gesture, Move, Pan, ring
+from lvida_gui.canvas.labels import label
 from lvida_gui.canvas.navigation import Navigator
 from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.selection import NOTHING, Parts
 from lvida_gui.canvas.shapes import Layer, Stroke, outline, qpoint
-from lvida_gui.canvas.viewport import Viewport
+from lvida_gui.canvas.viewport import READABLE, Viewport
 from lvida_gui.canvas.wording import explain
 from lvida_gui.theme import theme
 from lvida_gui.widgets import plain_tip
@@ -205,7 +206,7 @@ class View(Viewport):
                 selection.select(parts)
             else:
                 selection.select(selection.parts._replace(end=parts.end))
-        elif (anchor := self.navigator.anchor()) is not None:
+        elif self.stage.ready and (anchor := self.navigator.anchor()) is not None:
             position = self.from_scene(anchor)
         self.leave_pointer()
         self.menu_asked.emit(
@@ -247,13 +248,17 @@ class View(Viewport):
         self.cancel_gesture()
         super().focusOutEvent(event)
 
+    def _tip(self, position: QPointF) -> str:
+        parts, on_rim = self._parts_at(self.to_scene(position))
+        if on_rim:
+            return "Drag to another node to draw an edge"
+        legible = self.zoom >= READABLE and all("…" not in label(n).lines[-1] for n in parts.nodes)
+        return "" if parts.nodes and legible else explain(parts, self.stage.picture)
+
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self.leave_pointer()
         elif event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            parts, _ = self._parts_at(self.to_scene(QPointF(event.pos())))
-            QToolTip.showText(
-                event.globalPos(), plain_tip(explain(parts, self.stage.picture)), self
-            )
+            QToolTip.showText(event.globalPos(), plain_tip(self._tip(QPointF(event.pos()))), self)
             return True
         return super().viewportEvent(event)

@@ -13,8 +13,8 @@ from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.shapes import qpoint, qrect
 
 ZOOM_STEP = 1.2
-_LEAST_ZOOM, _MOST_ZOOM, _MOST_FITTED, _READABLE = 0.1, 4.0, 1.2, 0.7
-_MARGIN = 28.0
+_LEAST_ZOOM, _MOST_ZOOM, _MOST_FITTED, READABLE = 0.1, 4.0, 1.2, 0.7
+_MARGIN = 18.0
 
 
 class Viewport(QGraphicsView):
@@ -81,7 +81,7 @@ class Viewport(QGraphicsView):
         """Bring nodes into sight with the least change to the view."""
         frame = self._frame(names)
         shown, area = self.viewportTransform().mapRect(frame), self._clear_area()
-        wanted = max(self.zoom, 1.0) if readable and self.zoom < _READABLE else self.zoom
+        wanted = max(self.zoom, 1.0) if readable and self.zoom < READABLE else self.zoom
         if frame.isNull() or (wanted == self.zoom and area.contains(shown)):
             return
         if wanted != self.zoom or shown.width() > area.width() or shown.height() > area.height():

@@ -11,10 +11,11 @@ from lvida.files.graphs.edge_list import LineError, format_edge_list, parse_edge
 from lvida.graph.graph import Graph
 from lvida.study import Study
 from lvida_gui.canvas import placement
+from lvida_gui.canvas.editor import describe
 from lvida_gui.document import Document
 from lvida_gui.panes.message_list import MessageList
 from lvida_gui.panes.text_editor import NumberedEditor
-from lvida_gui.widgets import Banner
+from lvida_gui.widgets import Banner, label
 
 _PAUSE = 500
 _EXAMPLE = 'Type or paste edges, one a line: dose --> "blood pressure", or o->, o-o, <->'
@@ -51,12 +52,20 @@ class TextPane(QWidget):
         self.editor.setAccessibleName("Edge list")
         self.editor.setPlaceholderText(_EXAMPLE)
         self.error_list = MessageList("Errors in the edge list")
-        self.error_list.hide()
+        self._faults = QWidget()
+        heading = label("Mend these to update the graph:", "error")
+        heading.setContentsMargins(10, 4, 4, 4)
+        beside = QVBoxLayout(self._faults)
+        beside.setContentsMargins(0, 0, 0, 0)
+        beside.setSpacing(0)
+        beside.addWidget(heading)
+        beside.addWidget(self.error_list, 1)
+        self._faults.hide()
         self.banner = Banner(closable=True)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
         sides = QSplitter(handleWidth=1, childrenCollapsible=False)
         sides.addWidget(self.editor)
-        sides.addWidget(self.error_list)
+        sides.addWidget(self._faults)
         sides.setSizes([5500, 4500])
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -87,16 +96,15 @@ class TextPane(QWidget):
         self._unapplied = bool(errors)
         if errors or graph == self._document.study.graph:
             return
-        label = "Edit the edge list"
+        step = "Edit the edge list"
         if names := _renaming(self._base, graph):
-            self._base, label = (
-                placement.renamed(self._base, *names),
-                f"Rename {names[0]} to {names[1]}",
-            )
+            self._base = placement.renamed(self._base, *names)
+            step = f"Rename {describe(names[:1])} to {describe(names[1:])}"
+        # Nodes typed earlier in this spell are not in the base, but they keep their places too.
         staying = placement.given(self._document.study.drawing) if self._edited else {}
         staying = {name: at for name, at in staying.items() if name not in self._base.graph}
         self._applying = self._edited = True
-        self._document.edit(label, placement.edited(self._base, graph, staying))
+        self._document.edit(step, placement.edited(self._base, graph, staying))
         self._applying = False
 
     def _typed(self) -> None:
@@ -108,7 +116,7 @@ class TextPane(QWidget):
         self.editor.mark_lines(error.line for error in errors)
         self.errors = errors
         self.error_list.show_rows(errors)
-        self.error_list.setVisible(bool(errors))
+        self._faults.setVisible(bool(errors))
 
     def _go_to_error(self) -> None:
         self.editor.go_to(self.errors[self.error_list.currentRow()].line)

@@ -132,6 +132,11 @@ def test_a_dragged_node_lines_up_unless_alt_is_held(trio):
     assert trio.scene.places["C"] == 243 + 140j
 
 
+def test_a_node_dropped_on_another_lands_beside_it(trio):
+    trio.drag("C", "B")
+    assert 34 < abs(trio.scene.places["C"] - trio.scene.places["B"]) < 70
+
+
 def test_a_taken_name_is_refused_and_can_be_corrected(trio, qtbot):
     trio.double_click("A")
     with qtbot.waitSignal(trio.canvas.message) as said:

@@ -100,6 +100,19 @@ def test_marks_at_a_node_do_not_cover_one_another():
     assert min(abs(a - b) for a, b in combinations(centres, 2)) > 9
 
 
+def test_a_level_edge_stays_level_at_a_crowded_node():
+    graph = Graph.of("A --> B", "C --> B")
+    route = sketched(graph, {"A": 0j, "B": 400 + 0j, "C": 60j}).route(("A", "B"))
+    assert abs(route.end.imag) < 0.2
+
+
+def test_long_names_break_between_their_words():
+    lines = label("ConnectiveTissueDisorderSeverityScore").lines
+    assert len(lines) > 1
+    assert all(line[0].isupper() for line in lines)
+    assert len(label("hypercholesterolaemically").lines) == 1
+
+
 def test_rerouting_only_what_changed_equals_starting_afresh():
     rng, graph = random.Random(0), pag(40, 8)
     places = finish(layout.force(graph))

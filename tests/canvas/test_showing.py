@@ -9,7 +9,8 @@ from PySide6.QtGui import QImage
 import definitions
 import random_graphs
 from lvida import Drawing, Edge, Graph, InputError, MagClass, canonical_dag, check
-from lvida_gui.canvas.figure import write_figure
+from lvida_gui.canvas.export import write_picture
+from lvida_gui.canvas.figure import Figure
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.canvas.picture import Tone, implied_marks, with_marks
 from lvida_gui.theme import DARK, LIGHT, theme
@@ -116,18 +117,18 @@ DRAWING = Drawing(
 
 
 def test_the_svg_has_the_names_and_the_legend_as_text(qapp, tmp_path):
-    write_figure(DRAWING, tmp_path / "graph.svg")
+    write_picture(Figure(DRAWING), tmp_path / "graph.svg")
     texts = ElementTree.parse(tmp_path / "graph.svg").iter("{http://www.w3.org/2000/svg}text")
     words = "".join(text.text for text in texts)
     assert all(part in words for part in (*DRAWING.graph.names, "treatment", "hidden cause"))
 
 
 def test_the_pdf_is_vector_and_the_png_is_ready_for_print(qapp, tmp_path):
-    write_figure(DRAWING, tmp_path / "graph.PDF")
+    write_picture(Figure(DRAWING), tmp_path / "graph.PDF")
     content = (tmp_path / "graph.PDF").read_bytes()
     assert b"/FontDescriptor" in content
     assert b"/Subtype /Image" not in content
-    write_figure(DRAWING, tmp_path / "graph.png")
+    write_picture(Figure(DRAWING), tmp_path / "graph.png")
     image = QImage(tmp_path / "graph.png")
     assert round(image.dotsPerMeterX() * 0.0254) == 300
     column = {image.pixelColor(image.width() // 2, y).name() for y in range(image.height())}
@@ -137,5 +138,5 @@ def test_the_pdf_is_vector_and_the_png_is_ready_for_print(qapp, tmp_path):
 @pytest.mark.parametrize("name", ["graph.gif", "no folder/graph.svg"])
 def test_a_figure_that_cannot_be_written_says_so(qapp, tmp_path, name):
     with pytest.raises(InputError):
-        write_figure(DRAWING, tmp_path / name)
+        write_picture(Figure(DRAWING), tmp_path / name)
     assert not list(tmp_path.iterdir())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QMimeData, QStringListModel, Qt, Signal
+from PySide6.QtCore import QMimeData, QPoint, QStringListModel, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -34,8 +34,10 @@ from PySide6.QtWidgets import (
 from lvida.knowledge import Tier
 from lvida_gui.canvas.editor import describe
 from lvida_gui.document import Document
+from lvida_gui.icons import set_icon
 from lvida_gui.panes.knowledge.page import Page
 from lvida_gui.theme import theme
+from lvida_gui.widgets import label, set_role
 
 _NAMES = "application/x-lvida-variables"
 _FLAGS = {
@@ -148,16 +150,23 @@ class Column(QWidget):
         super().__init__()
         self.list = NameList(number)
         self.menu = QMenu(self)
-        self.title = QToolButton(
-            autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
-        )
-        self.title.setMenu(self.menu)
-        self.title.setStyleSheet("QToolButton::menu-indicator { image: none; }")
-        self.setFixedWidth(132)
+        self.title = label(wrap=False)
+        self.title.setFixedHeight(self.fontMetrics().height() + 8)
+        self.options = QToolButton(autoRaise=True)
+        self.options.setToolTip("Rules and order of this tier")
+        self.options.setAccessibleName(f"Rules and order of tier {number}")
+        self.options.setStyleSheet("QToolButton { border: 0; padding: 2px; background: none; }")
+        self.options.clicked.connect(lambda: self.menu.popup(self.list.mapToGlobal(QPoint())))
+        set_icon(self.options, "more")
+        heading = QHBoxLayout()
+        heading.setContentsMargins(3, 0, 0, 0)
+        heading.addWidget(self.title, 1)
+        heading.addWidget(self.options)
+        self.setFixedWidth(128)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(1)
-        layout.addWidget(self.title)
+        layout.addLayout(heading)
         layout.addWidget(self.list)
 
 
@@ -196,11 +205,12 @@ class TiersPage(Page):
             column.list.setAccessibleName(title)
             if real := 0 < number <= len(tiers):
                 tier = tiers[number - 1]
-                title += " *" * tier.forbid_within + " –" * tier.only_next + " ▾"
+                title += " *" * tier.forbid_within + " –" * tier.only_next
                 rules = [text for flag, text in _FLAGS.items() if getattr(tier, flag)]
                 column.title.setToolTip(". ".join(["No later tier causes these", *rules]))
             column.title.setText(title)
-            column.title.setEnabled(real)
+            column.options.setVisible(real)
+            set_role(column.title, "" if real else "muted")
             column.list.tier_count = len(tiers)
             hint = "Drag here what comes " + ("later" if tiers else "first in time")
             column.list.hint = hint if number > len(tiers) else ""
@@ -222,20 +232,20 @@ class TiersPage(Page):
         where = f"tier {number}" if number else "no tier"
         self._set_tiers(f"Move {describe(names)} to {where}", tiers)
 
-    def _set_tiers(self, label: str, tiers: Sequence[Tier]) -> None:
-        self.edit(label, replace(self.knowledge, tiers=tuple(tiers)))
+    def _set_tiers(self, step: str, tiers: Sequence[Tier]) -> None:
+        self.edit(step, replace(self.knowledge, tiers=tuple(tiers)))
 
     def _fill_menu(self, number: int) -> None:
         menu, tiers = self.columns[number].menu, self.knowledge.tiers
         before, tier, after = tiers[: number - 1], tiers[number - 1], tiers[number:]
         menu.clear()
 
-        def offer(text: str, label: str, *changed: Tier, ticked: bool | None = None) -> None:
+        def offer(text: str, verb: str, *changed: Tier, ticked: bool | None = None) -> None:
             entry = menu.addAction(text)
             entry.setCheckable(ticked is not None)
             entry.setChecked(bool(ticked))
             entry.setEnabled(changed != tiers)
-            entry.triggered.connect(lambda: self._set_tiers(f"{label} tier {number}", changed))
+            entry.triggered.connect(lambda: self._set_tiers(f"{verb} tier {number}", changed))
 
         within = replace(tier, forbid_within=not tier.forbid_within)
         onward = replace(tier, only_next=not tier.only_next)
