@@ -72,7 +72,8 @@ class _IconKeeper(QObject):
             )
             for side in (20, 40, 60):  # for each density of screen
                 icon.addPixmap(_render(drawing.encode(), side), mode)
-        self.parent().setProperty("icon", icon)
+        if target := self.parent():
+            target.setProperty("icon", icon)
 
 
 def _render(drawing: bytes, side: int) -> QPixmap:

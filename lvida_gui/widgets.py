@@ -71,7 +71,8 @@ class Banner(QFrame):
     """An inline message with buttons, hidden while there is nothing to say."""
 
     def __init__(self, *, closable: bool = False) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        self.setObjectName("banner")
         self._label = label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons: dict[str, QPushButton] = {}
@@ -79,7 +80,8 @@ class Banner(QFrame):
         self._row.setContentsMargins(10, 5, 6, 5)
         self._row.addWidget(self._label, 1)
         if closable:
-            close = QToolButton(autoRaise=True, toolTip="Dismiss")
+            close = QToolButton(autoRaise=True)
+            close.setToolTip("Dismiss")
             set_icon(close, "close")
             close.clicked.connect(self.clear)
             self._row.addWidget(close)

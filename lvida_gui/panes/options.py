@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QScrollArea, QSpinBox, QWidget
 
 from lvida.effects.options import MAX_RESTARTS, Fit, Method, Options, Search
@@ -73,7 +73,7 @@ SETTINGS = (
     Setting(
         "budget",
         "Work budget",
-        "The most scenarios for one pair. Past it, the pair's bounds are sampled, and say so.",
+        "The most work for one pair. Past it, the pair's bounds are sampled, and say so.",
         least=1,
     ),
     Setting("seed", "Seed", "The same seed gives the same sampled results."),
@@ -97,6 +97,8 @@ class OptionsPane(QScrollArea):
         grid.addWidget(self._refusal, 0, 0, 1, 3)
         for row, setting in enumerate(SETTINGS, 1):
             editor = self.editors[setting.name] = self._editor(setting)
+            editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            editor.installEventFilter(self)
             title = label(setting.title, wrap=False)
             title.setBuddy(editor)
             self._rows[setting.name] = title, editor, label(setting.help, "muted")
@@ -106,6 +108,13 @@ class OptionsPane(QScrollArea):
         self.setWidget(form)
         document.changed.connect(self._show)
         self._show()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The wheel scrolls the pane, and does not change the option that passes under it."""
+        if event.type() is QEvent.Type.Wheel and watched in self.editors.values():
+            event.ignore()
+            return True
+        return super().eventFilter(watched, event)
 
     def _editor(self, setting: Setting) -> QComboBox | QSpinBox:
         if not setting.choices:

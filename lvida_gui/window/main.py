@@ -41,7 +41,6 @@ class MainWindow(QMainWindow):
         self.theme_choice = str(profile.settings.value("theme", "system"))
         apply_theme(self.theme_choice)
         self.document = document = Document(parent=self)
-        self.live = LiveResults(document, worker)
         self.recovery = Recovery(document, profile.recovery)
         self.saver = Saver(self, document, profile)
         self.opener = Opener(self, document, worker, profile, self.saver.may_discard)
@@ -49,6 +48,8 @@ class MainWindow(QMainWindow):
         self.notice = Banner(closable=True)
         self.welcome = WelcomePage(profile)
         self.workspace = Workspace(document, worker)
+        # After the panes, so that they have followed an edit before they hear of its check.
+        self.live = LiveResults(document, worker)
         self.readout = Readout(document, self.live, self.workspace, self.converter)
         self.activity = Activity(worker)
         self.pages = QStackedWidget()

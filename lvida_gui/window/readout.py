@@ -43,6 +43,8 @@ class Readout(QObject):
 
     def _show(self) -> None:
         live, space = self._live, self._space
+        if stale := live.state is not State.CURRENT:
+            space.results.set_stale(True)  # first, whatever may go wrong below
         if live.check is not self._check:
             self._check = live.check
             space.canvas.set_check(live.check)
@@ -50,7 +52,7 @@ class Readout(QObject):
         if live.result is not self._result:
             self._result = live.result
             space.results.set_result(live.result)
-        space.results.set_stale(live.state is not State.CURRENT)
+        space.results.set_stale(stale)
         if live.result is None:
             space.results.set_message(_PLACEHOLDERS.get(live.state, "There are no bounds yet."))
         self._show_count()

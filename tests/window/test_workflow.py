@@ -136,6 +136,16 @@ def test_layout_and_roles_do_not_recompute(driver, example):
     assert not states
 
 
+def test_a_selected_edge_may_vanish_with_its_node(driver, example):
+    canvas, study = example.workspace.canvas, example.document.study
+    middle = canvas.scene.sketch.route(("alertness", "sleep")).point_at(0.5)
+    QTest.mouseClick(canvas.view.viewport(), LEFT, pos=point(example, middle))
+    assert canvas.scene.selection.parts.end
+    rest = study.graph.subgraph(name for name in study.graph.names if name != "sleep")
+    example.document.edit("Delete", study.with_graph(rest))
+    assert driver.result().graph == rest
+
+
 def random_edit(study, data, rng):
     graph = study.graph
     a, b = rng.sample(graph.names, 2)
@@ -238,6 +248,15 @@ def test_options_follow_the_keyboard_and_undo(driver, example):
     example.document.undo_stack.undo()
     assert method.currentText() == "LV-IDA+"
     assert driver.result().effect("caffeine", "test_score").status == "approximate"
+
+
+def test_scrolling_the_options_changes_none(example):
+    example.reveal(pane := example.workspace.options)
+    QTest.qWait(1)
+    at = pane.editors["method"].mapTo(example, QPoint(9, 9))
+    QTest.wheelEvent(example.windowHandle(), at, QPoint(0, -120))
+    assert pane.verticalScrollBar().value() > 0
+    assert not example.document.modified
 
 
 @pytest.mark.parametrize(("answer", "closes"), [("Cancel", False), ("Discard", True)])

@@ -42,7 +42,7 @@ def summarize_columns(
 
 def summarize_sample(study: Study, progress: Progress = silent) -> DataSummary | None:
     sample = study.sample(progress)
-    return sample and sample.summary
+    return sample.summary if sample else None
 
 
 def _summary(data: Data, place: int, transform: Transform | None) -> ColumnSummary:
