@@ -46,6 +46,10 @@ class Dialect:
     names: list[str]
     width: int
     """Rows may run on past the names, with empty cells."""
+    padded: bool
+    """Cells start with spaces. Skipping those nearly doubles pandas' time."""
+    whole_numbers: list[int]
+    """Columns that begin with nothing but whole numbers."""
 
     @property
     def named(self) -> int:
@@ -53,6 +57,7 @@ class Dialect:
         return max(index for index, name in enumerate(self.names) if name) + 1
 
     def read(self, source: Path | io.BytesIO, skipped: int = 0) -> pd.DataFrame:
+        from_file = isinstance(source, Path)
         return pd.read_csv(
             source,
             sep=r"\s+" if self.separator == WHITESPACE else self.separator,
@@ -62,9 +67,11 @@ class Dialect:
             na_values=_MARKERS,
             keep_default_na=False,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=self.padded,
+            # Saves converting them later; if text follows, the file is read again in blocks.
+            dtype=dict.fromkeys(self.whole_numbers, np.float64) if from_file else None,
             compression=None,
-            low_memory=isinstance(source, Path),  # which lets pandas use several threads
+            low_memory=from_file,  # which lets pandas use several threads
         )
 
     def parse(self, block: str) -> _Parsed | None:
@@ -105,11 +112,11 @@ def read_rows(
 ) -> tuple[pd.DataFrame, list[int]]:
     """The rows from number `first` on, indexed by number, and the numbers of the short ones."""
     width = len(dialect.names)
-    if text.size > MAX_CELLS:
-        _check_size(text.blocks_from(first), width, progress)
     short: list[int] = []
     frame = _read_regular(text, first, dialect, progress)
     if frame is None:
+        if text.size > MAX_CELLS:
+            _check_size(text.blocks_from(first), width, progress)
         frames, number, done = [], first, 0
         for block, parsed in _parse_ahead(text.blocks_from(first), dialect):
             frame, suspects = parsed or _parse_again(text, block, number, dialect)
@@ -141,7 +148,7 @@ def _read_regular(
             while not wait([parsing], _PATIENCE).done:
                 progress(_STAGE, 0.5)
         frame = parsing.result()
-    except (pd.errors.ParserError, pd.errors.EmptyDataError, UnicodeDecodeError):
+    except ValueError:  # another encoding, an open quote, or text among whole numbers
         return None
     finally:
         pool.shutdown(wait=False)
@@ -210,7 +217,7 @@ def _whole_rows(blocks: Iterable[str], shortest: int) -> Iterator[str]:
 def _parse_again(text: Text, block: str, number: int, dialect: Dialect) -> _Parsed:
     """Either a row is faulty, or it only ends in more separators than the rows above."""
     widest = _check_lengths(text.split(block, number), dialect)[0]
-    if parsed := replace(dialect, width=widest).parse(block):
+    if parsed := replace(dialect, width=widest, padded=True).parse(block):
         return parsed
     last = max(row.number for row in text.split(block, number))
     raise InputError(f"Row {last} opens a quote that is never closed.")

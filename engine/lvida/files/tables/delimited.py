@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import zip_longest
 
 from lvida.data import cells
@@ -14,13 +15,17 @@ from lvida.files.tables.request import Request
 from lvida.files.tables.text import Text
 from lvida.files.tables.tidying import tidy
 
+_WHOLE = re.compile(r"-?[0-9]+")
+
 
 def read_delimited(text: Text, request: Request) -> Dataset:
     text, heading = _heading(text, request.header)
     names = [""] * _has_row_names(text, heading) + heading.names
     mark = _decimal_mark(heading.body, text.separator, request.mark)
     width = max(len(names), *(len(row.cells) for row in heading.body))
-    dialect = Dialect(text.separator, mark, names, width)
+    columns = zip_longest(*(row.cells for row in heading.body), fillvalue="")
+    whole = [i for i, c in enumerate(columns) if all(map(_WHOLE.fullmatch, map(str, c)))]
+    dialect = Dialect(text.separator, mark, names, width, text.is_padded(), whole)
     frame, short = read_rows(text, heading.body[0].number, dialect, request.progress)
     notes = list(heading.notes)
     if count := text.comment_count:

@@ -49,6 +49,11 @@ class Text:
         """In the blocks walked so far."""
         return sum(self._comment_counts.values())
 
+    def is_padded(self) -> bool:
+        """Whether spaces come before cells, as far as the first block shows."""
+        spaced = self.separator != WHITESPACE and " " in self._top
+        return spaced and (f"{self.separator} " in self._top or "\n " in self._top)
+
     def is_comment(self, number: int) -> bool:
         line = next(islice(_lines(self._commented_top), max(number - 1, 0), None), "")
         return number > 0 and bool(_COMMENT.match(line))
