@@ -31,6 +31,7 @@ def font(size: int) -> QFont:
     chosen = QFont(QGuiApplication.font())
     chosen.setPixelSize(size)
     chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    chosen.setFeature(QFont.Tag("liga"), 0)  # a ligature would spoil text copied from a PDF
     return chosen
 
 

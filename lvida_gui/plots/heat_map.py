@@ -194,7 +194,7 @@ class HeatMap(Plot):
             y = self._cell(row, 0).top()
             ink.line((body.left(), y, body.right(), y), border, 0.6)
             if (column := self._across.get(self.treatments[row], -1)) in columns:
-                ink.fill(self._cell(row, column), border)
+                ink.line(self._cell(row, column).getCoords(), ink.colors.faint, 0.8)
         for column in columns:
             x = self._cell(0, column).left()
             ink.line((x, body.top(), x, body.bottom()), border, 0.6)

@@ -10,7 +10,6 @@ from PySide6.QtCore import QPointF, QRectF
 from lvida.data.names import excerpt
 from lvida.effects.rounding import counted
 from lvida.graph.bits import closure, image
-from lvida.api import check
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.plots.forest import ForestPlot
 from lvida_gui.plots.heat_map import HeatMap
@@ -28,12 +27,12 @@ _UNLIKE_UNITS = 10
 
 def _put(flow: Flow, figure: Figure, caption: str) -> None:
     area = QRectF(QPointF(), figure.size)
-    flow.figure(figure.size, lambda ink: figure.paint(ink.painter, area), caption, (_READABLE + 0.05, 0.8))
+    flow.figure(figure.size, lambda ink: figure.paint(ink.painter, area), caption, (0.58, 0.8))
 
 
 def graph_section(flow: Flow, focus: Focus) -> None:
     graph = focus.result.graph
-    visible = check(graph, focus.result.knowledge, focus.progress).visible
+    visible = focus.visible
     if focus.result.member == "DAG":  # IDA takes every edge to be unconfounded
         visible = frozenset()
     whole = Figure(focus.drawing, visible=visible) if len(graph) <= _MOST_DRAWN else None
@@ -45,7 +44,7 @@ def graph_section(flow: Flow, focus: Focus) -> None:
         and min(flow.width / whole.size.width(), 0.85 * flow.height / whole.size.height())
         >= _READABLE
     ):
-        _put(flow, whole, focus.caption(f"{caption}."))
+        _put(flow, whole, f"{caption}.")
         return
     part = graph.subgraph(_surroundings(focus))
     detail = replace(focus.drawing, graph=part, positions={})
@@ -53,9 +52,9 @@ def graph_section(flow: Flow, focus: Focus) -> None:
         f"Part of the graph: {len(part)} of its {len(graph):,} variables, around the first "
         "findings. Edges to the other variables are not shown."
     )
-    _put(flow, Figure(detail, visible=visible.intersection(part.edges)), focus.caption(text))
+    _put(flow, Figure(detail, visible=visible.intersection(part.edges)), text)
     if whole:
-        _put(flow, whole, focus.caption(f"{caption}, whole. Zoom in to read the names."))
+        _put(flow, whole, f"{caption}, whole. Zoom in to read the names.")
 
 
 def _surroundings(focus: Focus) -> list[str]:
@@ -86,7 +85,7 @@ def forest_section(flow: Flow, focus: Focus) -> None:
         scaled = spreads is not None and bool(
             spreads.max(initial=0) > _UNLIKE_UNITS * spreads.min(initial=float("inf"))
         )
-        text = f"Each line spans the effects on {excerpt(outcome)} that the {result.member}s allow."
+        text = f"The range of effects on {excerpt(outcome)} that the {result.member}s allow."
         if result.data is None:
             text = f"How many of the {result.member}s make each variable a cause of {excerpt(outcome)}."
         elif scaled:
@@ -94,8 +93,10 @@ def forest_section(flow: Flow, focus: Focus) -> None:
                 " The units differ widely, so effects here are standardized, unlike the tables'."
             )
         if not focus.outcomes:
-            text += " No outcome was chosen, so this is the one that most of the leading pairs share."
-        flow.plot(ForestPlot(result, outcome, scaled=scaled, most=_CAUSES), focus.caption(text))
+            text += (
+                " No outcome was chosen, so this is the one that most of the leading pairs share."
+            )
+        flow.plot(ForestPlot(result, outcome, scaled=scaled, most=_CAUSES), text)
     if not focus.outcomes and not busiest:
         flow.paragraph("No pair can have an effect, so there is nothing to plot.")
 
@@ -103,7 +104,7 @@ def forest_section(flow: Flow, focus: Focus) -> None:
 def matrix_section(flow: Flow, focus: Focus) -> None:
     result = focus.result
     if max(len(result.treatments), len(result.outcomes)) <= _MATRIX:
-        flow.plot(HeatMap(result), focus.caption("Every pair at a glance."))
+        flow.plot(HeatMap(result), "Every pair at a glance.")
         return
     rows: dict[str, None] = {}
     columns: dict[str, None] = {}
@@ -118,4 +119,4 @@ def matrix_section(flow: Flow, focus: Focus) -> None:
         f"The {counted(len(rows), 'treatment')} and {counted(len(columns), 'outcome')} of the "
         f"leading pairs, out of {len(result.treatments):,} and {len(result.outcomes):,}."
     )
-    flow.plot(HeatMap(result, list(rows), list(columns)), focus.caption(text))
+    flow.plot(HeatMap(result, list(rows), list(columns)), text)

@@ -5,6 +5,7 @@ Text is painted as it stands, so no name can act as markup. Lengths are in pixel
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -59,6 +60,7 @@ class Flow:
         self.height = paper.height() - 2 * MARGIN
         self.pages: list[list[tuple[float, Draw]]] = [[]]
         self._y = 0.0
+        self._figures = 0
         self._held: list[Piece] = []
         self._header: Piece | None = None
 
@@ -66,6 +68,12 @@ class Flow:
     def room(self) -> float:
         """The height left on this page for what comes next."""
         return self.height - self._y - sum(piece.height for piece in self._held)
+
+    def fork(self) -> Flow:
+        """A copy on which to try something out."""
+        other = copy.copy(self)
+        other.pages, other._held = [page.copy() for page in self.pages], self._held.copy()
+        return other
 
     def put(self, height: float, draw: Draw, *, keep: bool = False) -> None:
         """Add a piece. With `keep`, it stays on the same page as the next one."""
@@ -125,6 +133,8 @@ class Flow:
 
     def figure(self, size: QSizeF, paint: Draw, caption: str, scales: tuple[float, float]) -> None:
         """A centred picture with its caption. It shrinks within `scales` to stay on this page."""
+        self._figures += 1
+        caption = f"Figure {self._figures}. {caption}"
         below = 14 + len(_lines(caption, SMALL, self.width)) * SMALL * _LEADING
         scale = min(
             scales[1], self.width / size.width(), (self.height - 90 - below) / size.height()

@@ -7,12 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
+from lvida.api import check
 from lvida.effects.multiset import Value
 from lvida.effects.ranking import by_importance
 from lvida.effects.result import Effect, Result
 from lvida.effects.table import Table
 from lvida.files.results.sheets import effects, multisets
 from lvida.graph.drawing import Drawing
+from lvida.graph.graph import Edge
 from lvida.progress import Progress
 from lvida_gui.canvas.highlight import Pair
 
@@ -40,7 +42,6 @@ class Focus:
         order = by_importance(result, table)
         self._order = order[np.argsort(-roles[order], kind="stable")]
         self.complete = len(table) <= ALL_PAIRS
-        self._figures = 0
 
     @cached_property
     def chosen(self) -> list[Pair]:
@@ -62,9 +63,9 @@ class Focus:
     def values(self) -> list[tuple[Effect, tuple[Value, ...]]]:
         return list(multisets(self.result, self.listed, self.progress))
 
-    def caption(self, text: str) -> str:
-        self._figures += 1
-        return f"Figure {self._figures}. {text}"
+    @cached_property
+    def visible(self) -> frozenset[Edge]:
+        return check(self.result.graph, self.result.knowledge, self.progress).visible
 
 
 def _roles(marked: tuple[str, ...], estimated: tuple[str, ...], variables: int) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from lvida.version import __version__
 from lvida_gui.plots.ink import LEFT, RIGHT, Ink, fitted, require_fonts
 from lvida_gui.report.flow import MARGIN, Flow
 from lvida_gui.report.focus import Focus
-from lvida_gui.report.sections import SECTIONS
+from lvida_gui.report.sections import SECTIONS, Section
 from lvida_gui.theme import LIGHT
 
 PAPERS = {"a4": QPageSize.PageSizeId.A4, "letter": QPageSize.PageSizeId.Letter}
@@ -48,17 +48,19 @@ class Report:
         self.title = title.strip() or TITLE
         self.paper = QPageSize(PAPERS[paper])
         self.size = QSizeF(self.paper.sizePixels(_DPI))
-        self._flow = flow = Flow(self.size)
+        flow = Flow(self.size)
         flow.paragraph(self.title, 24, after=0)
         source = [result.data.source] if result.data and result.data.source else []
         flow.paragraph(" · ".join([result.options.method.upper(), *source]), muted=True, after=0)
         focus = Focus(result, drawing, silent)
-        for done, (key, section) in enumerate(SECTIONS.items()):
-            if key in sections:
-                focus.progress = part(progress, _STAGE, done / 20, (done + 1) / 20)
-                focus.progress(_STAGE, 0)
-                flow.heading(section.title)
-                section.write(flow, focus)
+        waiting = [section for key, section in SECTIONS.items() if key in sections]
+        while waiting:
+            done = 0.6 * (1 - len(waiting) / len(sections))
+            focus.progress = part(progress, _STAGE, done, done)
+            focus.progress(_STAGE, 0)
+            section, flow = _add_next(flow, focus, waiting)
+            waiting.remove(section)
+        self._flow = flow
 
     def __len__(self) -> int:
         return len(self._flow.pages)
@@ -72,6 +74,19 @@ class Report:
         title = fitted(self.title, 0.45 * self.size.width(), 10)
         ink.text(MARGIN, foot, f"{title} · {PROGRAM} {__version__}", LEFT, 10, LIGHT.muted)
         ink.text(right, foot, f"Page {page + 1} of {len(self)}", RIGHT, 10, LIGHT.muted)
+
+
+def _add_next(flow: Flow, focus: Focus, waiting: list[Section]) -> tuple[Section, Flow]:
+    """Write the first section, or a later picture that fills a gap which the first would leave."""
+    tried = []
+    for section in [waiting[0], *(s for s in waiting[1:] if s.floats and waiting[0].floats)]:
+        trial = flow.fork()
+        trial.heading(section.title)
+        section.write(trial, focus)
+        if len(trial.pages[len(flow.pages) - 1]) > len(flow.pages[-1]):
+            return section, trial
+        tried.append((section, trial))
+    return tried[0]
 
 
 def write_report(

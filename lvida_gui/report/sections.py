@@ -42,9 +42,13 @@ def _findings(flow: Flow, focus: Focus) -> None:
         order = "how far their standardized bounds stay from zero"
         if result.data is None:
             order = f"the share of {result.member}s with a causal path"
-        first = ", with those of the treatment or outcome first" * bool(focus.treatments or focus.outcomes)
+        first = ", with those of the treatment or outcome first" * bool(
+            focus.treatments or focus.outcomes
+        )
         flow.space(4)
-        flow.paragraph(f"Leading {'other ' * bool(focus.chosen)}pairs, ranked by {order}{first}:", keep=True)
+        flow.paragraph(
+            f"Leading {'other ' * bool(focus.chosen)}pairs, ranked by {order}{first}:", keep=True
+        )
     for effect in others:
         finding = describe(result, effect.treatment, effect.outcome)
         flow.paragraph(finding.verdict, bullet=effect.status, keep=True, after=1)
@@ -93,7 +97,8 @@ def _adjustment(flow: Flow, focus: Focus) -> None:
         keep=True,
     )
     header = "Treatment", "Outcome", "Adjust for", "Value", "Share", "Status"
-    flow.table(Display(header, rows, (3, 4), [share_note(focus.listed, member)]))
+    table = Display(header, rows, (3, 4), [share_note(focus.listed, member)])
+    flow.table(table if focus.result.data else table.without("Value"))
 
 
 def _assumptions(flow: Flow, focus: Focus) -> None:
@@ -141,7 +146,9 @@ def _data(flow: Flow, focus: Focus) -> None:
     result = focus.result
     _facts(flow, data_facts(result.data))
     if result.deviations is not None and len(result.graph) <= _MOST_VARIABLES:
-        flow.paragraph("Standard deviations, after any transform:", SMALL, muted=True, keep=True, after=2)
+        flow.paragraph(
+            "Standard deviations, after any transform:", SMALL, muted=True, keep=True, after=2
+        )
         spreads = zip(result.graph.names, result.deviations.tolist(), strict=True)
         flow.columns([f"{name}: {number(spread)}" for name, spread in spreads])
 
@@ -174,13 +181,15 @@ def _edges(flow: Flow, focus: Focus) -> None:
 class Section(NamedTuple):
     title: str
     write: Callable[[Flow, Focus], None]
+    floats: bool = False
+    """It is a picture, which may change places with another to fill a page."""
 
 
 SECTIONS = {
     "findings": Section("Findings", _findings),
-    "graph": Section("Graph", graph_section),
-    "forest": Section("Forest plot", forest_section),
-    "matrix": Section("Heat map", matrix_section),
+    "graph": Section("Graph", graph_section, floats=True),
+    "forest": Section("Forest plot", forest_section, floats=True),
+    "matrix": Section("Heat map", matrix_section, floats=True),
     "intervals": Section("Bounds", _intervals),
     "adjustment": Section("Adjustment sets", _adjustment),
     "assumptions": Section("Assumptions", _assumptions),

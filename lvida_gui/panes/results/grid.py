@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtGui import QColor, QFocusEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFocusEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView
 
 from lvida.effects.rounding import number
@@ -22,10 +23,11 @@ from lvida.effects.status import Status
 from lvida.gaussian.sample import Floats
 from lvida_gui.plots.symbols import status_icon
 from lvida_gui.theme import theme
-from lvida_gui.widgets import plain_tip
+from lvida_gui.widgets import breakable, plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_MOST_LINES = 3
 # Plain numbers, because Qt asks for seven roles of every cell that it paints.
 _TEXT, _ICON, _TIP, _ALIGNMENT, _COLOR = (
     Qt.ItemDataRole.DisplayRole.value,
@@ -54,6 +56,10 @@ class Column(NamedTuple):
     """The widest usual text. A column without one shares the spare width."""
     numeric: bool = False
     tip: str = ""
+    longest: str = ""
+    """In a column without a sample, the text that should fit, on several lines if need be."""
+    optional: bool = False
+    """It gives way when the others are short of room."""
 
     def over(self, member: str) -> Column:
         """The same column for a class of DAGs, if that is what `member` names."""
@@ -75,6 +81,7 @@ class Lines(QAbstractTableModel):
         super().__init__()
         self.columns: Sequence[Column] = ()
         self.symbol_column = 0
+        self.wrapped = False
         self._count = 0
         self.line: Callable[[int], Line] = lambda row: Line(())
 
@@ -95,7 +102,10 @@ class Lines(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _TEXT) -> object:
         if role == _TEXT:
-            return self.line(index.row()).cells[index.column()]
+            text = self.line(index.row()).cells[index.column()]
+            return (
+                breakable(text) if self.wrapped and self.columns[index.column()].longest else text
+            )
         if role == _ALIGNMENT:
             return _RIGHT if self.columns[index.column()].numeric else _LEFT
         if role == _ICON and index.column() == self.symbol_column:
@@ -120,7 +130,8 @@ class Grid(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAlternatingRowColors(True)
         self.lines = Lines()
-        self.taking_focus = False
+        self.taking_focus = self._revealing = False
+        self._hidden: Collection[int] = ()
         self.setModel(self.lines)
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -145,12 +156,24 @@ class Grid(QTableView):
         """Show other rows at the same scroll position."""
         top = self.verticalScrollBar().value()
         self.lines.fill(columns, count, line)
-        for place in range(len(columns)):
-            self.setColumnHidden(place, place in hidden)
+        self._hidden = hidden
         self._size_columns()
         self.updateGeometries()
         self.verticalScrollBar().setValue(top)
         self.viewport().update()
+
+    def reveal(self, index: QModelIndex) -> None:
+        """Bring a row to the middle, unless it is in view already."""
+        self._revealing = not self.isVisible()
+        if not self.viewport().rect().contains(self.visualRect(index)):
+            self.scrollTo(index, QAbstractItemView.ScrollHint.PositionAtCenter)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # Until now the view did not know its size.
+        super().showEvent(event)
+        if self._revealing:
+            self.scrollToTop()
+            self.reveal(self.currentIndex())
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.taking_focus = True
@@ -162,23 +185,32 @@ class Grid(QTableView):
         self._size_columns()
 
     def _size_columns(self) -> None:
+        """Share the spare width among the flexible columns, whose text wraps if it still must."""
         metrics, columns = self.fontMetrics(), self.lines.columns
-        widths = [
-            max(
-                metrics.horizontalAdvance(column.sample) + 8,
-                metrics.horizontalAdvance(column.title) + 14,
-            )
+        width = metrics.horizontalAdvance
+        widths = {
+            place: max(width(column.sample) + 8, width(column.title) + 14)
             + 20 * (place == self.lines.symbol_column)
             for place, column in enumerate(columns)
-        ]
-        widths = [0 if self.isColumnHidden(place) else width for place, width in enumerate(widths)]
-        flexible = [place for place, column in enumerate(columns) if not column.sample]
-        spare = max(self.viewport().width() - sum(widths), 0)
-        for place, width in enumerate(widths):
-            if width:
-                self.setColumnWidth(
-                    place, width + (spare // len(flexible) if place in flexible else 0)
-                )
+            if place not in self._hidden
+        }
+        wanted = {p: width(columns[p].longest) + 8 for p in widths if not columns[p].sample}
+        lacking = sum(max(wanted[place] - widths[place], 0) for place in wanted)
+        if sum(widths.values()) + lacking > self.viewport().width():
+            widths = {place: widths[place] for place in widths if not columns[place].optional}
+        spare, lines = max(self.viewport().width() - sum(widths.values()), 0), 1
+        for place in wanted:
+            widths[place] += spare // len(wanted)
+            if wanted[place] > widths[place]:
+                lines = max(lines, min(math.ceil(1.2 * wanted[place] / widths[place]), _MOST_LINES))
+        for place in range(len(columns)):
+            self.setColumnHidden(place, place not in widths)
+            if place in widths:
+                self.setColumnWidth(place, widths[place])
+        if (height := lines * metrics.height() + 7) != self.verticalHeader().defaultSectionSize():
+            self.lines.wrapped = lines > 1
+            self.setWordWrap(lines > 1)
+            self.verticalHeader().setDefaultSectionSize(height)
 
     def selected_rows(self) -> list[range]:
         selection = self.selectionModel().selection()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QListView,
     QScrollArea,
+    QStyleOptionComboBox,
     QToolButton,
     QWidget,
 )
@@ -24,6 +25,7 @@ from lvida_gui.theme import theme
 from lvida_gui.widgets import label, plain_tip, set_role
 
 _LINES = 8
+_ARROW_WIDTH = 34
 
 
 class _NameBox(QComboBox):
@@ -32,6 +34,7 @@ class _NameBox(QComboBox):
         self.names: tuple[str, ...] = ()
         self._texts = QStringListModel(self)
         self.setView(QListView(uniformItemSizes=True))
+        self.view().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setModel(self._texts)
         self.setAccessibleName(role)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -39,8 +42,14 @@ class _NameBox(QComboBox):
     def show_name(self, names: tuple[str, ...], chosen: str) -> None:
         if names != self.names:
             self.names = names
-            self._texts.setStringList([excerpt(name) for name in names])
+            self._texts.setStringList([excerpt(name, 200) for name in names])
         self.setCurrentIndex(names.index(chosen))
+        self.setToolTip(plain_tip(excerpt(chosen, 200)))
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        super().initStyleOption(option)
+        middle, room = Qt.TextElideMode.ElideMiddle, self.width() - _ARROW_WIDTH
+        option.currentText = self.fontMetrics().elidedText(option.currentText, middle, room)
 
 
 class Chooser(QWidget):

@@ -13,7 +13,6 @@ from lvida.effects.result import Result
 from lvida.effects.rounding import magnitude, number
 from lvida.effects.status import Case
 from lvida.effects.wording import explain
-from lvida.graph.graph import Edge
 from lvida.graph.marks import Mark
 from lvida_gui.dialogs import show_error
 from lvida_gui.panes.results import highlights
@@ -134,11 +133,13 @@ class MagsTab(Tab):
         circled = [edge for edge in result.graph.edges if Mark.CIRCLE in edge[2:]]
 
         def line(row: int) -> Line:
-            drawn: Edge = circled[row]
+            drawn = circled[row]
             cells = [excerpt(str(edge), 400) for edge in (drawn, mag.edge(drawn.a, drawn.b))]
             return Line(cells, tip=cells[1])
 
-        self.grid.fill([column.over(result.member) for column in _COLUMNS], len(circled), line)
+        longest = max(map(str, circled), key=len, default="")[:400]
+        columns = [column.over(result.member)._replace(longest=longest) for column in _COLUMNS]
+        self.grid.fill(columns, len(circled), line)
         canonical = self.canonical.isChecked() and result.member == "MAG"
         caption = f"{position}, as its canonical DAG." if canonical else f"{position}."
         self.highlighted.emit(highlights.of_mag(mag, value, canonical, caption))

@@ -15,7 +15,7 @@ from lvida.data.names import excerpt
 from lvida.effects.result import Result
 from lvida.effects.rounding import counted
 from lvida.effects.status import Status
-from lvida.effects.table import Indices, Table
+from lvida.effects.table import Indices
 from lvida.effects.wording import ESTIMATED_SHARES, SHARES
 from lvida.files.results.display import pair_cells
 from lvida.files.results.sheets import effects
@@ -41,9 +41,11 @@ _COLUMNS = {
     "upper": Column("Upper", numeric=True, tip="The greatest effect in any MAG"),
     "ci_lower": Column("CI low", numeric=True, tip="The confidence interval's lower end"),
     "ci_upper": Column("CI high", numeric=True, tip="The confidence interval's upper end"),
-    "status": Column("Status", Status.APPROXIMATE),
+    "status": Column("Status", Status.UNCONVERGED),
     "share_zero": Column("Zero", numeric=True, tip=f"MAGs with no causal path. {_SHARES}"),
-    "share_adjusted": Column("Adj.", numeric=True, tip=f"MAGs with an adjustment set. {_SHARES}"),
+    "share_adjusted": Column(
+        "Adj.", numeric=True, tip=f"MAGs with an adjustment set. {_SHARES}", optional=True
+    ),
     "share_unidentified": Column(
         "Unid.", numeric=True, tip=f"MAGs with no adjustment set. {_SHARES}"
     ),
@@ -161,8 +163,7 @@ class TableTab(Tab):
         self.grid.lines.symbol_column = fields.index("status")
         line = partial(_line, result, keys, keys_of(result, result.table))
         bounds = () if result.data else range(2, fields.index("status"))
-        columns = [column.over(result.member) for column in _columns(result.table, fields)]
-        self.grid.fill(columns, len(keys), line, bounds)
+        self.grid.fill(_columns(result, fields), len(keys), line, bounds)
         self.count.setText(f"{len(keys):,} of {len(result):,}")
         if self._reveal or not unmoved:
             if before and not same_names:
@@ -193,7 +194,7 @@ class TableTab(Tab):
         self._selecting = False
         self.grid.verticalScrollBar().setValue(top)
         if reveal:
-            self.grid.scrollTo(current)
+            self.grid.reveal(current)
 
     def _pair_at(self, row: int) -> Pair | None:
         if self._listed is None or not 0 <= row < len(self.keys):
@@ -231,14 +232,18 @@ class TableTab(Tab):
         self.message.emit(f"Copied {counted(rows, 'row')}.")
 
 
-def _columns(table: Table, fields: list[str]) -> list[Column]:
-    def sample(name: str) -> str:
-        if name.startswith("share"):
-            return ">99%" if table.exact_shares.all() else "~>99%"
-        column = _COLUMNS[name]
-        return number_sample(getattr(table, name)) if column.numeric else column.sample
+def _columns(result: Result, fields: list[str]) -> list[Column]:
+    table = result.table
 
-    return [_COLUMNS[name]._replace(sample=sample(name)) for name in fields]
+    def sized(name: str) -> Column:
+        column = _COLUMNS[name].over(result.member)
+        if name.startswith("share"):
+            return column._replace(sample=">99%" if table.exact_shares.all() else "~>99%")
+        if column.numeric:
+            return column._replace(sample=number_sample(getattr(table, name)))
+        return column._replace(longest=max(result.graph.names, key=len)[:200])
+
+    return [_COLUMNS[name] if name == "status" else sized(name) for name in fields]
 
 
 def _line(result: Result, keys: Indices, known: Indices, row: int) -> Line:

@@ -19,7 +19,7 @@ from lvida_gui.worker import Worker
 
 _COLUMNS = (
     Column("Case", Status.UNIDENTIFIED),
-    Column("Value", "-0.00e-000", numeric=True),
+    Column("Value", "-0.00e-00", numeric=True),
     Column("MAGs", "~>99%", numeric=True, tip=f"{SHARES} {ESTIMATED_SHARES}"),
     Column("Adjustment set, or why none exists"),
 )
@@ -56,6 +56,8 @@ class ValuesTab(Tab):
         self.clear_highlight()
         result = showing.result
         columns = [column.over(result.member) for column in _COLUMNS]
+        longest = max(map(explain, values[:2] + values[-2:]), key=len)
+        columns[-1] = columns[-1]._replace(longest=longest)
         self.grid.fill(columns, len(values), line, hidden=() if result.data else (1,))
         self._hint.setText(f"Select a value to see a {result.member} that gives it.")
         self.canonical.setVisible(result.member == "MAG")

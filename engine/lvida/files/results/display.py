@@ -34,6 +34,13 @@ class Display(NamedTuple):
     """The columns that hold numbers, which are set flush right."""
     notes: Sequence[str]
 
+    def without(self, *titles: str) -> Display:
+        """The table less some columns, such as those of numbers when there are no data."""
+        kept = [column for column, title in enumerate(self.header) if title not in titles]
+        header, *rows = ([row[column] for column in kept] for row in (self.header, *self.rows))
+        numeric = [place for place, column in enumerate(kept) if column in self.numeric]
+        return Display(header, rows, numeric, self.notes)
+
 
 def pair_header(table: Table) -> list[str]:
     intervals = [] if table.ci_lower is None else ["CI lower", "CI upper"]
@@ -75,7 +82,8 @@ def pairs_display(result: Result, table: Table, progress: Progress = silent) -> 
     header = pair_header(table)
     numeric = [column for column in range(2, len(header)) if header[column] != "Status"]
     rows = [pair_cells(effect) for effect in effects(result, table, progress)]
-    return Display(header, rows, numeric, footnotes(result, table))
+    shown = Display(header, rows, numeric, footnotes(result, table))
+    return shown if result.data else shown.without("Lower", "Upper")
 
 
 def matrix_cell(effect: Effect | None) -> str:
