@@ -15,11 +15,12 @@ from lvida.graph.graph import Graph
 from lvida.progress import Progress
 from lvida_gui.cli.graph_options import add_graph_options, load_drawing
 from lvida_gui.cli.output import check_output
+from lvida_gui.cli.study_options import is_study
 from lvida_gui.cli.terminal import progress_bar, say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("graph", metavar="G", help="a graph file in any format")
+    parser.add_argument("graph", metavar="G", help="a graph file in any format, or a .lvida study")
     parser.add_argument(
         "output",
         metavar="OUT",
@@ -55,7 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     key = args.format or format_for(args.output)
     check_output(args.output, [args.graph])
-    drawing = load_drawing(args.graph, args)
+    drawing = _load(args)
     graph = drawing.graph.with_latent(drawing.graph.latent.union(args.latent))
     changes = []
     with progress_bar() as progress:
@@ -78,10 +79,19 @@ def run(args: Namespace) -> int:
     if args.repair:
         say(*changes or ["The graph is legal, so nothing was changed."])
     if not legal:
-        warn("lvida: The graph was written, but no MAG fits it. See 'lvida check' and --repair.")
+        remedy = ", or --to mag if it is a DAG with hidden causes" if _is_dag(graph) else ""
+        warn(f"lvida: The graph was written, but no MAG fits it. Try --repair{remedy}.")
     if kept != Drawing(graph) and not FORMATS[key].keeps_layout:
         warn(f"lvida: {FORMATS[key].title} keeps no positions or roles; DAGitty and DOT do.")
     return 0
+
+
+def _load(args: Namespace) -> Drawing:
+    if not is_study(args.graph):
+        return load_drawing(args.graph, args)
+    from lvida.files.study import read_study
+
+    return read_study(args.graph).drawing
 
 
 def _is_dag(graph: Graph) -> bool:

@@ -32,6 +32,13 @@ def test_the_extension_or_the_option_picks_the_format(convert):
         assert Path(output).read_text().startswith(start)
 
 
+def test_the_graph_of_a_study(tmp_path):
+    drawing = lvida.Drawing(Graph.of("a o-> b"), {"a": (1, 2)}, ("a",))
+    lvida.write_study(lvida.Study(drawing), tmp_path / "s.lvida")
+    assert main(["convert", str(tmp_path / "s.lvida"), str(tmp_path / "g.dagitty")]) == 0
+    assert lvida.read_drawing(tmp_path / "g.dagitty") == drawing
+
+
 def test_a_question_names_its_option_and_writes_nothing(convert):
     status, printed, drawing = convert("a,b\n0,1\n0,0", "g.txt")
     assert (status, drawing) == (2, None)

@@ -63,7 +63,7 @@ def assert_accounted_for(graph, result):
         (["A --> B", "B --> C", "C --> A"], 1, "directed cycle"),
         (["A --> B", "B --> C", "A <-> C"], ["Change A <-> C to A --> C"], "almost directed"),
         (["A <-> B", "B <-> C", "C <-> D", "B --> D", "C --> A"], 1, "inducing path"),
-        (["A --> B", "B o-o C", "D --> C"], ["Change B o-o C to B <-o C"], "not drawn"),
+        (["A --> B", "B o-o C", "D --> C"], ["Change C o-o B to C o-> B"], "not drawn"),
         (["A --- B", "B --> C"], ["Change A --- B to A o-o B"], "selection bias"),
     ],
 )

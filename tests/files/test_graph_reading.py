@@ -183,6 +183,11 @@ def test_a_header_of_numbers_is_told_by_shape(text):
     assert [edge.replace("X", "") for edge in edges(text)] == ["1 --> 2"]
 
 
+def test_what_r_writes_for_quotes_and_for_no_names():
+    assert edges('"a \\"1\\"" "b"\n"a \\"1\\"" 0 2\n"b" 3 0') == ['a "1" --> b']
+    assert edges("     [,1] [,2]\n[1,]    0    2\n[2,]    3    0", names=["a", "b"]) == ["a --> b"]
+
+
 def test_row_names_win_over_a_header_that_r_has_altered():
     assert edges('"","body.mass","X2b"\n"body mass",0,2\n"2b",3,0') == ["body mass --> 2b"]
 

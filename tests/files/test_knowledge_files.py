@@ -104,8 +104,9 @@ def test_a_fault_is_named(text, message):
 def test_wildcards_need_names_and_have_a_limit():
     with pytest.raises(InputError, match="needs a graph or data"):
         parse_knowledge("addtemporal\n1 x*")
-    with pytest.raises(LimitError):
-        parse_knowledge("forbiddirect\n* *", [f"v{number}" for number in range(1_001)])
+    for text in "forbiddirect\n* *", "addtemporal\n" + "1 *\n" * 2_000:
+        with pytest.raises(LimitError):
+            parse_knowledge(text, [f"v{number}" for number in range(1_001)])
 
 
 @needs_shared

@@ -61,8 +61,8 @@ def repair(graph: Graph, progress: Progress = silent) -> Repair:
         progress("Repairing the graph", 1.0)
         a, b = (drawn.names[node] for node in pair)
         before, after = drawn.edge(a, b), mended.edge(a, b)
-        shown = before or after
-        if shown and shown not in Graph((a, b), [shown]).edges:  # turn it to point right
+        lopsided = (edge for edge in (before, after) if edge and edge.at_a is not edge.at_b)
+        if (shown := next(lopsided, None)) and shown.token in ("<--", "<-o", "o--"):
             before, after = drawn.edge(b, a), mended.edge(b, a)
         changes.append(Change(before, after, _reason(pair, drawn, mended, search, progress)))
     return Repair(mended.subgraph(graph.names), tuple(changes))

@@ -65,6 +65,9 @@ def parse_knowledge(text: str, names: Sequence[str] | None = None) -> Knowledge:
     lines = list(_lines(with_plain_newlines(text)))
     meanings = _resolve(lines, names)
 
+    if sum(len(meanings[word]) for line in lines for word in line.words) > 2 * MAX_STATEMENTS:
+        raise _too_many()
+
     def variables(words: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(name for word in dict.fromkeys(words) for name in meanings[word]))
 
@@ -89,7 +92,7 @@ def parse_knowledge(text: str, names: Sequence[str] | None = None) -> Knowledge:
             causes, effects = map(variables, _sides(line, rest))
             stated += len(causes) * len(effects)
             if stated > MAX_STATEMENTS:
-                raise LimitError(f"The file has more than {MAX_STATEMENTS:,} pairs, the limit.")
+                raise _too_many()
             if len(causes) == 1 and causes == effects:
                 raise InputError(f"Line {number} relates {brief(causes[0])} to itself.")
             relation = (_PAIRS | _GROUPS | _OWN)[keyword]
@@ -102,6 +105,10 @@ def parse_knowledge(text: str, names: Sequence[str] | None = None) -> Knowledge:
         tiered[number].append(name)
     tiers = (Tier(tuple(own), "*" in flags[n], "-" in flags[n]) for n, own in tiered.items())
     return Knowledge(tuple(tiers), tuple(statements), tuple(randomized))
+
+
+def _too_many() -> LimitError:
+    return LimitError(f"The file comes to more than {MAX_STATEMENTS:,} statements, the limit.")
 
 
 def _sides(line: _Line, rest: Iterator[_Line]) -> tuple[list[str], list[str]]:
@@ -162,7 +169,9 @@ def _resolve(lines: Sequence[_Line], names: Sequence[str] | None) -> dict[str, l
     known = set(names or ())
     if sum("*" in word for word in first_seen) > MAX_WILDCARDS:
         raise LimitError(f"The file has more than {MAX_WILDCARDS:,} wildcards, the limit.")
-    matched = match_columns((word for word in first_seen if word not in known), names or ())
+    # Spellings of one name would compete in a joint match, so only one of them takes part.
+    spellings = {word.casefold(): word for word in first_seen if word not in known}
+    matched = match_columns(spellings.values(), names or ())
     meanings = {}
     for word, number in sorted(first_seen.items(), key=lambda item: item[1]):
         if word in known or (not names and "*" not in word):
@@ -175,8 +184,7 @@ def _resolve(lines: Sequence[_Line], names: Sequence[str] | None) -> dict[str, l
                 filter(re.compile(pattern, re.I).match, names)
             )
         else:
-            # Two spellings of one name compete in a joint match, so each gets its own try.
-            name = matched.get(word) or match_columns([word], names).get(word)
+            name = matched.get(spellings[word.casefold()]) or match_columns([word], names).get(word)
             meanings[word] = [name] if name else []
         if not meanings[word]:
             raise InputError(_unknown(word, number, names or ()))

@@ -12,16 +12,16 @@ from itertools import compress, count
 from typing import NamedTuple
 from unicodedata import normalize
 
-from lvida.errors import InputError
+from lvida.errors import InputError, LimitError
 from lvida.files.graphs.codings import CODES, CODINGS, Cells, decode, encode
-from lvida.files.graphs.sketch import Sketch, check_size, in_number_order, numbered
+from lvida.files.graphs.sketch import Sketch, in_number_order, numbered
 from lvida.files.text import brief, require_writable
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import MAX_EDGES
+from lvida.graph.graph import MAX_EDGES, MAX_NODES
 
 _WORDS = {"true": 1.0, "false": 0.0, ".": 0.0}  # R prints a zero as a dot
 _NUMBER = re.compile(r"[-+]?\d++(?:[.,]\d*+)?(?:e[-+]?\d++)?")
-_QUOTED = re.compile(r'"[^"\n]*"')
+_LABEL = re.compile(r'"[^"\n]*"|\[\d*+,\d*+\]')  # a quoted name, or an index that R prints
 _NESTED = re.compile(r"\s*+(?:array\(\s*+)?\[\s*+\[")
 
 
@@ -31,8 +31,9 @@ class _Values(dict[str, float | None]):
     def __missing__(self, cell: str) -> float | None:
         text = cell.strip().lower().replace("−", "-")
         value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else _WORDS.get(text)
-        if len(self) < 1_000:
-            self[cell] = value
+        if len(self) > 1_000:
+            self.clear()
+        self[cell] = value
         return value
 
 
@@ -56,12 +57,14 @@ class _Table:
         self.comments = [line.lstrip("# ") for _, line in self.lines if line[0] == "#"]
         self.lines = [(number, line) for number, line in self.lines if line[0] != "#"]
         # The last rows are clear of titles, and cut short they still show the separator.
-        self.sample = [_QUOTED.sub("0", line)[:2_000] for _, line in self.lines[-20:]]
+        self.sample = [_LABEL.sub("0", line)[:2_000] for _, line in self.lines[-20:]]
         common = (
             s for s in "\t;|," if 2 * sum(s in line for line in self.sample) > len(self.sample)
         )
         self.separator = next(common, None)
         self.values = _Values()
+        if self.separator in (None, "\t"):  # R's write.table escapes a quote with a backslash
+            self.lines = [(number, line.replace('\\"', '""')) for number, line in self.lines]
 
     def split(self, line: str) -> list[str]:
         if self.separator is None:
@@ -91,10 +94,13 @@ class _Table:
                 if None not in values:
                     rest = {column: values[column] or 0 for column in compress(count(), values)}
                     filled += len(rest)
-                    if filled > 3 * MAX_EDGES:  # two cells an edge, and room for a header
-                        check_size(edges=filled)
                 found.append(_Row(number, line, cells[0].strip(), len(cells), rest))
-                check_size(nodes=max(len(cells), len(found)) - 100)
+                # With room for titles and a header of numbers.
+                if max(len(cells), len(found)) > MAX_NODES + 100 or filled > 3 * MAX_EDGES:
+                    raise LimitError(
+                        f"The table is past a graph's limits of {MAX_NODES:,} nodes and "
+                        f"{MAX_EDGES:,} edges. It may hold data rather than a graph."
+                    )
         return found
 
 
