@@ -202,6 +202,7 @@ def _find_names(
         raise InputError(
             f"A graph's matrix is square, but lines {body[0].number} to {body[-1].number} "
             f"hold {size:,} rows of {width:,} cells."
+            + (" The file may hold data rather than a graph." if size > 2 * width else "")
         )
     # R prints indices where a matrix has no names.
     columns = None if labelled and header and header[0] == "[,1]" else header
