@@ -19,9 +19,11 @@ PathLike = str | os.PathLike[str]
 def decode(raw: bytes) -> str:
     """The text in UTF-8, UTF-16 or Windows bytes."""
     # The threshold is off because tables of symbols are not prose, and would be turned away.
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100.0
-    ).best()
+    )
+    # Bytes that are valid UTF-8 are hardly ever meant as anything else.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
         raise InputError("The file is not text in UTF-8, UTF-16 or the Windows encoding.")
     return str(match)
