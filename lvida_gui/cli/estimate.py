@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from lvida.data.preparation import Preparation
-from lvida.effects.options import DEFAULT_BUDGET, Method, Options
+from lvida.effects.options import Method
 from lvida.effects.result import Result
 from lvida.effects.wording import caveats, overview
 from lvida.equivalence.problems import IllegalGraphError, ProblemKind
@@ -69,15 +69,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_search_options(method)
     add_blanket_option(method)
-    method.add_argument(
-        "--budget",
-        type=int,
-        metavar="N",
-        help=f"the work for one pair before its bounds are sampled (default: {DEFAULT_BUDGET})",
-    )
-    method.add_argument(
-        "--seed", type=int, metavar="S", help=f"for all random choices (default: {Options.seed})"
-    )
 
     output = parser.add_argument_group("output")
     output.add_argument(
@@ -131,6 +122,8 @@ def described_study(args: Namespace, progress: Progress) -> Study:
         raise InputError(f"{args.study} is not a .lvida study. A graph goes after --graph.")
     if (args.study is None) == (args.graph is None):
         raise InputError("Give either --graph with its data, or a .lvida study.")
+    if args.method == Method.IDA:  # it takes a CPDAG, so there is no need to ask what --- means
+        args.undirected = args.undirected or "cpdag"
     data = load_data(args, progress)
     source = args.graph if args.study is None else args.study
     study = load_study(source, args, progress, None if data is None else data.names)

@@ -49,7 +49,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="learn each PAG from the data (default: give the true PAG; for the slides, gfci)",
     )
     add_search_options(method)
-    method.add_argument("--seed", type=int, metavar="S", help="for all random choices (default: 0)")
     parser.add_argument("--output", metavar="OUT", help="a .csv file for the table")
     parser.add_argument("--trials", metavar="OUT", help="a .csv file with a row for each model")
 
@@ -59,19 +58,19 @@ def run(args: Namespace) -> int:
         check_output(args.output, [args.network], [".csv"])
     if args.trials is not None:
         check_output(args.trials, [args.network], [".csv"], also=[args.output])
-    experiments = _experiments(args)
-    with progress_bar() as progress:
-        evaluations = [evaluate(experiment, progress) for experiment in experiments]
-    for path, write in (args.output, write_summaries), (args.trials, write_trials):
-        if path is not None:
-            write(evaluations, path)
-            warn(f"Wrote {path}.")
-    for evaluation in evaluations:
+    evaluations = []
+    for experiment in _experiments(args):
+        with progress_bar() as progress:
+            evaluations.append(evaluation := evaluate(experiment, progress))
         shown = evaluation_display(evaluation)
         say(*wrapped(evaluation.description), "", *table(*shown[:3]), "")
         if evaluation.warnings:
             say(*(line for note in evaluation.warnings for line in wrapped(note, "- ")), "")
     say(*(line for note in shown.notes for line in wrapped(note, "- ")))
+    for path, write in (args.output, write_summaries), (args.trials, write_trials):
+        if path is not None:
+            write(evaluations, path)
+            warn(f"Wrote {path}.")
     return 0
 
 

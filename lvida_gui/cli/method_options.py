@@ -1,4 +1,4 @@
-"""The options that choose among the published algorithms. Each sets its field of `Options`."""
+"""The options that say how a method runs. Each sets its field of `Options`."""
 
 from __future__ import annotations
 
@@ -23,6 +23,15 @@ def add_search_options(group: _ArgumentGroup) -> None:
     for name, meaning in ("restarts", "random starts"), ("iterations", "most iterations"):
         text = f"EM's {meaning} (default: {getattr(Options, name)})"
         group.add_argument(f"--{name}", type=int, metavar="N", help=text)
+    group.add_argument(
+        "--budget",
+        type=int,
+        metavar="N",
+        help=f"the work for one pair before its bounds are sampled (default: {Options.budget})",
+    )
+    group.add_argument(
+        "--seed", type=int, metavar="S", help=f"for all random choices (default: {Options.seed})"
+    )
 
 
 def add_blanket_option(group: _ArgumentGroup) -> None:

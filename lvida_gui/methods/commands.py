@@ -79,4 +79,4 @@ class MethodCommands(QObject):
             self._window, self._worker, "list", export_members, study, first, formats=_LIST_FORMATS
         )
         if job:
-            job.finished.connect(self.message)
+            job.finished.connect(self.message.emit)

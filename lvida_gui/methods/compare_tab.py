@@ -9,11 +9,12 @@ import numpy as np
 
 from lvida.comparison import Comparison, compare
 from lvida.data.names import excerpt
+from lvida.effects.table import Table
 from lvida.files import comparison as tables
 from lvida_gui.dialogs import show_error
 from lvida_gui.methods.plots import PairPlot
 from lvida_gui.methods.saving import ask_to_write
-from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.panes.results.grid import Column, Grid, Line, number_sample
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.view import PlotView
@@ -89,12 +90,12 @@ class CompareTab(Tab):
             self.key.clear()
         else:
             tip = "\n".join([*comparison.notes, *tables.key(comparison)])
-            samples = {"Treatment": "", "Outcome": "", "Truth": "-0.000"}
-            columns = [
-                Column(title, sample, bool(sample), tip)
-                for title in tables.header(comparison)
-                for sample in [samples.get(title, "[-0.00, 0.000] a")]
-            ]
+            titles = tables.header(comparison)
+            samples = [_sample(table) for table in comparison.tables.values()]
+            if comparison.truth is not None:
+                samples.insert(0, number_sample(comparison.truth))
+            columns = [Column(title) for title in titles[:2]]
+            columns += [Column(*own, True, tip) for own in zip(titles[2:], samples, strict=True)]
             self.grid.fill(columns, len(comparison), partial(_line, comparison))
             self.key.setText("; ".join(line.partition(":")[0] for line in tables.key(comparison)))
             self.key.setToolTip(plain_tip(tip))
@@ -108,13 +109,16 @@ class CompareTab(Tab):
             rows = np.flatnonzero((table.treatment == x) & (table.outcome == y))
             truth = math.nan if comparison.truth is None else float(comparison.truth[rows].sum())
             effects = {method: r.effect(*pair) for method, r in comparison.results.items()}
-            plot = PairPlot(effects, truth, comparison.notes[:1])
+            labels = (f"{text}." for text in comparison.main.conditions)
+            plot = PairPlot(effects, truth, [comparison.notes[0], *labels])
             self._selecting = True
             self.grid.selectRow(int(rows[0])) if len(rows) else self.grid.clearSelection()
             self._selecting = False
             self.view.setFixedHeight(round(plot.whole(self.width() - 30).size.height()) + 6)
         self.view.set_plot(plot)
         self.view.setVisible(plot is not None)
+        self.column.activate()
+        self.grid.scrollTo(self.grid.currentIndex().siblingAtColumn(0))
 
     def _choose(self) -> None:
         if self.comparison and not self._selecting and (rows := self.grid.selected_rows()):
@@ -124,6 +128,15 @@ class CompareTab(Tab):
     def _export(self) -> None:
         if self.comparison is not None:
             ask_to_write(self, self.worker, "comparison", tables.write_comparison, self.comparison)
+
+
+def _sample(table: Table) -> str:
+    """The longest text that these bounds need."""
+    wide = table.lower < table.upper
+    ends = [
+        number_sample(end[wide]) if end[wide].any() else "0" for end in (table.lower, table.upper)
+    ]
+    return max(f"[{ends[0]}, {ends[1]}] a", f"{number_sample(table.lower)} a", key=len)
 
 
 def _line(comparison: Comparison, row: int) -> Line:

@@ -31,12 +31,14 @@ _FITS = (
     ),
     Column("Steps", "000", True, "The iterations of the best start"),
     Column("Starts", "0 of 0", True, "How many random starts reached the best likelihood"),
-    Column("Log-lik.", "-00.000000", True, "The district's log-likelihood per row"),
+    Column("Log-lik.", "-000.000000", True, "The district's log-likelihood per row"),
 )
 _PARAMETERS = (
-    Column("Parameter", "noise variance"),
+    Column("Parameter", "latent variance "),
     Column("Of"),
-    Column("Value", "-0.0000", True, "The data determine only the product of a latent's loadings."),
+    Column(
+        "Value", "-0.00000", True, "The data determine only the product of a latent's loadings."
+    ),
 )
 
 

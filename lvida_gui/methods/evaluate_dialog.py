@@ -158,6 +158,7 @@ class EvaluateDialog(QDialog):
             Column(title, max(cells, key=len, default="") + " ", place in shown.numeric)
             for place, (title, *cells) in enumerate(zip(shown.header, *shown.rows, strict=True))
         ]
+        columns[-1] = columns[-1]._replace(sample="")
         self.grid.fill(columns, len(shown.rows), lambda row: Line(shown.rows[row]))
         self.description.setText(evaluation.description)
         self.notes.setText(" ".join(shown.notes))

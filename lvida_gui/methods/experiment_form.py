@@ -49,6 +49,8 @@ class ExperimentForm(QWidget):
         self.degree = QDoubleSpinBox(decimals=1, singleStep=0.5, value=Experiment.degree)
         self.large = QDoubleSpinBox(minimum=0.01, singleStep=0.25, value=Experiment.large)
         self.seed = QSpinBox(maximum=2**31 - 1)
+        self.budget = QSpinBox(minimum=1, maximum=2**31 - 1, value=Options.budget)
+        self.budget.setToolTip("A lower budget is quicker on dense graphs, and samples more pairs")
         self.methods = {method: QCheckBox(method.label) for method in Method}
         self.listed, self.em = QCheckBox("List every MAG"), QCheckBox("Fit by EM")
         self._form = form = QFormLayout(self)
@@ -64,6 +66,7 @@ class ExperimentForm(QWidget):
             "Ro&ws": self.rows,
             "Gra&ph given": self.graph,
             "&Large effect": self.large,
+            "Work &budget": self.budget,
             "&Seed": self.seed,
         }.items():
             form.addRow(title, field)
@@ -99,6 +102,7 @@ class ExperimentForm(QWidget):
             _ALGORITHMS[self.graph.currentIndex()],
             self.large.value(),
             Options(
+                budget=self.budget.value(),
                 seed=self.seed.value(),
                 search=Search.ENUMERATE if self.listed.isChecked() else Search.LOCAL,
                 fit=Fit.EM if self.em.isChecked() else Fit.ML,

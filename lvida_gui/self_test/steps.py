@@ -14,10 +14,14 @@ import pandas as pd
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QTextBrowser
 
+from lvida.effects.options import Fit
 from lvida.effects.status import Status
 from lvida.files.graphs.writing import FORMATS
 from lvida.graph.graph import Edge, Graph
 from lvida.knowledge import Knowledge, Tier
+from lvida_gui.methods.compare_tab import CompareTab
+from lvida_gui.methods.evaluate_dialog import EvaluateDialog
+from lvida_gui.methods.simulate_dialog import SimulateDialog
 from lvida_gui.self_test import samples
 from lvida_gui.self_test.driver import Driver, expect
 from lvida_gui.window.live import State
@@ -174,6 +178,29 @@ def learning(driver: Driver) -> None:
     expect("Deviance" in space.fit.summary.text(), "The learned graph was not fitted.")
 
 
+def methods(driver: Driver) -> None:
+    _open_example(driver)
+    window, commands = driver.window, driver.window.menus.methods
+    study = window.document.study
+    window.document.edit("Set fit", replace(study, options=replace(study.options, fit=Fit.EM)))
+    commands.simulate.trigger()
+    for simulation in window.findChildren(SimulateDialog):
+        driver.click(simulation.start)
+    expect(driver.result().em, "EM fitted nothing.")
+    driver.settle()
+    tab = window.workspace.results.tab
+    compared = tab.comparison if isinstance(tab, CompareTab) else None
+    expect(compared and compared.truth is not None, "The true effects are not beside the bounds.")
+    commands.evaluate.trigger()
+    for dialog in window.findChildren(EvaluateDialog):
+        dialog.form.sizes.setText("5")
+        driver.click(dialog.run)
+        driver.settle()
+        dialog.grab()
+        dialog.close()
+        expect(dialog.evaluation, "The simulation study gave no table.")
+
+
 def study_file(driver: Driver) -> None:
     document, path = driver.window.document, driver.folder / "study.lvida"
     study = document.study
@@ -206,5 +233,6 @@ STEPS: dict[str, Callable[[Driver], None]] = {
     "knowledge": knowledge,
     "saving and reopening": study_file,
     "learning a graph": learning,
+    "EM, simulation and the comparison of methods": methods,
     "the manual": manual,
 }

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -21,20 +20,8 @@ COLUMNS = "treatment outcome lower upper status share_zero share_adjusted share_
 
 
 @pytest.fixture(autouse=True)
-def run(tmp_path, monkeypatch, capsys):
-    """Run a command line among the examples' files, and return what it printed."""
-
-    def run(line, status=0):
-        capsys.readouterr()
-        found = main(shlex.split(line))
-        printed = capsys.readouterr()
-        assert found == status, printed.err
-        return printed
-
-    monkeypatch.chdir(tmp_path)
-    run("examples .")
+def _cycle(run):
     Path("cycle.txt").write_text(CYCLE)
-    return run
 
 
 def rows(path):

@@ -108,5 +108,5 @@ def test_the_local_form_needs_no_list():
 
 def test_a_clique_with_too_many_sets_of_parents_is_refused():
     graph = Graph.of(*(f"V{a} o-o V{b}" for a, b in combinations(range(30), 2)))
-    with pytest.raises(LimitError, match="too dense for IDA"):
+    with pytest.raises(LimitError, match="each two of 30 variables"):
         estimate(graph, method="ida")

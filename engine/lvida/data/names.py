@@ -48,7 +48,12 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\s._]+", " ", _caseless(name))
 
 
-_SPELLINGS: tuple[Callable[[str], str], ...] = (str, str.strip, _caseless, plain_name)
+def _unguarded(name: str) -> str:
+    """A name without the apostrophe that keeps a spreadsheet from running it."""
+    return name.removeprefix("'")
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str, _unguarded, str.strip, _caseless, plain_name)
 
 
 def match_columns(

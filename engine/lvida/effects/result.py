@@ -78,7 +78,7 @@ class Result:
         """Short labels that hold for every pair, and must go wherever its numbers go."""
         labels = ["IDA assumes no hidden causes"] * (self.options.method is Method.IDA)
         if self.options.blanket:
-            labels.append(f"Only causes in the Markov blanket of {listing(self.outcomes, 3)}")
+            labels.append(f"Treatments keep to the Markov blanket of {listing(self.outcomes, 3)}")
         return tuple(labels)
 
     def __len__(self) -> int:

@@ -16,7 +16,7 @@ from lvida.simulation.evaluation import Evaluation, Spread, Summary
 METRICS = {
     "error": ("AIntMSE", "aintmse", 4),
     "simple_nas": ("Simple NAs", "simple_nas", 0),
-    "extreme_nas": ("Extreme NAs", "extreme_nas", 1),
+    "extreme_nas": ("Extreme NAs", "extreme_nas", 2),
     "coverage": ("Coverage", "coverage", 2),
     "width": ("Width", "width", 3),
     "seconds": ("Seconds", "seconds", 3),

@@ -28,11 +28,8 @@ from lvida.progress import Progress, silent
 MAX_CLIQUE = 13
 """The most nodes that undirected edges may all join. Each one more doubles the sets of parents."""
 MAX_WORK = 2_500_000
-"""The most nodes that counting may visit."""
-_TOO_DENSE = (
-    "{}, which is too dense for IDA: it must visit each possible set of parents. "
-    "Orient some of the edges."
-)
+"""The most nodes that counting may visit. A tree of 1,500 stays within it."""
+_TOO_MUCH = "{}, so IDA cannot visit each possible set of parents. Orient some of the edges."
 _PAG_INSTEAD = "IDA needs a CPDAG or a DAG: learn one with PC, or use LV-IDA+ on this graph."
 
 
@@ -90,7 +87,7 @@ class DagClass:
                 )
         if (clique := _largest_clique(mags)) > MAX_CLIQUE:
             found = f"Undirected edges join each two of {clique} variables (limit: {MAX_CLIQUE})"
-            raise LimitError(_TOO_DENSE.format(found))
+            raise LimitError(_TOO_MUCH.format(found))
         # In a DAG, one settled mark directs the whole edge.
         children = [out | into for out, into in zip(marks.tails, marks.far_arrows, strict=True)]
         needs = [
@@ -184,11 +181,12 @@ class DagClass:
             return self._solved[part]
         splits = []
         have_parents = sum({firsts for _, firsts in part.needs if firsts.bit_count() == 1})
-        for source in members(part.nodes & ~have_parents):
-            self._work += part.nodes.bit_count()
+        sources = members(part.nodes & ~have_parents)
+        self._work += len(sources) * part.nodes.bit_count()
+        if self._work > MAX_WORK:
+            raise LimitError(_TOO_MUCH.format("Undirected edges join too many variables"))
+        for source in sources:
             self._progress("Counting DAGs", self._work / MAX_WORK)
-            if self._work > MAX_WORK:
-                raise LimitError(_TOO_DENSE.format("The undirected edges form a large tangle"))
             if split := self._split(*self._rooted(part.nodes, source), part.needs):
                 splits.append(split)
         example = splits[0].tails | self._example(splits[0].parts) if splits else 0

@@ -135,7 +135,7 @@ def _missing_note(missing: Missing) -> str:
 def convergence_note(fits: Sequence[EmFit], options: Options) -> str:
     """How EM fared on the districts that have latents."""
     if not fits:
-        return "EM had nothing to fit: no unidentified value depends on a <-> edge."
+        return "EM had nothing to fit: no unidentified value here depends on a latent."
     failed = sum(not fit.converged for fit in fits)
     districts = f"{counted(len(fits), 'district')} of the canonical DAGs"
     runs = f"best of {counted(options.restarts, 'start')}"
@@ -147,6 +147,6 @@ def convergence_note(fits: Sequence[EmFit], options: Options) -> str:
     if bounded := sum(fit.at_boundary for fit in fits):
         note += (
             f" In {bounded:,}, latents with two children each cannot express the errors' "
-            "covariance, so the values differ from those of the default fit."
+            "covariance, so values can differ from those of the default fit."
         )
     return note

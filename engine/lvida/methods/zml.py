@@ -40,9 +40,9 @@ def group_members(mags: MagClass, number: int) -> Iterator[int]:
     for start in group.formula.solutions():
         stack = [] if start << offset in seen else [start << offset]
         seen.update(stack)
+        yield from tuple(stack)
         while stack:
             tails = stack.pop()
-            yield tails
             walker.jump(tails | others)
             for bit, a, b in ends:
                 if (
@@ -52,6 +52,7 @@ def group_members(mags: MagClass, number: int) -> Iterator[int]:
                 ):
                     seen.add(tails ^ bit)
                     stack.append(tails ^ bit)
+                    yield tails ^ bit
         if mags.censuses[number].size == ClassSize(len(seen)):
             return
 

@@ -39,8 +39,7 @@ _MEANINGS = {
     Design.TOTAL_ANTI_CANONICAL: "the canonical DAG, with a hidden cause behind each directed edge",
     Design.GENERAL: "a random DAG, some of whose variables are hidden",
     Design.NETWORK: "a Gaussian network from a file, some of whose variables are hidden",
-    Design.SLIDES: "a random DAG with 4 or 5 of its variables hidden, and graphs learned from the "
-    "data, as on the slides",
+    Design.SLIDES: "a random DAG whose size counts its hidden variables, 4 or 5 on the slides",
 }
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.effects.options import Fit, Method, Search
+from lvida.effects.options import Fit, Method, Options, Search
 from lvida.effects.rounding import counted
 from lvida.gaussian.sample import Floats
 from lvida.progress import Progress, silent
@@ -71,13 +71,14 @@ class Evaluation:
         study, options = self.experiment, self.experiment.options
         given = "given the true PAG"
         if study.algorithm:
-            given = f"given the PAG that {study.algorithm} learns"
+            given = f"given the PAG that {study.algorithm.upper()} learns"
         if Method.IDA in study.methods:
             source = "the data" if study.algorithm else "the exact covariance"
             given += (
                 f"; IDA, which assumes no hidden causes, the CPDAG that PC learns from {source}"
             )
         extras = [", listing every MAG"] * (options.search is Search.ENUMERATE)
+        extras += [f", budget {options.budget:,}"] * (options.budget != Options.budget)
         extras += [", fitting by EM"] * (options.fit is Fit.EM)
         return (
             f"{study.design.capitalize()}: each model is {study.design.meaning}. There are "

@@ -12,6 +12,7 @@ import numpy as np
 
 from lvida.api import estimate
 from lvida.discovery.learn import learn
+from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.effects.options import Method, Options
 from lvida.effects.ranking import least_size, status_counts
 from lvida.effects.status import Status
@@ -49,7 +50,7 @@ class Experiment:
     """The mean number of neighbours in that DAG."""
     network: LinearModel | None = field(default=None, repr=False)
     methods: tuple[Method, ...] = ()
-    algorithm: str | None = None
+    algorithm: Algorithm | None = None
     """What learns the PAG from the data, while PC learns IDA's. By default the PAG is given."""
     large: float = 1.0
     """The least size of a large effect, for precision and recall."""
@@ -65,13 +66,14 @@ class Experiment:
         if self.network and self.sizes:
             raise InputError("A network has its own size.")
         methods = [Options(method=method).method for method in self.methods]
+        algorithm = self.algorithm or (Algorithm.GFCI if slides else None)
         usual = (len(self.network.dag),) if self.network else (15,) if slides else THESIS_SIZES
         vars(self).update(
             design=Design(self.design),
             sizes=tuple(dict.fromkeys(self.sizes)) or usual,
             models=(100 if slides else 20) if self.models is None else self.models,
             methods=tuple(dict.fromkeys(methods)) or tuple(Method)[: 3 if slides else 2],
-            algorithm=self.algorithm or ("gfci" if slides else None),
+            algorithm=LearnSettings(algorithm).algorithm if algorithm else None,
         )
         self._check_numbers()
 
