@@ -10,7 +10,7 @@ import numpy as np
 
 from lvida.data.dataset import Data
 from lvida.data.preparation import Preparation
-from lvida.discovery.claims import Claims, IndependenceTest, p_text
+from lvida.discovery.claims import LEVEL, Claims, IndependenceTest, p_text
 from lvida.discovery.independence import Indices, critical_value, statistics_of
 from lvida.gaussian.likelihood import fit
 from lvida.gaussian.sample import Floats, Sample
@@ -21,7 +21,6 @@ from lvida.progress import Progress, silent
 if TYPE_CHECKING:
     import pandas as pd
 
-LEVEL = 0.05
 MOST_LISTED = 20
 
 
@@ -102,7 +101,7 @@ def assess(
         samples,
         deviance,
         len(pairs),
-        int((statistics > critical_value(LEVEL / max(1, len(pairs)))).sum()),
+        int((statistics > critical_value(claims.level)).sum()),
         tuple(claims.tested(a, b, claims.separator(a, b)) for a, b in worst),
     )
 

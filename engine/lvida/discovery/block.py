@@ -25,6 +25,10 @@ from lvida.graph.bits import image, members
 MOST_STEPS = 15
 TOLERANCE = 0.2
 """In units of BIC."""
+REBATE = 0.3
+"""The share of an edge's price that a hidden node gets back, since it has no variance to fit."""
+PAIR_REBATE = 0.9
+"""One whose only edges lead to two children has one parameter; a direct edge still wins a tie."""
 # The score and Wald statistics only approximate a change of BIC, so near misses are tried too.
 _ADD_ABOVE, _REMOVE_BELOW = 0.7, 1.5
 
@@ -63,7 +67,8 @@ def score_block(
     try:
         loss = fit.minimize(fit.first_guess([start[node] for node in fit.hidden]))
         if math.isfinite(loss):
-            cost = score.samples * loss + score.price * fit.edges
+            rebate = REBATE * len(fit.hidden) + (PAIR_REBATE - REBATE) * len(fit.pairs)
+            cost = score.samples * loss + score.price * (fit.edges - rebate)
             return Block(nodes, cost, fit.hints(), fit.posteriors(), fit.work)
     except np.linalg.LinAlgError:
         pass
@@ -99,6 +104,13 @@ class _Fit:
         self.own = [place[node] for node in self.nodes]
         cells = [(row, place[u]) for row, v in enumerate(self.nodes) for u in members(parents[v])]
         self.edges = len(cells)
+        sources = [column for _, column in cells]
+        self.pairs = [
+            sources.index(place[node])
+            for node in self.hidden
+            if not parents[node] and sources.count(place[node]) == 2
+        ]
+        """The first edge of each hidden node that has just two, both to children."""
         # A hidden node has no scale of its own, so its T_vv stays at 1.
         cells += enumerate(self.own[: -len(self.hidden)])
         self.row, self.column = row, column = np.array(cells).T
@@ -202,6 +214,8 @@ class _Fit:
         crossed = ez.take(self.crossed)
         information = ee.take(self.by_rows) * zz.take(self.by_columns) + crossed * crossed.T
         information.reshape(-1)[:: len(information) + 1] *= 1 + 1e-6
+        # Only the product of a pair's weights is identified. Hold one, or both would seem needless.
+        information[self.pairs, self.pairs] *= 1e9
         covariance = np.linalg.inv(information)
         losses = (samples * equations.take(self.cells) ** 2 / covariance.diagonal())[: self.edges]
         hints = [

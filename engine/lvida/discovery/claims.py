@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ from lvida.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
+
+LEVEL = 0.05
 
 
 class IndependenceTest(NamedTuple):
@@ -73,6 +76,9 @@ class Claims:
         self.mag = sparsest_member(MagClass(self.graph, None, progress).pag)
         self.sample = prepare(data, self.graph.names, preparation, progress)
         self.test = FisherZ(*correlations(self.sample), alpha)
+        self.count = math.comb(len(graph), 2) - len(graph.edges)
+        self.level = LEVEL / max(1, self.count)
+        """The p-value below which the data contradict a claim, by Bonferroni's correction."""
         self._spouses = self.mag.spouse_sets()
         self._ancestors = ancestor_sets(self.mag.far_tails, self.mag.tails)
 
@@ -81,13 +87,20 @@ class Claims:
         ancestors = self._ancestors
         if not (ancestors[a] & ancestors[b] or image(self._spouses, ancestors[a]) & ancestors[b]):
             return 0
-        if ancestors[b] >> a & 1:
-            a, b = b, a
-        within = ancestors[a] | ancestors[b]
-        district = closure(self._spouses, 1 << a, within)
-        blanket = (district | image(self.mag.far_tails, district)) & ~(1 << a)
+        a, b = self._later_first(a, b)
+        within, blanket = ancestors[a] | ancestors[b], self.blanket(a, b)
         near = blanket & connected(self.mag, b, blanket, within=within)
         return near if near == blanket else near & connected(self.mag, a, near, within=within)
+
+    def blanket(self, a: int, b: int) -> int:
+        """The others in the later node's Markov blanket among the pair's ancestors: its D-SEP."""
+        later, _ = self._later_first(a, b)
+        district = closure(self._spouses, 1 << later, self._ancestors[a] | self._ancestors[b])
+        return (district | image(self.mag.far_tails, district)) & ~(1 << a | 1 << b)
+
+    def _later_first(self, a: int, b: int) -> tuple[int, int]:
+        a, b = sorted((a, b))
+        return (b, a) if self._ancestors[b] >> a & 1 else (a, b)
 
     def tested(self, a: int, b: int, given: int) -> IndependenceTest:
         column = np.array([*members(given), a, b])[:, None]

@@ -31,44 +31,48 @@ class Evidence:
     edge: Edge | None
     test: IndependenceTest
     """Given a set that separates the pair in the data, or else the one that comes nearest."""
-    claim: IndependenceTest | None
-    """For a pair without an edge, the test given a set that separates it in the graph."""
+    in_graph: IndependenceTest
+    """Given a set that separates the pair in the graph, or else the later end's other causes."""
     alpha: float
+    contradicted: bool
+    """The pair has no edge, and `in_graph` fails by more than chance gives among all such pairs."""
 
     @property
     def separated(self) -> bool:
         return self.test.p_value > self.alpha
 
-    @property
-    def agrees(self) -> bool:
-        """Whether the data bear the graph out on this pair."""
-        return not self.claim.p_value <= self.alpha if self.claim else not self.separated
-
     def __str__(self) -> str:
-        test, claim = self.test, self.claim
-        pair = f"{excerpt(test.a)} and {excerpt(test.b)}"
-        found = f"{test.condition} ({test.figures})"
-        if self.edge:
-            edge = f"{excerpt(self.edge.a)} {self.edge.token} {excerpt(self.edge.b)}"
-            if self.separated:
-                return (
-                    f"{edge}: the data alone give this edge weak support, since the two look "
-                    f"independent {found}. It rests on the rest of the graph, or on knowledge."
-                )
-            return f"{edge}: no set tried makes the two independent. They come nearest {found}."
-        assert claim is not None
-        claimed = f"{claim.condition} ({claim.figures})"
+        return self._why_edge(self.edge) if self.edge else self._why_none()
+
+    def _why_edge(self, edge: Edge) -> str:
+        text = f"{excerpt(edge.a)} {edge.token} {excerpt(edge.b)}: "
         if not self.separated:
             return (
-                f"{pair} have no edge, which claims that they are independent {claim.condition}. "
-                f"The data disagree ({claim.figures}), and no set tried separates them."
+                text + f"no set tried makes them independent. They come nearest {_said(self.test)}."
             )
-        text = f"{pair} have no edge: they look independent {found}."
-        if claim == test:
-            return text
-        if self.agrees:
-            return f"{text} The graph also has them independent {claimed}."
-        return f"{text} But the graph has them independent {claimed}, and the data disagree."
+        text += f"they look independent {_said(self.test)}"
+        if self.in_graph.p_value <= self.alpha:
+            return text + f", but not {_said(self.in_graph)}, so their paths may cancel."
+        return text + ", so the edge rests on knowledge, a hidden cause or caution, not on a test."
+
+    def _why_none(self) -> str:
+        text = f"{excerpt(self.test.a)} and {excerpt(self.test.b)} have no edge"
+        if self.separated:
+            text += f": they look independent {_said(self.test)}."
+            if self.in_graph == self.test:
+                return text
+        else:
+            text += ", yet no set tried makes them independent."
+        text += f" The graph separates them {_said(self.in_graph)}"
+        if self.contradicted:
+            return text + ", which the data contradict."
+        if self.in_graph.p_value <= self.alpha:
+            return text + "; among so many missing edges, chance can explain that p-value."
+        return text + "."
+
+
+def _said(test: IndependenceTest) -> str:
+    return f"{test.condition} ({test.figures})"
 
 
 def explain(
@@ -94,14 +98,16 @@ def explain(
     graph = claims.graph
     i, j = graph.index(a), graph.index(b)
     edge = graph.edge(a, b)
-    claim = None if edge else claims.tested(i, j, claims.separator(i, j))
+    in_graph = claims.tested(i, j, claims.blanket(i, j) if edge else claims.separator(i, j))
     if given is not None:
-        test = claims.tested(i, j, graph.mask(given))
-    elif claim and claim.p_value > alpha:
-        test = claim
+        test = claims.tested(i, j, graph.mask(given) & ~(1 << i | 1 << j))
+    elif not edge and in_graph.p_value > alpha:
+        test = in_graph
     else:
         test = claims.tested(i, j, _nearest(claims, i, j, progress))
-    return Evidence(edge, test, claim, alpha)
+        if not test.p_value > alpha and in_graph.p_value > test.p_value:
+            test = in_graph
+    return Evidence(edge, test, in_graph, alpha, not edge and in_graph.p_value < claims.level)
 
 
 def _nearest(claims: Claims, a: int, b: int, progress: Progress) -> int:

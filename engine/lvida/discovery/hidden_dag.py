@@ -15,8 +15,6 @@ from lvida.discovery.score import FamilyScore
 from lvida.graph.bits import closure, image, lowest, members
 
 MOST_BLOCK_EDGES = 120
-HIDDEN_COST = -0.3
-"""In edges. A hidden node with two children has two edges, yet only one free parameter."""
 _HINTS = 6
 _NO_BLOCK = Block(0, 0.0)
 
@@ -157,7 +155,6 @@ class Scorer:
                 for node in members(nodes & ~self.measured)
             }
             block = self._blocks[key] = score_block(self.score, parents, nodes, start)
-            block.cost += HIDDEN_COST * self.score.price * len(start)
             self.work += block.work
         return self._blocks[key]
 

@@ -48,16 +48,31 @@ class Learned:
     """The set on which a test removed a pair's edge, unless the two are simply uncorrelated."""
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        """What a reader of any result from this graph should know."""
-        found = [
-            f"The graph was learned from data by {self.settings}. The bounds take it as given."
-        ]
+    def summary(self) -> str:
+        edges, repairs = len(self.graph.edges), len(self.changes)
+        return (
+            f"{self.settings} found {edges:,} edge{'s' * (edges != 1)} among {len(self.graph):,} "
+            f"variables in {self.sample.summary.rows_used:,} rows"
+            + f", after {repairs:,} repair{'s' * (repairs != 1)}" * bool(repairs)
+            + "."
+            + " The graph agrees with the knowledge." * bool(self.knowledge)
+        )
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """What the search assumed, passed over or left undone."""
+        found = []
         if self.settings.algorithm is Algorithm.PC:
             found.append("PC assumes that no common cause is hidden.")
         if self.left_out:
             found.append(f"Left out, as text or constant: {listing(self.left_out, 20)}.")
         return (*found, *self.limits)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of any result from this graph should know."""
+        origin = f"The graph was learned by {self.settings}, and the bounds take it to be right."
+        return origin, *self.cautions
 
     def assess(self, progress: Progress = silent) -> Assessment:
         """The graph's fit to the data that it was learned from."""

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.discovery.background import Background
+from lvida.discovery.block import TOLERANCE
 from lvida.discovery.boss import Boss
 from lvida.discovery.caution import WINDOW, cautious_choice
 from lvida.discovery.conform import conform
@@ -28,10 +29,13 @@ from lvida.progress import Progress, part
 
 STAGE = "Looking for hidden causes"
 STARTS = 4
-_TIE = 0.2
-_MISSES = 2
+_TIE = TOLERANCE
+_MISSES = 3
+"""Thinning stops once this many hints in a row have not paid."""
 _HOPE = 15.0
+"""A move is dropped if its hints, all together, would still leave it this much worse."""
 _LAST_SHARE = 0.25
+"""The part of the budget kept for a last look around the best DAG."""
 
 
 class Found(NamedTuple):
@@ -62,23 +66,26 @@ def lv_boss(
         boss.search(rng, part(progress, "Ordering the variables", done / count, (done + 1) / count))
         for done in range(count)
     )
-    search = _Search(nodes, Scorer(score, background), effort * budget_for(len(nodes)), progress)
+    scorer = Scorer(score, background)
+    search = _Search(nodes, scorer, effort * budget_for(len(nodes)), progress)
     with np.errstate(all="ignore"):
         best, finished = search.run([parents for _, parents in starts], rng)
         mag = cautious_choice(best, search.rivals(best), search.mag, score.correlation, progress)
-    return Found(mag, finished, _crowded(best, score, background))
+    # A hidden node can stand in for the parents that the limit forbids, and so hide that it binds.
+    start = scorer.without_hidden(starts[0][1])
+    return Found(mag, finished, _crowded(start, scorer) | _crowded(best, scorer))
 
 
-def _crowded(dag: HiddenDag, score: FamilyScore, background: Background) -> int:
+def _crowded(dag: HiddenDag, scorer: Scorer) -> int:
     """The measured nodes that only the limit on parents keeps from a profitable edge."""
     return mask(
         child
         for block in set(dag.blocks)
         for change, parent, child in block.hints
         if change < 0
-        and max(parent, child) < len(score.correlation)
-        and dag.parents[child].bit_count() >= score.most_parents
-        and (background.allowed[child] & ~dag.parents[child]) >> parent & 1
+        and max(parent, child) < scorer.size
+        and dag.parents[child].bit_count() >= scorer.score.most_parents
+        and (scorer.background.allowed[child] & ~dag.parents[child]) >> parent & 1
         and not closure(dag.children, 1 << child) >> parent & 1
     )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from lvida.data.names import listing
@@ -49,6 +50,9 @@ class Task(NamedTuple):
 
 
 def search(task: Task) -> Outcome:
+    # A graph without edges meets any tiers, so this refuses only malformed knowledge.
+    reflexive = tuple(each for each in task.knowledge.statements if each.a == each.b)
+    _narrowed(task.nodes, task._replace(knowledge=replace(task.knowledge, statements=reflexive)))
     background = Background(task.nodes, task.knowledge)
     run = _by_score if task.settings.algorithm is Algorithm.LV_BOSS else _by_tests
     return run(task, background)
@@ -57,7 +61,7 @@ def search(task: Task) -> Outcome:
 def _by_score(task: Task, background: Background) -> Outcome:
     nodes, correlation, samples, _, settings, progress = task
     most = None if settings.depth is None else settings.depth + 1
-    score = FamilyScore(correlation, samples, settings.price(samples), most)
+    score = FamilyScore(correlation, samples, settings.price(samples, len(nodes)), most)
     found = lv_boss(nodes, score, background, settings.seed, settings.effort, progress)
     limits = []
     if found.crowded:
@@ -83,7 +87,7 @@ def _by_tests(task: Task, background: Background) -> Outcome:
         run = {Algorithm.FCI: fci.fci, Algorithm.RFCI: fci.rfci, Algorithm.PC: fci.pc}
         marks = run[settings.algorithm](skeleton, background)
     else:
-        score = FamilyScore(correlation, samples, settings.price(samples))
+        score = FamilyScore(correlation, samples, settings.price(samples, len(nodes)))
         if settings.algorithm is Algorithm.GFCI:
             dag = Ges(score, background, progress).search()
         else:

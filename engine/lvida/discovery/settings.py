@@ -11,6 +11,7 @@ from lvida.discovery.independence import critical_value
 from lvida.errors import InputError
 
 DEFAULT_ALPHA = 0.01
+_USUAL_DEGREE = 2.5
 
 
 class Algorithm(StrEnum):
@@ -34,7 +35,7 @@ class Algorithm(StrEnum):
     @property
     def default_penalty(self) -> float | None:
         """None for a search that uses no score."""
-        return {Algorithm.LV_BOSS: 1.5, Algorithm.GFCI: 2.0, Algorithm.BFCI: 2.0}.get(self)
+        return {Algorithm.LV_BOSS: 1.0, Algorithm.GFCI: 2.0, Algorithm.BFCI: 2.0}.get(self)
 
 
 _SUMMARIES = {
@@ -93,11 +94,15 @@ class LearnSettings:
         """The alpha in force."""
         return self.alpha or DEFAULT_ALPHA
 
-    def price(self, samples: int) -> float:
+    def price(self, samples: int, variables: int) -> float:
         """By how much an edge must lower the deviance to be worth having."""
-        if self.algorithm is Algorithm.LV_BOSS and self.alpha is not None:
+        price = (self.penalty or self.algorithm.default_penalty or 0) * math.log(samples)
+        if self.algorithm is not Algorithm.LV_BOSS:
+            return price
+        if self.alpha is not None:
             return critical_value(self.alpha) ** 2
-        return (self.penalty or self.algorithm.default_penalty or 0) * math.log(samples)
+        # The prior odds against an edge. Without them, false edges grow with the number of pairs.
+        return price + 2 * math.log(max(1, variables / _USUAL_DEGREE))
 
     def __str__(self) -> str:
         own = self.algorithm is Algorithm.LV_BOSS

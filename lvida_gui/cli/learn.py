@@ -1,0 +1,133 @@
+"""`lvida learn`: a graph from data alone."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import fields
+
+from lvida.data.dataset import Data
+from lvida.data.names import distinct, locate_columns
+from lvida.data.preparation import Preparation
+from lvida.discovery.learn import learn
+from lvida.discovery.settings import DEFAULT_ALPHA, Algorithm, LearnSettings
+from lvida.discovery.variables import usable_columns
+from lvida.errors import InputError
+from lvida.files.graphs.writing import FORMATS, format_for, write_graph
+from lvida.files.knowledge import read_knowledge
+from lvida.files.study import write_study
+from lvida.study import Study
+from lvida_gui.cli.assess import add_pair_option, assessment_lines, evidence_lines, pairs_in
+from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
+from lvida_gui.cli.output import check_output
+from lvida_gui.cli.study_options import is_study
+from lvida_gui.cli.terminal import progress_bar, say, warn, wrapped
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--output",
+        required=True,
+        metavar="G",
+        help="the graph to write: .txt is Tetrad text; .lvida is a study that holds the data too",
+    )
+    parser.add_argument(
+        "--format", choices=FORMATS, metavar="FORMAT", help="as for 'lvida convert'"
+    )
+    parser.add_argument("--knowledge", metavar="K", help="a Tetrad knowledge file")
+    columns = parser.add_mutually_exclusive_group()
+    for option, meaning in ("--variables", "use only these"), ("--exclude", "use all but these"):
+        columns.add_argument(
+            option, nargs="+", action="extend", metavar="NAME", help=f"{meaning} columns"
+        )
+    parser.add_argument("--assess", action="store_true", help="print the graph's fit to the data")
+    add_pair_option(parser)
+    search = parser.add_argument_group("search")
+    search.add_argument(
+        "--algorithm",
+        type=str.lower,
+        choices=[algorithm.value for algorithm in Algorithm],
+        metavar="NAME",
+        help=f"{', '.join(Algorithm)} (default: {LearnSettings.algorithm})",
+    )
+    search.add_argument(
+        "--alpha",
+        type=float,
+        metavar="A",
+        help=f"the level of each test (default: {DEFAULT_ALPHA}; for lv-boss, set by BIC)",
+    )
+    search.add_argument(
+        "--depth", type=int, metavar="K", help="the largest conditioning set (default: automatic)"
+    )
+    search.add_argument(
+        "--penalty",
+        type=float,
+        metavar="C",
+        help="the multiple of log n that an edge costs (default: 1; for gfci and bfci, 2)",
+    )
+    search.add_argument(
+        "--effort", type=float, metavar="E", help="scales the work of lv-boss (default: 1)"
+    )
+    search.add_argument("--seed", type=int, metavar="S", help="for random starts (default: 0)")
+    add_data_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    given = {field.name: getattr(args, field.name) for field in fields(LearnSettings)}
+    settings = LearnSettings(**{name: value for name, value in given.items() if value is not None})
+    key = args.format or (None if is_study(args.output) else format_for(args.output))
+    check_output(args.output, [args.data, args.covariance, args.knowledge])
+    with progress_bar() as progress:
+        data = load_data(args, progress)
+        assert data is not None
+        chosen = _chosen(args, data)
+        names = list(dict.fromkeys((*chosen, *distinct(data.names))))
+        knowledge = None if args.knowledge is None else read_knowledge(args.knowledge, names)
+        preparation = preparation_from(args, names)
+        pairs = pairs_in(args, chosen or names)
+        learned = learn(
+            data,
+            variables=chosen,
+            knowledge=knowledge,
+            preparation=preparation,
+            settings=settings,
+            progress=progress,
+        )
+        lines = evidence_lines(learned.explain(a, b, progress) for a, b in pairs)
+        if key:
+            write_graph(learned.graph, args.output, key)
+        else:
+            study = Study(knowledge=learned.knowledge, data=data, preparation=preparation)
+            write_study(study.with_learned(learned), args.output)
+        if args.assess:
+            lines[:0] = ["", *assessment_lines(learned.assess(progress))]
+    repairs = (line for change in learned.changes for line in wrapped(str(change), "- "))
+    say(*wrapped(learned.summary), *repairs, *lines)
+    for note in (*learned.sample.summary.notes, *learned.cautions):
+        warn(*wrapped(note, "lvida: "))
+    return 0
+
+
+def _chosen(args: Namespace, data: Data) -> tuple[str, ...]:
+    """The variables that the options choose; none if they leave the choice to the search."""
+    columns = distinct(data.names)
+    renamed = [setting.partition("=")[0] for setting in args.column or ()]
+    if args.variables:
+        return _named(args.variables, [*renamed, *(c for c in columns if c not in renamed)])
+    if renamed:
+        raise InputError("--column needs --variables, to say which variables there are.")
+    if not args.exclude:
+        return ()
+    unwanted = _named(args.exclude, columns)
+    if kept := tuple(name for name in usable_columns(data) if name not in unwanted):
+        return kept
+    raise InputError("--exclude leaves no variable.")
+
+
+def _named(typed: Sequence[str], columns: Sequence[str]) -> tuple[str, ...]:
+    """Columns as the data spell them. Commas separate names, unless they are part of one."""
+    words = (word for text in typed for word in ([text] if text in columns else text.split(",")))
+    names = list(dict.fromkeys(word for word in words if word.strip()))
+    if not names:
+        raise InputError("The list of columns is empty.")
+    return tuple(columns[place] for place in locate_columns(names, columns, Preparation())[0])

@@ -1,0 +1,226 @@
+"""How the graph fits the data, and why any pair has an edge or has none."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from lvida.data.names import excerpt
+from lvida.discovery.assessment import Assessment
+from lvida.discovery.claims import IndependenceTest
+from lvida.discovery.evidence import Evidence
+from lvida.discovery.learn import Learned
+from lvida.equivalence.problems import IllegalGraphError
+from lvida.study import Study
+from lvida_gui.canvas.highlight import Highlight
+from lvida_gui.canvas.selection import NOTHING, Parts, Selection
+from lvida_gui.document import Document
+from lvida_gui.learning.jobs import assess_study, explain_pair
+from lvida_gui.panes.message_list import MessageList
+from lvida_gui.widgets import label, set_role
+from lvida_gui.worker import Job, Worker
+
+_HINT = (
+    "Choose two variables, or select an edge or two nodes, to see why they have an edge or none."
+)
+
+
+class FitPane(QWidget):
+    """It asks the engine only while it is in view."""
+
+    highlighted = Signal(object)
+
+    def __init__(self, document: Document, worker: Worker) -> None:
+        super().__init__()
+        self._document, self._worker = document, worker
+        self.assessment: Assessment | None = None
+        self.evidence: Evidence | None = None
+        self._assessed: tuple[object, ...] | None = None
+        self._learned: tuple[tuple[object, ...], Learned] | None = None
+        self._fit_job: Job | None = None
+        self._pair_job: Job | None = None
+        self._names: tuple[str, ...] = ()
+        self._light = False
+        self._selected = NOTHING
+        self.summary = label()
+        self.summary.setContentsMargins(10, 5, 6, 3)
+        self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.list = MessageList("The weakest claims of independence")
+        self.list.itemSelectionChanged.connect(self._choose_listed)
+        self.ends = QComboBox(), QComboBox()
+        self.reason = label(_HINT, "muted")
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        left = QVBoxLayout()
+        left.setSpacing(0)
+        left.addWidget(self.summary)
+        left.addWidget(self.list, 1)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addLayout(left, 6)
+        row.addLayout(self._pair_side(), 4)
+        self.setFocusProxy(self.list)
+        document.changed.connect(self._refresh)
+
+    def _pair_side(self) -> QVBoxLayout:
+        choices = QHBoxLayout()
+        for place, end in zip(("First", "Second"), self.ends, strict=True):
+            end.setAccessibleName(f"{place} variable")
+            end.setPlaceholderText(f"{place} variable")
+            end.setSizeAdjustPolicy(
+                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+            )
+            end.setMinimumContentsLength(4)
+            end.activated.connect(self._choose_typed)
+            choices.addWidget(end, 1)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setMinimumHeight(30)
+        scroller.setWidget(self.reason)
+        column = QVBoxLayout()
+        column.setContentsMargins(0, 5, 8, 0)
+        column.setSpacing(4)
+        column.addLayout(choices)
+        column.addWidget(scroller, 1)
+        return column
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def remember(self, learned: Learned) -> None:
+        """Show the search's own separating sets for as long as the study is as it left it."""
+        self._learned = _basis(self._document.study), learned
+        self._explain()
+
+    def follow(self, selection: Selection) -> None:
+        """Explain the one edge, or the two nodes, that are selected on the canvas."""
+        selection.changed.connect(lambda: self._choose_selected(selection.parts))
+
+    def _choose_selected(self, parts: Parts) -> None:
+        if parts != self._selected:
+            self._selected = parts
+            pair = parts.nodes or (parts.edges[0] if len(parts.edges) == 1 else ())
+            if len(pair) == 2 and self.isVisible() and set(pair) <= set(self._names):
+                self.list.clearSelection()
+                self.choose(pair[0], pair[1], light=False)
+
+    def clear_highlight(self) -> None:
+        self._light = False
+        self.list.clearSelection()
+
+    def choose(self, a: str, b: str, light: bool = True) -> None:
+        for end, name in zip(self.ends, (a, b), strict=True):
+            end.setCurrentIndex(self._names.index(name))
+        self._light = light
+        self._explain()
+
+    def _choose_typed(self) -> None:
+        self.list.clearSelection()
+        self._light = True
+        self._explain()
+
+    def _choose_listed(self) -> None:
+        if self.assessment and self.list.selectedItems():
+            test = self.assessment.worst[self.list.row(self.list.selectedItems()[0])]
+            self.choose(test.a, test.b)
+
+    def _refresh(self) -> None:
+        study = self._document.study
+        if not self.isVisible() or _basis(study) == self._assessed:
+            return
+        if self._fit_job:
+            self._fit_job.cancel()
+        self._assessed, self.assessment, self._light = _basis(study), None, False
+        self.list.show_rows(())
+        self._list_variables(study.variables)
+        if study.data is None or len(study.variables) < 2:
+            self._say("With data and a graph, this shows how well the two agree.", "muted")
+        else:
+            self._say("Fitting the graph…", "muted")
+            self._fit_job = job = self._worker.submit(assess_study, study)
+            job.stage = "Fitting the graph"
+            job.finished.connect(self._show_fit)
+            job.failed.connect(lambda error: self._say(_refusal(error), "muted"))
+            job.cancelled.connect(self._note_cancelled)
+        self._explain()
+
+    def _note_cancelled(self) -> None:
+        self._assessed = None
+        self._say("The fit was cancelled.", "muted")
+
+    def _list_variables(self, names: tuple[str, ...]) -> None:
+        if names != self._names:
+            for end in self.ends:
+                old = self._names[end.currentIndex()] if end.currentIndex() >= 0 else None
+                with QSignalBlocker(end):
+                    end.clear()
+                    end.addItems([excerpt(name) for name in names])
+                    end.setCurrentIndex(names.index(old) if old in names else -1)
+            self._names = names
+
+    def _say(self, text: str, role: str) -> None:
+        self.summary.setText(_unbroken(text))
+        set_role(self.summary, role)
+
+    def _show_fit(self, found: Assessment) -> None:
+        self.assessment = found
+        self._say(str(found), "warning" if found.violations else "")
+        self.list.show_rows(
+            ("Contradicted: " if place < found.violations else "Within chance: ") + str(test)
+            for place, test in enumerate(found.worst)
+        )
+
+    def _explain(self) -> None:
+        if self._pair_job:
+            self._pair_job.cancel()
+        study, self.evidence = self._document.study, None
+        pair = [self._names[end.currentIndex()] for end in self.ends if end.currentIndex() >= 0]
+        if study.data is None or len(set(pair)) < 2 or self._assessed != _basis(study):
+            self._tell(_HINT, "muted")
+            return
+        given = None
+        if self._learned and self._learned[0] == self._assessed:
+            given = self._learned[1].separators.get(frozenset(pair))
+        self._tell("Testing…", "muted")
+        self._pair_job = job = self._worker.submit(explain_pair, study, *pair, given)
+        job.stage = "Testing the pair"
+        job.finished.connect(self._show_evidence)
+        job.failed.connect(lambda error: self._tell(_refusal(error), "muted"))
+        job.cancelled.connect(lambda: self._tell(_HINT, "muted"))
+
+    def _tell(self, text: str, role: str) -> None:
+        self.reason.setText(_unbroken(text))
+        set_role(self.reason, role)
+
+    def _show_evidence(self, found: Evidence) -> None:
+        self.evidence = found
+        self._tell(str(found), "")
+        if self._light:
+            self.highlighted.emit(
+                _picture(found, found.in_graph if found.contradicted else found.test)
+            )
+
+
+def _picture(found: Evidence, test: IndependenceTest) -> Highlight:
+    pair = test.a, test.b
+    return Highlight(
+        nodes=(*pair, *test.given),
+        edges=(pair,) if found.edge else (),
+        caption=excerpt(str(test), 160),
+    )
+
+
+def _unbroken(text: str) -> str:
+    """Keep each figure on one line with its name."""
+    return text.replace(" = ", "\N{NBSP}=\N{NBSP}").replace("BIC ", "BIC\N{NBSP}")
+
+
+def _refusal(error: Exception) -> str:
+    if isinstance(error, IllegalGraphError):
+        return "The graph can be fitted once it is legal."
+    return excerpt(str(error), 400)
+
+
+def _basis(study: Study) -> tuple[object, ...]:
+    return study.graph, study.data, study.preparation

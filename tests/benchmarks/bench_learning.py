@@ -1,0 +1,48 @@
+"""Learning a graph, and assessing one. With causal-learn installed, its FCI is timed too."""
+
+import contextlib
+import io
+from functools import partial
+from importlib.util import find_spec
+
+from timing import Row, seconds
+
+import lvida
+from learning_models import draw
+
+TARGETS = {15: 0.4, 50: 5, 200: 60}
+LEAD_OVER_PEER = 15
+
+
+def causal_learn_fci(rows):
+    from causallearn.search.ConstraintBased.FCI import fci
+
+    with contextlib.redirect_stdout(io.StringIO()):
+        return fci(rows, "fisherz", 0.01, show_progress=False)
+
+
+def benchmarks():
+    import pandas as pd
+
+    has_peer = find_spec("causallearn") is not None
+    if has_peer:
+        causal_learn_fci(draw(8, 0)[1].rows)  # its imports are not timed
+    for size, target in TARGETS.items():
+        _, sample = draw(size, 20_000)
+        table = pd.DataFrame(sample.rows, columns=sample.names)
+        title = f"{size} variables, 1,000 rows"
+        yield Row(f"learn, {title}", seconds(partial(lvida.learn, table)), target=target)
+        if size == 15:
+            continue
+        ours = seconds(partial(lvida.learn, table, algorithm="fci"))
+        if has_peer:
+            theirs = seconds(partial(causal_learn_fci, sample.rows))
+            peer = "causal-learn", theirs
+            yield Row(f"FCI, {title}", ours, target=theirs / LEAD_OVER_PEER, peer=peer)
+        else:
+            yield Row(f"FCI, {title}", ours, note="causal-learn is not installed")
+        for name in "rfci", "gfci", "bfci", "pc":
+            learning = partial(lvida.learn, table, algorithm=name)
+            yield Row(f"{name.upper()}, {title}", seconds(learning))
+        graph = lvida.learn(table, algorithm="bfci").graph
+        yield Row(f"assess a graph, {title}", seconds(partial(lvida.assess, graph, table)))
