@@ -187,7 +187,7 @@ class MainWindow(QMainWindow):
         matched = match_columns(study.variables, columns, study.preparation)
         if kind == Kind.KNOWLEDGE:
             self.reveal(space.knowledge)
-        elif kind != Kind.DATA:
+        elif kind == Kind.GRAPH or (kind == Kind.STUDY and (study.variables or not study.data)):
             self.reveal(space.canvas)
         elif not matched or len(matched) < len(study.variables):
             self.reveal(space.data)

@@ -79,7 +79,7 @@ def _histogram(values: Floats) -> tuple[int, ...]:
     if not 0 < spread < np.inf:
         return ()
     # Whole numbers get bins of whole width, or some bins would hold two values and others one.
-    whole = spread < 10 * BINS and bool((values % 1 == 0).all())
+    whole = spread < 10 * BINS and np.array_equal(values, np.rint(values))
     width = np.ceil((spread + 1) / BINS) if whole else spread / BINS
     bins = np.clip(((values - low) / width).astype(np.intp), 0, BINS - 1)
     return tuple(np.bincount(bins).tolist())
