@@ -87,7 +87,7 @@ def forest_section(flow: Flow, focus: Focus) -> None:
         )
         text = f"The range of effects on {excerpt(outcome)} that the {result.member}s allow."
         if result.data is None:
-            text = f"How many of the {result.member}s make each variable a cause of {excerpt(outcome)}."
+            text = f"How many {result.member}s make each variable a cause of {excerpt(outcome)}."
         elif scaled:
             text += (
                 " The units differ widely, so effects here are standardized, unlike the tables'."

@@ -62,7 +62,7 @@ def methods_paragraph(result: Result) -> str:
 
 def _ida(result: Result) -> list[str]:
     size, rows = result.class_size, result.data and result.data.rows_used
-    narrowed = ", together with background knowledge," * bool(result.knowledge)
+    narrowed = " under our background knowledge" * bool(result.knowledge)
     repaired = f", after {counted(len(result.repairs), 'repair')}," * bool(result.repairs)
     source = counted(rows, "observation") if rows else "a covariance matrix"
     dags = "graph (DAG)" if size.count == 1 else "graphs (DAGs)"
@@ -73,8 +73,8 @@ def _ida(result: Result) -> list[str]:
     )
     return [
         "We assumed that there are no unmeasured common causes and no selection bias, so that the "
-        f"graph of {len(result.graph):,} variables{repaired or narrowed} stands for "
-        f"{magnitude(size)} directed acyclic {dags}.",
+        f"graph of {len(result.graph):,} variables{repaired} stands for "
+        f"{magnitude(size)} directed acyclic {dags}{narrowed}.",
         f"We used IDA (Maathuis et al. 2009), as implemented in {PROGRAM} {__version__}: in each "
         "DAG, an effect is zero if the outcome is not a descendant of the treatment, and otherwise "
         "the treatment's coefficient in the regression of the outcome on it and its parents.",

@@ -154,7 +154,9 @@ def _data(flow: Flow, focus: Focus) -> None:
 
 
 def _settings(flow: Flow, focus: Focus) -> None:
-    _facts(flow, [*graph_facts(focus.result), *setting_facts(focus.result)])
+    *settings, program = setting_facts(focus.result)
+    line = "; ".join(f"{name.lower()}: {value}" for name, value in settings)
+    _facts(flow, [*graph_facts(focus.result), ("Settings", line), program])
     if focus.result.em:
         flow.heading("Convergence of EM", 12)
         flow.table(em_display(focus.result, _MOST_FITS))
@@ -164,8 +166,8 @@ def _methods(flow: Flow, focus: Focus) -> None:
     paragraph = methods_paragraph(focus.result)
     flow.paragraph(paragraph)
     flow.heading("References", 12)
-    for entry in references(paragraph):
-        flow.paragraph(entry, SMALL, after=4)
+    for entry in (cited := references(paragraph)):
+        flow.paragraph(entry, SMALL, keep=entry != cited[-1], after=4)
 
 
 def _edges(flow: Flow, focus: Focus) -> None:
@@ -195,6 +197,6 @@ SECTIONS = {
     "assumptions": Section("Assumptions", _assumptions),
     "data": Section("Data", _data),
     "settings": Section("Repairs, knowledge and settings", _settings),
-    "methods": Section("Methods", _methods),
     "edges": Section("Edge list", _edges),
+    "methods": Section("Methods", _methods),
 }

@@ -241,7 +241,8 @@ def _columns(result: Result, fields: list[str]) -> list[Column]:
             return column._replace(sample=">99%" if table.exact_shares.all() else "~>99%")
         if column.numeric:
             return column._replace(sample=number_sample(getattr(table, name)))
-        return column._replace(longest=max(result.graph.names, key=len)[:200])
+        # The second longest, so that one odd name does not make every row tall.
+        return column._replace(longest=sorted(result.graph.names, key=len)[-2][:200])
 
     return [_COLUMNS[name] if name == "status" else sized(name) for name in fields]
 

@@ -128,4 +128,5 @@ def display(result: Result, shape: Shape, progress: Progress = silent) -> Displa
 def unlisted(result: Result) -> Iterable[str]:
     """A note on the pairs that `result.table` leaves out, if there are any."""
     if count := len(result) - len(result.table):
-        yield f"Left out, with no effect in any {result.member}: {count:,} of {counted(len(result), 'pair')}."
+        pairs = f"{count:,} of {counted(len(result), 'pair')}"
+        yield f"Left out, with no effect in any {result.member}: {pairs}."

@@ -1,0 +1,135 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+import unicodedata
+from dataclasses import replace
+
+import pytest
+from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
+
+import lvida
+from lvida_gui.report.dialog import ReportDialog
+from lvida_gui.report.flow import MARGIN
+from lvida_gui.report.methods import REFERENCES, methods_paragraph, references
+from lvida_gui.report.pdf import Report, write_report
+from lvida_gui.report.sections import SECTIONS
+from lvida_resources.examples import EXAMPLES
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+def pdf_text(path, *options):
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext, from Poppler")
+    printed = subprocess.run(["pdftotext", *options, path, "-"], capture_output=True, check=True)
+    return unicodedata.normalize("NFKC", printed.stdout.decode())
+
+
+@pytest.fixture
+def pages(tmp_path):
+    def written(result, *arguments, **keywords):
+        write_report(result, tmp_path / "report.pdf", *arguments, **keywords)
+        texts = pdf_text(tmp_path / "report.pdf", "-layout").split("\f")[:-1]
+        return [" ".join(text.split()) for text in texts]
+
+    return written
+
+
+def test_the_report_leads_with_the_chosen_pair_and_holds_every_section(pages, tmp_path):
+    study = chain(seed=7)
+    found = pages(study.estimate(), replace(study.drawing, treatments=("b",), outcomes=("m",)))
+    text = " ".join(found)
+    assert re.search(r"raising (\w) by one unit changes (\w)", text, re.IGNORECASE).groups() == (
+        "b",
+        "m",
+    )
+    for words in (*(s.title for s in SECTIONS.values()), "seed: 7", "Rows used 500", "b --> x"):
+        assert words in text
+    assert "x y 3.00 3.00 identified" in text
+    assert "a y 0 1.50 approximate" in text
+    assert all(f"Page {n} of {len(found)}" in page for n, page in enumerate(found, 1))
+    assert b"/Subtype /Image" not in (tmp_path / "report.pdf").read_bytes()
+
+
+def test_the_figure_is_of_the_graph_that_gave_the_result(pages):
+    later = lvida.Drawing(lvida.Graph.of("a --> stranger"), {"a": (0, 0)}, ("stranger",))
+    assert "stranger" not in " ".join(pages(chain().estimate(), later))
+
+
+def test_names_print_as_they_are(pages):
+    text = " ".join(pages(chain(AWKWARD).estimate()))
+    assert all(name in text for name in (*AWKWARD[:3], AWKWARD[4]))
+
+
+def test_a_large_study_is_short_and_repeats_its_headers(pages):
+    result = random_study(200).estimate()
+    found = pages(result, paper="letter")
+    assert len(found) <= 12
+    assert "Part of the graph" in " ".join(found[:2])
+    assert f"{len(result.table):,} pairs can have an effect" in " ".join(found)
+    assert sum("Treatment Outcome Lower Upper Status" in page for page in found) >= 2
+
+
+@pytest.mark.parametrize("paper", ["a4", "letter"])
+def test_no_word_leaves_the_margins(tmp_path, paper):
+    names = [f"{letter * 150} {'word ' * 30}end" for letter in "abxmy"]
+    write_report(with_intervals(chain(names).estimate()), tmp_path / "a.pdf", paper=paper)
+    boxes = pdf_text(tmp_path / "a.pdf", "-bbox")
+    width, height = map(float, re.search(r'page width="(.*?)" height="(.*?)"', boxes).groups())
+    assert (round(width), round(height)) == {"a4": (595, 842), "letter": (612, 792)}[paper]
+    assert max(map(float, re.findall(r'xMax="(.*?)"', boxes))) < width - 0.7 * MARGIN
+    assert max(map(float, re.findall(r'yMax="(.*?)"', boxes))) < height - 0.3 * MARGIN
+
+
+def test_doubtful_results_say_so_on_the_first_page(pages):
+    assert "others may lie outside" in pages(sampled())[0]
+    assert "cover only the others" in pages(chain(method="lv-ida").estimate())[0]
+    assert "no data" in pages(chain(data=False).estimate())[0]
+    assert "2 no-effect" in pages(lvida.estimate(lvida.Graph("ab")))[0]
+
+
+def test_the_methods_paragraph_describes_this_result_and_lists_what_it_cites():
+    plus, plain = (methods_paragraph(chain(method=m).estimate()) for m in ("lv-ida+", "lv-ida"))
+    assert "500 observations" in plus
+    assert "left missing" in plain
+    assert "Bejos" not in plain
+    assert "too narrow" in methods_paragraph(sampled())
+    for paragraph in (plus, plain):
+        assert len(references(paragraph)) == len(set(re.findall(r"[a-z.] 20\d\d", paragraph)))
+        assert set(references(paragraph)) <= set(REFERENCES.values())
+
+
+def test_bad_choices_get_a_message():
+    with pytest.raises(lvida.InputError, match="no paper"):
+        Report(chain().estimate(), paper="a9")
+    with pytest.raises(lvida.InputError, match="no section"):
+        Report(chain().estimate(), sections=["appendix"])
+
+
+def test_the_command_writes_a_report_without_a_display(tmp_path):
+    inputs = "--graph", EXAMPLES[0].graph, "--data", EXAMPLES[0].data
+    hidden = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    words = [sys.executable, "-m", "lvida_gui", "estimate", *inputs, "--output", "r.pdf"]
+    subprocess.run(words, cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_dialog_previews_and_saves_the_chosen_sections(qtbot, worker, settle, tmp_path):
+    study = chain()
+    dialog = ReportDialog(None, worker, study.estimate(), study.drawing, "report")
+    dialog.show()
+    settle()
+    assert len(dialog.strip.pages) > 1
+    for key, box in dialog.sections.items():
+        box.setChecked(key == "methods")
+    dialog.title.setText("<Trial> 7")
+    qtbot.waitUntil(lambda: len(dialog.strip.pages) == 1, timeout=30_000)
+    with qtbot.waitSignal(dialog.saved, timeout=30_000):
+        dialog.save(tmp_path / "r.pdf")
+    text = pdf_text(tmp_path / "r.pdf")
+    assert text.startswith("<Trial> 7")
+    assert "References" in text
+    assert "Findings" not in text
