@@ -26,6 +26,7 @@ from lvida_gui.panes.results.table import TableTab
 from lvida_gui.panes.results.values import ValuesTab
 from lvida_gui.plots.ink import CENTRE, Ink, measure
 from lvida_gui.theme import theme
+from lvida_gui.trust.tab import TrustTab
 from lvida_gui.widgets import Banner, label, plain_tip
 from lvida_gui.worker import Job, Worker
 
@@ -83,6 +84,9 @@ class ResultsPane(QWidget):
         self._lay_out()
         for kind in TABS:
             self.add_tab(kind(worker))
+        self.trust = TrustTab(worker, document)
+        self.add_tab(self.trust)
+        self.trust.replotted.connect(self._offer)
         self._veil = _Veil(self)
         self.chooser.chosen.connect(self.choose)
         self.exports.message.connect(self.message)
@@ -210,6 +214,9 @@ class ResultsPane(QWidget):
             self.tab.present(self.showing)
             self.tab.set_stale(self.stale)
             self.exports.leading = self._wanted if self._wanted == self.showing.pair else None
+        self._offer()
+
+    def _offer(self) -> None:
         self.exports.offer(None if self.stale else self.showing, self.tab.plot)
 
     def _follow_roles(self, old: Study, new: Study) -> None:

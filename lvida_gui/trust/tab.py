@@ -1,0 +1,73 @@
+"""The Trust tab: one question at a time about the chosen pair."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QStackedWidget
+
+from lvida.effects.result import Result
+from lvida_gui.document import Document
+from lvida_gui.panes.results.tab import Showing, Tab
+from lvida_gui.plots.plot import Plot
+from lvida_gui.trust.view import TrustView
+from lvida_gui.worker import Worker
+
+VIEWS: tuple[type[TrustView], ...] = ()
+
+
+class TrustTab(Tab):
+    """Only the view in front is kept up to date, since each may start a job."""
+
+    title = "Trust"
+    replotted = Signal()
+
+    def __init__(self, worker: Worker, document: Document) -> None:
+        super().__init__(worker)
+        self.views = [kind(worker, document) for kind in VIEWS]
+        self.question, self._controls, self._pages = QComboBox(), QStackedWidget(), QStackedWidget()
+        self.question.setAccessibleName("Question")
+        self.add_row(self.question, self._controls, stretch=1)
+        self.column.addWidget(self._pages, 1)
+        for view in self.views:
+            self.question.addItem(view.title)
+            self._controls.addWidget(view.controls)
+            self._pages.addWidget(view)
+            view.chosen.connect(self.chosen)
+            view.highlighted.connect(self.highlighted)
+            view.message.connect(self.message)
+            view.replotted.connect(self.replotted)
+        self.question.currentIndexChanged.connect(self._turn)
+
+    def title_for(self, result: Result) -> str:
+        return self.title if self.views else ""
+
+    @property
+    def view(self) -> TrustView:
+        """The view in front."""
+        return self.views[self.question.currentIndex()]
+
+    def ask(self, title: str) -> TrustView:
+        """Turn to the view with this title."""
+        self.question.setCurrentText(title)
+        return self.view
+
+    def _turn(self, index: int) -> None:
+        self._controls.setCurrentIndex(index)
+        self._pages.setCurrentIndex(index)
+        if self.showing:
+            self.view.present(self.showing)
+        self.replotted.emit()
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        self.view.present(showing)
+
+    def set_stale(self, stale: bool) -> None:
+        for view in self.views:
+            view.set_stale(stale)
+
+    def clear_highlight(self) -> None:
+        for view in self.views:
+            view.clear_highlight()
+
+    def plot(self) -> Plot | None:
+        return self.view.plot()
