@@ -37,8 +37,8 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 CONSTRAINTS = Path("packaging", "constraints.txt")
 FONT = Package("fonts-dejavu-core", "dejavu-sans-fonts", "ttf-dejavu")
 VENV = Package(f"python3.{sys.version_info.minor}-venv", "python3-pip", "python-pip")
+POPPLER = Package("poppler-utils", "/usr/bin/pdftotext", "poppler")
 TOOLS = {
-    "test": {"pdftotext": Package("poppler-utils", "/usr/bin/pdftotext", "poppler")},
     "bundle": {"objdump": Package("binutils", "binutils", "binutils")},
     "test-bundle": {
         "Xvfb": Package("xvfb", "/usr/bin/Xvfb", "xorg-server-xvfb"),
@@ -55,8 +55,6 @@ def call(*command: str | Path, cwd: Path | None = ROOT) -> None:
 
 
 def missing_packages(task: str) -> list[Package]:
-    if sys.platform != "linux":
-        return []
     missing = [package for tool, package in TOOLS.get(task, {}).items() if not shutil.which(tool)]
     if not (PROGRAMS / "pip").exists() and not importlib.util.find_spec("ensurepip"):
         missing.append(VENV)
@@ -67,20 +65,27 @@ def missing_packages(task: str) -> list[Package]:
     return missing
 
 
-def install_packages(packages: list[Package]) -> None:
-    """Install system packages if that needs no password. Otherwise stop, and say how."""
+def install_packages(packages: list[Package]) -> bool:
+    """Install system packages, if that needs no password. The result says whether it was done."""
     as_root = [] if os.geteuid() == 0 else ["sudo", "-n"]
     commands = install_commands(packages)
-    if all(map(shutil.which, (commands[0][0], *as_root[:1]))):
-        allowed = subprocess.run([*as_root, "true"], capture_output=True).returncode == 0
-        if allowed:
-            print("Installing system packages.", file=sys.stderr)
-            quiet = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive"]
-            # Refreshing the index fails if any one source is down, so only the last step counts.
-            statuses = [subprocess.call([*quiet, *step], stdout=sys.stderr) for step in commands]
-            if statuses[-1] == 0:
-                return
-    sys.exit(f"{advice(packages)}\nThen run this command again.")
+    if not all(map(shutil.which, (commands[0][0], *as_root[:1]))):
+        return False
+    if subprocess.run([*as_root, "true"], capture_output=True).returncode:
+        return False
+    print("Installing system packages.", file=sys.stderr)
+    quiet = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive"]
+    # Refreshing the index fails if any one source is down, so only the last step counts.
+    statuses = [subprocess.call([*quiet, *step], stdout=sys.stderr) for step in commands]
+    return statuses[-1] == 0
+
+
+def prepare_system(task: str) -> None:
+    """Install what a task needs on Linux, or stop and say how."""
+    if (missing := missing_packages(task)) and not install_packages(missing):
+        sys.exit(f"{advice(missing)}\nThen run this command again.")
+    if task == "test" and not shutil.which("pdftotext"):
+        install_packages([POPPLER])  # without it, the tests that read PDFs are skipped
 
 
 def prepare_environment(extras: str) -> None:
@@ -108,8 +113,8 @@ def main() -> None:
     parser.add_argument("task", choices=("app", "test", "lint", "bundle", "test-bundle"))
     parser.add_argument("arguments", nargs=argparse.REMAINDER, metavar="ARGUMENT")
     args = parser.parse_args()
-    if missing := missing_packages(args.task):
-        install_packages(missing)
+    if sys.platform == "linux":
+        prepare_system(args.task)
     prepare_environment("" if args.task == "app" else "[dev]")
     if args.task == "app":
         call(PROGRAMS / "lvida", *(args.arguments or ["--example"]), cwd=None)

@@ -93,7 +93,7 @@ def test_a_missing_library_gives_its_install_command(no_cursor_library, programs
 def test_root_installs_what_is_missing(script, no_cursor_library, programs, monkeypatch):
     log = programs(apt_get=0, true=0)
     monkeypatch.setattr(os, "geteuid", lambda: 0)
-    script.install_packages(script.missing_packages("app"))
+    script.prepare_system("app")
     assert "apt-get install -y --no-install-recommends libxcb-cursor0" in log.read_text()
 
 
@@ -103,7 +103,8 @@ def test_anyone_else_is_told_the_command(script, no_cursor_library, programs, mo
     log = programs(apt_get=0, **others)
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     with pytest.raises(SystemExit, match=r"sudo apt-get install .* libxcb-cursor0"):
-        script.install_packages(script.missing_packages("app"))
+        script.prepare_system("app")
+    script.prepare_system("test")  # needs neither a window's libraries nor the PDF reader
     assert "apt-get" not in log.read_text()
 
 
