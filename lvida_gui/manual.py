@@ -36,6 +36,7 @@ _MARGIN = 24
 _PICTURE_WIDTH = 720
 _STYLE = """
 p, li {{ line-height: 125%; }}
+p.picture {{ line-height: 100%; }}
 h1 {{ font-size: xx-large; margin-bottom: 10px; }}
 h2 {{ font-size: x-large; margin-top: 22px; }}
 h3 {{ font-size: large; margin-top: 16px; }}

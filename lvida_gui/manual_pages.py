@@ -22,7 +22,10 @@ READING_ORDER = (
     "learning",
     "results",
     "exports",
+    "methods",
+    "simulation",
     "graph-formats",
+    "repair",
     "command",
     "library",
 )
@@ -72,8 +75,10 @@ def parse_page(name: str, markdown: str) -> Page:
         sections.append(Section(title, int(tokens[start].tag[1]), anchor, text))
         mark = Token("html_inline", "", 0, content=f'<a name="{anchor}"></a>')
         heading.children = [mark, *(heading.children or ())]
-    for token in tokens:
-        if token.type == "table_open":
+    for place, token in enumerate(tokens):
+        if any(child.type == "image" for child in token.children or ()):
+            tokens[place - 1].attrSet("class", "picture")  # Qt would add leading in proportion
+        elif token.type == "table_open":
             token.attrs.update({"class": "grid", "cellspacing": 0})
         elif token.type in ("fence", "code_block"):
             # Qt pads a table's cell but not a block of code.
