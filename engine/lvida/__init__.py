@@ -14,6 +14,7 @@ from lvida.effects.multiset import Value
 from lvida.effects.options import Fit, Method, Options, Search
 from lvida.effects.result import Effect, Result
 from lvida.effects.status import Case, Status
+from lvida.effects.uncertainty import EdgeFrequency, Stability
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.problems import IllegalGraphError, Problem
@@ -59,6 +60,7 @@ __all__ = [
     "Dataset",
     "Drawing",
     "Edge",
+    "EdgeFrequency",
     "Effect",
     "Evidence",
     "Fit",
@@ -80,6 +82,7 @@ __all__ = [
     "Repair",
     "Result",
     "Search",
+    "Stability",
     "Statement",
     "Status",
     "Study",

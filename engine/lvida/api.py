@@ -11,6 +11,7 @@ import numpy as np
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
 from lvida.discovery.learn import Learned
+from lvida.discovery.settings import LearnSettings
 from lvida.effects.options import Options
 from lvida.effects.result import Result
 from lvida.effects.table import Indices, Table
@@ -25,6 +26,9 @@ from lvida.graph.visibility import visible_edges
 from lvida.knowledge import Knowledge
 from lvida.methods.dispatch import solve
 from lvida.progress import Progress, silent
+from lvida.trust.bootstrap import bootstrap, with_intervals
+from lvida.trust.relearning import relearn, with_relearning
+from lvida.trust.resampling import require_resampling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,6 +87,8 @@ def estimate(
     repair: bool = False,
     preparation: Preparation | None = None,
     options: Options | None = None,
+    learning: LearnSettings | None = None,
+    cores: int | None = None,
     progress: Progress = silent,
     **settings: Any,
 ) -> Result:
@@ -90,12 +96,16 @@ def estimate(
 
     Without data, the result has statuses, shares and adjustment sets, but no numbers. An illegal
     graph is refused unless `repair` is set; the result then lists the changes. Further
-    keywords, such as `method` and `seed`, set fields of `options`.
+    keywords, such as `method`, `bootstrap` and `seed`, set fields of `options`.
+
+    With `relearn`, each resample is searched as `learning` says, or else as a learned graph was,
+    on all cores unless `cores` limits them.
     """
     options = replace(options or Options(), **settings)
     origin = graph.notes if isinstance(graph, Learned) else ()
     if isinstance(graph, Learned) and knowledge is None:
         knowledge = graph.knowledge
+    learning = learning or (graph.settings if isinstance(graph, Learned) else LearnSettings())
     changes = () if isinstance(graph, Graph) else graph.changes
     graph = graph if isinstance(graph, Graph) else graph.graph
     if repair:
@@ -112,10 +122,12 @@ def estimate(
     mags = MagClass(ordered, knowledge, progress, options.effort)
     sample = None if data is None else prepare(data, ordered.names, preparation, progress)
     covariance = None if sample is None else sample.covariance
+    if options.bootstrap:
+        require_resampling(sample)
     causes, effects = ordered.mask(treatments), ordered.mask(outcomes)
     found = solve(mags, causes, effects, options, covariance, progress)
     position = np.array([graph.index(name) for name in ordered.names], dtype=np.intp)
-    return Result(
+    result = Result(
         graph,
         mags.knowledge,
         options,
@@ -131,6 +143,14 @@ def estimate(
         (*origin, *found.notes),
         found.em,
     )
+    if sample is not None and options.bootstrap:
+        intervals = bootstrap(found.plan, found.estimates, sample, options, progress)
+        result = with_intervals(result, intervals, options)
+        if options.relearn:
+            pairs = result.treatments, outcomes
+            again = relearn(sample, *pairs, mags.knowledge, learning, options, cores, progress)
+            result = with_relearning(result, again)
+    return result
 
 
 def _chosen(graph: Graph, names: str | Iterable[str]) -> tuple[str, ...]:

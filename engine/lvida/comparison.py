@@ -61,7 +61,7 @@ def compare(
     progress: Progress = silent,
 ) -> Comparison:
     """Run all three methods. If no DAG fits the graph, IDA gets the CPDAG that PC learns."""
-    options = options or Options()
+    options = (options or Options()).without_resampling
     sample = prepare(data, graph.names, preparation, progress)
     run = partial(estimate, data=sample, knowledge=knowledge, progress=progress)
     main = run(

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
@@ -36,9 +38,14 @@ class Transform(StrEnum):
 
 def _normal_scores(values: Floats) -> Floats:
     """Blom's scores. Ties share their mean rank, so that the order of rows does not matter."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return blom_scores(counts)[level]
+
+
+def blom_scores(counts: NDArray[Any]) -> Floats:
+    """The score of each distinct value, given in ascending order how often each occurs."""
     from scipy.special import ndtri
 
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
     ranks = np.cumsum(counts) - (counts - 1) / 2
-    scores: Floats = ndtri((ranks - 0.375) / (len(values) + 0.25))[level]
+    scores: Floats = ndtri((ranks - 0.375) / (counts.sum() + 0.25))
     return scores

@@ -9,6 +9,7 @@ from functools import cached_property
 from lvida.effects.adjustment import invisible_starts, obstacles
 from lvida.effects.plan import Plan
 from lvida.effects.status import Case
+from lvida.effects.uncertainty import Intervals
 from lvida.equivalence.circles import Circles
 from lvida.gaussian.sample import Floats
 from lvida.graph.graph import Edge, Graph
@@ -30,6 +31,11 @@ class Value:
     entry: int | None = field(repr=False, compare=False)
     """Its place among the plan's entries, if the pair can have an effect."""
     _witness: tuple[Circles, int, tuple[str, ...]] = field(repr=False, compare=False)
+    standard_error: float | None = None
+    """That of least squares, for an adjusted value after a bootstrap."""
+    ci_lower: float | None = None
+    ci_upper: float | None = None
+    """After a bootstrap, the interval that would hold if `mag` were the true MAG."""
 
     @cached_property
     def _member(self) -> Graph:
@@ -59,13 +65,19 @@ class Value:
 
 
 def distinct_values(
-    plan: Plan, estimates: Floats, graph: Graph, treatment: str, outcome: str
+    plan: Plan,
+    estimates: Floats,
+    graph: Graph,
+    treatment: str,
+    outcome: str,
+    intervals: Intervals | None = None,
 ) -> tuple[Value, ...]:
     """A pair's values in ascending order, missing ones last, with names in the order of `graph`."""
     entries = plan.entries(treatment, outcome)
     if not entries:
         anywhere = plan.circles, plan.circles.base_tails, graph.names
-        return (Value(treatment, outcome, Case.ZERO, 0.0, 1.0, None, None, anywhere),)
+        zero = Value(treatment, outcome, Case.ZERO, 0.0, 1.0, None, None, anywhere)
+        return (replace(zero, ci_lower=0.0, ci_upper=0.0) if intervals else zero,)
     total = float(plan.share[entries.start : entries.stop].sum())
     values = []
     for entry in entries:
@@ -76,7 +88,10 @@ def distinct_values(
             adjustment = graph.named(graph.mask(given))
         estimate, share = float(estimates[entry]), float(plan.share[entry]) / total
         witness = plan.circles, plan.witness[entry], graph.names
-        values.append(Value(treatment, outcome, case, estimate, share, adjustment, entry, witness))
+        errors = intervals.of_entry(entry) if intervals else ()
+        values.append(
+            Value(treatment, outcome, case, estimate, share, adjustment, entry, witness, *errors)
+        )
     values.sort(key=lambda value: (value.case, _rank(value)))
     merged = values[:1]
     for value in values[1:]:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from numbers import Integral
 
 from lvida.errors import InputError
 
 DEFAULT_BUDGET = 20_000
 MAX_BUDGET = 20_000_000
 MAX_RESTARTS = 100
+USUAL_BOOTSTRAP, MAX_BOOTSTRAP = 1_000, 100_000
+USUAL_RELEARN, MAX_RELEARN = 200, 10_000
 
 
 class Method(StrEnum):
@@ -56,6 +59,11 @@ class Options:
     """Take as treatments only the variables in the Markov blanket of a chosen outcome."""
     further: tuple[tuple[str, str, int], ...] = ()
     """Treatment, outcome and a larger budget, for pairs to press on with if they are sampled."""
+    bootstrap: int = 0
+    """The resamples behind each confidence interval. With none, there are no intervals."""
+    relearn: int = 0
+    """The resamples in which the graph is learned again. They bring a bootstrap with them."""
+    confidence: float = 0.95
 
     def __post_init__(self) -> None:
         for name, kind in ("method", Method), ("search", Search), ("fit", Fit):
@@ -71,6 +79,31 @@ class Options:
             raise InputError(f"The budget must be from 1 to {MAX_BUDGET:,}.")
         if self.seed < 0:
             raise InputError("The seed cannot be negative.")
+        self._check_resampling()
+
+    def _check_resampling(self) -> None:
+        for name, most in ("bootstrap", MAX_BOOTSTRAP), ("relearn", MAX_RELEARN):
+            count = getattr(self, name)
+            if not isinstance(count, Integral) or not (count == 0 or 2 <= int(count) <= most):
+                raise InputError(
+                    f"{name.capitalize()} takes a number of resamples from 2 to {most:,}, or 0 "
+                    f"for none, not {count}."
+                )
+            object.__setattr__(self, name, int(count))
+        if not 0.5 <= self.confidence <= 0.999:
+            raise InputError(f"The confidence must be from 0.5 to 0.999, not {self.confidence}.")
+        if self.relearn and self.fit is Fit.EM:
+            raise InputError(
+                "Relearning cannot use EM, which must list the MAGs of every graph that it meets. "
+                "Use the default fit (ml)."
+            )
+        if self.relearn and not self.bootstrap:
+            object.__setattr__(self, "bootstrap", USUAL_BOOTSTRAP)
+
+    @property
+    def without_resampling(self) -> Options:
+        """The options that the bounds themselves depend on."""
+        return replace(self, bootstrap=0, relearn=0, confidence=Options.confidence)
 
     def using(self, method: Method) -> Options:
         """These options for another method. Only LV-IDA+ has a choice of fit."""

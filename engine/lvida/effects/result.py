@@ -14,6 +14,7 @@ from lvida.effects.options import Method, Options
 from lvida.effects.plan import Plan
 from lvida.effects.status import Status
 from lvida.effects.table import Indices, Table
+from lvida.effects.uncertainty import RELEARNED, EdgeFrequency, Intervals, Relearning, Stability
 from lvida.equivalence.counting import ClassSize
 from lvida.errors import InputError
 from lvida.gaussian.em import EmFit
@@ -41,6 +42,7 @@ class Effect(NamedTuple):
     exact_shares: bool
     ci_lower: float | None = None
     ci_upper: float | None = None
+    ci_failed: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +69,9 @@ class Result:
     notes: tuple[str, ...] = ()
     em: tuple[EmFit, ...] = field(default=(), repr=False)
     """Under EM, the fit of each district with latents. Its nodes are numbered as in `plan`."""
+    intervals: Intervals | None = field(default=None, repr=False)
+    """The bootstrap behind the table's confidence intervals."""
+    relearning: Relearning | None = field(default=None, repr=False)
 
     @property
     def member(self) -> str:
@@ -114,14 +119,15 @@ class Result:
         row = int(np.searchsorted(self._keys, key))
         return row if row < len(self._keys) and self._keys[row] == key else None
 
+    def _one(self, treatment: str, outcome: str) -> Table:
+        if (row := self._row(treatment, outcome)) is not None:
+            return self.table.take(slice(row, row + 1))
+        x, y = self._indices((treatment,)), self._indices((outcome,))
+        return self.table.take(slice(0)).spread(x, y, x[:0])
+
     def effect(self, treatment: str, outcome: str) -> Effect:
         """The bounds, status and shares of one pair."""
-        row = self._row(treatment, outcome)
-        if row is None:
-            nowhere = np.zeros(1, dtype=np.intp)
-            one = self.table.take(slice(0)).spread(nowhere, nowhere, nowhere[:0])
-        else:
-            one = self.table.take(slice(row, row + 1))
+        one = self._one(treatment, outcome)
         cells = {name: column.item() for name, column in one.columns()}
         cells.update(treatment=treatment, outcome=outcome, status=tuple(Status)[cells["status"]])
         return Effect(**cells)
@@ -129,13 +135,35 @@ class Result:
     def values(self, treatment: str, outcome: str) -> tuple[Value, ...]:
         """The pair's multiset: each distinct value, ascending, with a MAG that gives it."""
         self._row(treatment, outcome)
-        return distinct_values(self.plan, self.estimates, self.graph, treatment, outcome)
+        pair = treatment, outcome
+        return distinct_values(self.plan, self.estimates, self.graph, *pair, self.intervals)
+
+    def _relearned(self) -> Relearning:
+        if self.relearning is None:
+            raise InputError("The graph was not relearned. Estimate with relearn=200, for example.")
+        return self.relearning
+
+    def stability(self, treatment: str, outcome: str) -> Stability:
+        """How one pair's effect fares when the graph is learned again from each resample."""
+        columns = self._relearned().columns(self.graph.names, self._one(treatment, outcome))
+        return Stability(*(column.item() for column in columns))
+
+    def edge_frequencies(self) -> tuple[EdgeFrequency, ...]:
+        """How often the relearned graphs have each edge and mark."""
+        return self._relearned().edges(self.graph)
+
+    def relearned_columns(self, table: Table) -> dict[str, Floats]:
+        """Each field of `Stability` for some rows, as exports name it; none without relearning."""
+        if self.relearning is None:
+            return {}
+        return dict(zip(RELEARNED, self.relearning.columns(self.graph.names, table), strict=True))
 
     def to_frame(self) -> pd.DataFrame:
         """Every requested pair as a pandas DataFrame."""
         import pandas as pd
 
-        columns = dict(self.full_table().columns())
+        table = self.full_table()
+        columns = dict(table.columns()) | self.relearned_columns(table)
         names = np.array(self.graph.names, dtype=object)
         statuses = np.array([status.value for status in Status], dtype=object)
         columns["treatment"], columns["outcome"] = (

@@ -32,6 +32,8 @@ class Table:
     """False where the shares were estimated from a sample of MAGs rather than counted."""
     ci_lower: Floats | None = None
     ci_upper: Floats | None = None
+    ci_failed: Indices | None = None
+    """The most resamples that any one of the pair's values could not be computed in."""
 
     def __post_init__(self) -> None:
         for _, column in self.columns():

@@ -52,6 +52,21 @@ class Regressions:
             found[..., where] = coefficients(blocks, covariance[..., predictors, target])
         return found
 
+    def standard_errors(self, covariance: Floats, samples: int) -> Floats:
+        """Those of least squares with an intercept, for one matrix that `solve` accepts."""
+        found, scale = np.full(self.count, np.nan), np.sqrt(covariance.diagonal())
+        correlation = covariance / scale / scale[:, None]
+        for rows in self._batches(1):
+            start, target, predictors = rows[:, :1], rows[:, 1:2], rows[:, 2:]
+            if (freedom := samples - 1 - predictors.shape[1]) > 0:
+                inverses = np.linalg.inv(correlation[predictors[:, :, None], predictors[:, None]])
+                products = correlation[predictors, target]
+                left = 1 - np.einsum("ri,rij,rj->r", products, inverses, products)[:, None]
+                variances = left.clip(min=0) / freedom * np.diagonal(inverses, axis1=1, axis2=2)
+                where = start + np.arange(predictors.shape[1])
+                found[where] = np.sqrt(variances) * scale[target] / scale[predictors]
+        return found
+
     def _batches(self, stacked: int) -> Iterator[NDArray[np.intp]]:
         by_size: dict[int, list[tuple[int, ...]]] = {}
         for (target, predictors), start in self.starts.items():

@@ -1,0 +1,111 @@
+"""Confidence intervals around the bounds, with the graph held fixed.
+
+The true effect is one of a pair's values, namely that of the true MAG. So if each value has an
+interval of its own, their hull holds the effect at least as often as one of them holds its value,
+even where the bounds are a point or the true MAG gives an extreme.
+
+A value's interval is the hull of two. Student's interval on the bootstrap standard error makes up
+for the narrowness of percentiles in small samples, and the percentile interval follows the skew
+of a product along a path.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from statistics import NormalDist
+
+import numpy as np
+
+from lvida.effects.options import Method, Options
+from lvida.effects.plan import Plan
+from lvida.effects.result import Result
+from lvida.effects.status import ADJUSTED
+from lvida.effects.uncertainty import Intervals
+from lvida.gaussian.sample import Floats, Sample
+from lvida.progress import Progress, part, silent
+from lvida.trust.resampling import STAGE, resampler
+from lvida.trust.tails import LowTail
+
+_CHUNK_CELLS = 1 << 22
+_LARGEST_CHUNK = 125
+
+
+def bootstrap(
+    plan: Plan, estimates: Floats, sample: Sample, options: Options, progress: Progress = silent
+) -> Intervals:
+    """An interval for each of a plan's entries. The sample follows the plan's names."""
+    source = resampler(sample, options.seed, part(progress, STAGE, 0, 0))
+    count, size = options.bootstrap, len(plan.names)
+    wanted, fill = ~np.isnan(estimates), options.method is Method.LV_IDA_PLUS
+    low, high = (LowTail(len(estimates), count, options.confidence) for _ in range(2))
+    sums, squares, failed = np.zeros(len(estimates)), np.zeros(len(estimates)), 0
+    step = min(max(_CHUNK_CELLS // (size * size + len(estimates)), 1), _LARGEST_CHUNK)
+    for start in range(0, count if len(estimates) else 0, step):
+        numbers = range(start, min(start + step, count))
+        first, middle, last = np.linspace(numbers.start, numbers.stop, 3) / count
+        stack, report = np.empty((len(numbers), size, size)), part(progress, STAGE, first, first)
+        for place, number in enumerate(numbers):
+            stack[place] = source.covariance(number, report)
+        with np.errstate(all="ignore"):
+            values = plan.evaluate(stack, fill, part(progress, STAGE, middle, last))
+        lost = ~np.isfinite(values)
+        values[lost] = np.nan
+        failed += int((lost & wanted).any(axis=1).sum())
+        low.add(values)
+        high.add(-values)
+        shifts = np.where(lost, 0, values - estimates)
+        sums += shifts.sum(axis=0)
+        squares += (shifts * shifts).sum(axis=0)
+
+    errors, predictors = _least_squares(plan, sample.covariance, source.size)
+    # Where most resamples fail, those that remain say little about the rest.
+    used = np.where(2 * low.counts > max(count, 2), low.counts, np.nan)
+    spread = np.sqrt((squares - sums * sums / used).clip(min=0) / (used - 1))
+    left = source.freedom * (source.size - 1 - predictors) / max(source.size - 2, 1)
+    freedom = 1 / (1 / np.where(left > 0, left, np.nan) + 1 / (used - 1))
+    # The bootstrap understates the error where a few rows carry the treatment's variation.
+    margin = student(options.confidence, freedom) * np.maximum(spread, np.nan_to_num(errors))
+    lower = np.minimum(estimates - margin, low.end())
+    upper = np.maximum(estimates + margin, -high.end())
+    return Intervals(count, source.drawn, failed, lower, upper, low.counts, errors)
+
+
+def _least_squares(plan: Plan, covariance: Floats, rows: int) -> tuple[Floats, Floats]:
+    """Each entry's standard error, if it is adjusted, and its number of predictors."""
+    adjusted = plan.case == ADJUSTED
+    formulas = plan.formula[adjusted]
+    errors, predictors = np.full(len(plan.case), np.nan), np.ones(len(plan.case))
+    errors[adjusted] = plan.regressions.standard_errors(covariance, rows)[formulas]
+    predictors[adjusted] += [plan.adjustments[formula].bit_count() for formula in formulas.tolist()]
+    return errors, predictors
+
+
+def student(confidence: float, freedom: Floats) -> Floats:
+    """The two-sided critical value of Student's t, by Wallace's approximation.
+
+    It is within 1% from four degrees of freedom up, and errs on the wide side below. SciPy would
+    take longer to import than most bootstraps take to run.
+    """
+    freedom = freedom.clip(min=0.5)
+    normal = NormalDist().inv_cdf((1 + confidence) / 2) * (8 * freedom + 3) / (8 * freedom + 1)
+    critical: Floats = np.sqrt(freedom * np.expm1(normal * normal / freedom))
+    return critical
+
+
+def with_intervals(result: Result, intervals: Intervals, options: Options) -> Result:
+    """The result with each pair's interval, which holds those of all its values."""
+    plan, table = result.plan, result.table
+    lower, upper = plan.bounds(intervals.lower)[0], plan.bounds(intervals.upper)[1]
+    wanted = ~np.isnan(result.estimates)
+    lacking = plan.bounds((wanted & np.isnan(intervals.lower)).astype(np.float64))[1] > 0
+    failed = plan.bounds(np.where(wanted, intervals.resamples - intervals.used, 0.0))[1]
+    position = np.array([result.graph.index(name) for name in plan.names], dtype=np.intp)
+    rows = np.lexsort((position[plan.outcome], position[plan.treatment]))
+    table = replace(
+        table,
+        ci_lower=np.where(lacking, np.nan, lower)[rows],
+        ci_upper=np.where(lacking, np.nan, upper)[rows],
+        ci_failed=failed[rows].astype(np.intp),
+    )
+    options = replace(result.options, bootstrap=intervals.resamples, confidence=options.confidence)
+    return replace(result, table=table, intervals=intervals, options=options)

@@ -1,0 +1,142 @@
+"""Graph error: learn the graph again from each resample, and bound every effect in it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from lvida.data.names import excerpt
+from lvida.data.soundness import check_rank
+from lvida.discovery.learn import learn
+from lvida.discovery.settings import Algorithm, LearnSettings
+from lvida.effects.options import Method, Options, Search
+from lvida.effects.result import Result
+from lvida.effects.status import Status
+from lvida.effects.table import Table
+from lvida.effects.uncertainty import Relearning
+from lvida.equivalence.mag_class import MagClass
+from lvida.equivalence.problems import IllegalGraphError
+from lvida.errors import InputError, LimitError
+from lvida.gaussian.sample import DataSummary, Floats, Sample
+from lvida.graph.graph import Graph
+from lvida.knowledge import Knowledge
+from lvida.methods.dispatch import solve
+from lvida.progress import Progress, part, silent
+from lvida.trust.resampling import resampler
+from lvida.trust.tails import LowTail
+
+STAGE = "Relearning the graph"
+COLLINEAR = "some variables were collinear"
+_KINDS = {Status.NO_EFFECT: 0, Status.IDENTIFIED: 1, Status.SAMPLED: 3}
+_KIND_OF_CODE = np.array([_KINDS.get(status, 2) for status in Status])
+"""Each status's place among the fractions of a `Stability`."""
+
+
+class _Relearned(NamedTuple):
+    graph: Graph
+    repaired: bool
+    cut_short: bool
+    table: Table
+
+
+@dataclass(frozen=True)
+class _Analysis:
+    """The whole analysis of one resample. It gives the reason if the resample is singular."""
+
+    names: tuple[str, ...]
+    rows: int
+    treatments: int
+    outcomes: int
+    knowledge: Knowledge
+    settings: LearnSettings
+    options: Options
+
+    def __call__(self, covariance: Floats, progress: Progress) -> _Relearned | str:
+        if not covariance.diagonal().all():
+            return f"{excerpt(self.names[covariance.diagonal().argmin()])} was constant"
+        sample = Sample(self.names, covariance, DataSummary(rows_used=self.rows))
+        try:
+            check_rank(self.names, covariance, self.rows)
+            found = learn(
+                sample, knowledge=self.knowledge, settings=self.settings, progress=progress
+            )
+            graph = found.graph.subgraph(self.names)
+            mags = MagClass(graph, self.knowledge, progress, self.options.effort)
+            solved = solve(mags, self.treatments, self.outcomes, self.options, covariance, progress)
+        except (IllegalGraphError, LimitError):
+            raise
+        except InputError:
+            return COLLINEAR
+        return _Relearned(graph, bool(found.changes), bool(found.limits), solved.table)
+
+
+def relearn(
+    sample: Sample,
+    treatments: Iterable[str],
+    outcomes: Iterable[str],
+    knowledge: Knowledge,
+    settings: LearnSettings,
+    options: Options,
+    cores: int | None = None,
+    progress: Progress = silent,
+) -> Relearning:
+    """Analyse `options.relearn` resamples from scratch, on all cores unless `cores` is given."""
+    from lvida.trust.processes import run_tasks
+
+    if options.method is Method.IDA and settings.algorithm is not Algorithm.PC:
+        # Any other search can find a hidden cause, which leaves IDA without a DAG.
+        settings = LearnSettings(Algorithm.PC, settings.alpha, settings.depth)
+    source = resampler(sample, options.seed, part(progress, STAGE, 0, 0))
+    # Whatever is wrong with the input shows here, and so cannot pass for a singular resample.
+    learn(sample, knowledge=knowledge, settings=settings, progress=part(progress, STAGE, 0, 0))
+    nodes, size, count = Graph(sample.names), len(sample.names), options.relearn
+    # A relearned class may be too large to list, and may have another Markov blanket.
+    each = replace(options.without_resampling, search=Search.LOCAL, blanket=False, further=())
+    chosen = nodes.mask(treatments), nodes.mask(outcomes)
+    analysis = _Analysis(sample.names, source.size, *chosen, knowledge, settings, each)
+    low, high = (LowTail(size * size, count, options.confidence) for _ in range(2))
+    counts = np.zeros((size * size, len(_KINDS) + 1), dtype=np.int32)
+    graphs: dict[int, Graph] = {}
+    singular, repaired, cut_short = Counter[str](), 0, 0
+    with closing(run_tasks(analysis, source.covariance, count, cores, STAGE, progress)) as answers:
+        for number, answer in answers:
+            if isinstance(answer, str):
+                singular[answer] += 1
+                continue
+            graphs[number], table = answer.graph, answer.table
+            repaired, cut_short = repaired + answer.repaired, cut_short + answer.cut_short
+            cells = table.treatment * size + table.outcome
+            counts[cells, _KIND_OF_CODE[table.status]] += 1
+            for tail, ends in (low, table.lower), (high, -table.upper):
+                every = np.zeros((1, size * size))
+                every[0, cells] = ends
+                tail.add(every)
+    reasons = dict(sorted(singular.items(), key=lambda item: (-item[1], item[0])))
+    if not graphs:
+        raise InputError(
+            f"No graph could be relearned, because every resample was singular: in most, "
+            f"{next(iter(reasons))}. There are too few distinct rows for so many variables."
+        )
+    counts[:, 0] = len(graphs) - counts[:, 1:].sum(axis=1)
+    return Relearning(
+        sample.names,
+        str(settings),
+        source.drawn,
+        tuple(graphs[number] for number in sorted(graphs)),
+        reasons,
+        repaired,
+        cut_short,
+        low.end().reshape(size, size),
+        0.0 - high.end().reshape(size, size),
+        counts.reshape(size, size, -1),
+    )
+
+
+def with_relearning(result: Result, relearning: Relearning) -> Result:
+    options = replace(result.options, relearn=relearning.resamples)
+    return replace(result, relearning=relearning, options=options)

@@ -1,0 +1,49 @@
+"""The ends of a percentile interval, from draws that arrive a few at a time."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lvida.effects.table import Indices
+from lvida.errors import LimitError
+from lvida.gaussian.sample import Floats
+
+MAX_CELLS = 1 << 27
+
+
+def tail_rank(draws: Indices | int, confidence: float) -> Indices:
+    """The place, from 0, of the draw that a new one falls below with half the error rate at most.
+
+    With too few draws for that, it is the most extreme.
+    """
+    rank = np.floor((np.asarray(draws) + 1) * (1 - confidence) / 2 + 1e-9) - 1
+    return np.asarray(rank.clip(min=0), dtype=np.intp)
+
+
+class LowTail:
+    """Keeps only the least draws of each of many quantities. Negate them for the greatest."""
+
+    def __init__(self, quantities: int, draws: int, confidence: float) -> None:
+        self._confidence = confidence
+        kept = int(tail_rank(draws, confidence)) + 1
+        if kept * quantities > MAX_CELLS:
+            raise LimitError(
+                f"{draws:,} resamples of {quantities:,} values would take too much memory. "
+                "Choose fewer resamples, or fewer pairs."
+            )
+        self._least = np.full((quantities, kept), np.inf)
+        self.counts = np.zeros(quantities, dtype=np.intp)
+        """The draws of each quantity that were not NaN."""
+
+    def add(self, draws: Floats) -> None:
+        """Take one draw of every quantity from each row."""
+        self.counts += np.count_nonzero(draws == draws, axis=0)
+        changed = np.flatnonzero((draws < self._least[:, -1]).any(axis=0))
+        merged = np.concatenate([self._least[changed], draws[:, changed].T], axis=1)
+        merged.sort(axis=1)  # NaN goes last
+        self._least[changed] = merged[:, : self._least.shape[1]]
+
+    def end(self) -> Floats:
+        """Each quantity's end of the interval, or NaN if it has had no draw."""
+        ends = self._least[np.arange(len(self.counts)), tail_rank(self.counts, self._confidence)]
+        return np.where(self.counts > 0, ends, np.nan)
