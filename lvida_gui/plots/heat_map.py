@@ -15,6 +15,7 @@ from lvida.effects.result import Result
 from lvida.effects.rounding import number
 from lvida.effects.table import Indices
 from lvida.files.results.sheets import STATUSES
+from lvida.gaussian.sample import Floats
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.plots.ink import CENTRE, LEFT, RIGHT, SMALL, Ink, fitted, widest
 from lvida_gui.plots.pairs import effect_tip, plot_note, status_keys
@@ -24,9 +25,10 @@ from lvida_gui.theme import Colors
 
 _LEAST, _MOST = QSizeF(22, 14), QSizeF(84, 34)
 """The least cell that has room for a name, a symbol and two signs, and the greatest."""
-MOST_DRAWN = 120
+_MOST_DRAWN = 120
 """Past this many rows or columns, a file gets the overview instead of every cell."""
 _WITH_NUMBERS = QSizeF(54, 29)
+_MOST_SYMBOLS = 3000
 _SHADES = 32
 _SCALE_HEIGHT = 26.0
 _SLANT = 50.0
@@ -54,7 +56,7 @@ def _shade_numbers(values: np.typing.ArrayLike) -> list[int]:
 
 
 class HeatMap(Plot):
-    """Its items are pairs. The `overview` fits any size, and colours a cell by its status alone."""
+    """Its items are pairs. The `overview` fits any size, and shows each status alone."""
 
     def __init__(
         self,
@@ -87,7 +89,7 @@ class HeatMap(Plot):
         return np.array([places.get(name, -1) for name in self.result.graph.names], dtype=np.intp)
 
     def whole(self, width: float) -> Plot:
-        if self.overview or max(len(self.treatments), len(self.outcomes)) <= MOST_DRAWN:
+        if self.overview or max(len(self.treatments), len(self.outcomes)) <= _MOST_DRAWN:
             return super().whole(width)
         return HeatMap(self.result, self.treatments, self.outcomes, overview=True).whole(width)
 
@@ -136,7 +138,10 @@ class HeatMap(Plot):
 
     def draw(self, ink: Ink) -> None:
         body = self.body
-        if self.overview:
+        if self.overview and len(self._table) <= _MOST_SYMBOLS:
+            every = np.arange(len(self._table))
+            self._draw_symbols(ink, every, min(max(self._high / 12, 0.55), 1.0))
+        elif self.overview:
             ink.painter.drawImage(body, self._status_image(ink.colors))
         else:
             rows = _in_view(self.scroll.y(), body.height(), self._high, len(self.treatments))
@@ -185,45 +190,54 @@ class HeatMap(Plot):
     def _draw_cells(self, ink: Ink, rows: range, columns: range) -> None:
         near = np.flatnonzero((self._rows >= rows.start) & (self._rows < rows.stop))
         near = near[(self._columns[near] >= columns.start) & (self._columns[near] < columns.stop)]
-        places = zip(self._rows[near].tolist(), self._columns[near].tolist(), strict=True)
-        cells = [self._cell(*place) for place in places]
         if self._shaded:
-            self._draw_bounds(ink, near, cells)
+            self._draw_bounds(ink, near, self._centres(near).tolist())
         body, border = self.body, ink.colors.border
         for row in rows:
             y = self._cell(row, 0).top()
             ink.line((body.left(), y, body.right(), y), border, 0.6)
             if (column := self._across.get(self.treatments[row], -1)) in columns:
-                ink.line(self._cell(row, column).getCoords(), ink.colors.faint, 0.8)
+                x = self._cell(row, column).left()
+                ink.line((x, y, x + self._wide, y + self._high), ink.colors.faint, 0.8)
         for column in columns:
             x = self._cell(0, column).left()
             ink.line((x, body.top(), x, body.bottom()), border, 0.6)
         scale = min(1.0, self._wide / 30, self._high / 16) if self._shaded else 1.0
-        codes = self._table.status[near]
+        self._draw_symbols(ink, near, scale)
+
+    def _centres(self, near: Indices) -> Floats:
+        first = self._cell(0, 0).center()
+        xs = first.x() + self._wide * self._columns[near]
+        return np.column_stack([xs, first.y() + self._high * self._rows[near]])
+
+    def _draw_symbols(self, ink: Ink, near: Indices, scale: float) -> None:
+        codes, centres = self._table.status[near], self._centres(near)
         with ink.moved(0, 0, scale=scale):
             for status in self.keys:
-                centres = (cells[i].center() / scale for i in np.flatnonzero(codes == status.code))
-                draw_symbols(ink, status, [(c.x(), c.y()) for c in centres], self.symbol_color(ink))
+                places = (centres[codes == status.code] / scale).tolist()
+                draw_symbols(ink, status, places, self.symbol_color(ink))
 
-    def _draw_bounds(self, ink: Ink, near: Indices, cells: list[QRectF]) -> None:
+    def _draw_bounds(self, ink: Ink, near: Indices, centres: list[tuple[float, float]]) -> None:
         table = self._table.take(near)
         scaled = standardized(self.result, table)
-        shades, half = _shades(ink.colors), self._wide / 2
-        for bounds, sizes, way in ((table.lower, scaled.lower, -1), (table.upper, scaled.upper, 1)):
-            for cell, shade in zip(cells, _shade_numbers(sizes), strict=True):
-                # The right half is painted over the whole, which leaves no seam.
-                area = cell if way < 0 else cell.adjusted(half, 0, 0, 0)
-                ink.painter.fillRect(area, shades[shade])
-            if not self._numbered:
-                # In grey print, only this sign tells a negative bound from a positive one.
+        shades, half, painter = _shades(ink.colors), self._wide / 2, ink.painter
+        lows, highs = _shade_numbers(scaled.lower), _shade_numbers(scaled.upper)
+        for (x, y), low, high in zip(centres, lows, highs, strict=True):
+            top = y - self._high / 2
+            painter.fillRect(QRectF(x - half, top, self._wide, self._high), shades[low])
+            if high != low:
+                painter.fillRect(QRectF(x, top, half, self._high), shades[high])
+        for bounds, way, align in ((table.lower, -1, LEFT), (table.upper, 1, RIGHT)):
+            if self._numbered:
+                right, up = way * (half - 2), way * (self._high / 2 - 6)
+                for (x, y), bound in zip(centres, bounds.tolist(), strict=True):
+                    ink.text(x + right, y - up, number(bound), align, 9)
+            else:
+                # In grey print, only this dash tells a negative bound from a positive one.
+                color, left = QColor(ink.colors.text), way * (half / 2 + 2.2) - 2
                 for row in np.flatnonzero(bounds < 0).tolist():
-                    x, y = _toward(cells[row], way, half / 2 + 2.2, 0)
-                    ink.line((x - 2, y, x + 2, y), ink.colors.text, 1.1)
-        if self._numbered:
-            for cell, low, high in zip(cells, table.lower, table.upper, strict=True):
-                for bound, way, align in ((low, -1, LEFT), (high, 1, RIGHT)):
-                    x, y = _toward(cell, way, half - 2, self._high / 2 - 6)
-                    ink.text(x, y, number(bound), align, 9)
+                    x, y = centres[row]
+                    painter.fillRect(QRectF(x + left, y - 0.55, 4, 1.1), color)
 
     def _draw_scale(self, ink: Ink) -> None:
         shades, muted = _shades(ink.colors), ink.colors.muted
@@ -273,8 +287,3 @@ class HeatMap(Plot):
 
 def _in_view(scroll: float, view: float, step: float, count: int) -> range:
     return range(int(scroll // step), min(math.ceil((scroll + view) / step), count))
-
-
-def _toward(cell: QRectF, way: int, right: float, up: float) -> tuple[float, float]:
-    """A point toward the upper right corner of a cell, or with `way` -1 the lower left."""
-    return cell.center().x() + way * right, cell.center().y() - way * up

@@ -58,12 +58,12 @@ class MultisetPlot(Plot):
         self._heights = Axis([0.01, *(v.share for v in values)], body.bottom(), body.top(), 0)
         points = [(self.axis(value.estimate), self._heights(value.share)) for value in values]
         self._points = dict(zip(self._shown, points, strict=True))
-        # Of thousands of values, most share a pixel with another.
-        self._stems: dict[Status, dict[int, tuple[float, float]]] = {s: {} for s in self.keys}
+        # Of thousands of values, most lie behind a taller one.
+        self._stems: dict[Status, dict[float, tuple[float, float]]] = {s: {} for s in self.keys}
         for value, (x, y) in zip(values, points, strict=True):
             stems = self._stems[OF_CASE[value.case]]
-            if round(x) not in stems or y < stems[round(x)][1]:
-                stems[round(x)] = x, y
+            if x // 4 not in stems or y < stems[x // 4][1]:
+                stems[x // 4] = x, y
 
     def draw(self, ink: Ink) -> None:
         body = self.body

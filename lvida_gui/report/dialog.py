@@ -92,8 +92,8 @@ class ReportDialog(QDialog):
         self.status = label(role="muted")
         self.strip = PageStrip()
         self.save_button = button("Save PDF…", self._ask)
-        self.save_button.setDefault(True)
         self._lay_out()
+        self.save_button.setDefault(True)
         changes = [self.title.textChanged, self.paper.currentIndexChanged]
         for signal in (*changes, *(box.toggled for box in self.sections.values())):
             signal.connect(lambda _: self._timer.start())
@@ -105,7 +105,7 @@ class ReportDialog(QDialog):
         form.addRow("&Title", self.title)
         form.addRow("&Paper", self.paper)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.ActionRole)
+        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.rejected.connect(self.reject)
         side = QVBoxLayout()
         side.addLayout(form)

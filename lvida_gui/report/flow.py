@@ -26,6 +26,7 @@ _LEADING = 1.45
 _INDENT = 18.0
 _GAP = 12.0
 _CELL_LINES = 12
+_SHORT_TABLE = 800
 _LONGEST = 20_000
 
 Draw = Callable[[Ink], None]
@@ -156,12 +157,15 @@ class Flow:
     def table(self, table: Display) -> None:
         """Rows under a header that every page repeats. Without a header, a plain list."""
         widths = self._widths(table)
+        short = sum(len(cell) for row in table.rows for cell in row) < _SHORT_TABLE
+        short &= len(table.rows) <= 10
         if table.header:
             self._header = self._row(table, widths, table.header, header=True)
             self.put(*self._header, keep=True)
         for index, cells in enumerate(table.rows):
-            # No row stands alone at the foot or the head of a page.
-            keep = len(table.rows) > 1 and index in (0, len(table.rows) - 2)
+            # No row stands alone at the foot or the head of a page, and a short table stays whole.
+            left = len(table.rows) - 1 - index
+            keep = left > 0 and (short or index == 0 or left == 1)
             self.put(*self._row(table, widths, cells), keep=keep)
         self._header = None
         self.space(8)

@@ -32,11 +32,11 @@ class Report:
     def __init__(
         self,
         result: Result,
-        drawing: Drawing | None = None,
-        paper: str = "a4",
-        sections: Collection[str] = tuple(SECTIONS),
-        title: str = TITLE,
-        progress: Progress = silent,
+        drawing: Drawing | None,
+        paper: str,
+        sections: Collection[str],
+        title: str,
+        progress: Progress,
     ) -> None:
         if paper not in PAPERS:
             raise InputError(f"There is no paper {paper!r}. Choose from {', '.join(PAPERS)}.")

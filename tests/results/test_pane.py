@@ -7,13 +7,14 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel
-from result_cases import AWKWARD, chain, random_study, with_intervals
 
 import lvida
 from lvida_gui.panes.results import table as table_module
 from lvida_gui.panes.results.copying import Form, clipboard_texts
 from lvida_gui.panes.results.pane import ResultsPane
 from lvida_gui.panes.results.rows import ALL, Query, arrange, rows_of
+from lvida_resources.examples import EXAMPLES
+from result_cases import AWKWARD, chain, random_study, with_intervals
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -93,6 +94,17 @@ def test_a_row_turns_every_view_and_the_canvas_to_its_pair(qtbot, pane, show):
     for index in (1, 2):
         pane.tabs.setCurrentIndex(index)
         assert pane.tab.view.plot.selected == ("a", "m")
+
+
+def test_a_pair_shows_its_adjustment_set_but_never_on_a_causal_path(pane, show):
+    show(lvida.Study(lvida.Drawing(lvida.read_graph(EXAMPLES[-1].graph))))
+    pane.choose("exercise", "bmi")
+    assert pane.lit[-1].adjusted == ("diet",)
+    for x, y in pane.result.to_frame()[["treatment", "outcome"]].to_numpy():
+        pane.choose(x, y)
+        assert not {name for edge in pane.lit[-1].edges for name in edge} & set(
+            pane.lit[-1].adjusted
+        )
 
 
 def test_a_plot_finds_the_row_by_mouse_and_by_key(qtbot, pane, show):

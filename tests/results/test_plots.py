@@ -4,7 +4,6 @@ from xml.etree import ElementTree
 import pytest
 from PySide6.QtCore import QPointF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPainter
-from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 from lvida import Status
 from lvida_gui.plots.axis import Axis
@@ -14,6 +13,7 @@ from lvida_gui.plots.ink import Ink
 from lvida_gui.plots.multiset import MultisetPlot
 from lvida_gui.plots.symbols import draw_symbols, status_color
 from lvida_gui.theme import DARK, LIGHT
+from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -95,7 +95,8 @@ def test_the_heat_map_shows_each_bound_in_its_half_of_the_cell():
     assert warmth(("x", "a")) == [0, 0]
 
 
-def test_the_overview_colours_by_status():
+def test_an_overview_too_full_for_symbols_colours_by_status(monkeypatch):
+    monkeypatch.setattr("lvida_gui.plots.heat_map._MOST_SYMBOLS", 0)
     plot = HeatMap(chain().estimate(), overview=True)
     image = shown(plot)
     for pair, status in {("a", "y"): Status.APPROXIMATE, ("x", "y"): Status.IDENTIFIED}.items():

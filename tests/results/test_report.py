@@ -7,15 +7,15 @@ import unicodedata
 from dataclasses import replace
 
 import pytest
-from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 import lvida
 from lvida_gui.report.dialog import ReportDialog
 from lvida_gui.report.flow import MARGIN
 from lvida_gui.report.methods import REFERENCES, methods_paragraph, references
-from lvida_gui.report.pdf import Report, write_report
+from lvida_gui.report.pdf import write_report
 from lvida_gui.report.sections import SECTIONS
 from lvida_resources.examples import EXAMPLES
+from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -101,11 +101,11 @@ def test_the_methods_paragraph_describes_this_result_and_lists_what_it_cites():
         assert set(references(paragraph)) <= set(REFERENCES.values())
 
 
-def test_bad_choices_get_a_message():
+def test_bad_choices_get_a_message(tmp_path):
     with pytest.raises(lvida.InputError, match="no paper"):
-        Report(chain().estimate(), paper="a9")
+        write_report(chain().estimate(), tmp_path / "a.pdf", paper="a9")
     with pytest.raises(lvida.InputError, match="no section"):
-        Report(chain().estimate(), sections=["appendix"])
+        write_report(chain().estimate(), tmp_path / "a.pdf", sections=["appendix"])
 
 
 def test_the_command_writes_a_report_without_a_display(tmp_path):

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from result_cases import chain, random_study, sampled
 
 import lvida
 from lvida import ClassSize, Status
@@ -12,6 +11,7 @@ from lvida.effects.ranking import by_importance, standardized
 from lvida.effects.rounding import interval, magnitude, number, percents
 from lvida.effects.wording import caveats, describe, overview
 from lvida_gui.cli.result_text import result_lines
+from result_cases import chain, random_study, sampled
 
 
 @pytest.mark.parametrize(

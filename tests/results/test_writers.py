@@ -5,14 +5,15 @@ import sys
 import zipfile
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
-from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 import lvida
 from lvida.files.results import SUFFIXES, sheets, workbook
 from lvida.files.results.markup import latex_text
+from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 COLUMNS = "treatment outcome lower upper status share_zero share_adjusted share_unidentified"
 
@@ -27,8 +28,11 @@ def write(tmp_path):
 
 
 def book(path):
-    opened = CalamineWorkbook.from_path(path, load_merged_cells=False)
-    return {name: opened.get_sheet_by_name(name).to_python() for name in opened.sheet_names}
+    opened = CalamineWorkbook.from_path(path)
+    return {
+        name: opened.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in opened.sheet_names
+    }
 
 
 def test_the_csv_has_every_pair_with_the_true_effects(write):
@@ -136,6 +140,15 @@ def test_the_workbook_keeps_names_as_text_and_carries_the_graph(write):
     assert b"hyperlink" not in markup
 
 
+def test_the_workbook_shows_no_share_as_nothing_or_everything(write):
+    result = chain().estimate(treatments=["a"], outcomes=["x"])
+    table = replace(result.table, share_zero=np.ones(1), share_unidentified=np.full(1, 1e-20))
+    with zipfile.ZipFile(write(replace(result, table=table), ".xlsx")) as parts:
+        styles = parts.read("xl/styles.xml")
+    assert b"&gt;99.9%" in styles
+    assert b"&lt;0.1%" in styles
+
+
 def test_a_long_table_goes_on_over_several_sheets(write, monkeypatch):
     monkeypatch.setattr(workbook, "EXCEL_ROWS", 11)
     pages = book(write(chain().estimate(), ".xlsx"))
@@ -179,6 +192,13 @@ def test_every_format_takes_a_result_without_data_or_effects(write, suffix):
             assert content
             assert suffix == ".xlsx" or b"nan" not in content.lower()
             assert suffix != ".json" or json.loads(content)["effects"]
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_a_data_file_whose_name_is_not_text_is_no_obstacle(write, suffix):
+    result = chain().estimate()
+    result = replace(result, data=replace(result.data, source="caf\udce9.csv"))
+    assert write(result, suffix).stat().st_size
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

@@ -13,6 +13,7 @@ from lvida.data.names import excerpt, listing
 from lvida.data.transforms import Transform
 from lvida.effects.multiset import Value
 from lvida.effects.ranking import status_counts
+from lvida.effects.resampling_notes import interval_notes, level, relearning_notes
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import ESTIMATED, counted, magnitude, number, percents
 from lvida.effects.status import Case, Status
@@ -63,24 +64,33 @@ def describe(
     effect = result.effect(treatment, outcome)
     if values is None:
         values = result.values(treatment, outcome)
-    verdict = _verdict(effect, values, result.data)
-    if result.member == "DAG":
-        verdict = f"If there are no hidden causes (IDA), {verdict[0].lower()}{verdict[1:]}"
+    verdict = _verdict(effect, values, result)
     return Finding(verdict, _reason(effect, values, result), _assumes(effect, values, result))
 
 
-def _verdict(effect: Effect, values: Sequence[Value], data: DataSummary | None) -> str:
-    x, y = excerpt(effect.treatment), excerpt(effect.outcome)
+def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
+    x, y, data = excerpt(effect.treatment), excerpt(effect.outcome), result.data
     if data is None or effect.status is Status.NO_EFFECT or math.isnan(effect.lower):
-        return _WITHOUT_NUMBERS[effect.status].format(x=x, y=y)
+        return _for_method(_WITHOUT_NUMBERS[effect.status].format(x=x, y=y), result)
     low, high = number(effect.lower), number(effect.upper)
     amount = f"an estimated {low}" if low == high else f"an estimated {low} to {high}"
     claim = f"{_step(effect.treatment, data)} changes {_response(effect.outcome, data, amount)}."
+    return conditional(claim, result, effect, values)
+
+
+def conditional(claim: str, result: Result, effect: Effect, values: Sequence[Value]) -> str:
+    """A claim about a pair's bounds, as a sentence led by the condition on which they hold."""
     if condition := _CONDITIONS.get(effect.status):
         if effect.status is Status.SAMPLED and _fills_in(values):
             condition += f", and {_CONDITIONS[Status.APPROXIMATE].lower()}"
-        return f"{condition}, {claim}"
-    return _capital(claim)
+        claim = f"{condition}, {claim}"
+    return _for_method(_capital(claim), result)
+
+
+def _for_method(sentence: str, result: Result) -> str:
+    if result.member == "DAG":
+        return f"If there are no hidden causes (IDA), {sentence[0].lower()}{sentence[1:]}"
+    return sentence
 
 
 def _in_deviations(name: str, data: DataSummary) -> bool:
@@ -153,9 +163,10 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
         return " ".join([*sentences, f"With data, the bounds will assume {assumed}."])
     error = "Sampling error is not included."
     if effect.ci_lower is not None and effect.ci_upper is not None:
-        error = (
-            f"The confidence interval is {number(effect.ci_lower)} to {number(effect.ci_upper)}."
-        )
+        span = f"{number(effect.ci_lower)} to {number(effect.ci_upper)}"
+        error = f"On those terms, the {level(result)} confidence interval is {span}."
+        if math.isnan(effect.ci_lower):
+            error = "There are too few distinct rows for a confidence interval."
     return " ".join([*sentences, f"This assumes {assumed}.", error])
 
 
@@ -203,7 +214,7 @@ def status_note(status: Status, member: str) -> str:
     if status is Status.APPROXIMATE:
         return f"no adjustment set exists in some MAG; the bounds assume that {CANONICAL}"
     if status is Status.SAMPLED:
-        return f"{status.meaning}; any that no adjustment set identifies is also approximate"
+        return f"{status.meaning}; unidentified values are approximate or, under LV-IDA, left out"
     return status.meaning
 
 
@@ -224,7 +235,7 @@ def caveats(result: Result) -> tuple[str, ...]:
     if result.data is not None and len(result.table):
         error = ", and leave out sampling error" if result.table.ci_lower is None else ""
         found.append(f"All bounds assume a correct graph and linear relations{error}.")
-    return (*found, *result.notes)
+    return (*found, *interval_notes(result), *relearning_notes(result), *result.notes)
 
 
 def series(parts: Sequence[str]) -> str:

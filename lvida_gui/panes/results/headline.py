@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+
 from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -24,7 +27,7 @@ from lvida_gui.plots.symbols import status_icon
 from lvida_gui.theme import theme
 from lvida_gui.widgets import label, plain_tip, set_role
 
-_LINES = 8
+_USUAL_LETTERS, _MOST_LINES = 430, 9
 _ARROW_WIDTH = 34
 
 
@@ -84,14 +87,13 @@ class Chooser(QWidget):
 
 
 class Headline(QScrollArea):
-    """Its height is fixed, so that the rows below do not move under the pointer."""
+    """Its height depends on its width alone, so the rows below never move under the pointer."""
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setFixedHeight(round(self.fontMetrics().lineSpacing() * _LINES) + 12)
         self.finding = Finding("", "", "")
         self._showing: Showing | None = None
         self._status = Status.NO_EFFECT
@@ -127,6 +129,12 @@ class Headline(QScrollArea):
         note = status_note(status, showing.result.member)
         self._symbol.setToolTip(plain_tip(f"{status.capitalize()}: {note}."))
         self._draw_symbol()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        metrics = self.fontMetrics()
+        needed = _USUAL_LETTERS * metrics.averageCharWidth() / max(self.width(), 1)
+        self.setFixedHeight(metrics.lineSpacing() * min(math.ceil(needed) + 2, _MOST_LINES) + 12)
 
     def _draw_symbol(self) -> None:
         self._symbol.setPixmap(status_icon(self._status, theme.colors).pixmap(16, 16))

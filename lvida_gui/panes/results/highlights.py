@@ -39,11 +39,14 @@ def of_pair(values: Sequence[Value], member: str) -> Highlight:
     else:
         caption = f"Paths {between} that are causal in some {member}."
     adjusted = next(iter(sets)) if len(sets) == 1 else ()
+    # What one MAG adjusts for can be a mediator in another, and must not be shown as both.
+    if mediated := any(child in adjusted for _, child in edges):
+        adjusted = ()
     if adjusted:
         partly = any(value.case is Case.UNIDENTIFIED for value in causal)
         caption += f" {'Some MAGs adjust' if partly else 'Adjust'} for {listing(adjusted, 4)}."
-    elif len(sets) > 1:
-        caption += f" The adjustment set differs among {member}s: see Values."
+    elif mediated or len(sets) > 1:
+        caption += f" The adjustment differs among {member}s: see Values."
     return Highlight(None, (x, y), tuple(sorted(edges)), adjusted, x, y, caption)
 
 

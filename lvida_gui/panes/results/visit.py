@@ -42,5 +42,5 @@ def visit(
     else:
         mag = listed
     alone = replace(study, drawing=replace(study.drawing, graph=mag))
-    result = alone.estimate(progress, treatments=[treatment], outcomes=[outcome])
+    result = alone.bounds(progress, treatments=[treatment], outcomes=[outcome])
     return Visit(mag, result.values(treatment, outcome)[0], all(fit.converged for fit in result.em))

@@ -12,10 +12,10 @@ from lvida.files.results.sheets import (
     STATUSES,
     Cell,
     Sheet,
+    constants,
     labelled,
     pair_columns,
     pair_lines,
-    rows_used,
 )
 from lvida.progress import Progress, silent
 
@@ -56,12 +56,13 @@ def sheet_lines(sheet: Sheet, separator: str, decimal: str = ".") -> Iterator[st
 
 def every_pair(result: Result, separator: str, progress: Progress = silent) -> Iterator[str]:
     """The lines of `pairs_sheet` for all requested pairs, without building their table."""
-    last = labelled(result, ["rows_used"], [[rows_used(result)]])
+    same = constants(result)
+    last = labelled(result, list(same), [list(same.values())])
     headings, end = (separator + line for line in sheet_lines(last, separator))
 
     def tails(table: Table) -> list[str]:
         columns = []
-        for name, column in list(pair_columns(table).items())[2:]:
+        for name, column in list(pair_columns(result, table).items())[2:]:
             words = {"status": STATUSES, "exact_shares": _FLAGS}.get(name)
             cells = column.tolist()
             columns.append([words[cell] for cell in cells] if words else _numbers(cells))
@@ -70,5 +71,5 @@ def every_pair(result: Result, separator: str, progress: Progress = silent) -> I
     def field(name: str) -> str:
         return text_field(name) + separator
 
-    yield separator.join(pair_columns(result.table)) + headings
+    yield separator.join(pair_columns(result, result.table)) + headings
     yield from pair_lines(result, field, field, tails, progress)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvida.effects.multiset import Value
+from lvida.effects.resampling_notes import interval_notes
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import counted, interval, number, percents
 from lvida.effects.status import Status
@@ -75,7 +77,7 @@ def status_notes(result: Result, table: Table) -> list[str]:
 
 def footnotes(result: Result, table: Table) -> list[str]:
     """The meaning of the statuses and shares of these rows."""
-    return [*status_notes(result, table), share_note(table, result.member)]
+    return [*status_notes(result, table), share_note(table, result.member), *interval_notes(result)]
 
 
 def pairs_display(result: Result, table: Table, progress: Progress = silent) -> Display:
@@ -89,18 +91,23 @@ def pairs_display(result: Result, table: Table, progress: Progress = silent) -> 
 def matrix_cell(effect: Effect | None) -> str:
     if effect is None:
         return ""
-    return f"{interval(effect.lower, effect.upper)} {LETTERS.get(effect.status, '')}".rstrip()
+    text = interval(effect.lower, effect.upper)
+    if effect.ci_lower is not None and effect.ci_upper is not None and effect.ci_lower < effect.ci_upper:
+        text += f" ({number(effect.ci_lower)}, {number(effect.ci_upper)})"
+    return f"{text} {LETTERS.get(effect.status, '')}".rstrip()
 
 
 def matrix_key(result: Result) -> str:
     letters = [f"{LETTERS[s]} = {s}" for s in present(result.table) if s in LETTERS]
-    return "; ".join(["Each cell bounds the effect of its row on its column", *letters]) + "."
+    lead = "Each cell bounds the effect of its row on its column"
+    lead += ", with the CI in parentheses" * bool(result.intervals)
+    return "; ".join([lead, *letters]) + "."
 
 
 def matrix_display(result: Result, progress: Progress = silent) -> Display:
     rows = [[name, *map(matrix_cell, row)] for name, row in matrix_rows(result, progress)]
     columns = range(1, len(result.outcomes) + 1)
-    notes = [matrix_key(result), *status_notes(result, result.table)]
+    notes = [matrix_key(result), *status_notes(result, result.table), *interval_notes(result)]
     return Display(["Treatment", *result.outcomes], rows, columns, notes)
 
 
@@ -109,11 +116,20 @@ def multiset_display(result: Result, table: Table, progress: Progress = silent) 
     for effect, values in multisets(result, table, progress):
         shares = percents([value.share for value in values], effect.exact_shares)
         rows += [
-            (effect.treatment, effect.outcome, effect.status, number(v.estimate), share, explain(v))
+            (*effect[:2], effect.status, number(v.estimate), *error_cells(v), share, explain(v))
             for v, share in zip(values, shares, strict=True)
         ]
-    header = "Treatment", "Outcome", "Status", "Value", "Share", "How it is obtained"
-    return Display(header, rows, (3, 4), footnotes(result, table))
+    errors = ("SE", "CI") * bool(result.intervals)
+    header = "Treatment", "Outcome", "Status", "Value", *errors, "Share", "How it is obtained"
+    return Display(header, rows, range(3, len(header) - 1), footnotes(result, table))
+
+
+def error_cells(value: Value) -> tuple[str, ...]:
+    """A value's standard error and interval, if there was a bootstrap."""
+    if value.ci_lower is None or value.ci_upper is None:
+        return ()
+    error = "" if value.standard_error is None else number(value.standard_error)
+    return error, interval(value.ci_lower, value.ci_upper)
 
 
 def display(result: Result, shape: Shape, progress: Progress = silent) -> Display:

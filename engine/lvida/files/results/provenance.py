@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from lvida.data.names import excerpt
 from lvida.effects.options import Fit
 from lvida.effects.result import Result
 from lvida.effects.rounding import counted, magnitude
@@ -22,7 +23,7 @@ def data_facts(data: DataSummary | None) -> Iterator[Fact]:
         yield "Data", "None. The graph alone gives statuses and adjustment sets."
         return
     if data.source:
-        yield "Data", data.source
+        yield "Data", excerpt(data.source, 300)
     used = "Not known" if data.rows_used is None else f"{data.rows_used:,}"
     yield "Rows used", used + (f" of {data.rows_read:,} read" if data.rows_read else "")
     yield "Units", "Standard deviations" if data.standardized else "Those of each variable"
@@ -58,7 +59,9 @@ def graph_facts(result: Result) -> Iterator[Fact]:
 
 
 def setting_facts(result: Result) -> Iterator[Fact]:
-    unused = () if result.options.fit is Fit.EM else ("restarts", "iterations")
+    unused: tuple[str, ...] = () if result.options.fit is Fit.EM else ("restarts", "iterations")
+    unused += ("bootstrap", "confidence") * (not result.intervals)
+    unused += ("relearn",) * (not result.relearning)
     for name, value in asdict(result.options).items():
         if isinstance(value, bool):
             value = "yes" if value else "no"

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from lvida.effects.result import Result
@@ -14,7 +15,8 @@ from lvida.effects.table import Table
 from lvida.effects.wording import SHARES, caveats, overview, status_note
 from lvida.files.results.em import em_sheet
 from lvida.files.results.provenance import PROGRAM
-from lvida.files.results.sheets import STATUSES, multisets, pair_columns, pair_lines
+from lvida.files.results.relearned import edges_sheet
+from lvida.files.results.sheets import STATUSES, multisets, pair_columns, pair_lines, value_errors
 from lvida.graph.graph import Edge
 from lvida.progress import Progress, part, silent
 from lvida.version import __version__
@@ -24,8 +26,8 @@ FORMAT = 1
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-def _finite(value: float) -> float | None:
-    return value if math.isfinite(value) else None
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
 
 
 def _edge(edge: Edge | None) -> dict[str, str] | None:
@@ -64,8 +66,20 @@ def _heading(result: Result) -> dict[str, Any]:
     }
 
 
-def _tails(table: Table) -> list[str]:
-    columns = {name: column.tolist() for name, column in list(pair_columns(table).items())[2:]}
+def _resampling(result: Result) -> Iterator[tuple[str, dict[str, Any]]]:
+    if intervals := result.intervals:
+        how = {"resamples": intervals.resamples, "drawn": intervals.drawn}
+        yield "bootstrap", {**how, "singular": intervals.failed}
+    if found := result.relearning:
+        names = "resamples", "search", "singular", "repaired", "cut_short"
+        header, rows = edges_sheet(result)
+        edges = [dict(zip(header, row, strict=True)) for row in rows]
+        yield "relearning", {**{name: getattr(found, name) for name in names}, "edges": edges}
+
+
+def _tails(result: Result, table: Table) -> list[str]:
+    arrays = list(pair_columns(result, table).items())[2:]
+    columns = {name: column.tolist() for name, column in arrays}
     for name, cells in columns.items():
         if name == "status":
             columns[name] = [STATUSES[code] for code in cells]
@@ -88,6 +102,7 @@ def _values(result: Result, progress: Progress) -> Iterator[str]:
                 "adjustment_set": value.adjustment,
                 "reason": value.reason or None,
                 "invisible_edges": sorted(map(str, value.invisible)),
+                **{name: _finite(getattr(value, name)) for name in value_errors(result)},
             }
             yield f",\n  {_encode(entry)}"
 
@@ -102,13 +117,13 @@ def _array(key: str, pieces: Iterable[str]) -> Iterator[str]:
 
 def json_lines(result: Result, progress: Progress = silent) -> Iterator[str]:
     yield "{\n"
-    for key, value in _heading(result).items():
+    for key, value in (*_heading(result).items(), *_resampling(result)):
         yield f' "{key}": {_encode(value)},\n'
     pairs = pair_lines(
         result,
         lambda name: f',\n  {{"treatment": {_encode(name)}, ',
         lambda name: f'"outcome": {_encode(name)}, ',
-        _tails,
+        partial(_tails, result),
         part(progress, "Writing the effects", 0, 0.3),
     )
     yield from _array("effects", pairs)

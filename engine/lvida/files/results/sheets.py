@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from enum import StrEnum
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from lvida.effects.multiset import Value
 from lvida.effects.result import Effect, Result
 from lvida.effects.status import Status
 from lvida.effects.table import Table
+from lvida.effects.uncertainty import RELEARNED
 from lvida.effects.wording import invisible_edges
 from lvida.progress import Progress, silent
 
@@ -40,11 +42,11 @@ class Sheet(NamedTuple):
     rows: Iterable[Sequence[Cell]]
 
 
-def pair_columns(table: Table) -> dict[str, NDArray[Any]]:
+def pair_columns(result: Result, table: Table) -> dict[str, NDArray[Any]]:
     """The table's columns in the order of a file, where the intervals follow the shares."""
     columns = dict(table.columns())
     columns["exact_shares"] = columns.pop("exact_shares")
-    return columns
+    return columns | result.relearned_columns(table)
 
 
 def chunks(table: Table, progress: Progress = silent) -> Iterator[Table]:
@@ -62,8 +64,10 @@ def effects(result: Result, table: Table, progress: Progress = silent) -> Iterat
             yield Effect(names[x], names[y], lower, upper, STATUSES[status], *rest)
 
 
-def rows_used(result: Result) -> int | None:
-    return result.data.rows_used if result.data else None
+def constants(result: Result) -> dict[str, Cell]:
+    """The columns that are the same in every row of pairs."""
+    level = {"confidence": result.options.confidence} if result.intervals else {}
+    return {"rows_used": result.data.rows_used if result.data else None, **level}
 
 
 def labelled(result: Result, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Sheet:
@@ -75,9 +79,17 @@ def labelled(result: Result, header: Sequence[str], rows: Iterable[Sequence[Cell
 
 def pairs_sheet(result: Result, table: Table, progress: Progress = silent) -> Sheet:
     """A row for each row of `table`, which holds some of the result's pairs."""
-    fields, used = list(pair_columns(table)), rows_used(result)
-    rows = ([*(getattr(e, f) for f in fields), used] for e in effects(result, table, progress))
-    return labelled(result, [*fields, "rows_used"], rows)
+    fields, same = list(pair_columns(result, table.take(slice(0)))), constants(result)
+    own = [name for name in fields if name in Effect._fields]
+    pairs = zip(effects(result, table, progress), _relearned_rows(result, table), strict=False)
+    rows = ([*(getattr(e, name) for name in own), *more, *same.values()] for e, more in pairs)
+    return labelled(result, [*fields, *same], rows)
+
+
+def _relearned_rows(result: Result, table: Table) -> Iterator[Sequence[float]]:
+    """Each row's `Stability`; or, if the graph was not relearned, nothing for every row."""
+    columns = result.relearned_columns(table).values()
+    return zip(*(column.tolist() for column in columns), strict=True) if columns else repeat(())
 
 
 def by_treatment(result: Result, progress: Progress = silent) -> Iterator[tuple[str, list[int]]]:
@@ -106,6 +118,8 @@ def pair_lines(
 
     Most pairs have no effect, so their text is made once for each outcome and then shared.
     """
+    if result.relearning:  # which gives numbers of their own to those pairs too
+        result = replace(result, table=result.full_table())
     nowhere = np.zeros(1, dtype=np.intp)
     (no_effect,) = tails(result.table.take(slice(0)).spread(nowhere, nowhere, nowhere[:0]))
     labels = [label(name) for name in result.outcomes]
@@ -129,6 +143,8 @@ def matrix_rows(
     The pairs with no effect share one entry, which has no names.
     """
     zero = Effect("", "", 0.0, 0.0, Status.NO_EFFECT, 1.0, 0.0, 0.0, True)
+    if result.intervals:
+        zero = zero._replace(ci_lower=0.0, ci_upper=0.0, ci_failed=0)
     found = effects(result, result.table)
     for name, places in by_treatment(result, progress):
         row = [None if outcome == name else zero for outcome in result.outcomes]
@@ -138,14 +154,19 @@ def matrix_rows(
 
 
 def matrix_sheet(result: Result, progress: Progress = silent) -> Sheet:
-    """Three columns for each outcome, so that bounds stay numbers and keep their status."""
-    parts = "lower", "upper", "status"
+    """Several columns for each outcome, so that bounds stay numbers and keep their status."""
+    own = "lower", "upper", "status", *("ci_lower", "ci_upper") * bool(result.intervals)
+    parts = *own, *RELEARNED * bool(result.relearning)
+    more = _relearned_rows(result, result.full_table() if result.relearning else result.table)
     header = ["treatment", *(f"{name} {part}" for name in result.outcomes for part in parts)]
-    itself = math.nan, math.nan, None
+    itself = [None] * len(parts)
+
+    def cells(effect: Effect | None) -> Sequence[Cell]:
+        return [*(getattr(effect, name) for name in own), *next(more)] if effect else itself
 
     def rows() -> Iterator[list[Cell]]:
         for name, row in matrix_rows(result, progress):
-            yield [name, *(c for e in row for c in ((e.lower, e.upper, e.status) if e else itself))]
+            yield [name, *(cell for effect in row for cell in cells(effect))]
 
     return labelled(result, header, rows())
 
@@ -169,6 +190,7 @@ def multiset_sheet(result: Result, table: Table, progress: Progress = silent) ->
         "treatment outcome status estimate share exact_shares case adjustment_set reason "
         "invisible_edges"
     )
+    errors = value_errors(result)
     rows: Iterator[list[Cell]] = (
         [
             *(effect.treatment, effect.outcome, effect.status),
@@ -176,8 +198,14 @@ def multiset_sheet(result: Result, table: Table, progress: Progress = silent) ->
             None if value.adjustment is None else braced(value.adjustment),
             value.reason or None,
             braced(invisible_edges([value])) if value.invisible else None,
+            *(getattr(value, name) for name in errors),
         ]
         for effect, values in multisets(result, table, progress)
         for value in values
     )
-    return labelled(result, header.split(), rows)
+    return labelled(result, [*header.split(), *errors], rows)
+
+
+def value_errors(result: Result) -> tuple[str, ...]:
+    """The fields of each `Value` that a bootstrap has filled."""
+    return ("standard_error", "ci_lower", "ci_upper") if result.intervals else ()

@@ -14,11 +14,12 @@ from xlsxwriter.exceptions import FileCreateError
 
 from lvida.effects.result import Result
 from lvida.effects.rounding import ESTIMATED
-from lvida.effects.status import Status
+from lvida.effects.status import Case, Status
 from lvida.effects.wording import caveats, overview
 from lvida.files.results.display import footnotes, matrix_display, unlisted
 from lvida.files.results.em import em_sheet
 from lvida.files.results.provenance import facts
+from lvida.files.results.relearned import edges_sheet
 from lvida.files.results.sheets import Cell, Sheet, multiset_sheet, pairs_sheet
 from lvida.progress import Progress, part
 
@@ -26,6 +27,7 @@ EXCEL_ROWS = 1_048_576
 MOST_PAIRS = 20_000
 """Past this many pairs the workbook leaves out those with no effect, and the matrix."""
 
+_PROSE_WIDTH = 110
 _HEADER = {"bold": True, "bg_color": "#e9edf2", "bottom": 1}
 _STATUS_COLORS = {
     Status.NO_EFFECT: {"font_color": "#5a6575"},
@@ -48,19 +50,24 @@ def write_workbook(result: Result, path: Path, progress: Progress) -> None:
 def _fill(book: _Book, result: Result, progress: Progress) -> None:
     whole = len(result) <= MOST_PAIRS
     table = result.full_table() if whole else result.table
+    if result.relearning and not whole:
+        table = result.full_table()
+        table = table.take((table.status > 0) | (result.relearned_columns(table)["relearned_zero"] < 1))
     stage = "Writing the workbook"
     names = min(40, max([11, *map(len, result.graph.names)]) + 2)
     book.add("Effects", pairs_sheet(result, table, part(progress, stage, 0, 0.4)), [names] * 2)
-    notes = [*caveats(result), *footnotes(result, table)]
+    notes = list(dict.fromkeys([*caveats(result), *footnotes(result, table)]))
     if whole:
         matrix = matrix_display(result)
         rows = chain(matrix.rows, [[]], ([note] for note in matrix.notes))
-        widths = [names, *[max(names, 19)] * len(result.outcomes)]
+        widths = [names, *[max(names, 36 if result.intervals else 19)] * len(result.outcomes)]
         book.add("Matrix", Sheet(matrix.header, rows), widths, filters=False)
     else:
         notes += [*unlisted(result), "The matrix is left out at this size; CSV can hold it."]
     values = multiset_sheet(result, result.table, part(progress, stage, 0.4, 1))
     book.add("Multisets", values, [names, names, 13, 13, 11, 15, 13, 32, 60, 32])
+    if result.relearning:
+        book.add("Relearned edges", edges_sheet(result), [names] * 2)
     if result.em:
         book.add("EM", em_sheet(result), [])
     graph = result.graph
@@ -68,7 +75,7 @@ def _fill(book: _Book, result: Result, progress: Progress) -> None:
     alone = ([name] for name in graph.names if not graph.neighbours(name))
     book.add("Graph", Sheet(["from", "edge", "to"], chain(edges, alone)), [names, 8, names])
     about = [("Summary", overview(result)), *facts(result), *(("Note", note) for note in notes)]
-    book.add("About", Sheet(["item", "value"], about), [14, 110], filters=False, wrap=True)
+    book.add("About", Sheet(["item", "value"], about), [14, _PROSE_WIDTH], filters=False, wrap=True)
 
 
 class _Book:
@@ -94,12 +101,17 @@ class _Book:
         """Write a table, on as many sheets as its rows need."""
         rows = iter(sheet.rows)
         waiting = list(islice(rows, 1))
+        numeric = {
+            c for row in waiting for c, cell in enumerate(row) if isinstance(cell, float | int)
+        }
         for number in count(1):
             page = self.file.add_worksheet(title if number == 1 else f"{title} {number}")
             for column, name in enumerate(sheet.header):
-                width = widths[column] if column < len(widths) else max(13, len(name) + 4)
+                width = widths[column] if column < len(widths) else max(14, len(name) + 5)
                 page.set_column(column, column, width)
-                _write_text(page, 0, column, name, self._format(**_HEADER))
+                # The indent keeps a title clear of its filter's button.
+                side = {"align": "right", "indent": 2} if column in numeric else {}
+                _write_text(page, 0, column, name, self._format(**_HEADER, **side))
             page.freeze_panes(1, 1)
             page.repeat_rows(0)
             page.set_landscape()
@@ -116,20 +128,25 @@ class _Book:
     ) -> int:
         shares = {column for column, name in enumerate(fields) if name.startswith("share")}
         exact = fields.index("exact_shares") if shares else 0
-        plain = self._format(text_wrap=wrap, valign="top")
+        plain = self._format(text_wrap=True, valign="top") if wrap else self._format()
         row = 0
         for row, cells in enumerate(rows, 1):
+            if wrap:
+                page.set_row(row, 15 * min(1 + len(str(cells[-1])) // _PROSE_WIDTH, 25))
             for column, cell in enumerate(cells):
                 if isinstance(cell, Status):
-                    look = self._format(**_STATUS_COLORS.get(cell, _DOUBTFUL))
+                    look = self._format(**_STATUS_COLORS.get(cell, _DOUBTFUL), align="center")
                     page.write_string(row, column, cell.value, look)
                 elif isinstance(cell, str):
                     _write_text(page, row, column, cell, plain)
                 elif isinstance(cell, int):
                     page.write(row, column, cell)
                 elif cell is not None and math.isfinite(cell):
-                    share = column in shares
-                    code = _share_code(cell, bool(cells[exact])) if share else _number_code(cell)
+                    code = _number_code(cell)
+                    if column in shares:
+                        # A share within 1e-16 of the whole is stored as 1.
+                        partial = Case.ZERO in cells or sum(bool(cells[c]) for c in shares) > 1
+                        code = _share_code(cell, bool(cells[exact]), partial)
                     page.write_number(row, column, cell, self._format(num_format=code))
         return row
 
@@ -148,6 +165,7 @@ def _number_code(value: float) -> str:
     return "0.0000" if 0.01 <= abs(value) < 1e6 else "0.00E+00"
 
 
-def _share_code(share: float, exact: bool) -> str:
-    code = '"<0.1%"' if 0 < share < 0.001 else '">99.9%"' if 0.999 < share < 1 else "0.0%"
+def _share_code(share: float, exact: bool, partial: bool) -> str:
+    nearly_all = share > 0.999 and (partial or share < 1 - 1e-9)
+    code = '"<0.1%"' if 0 < share < 0.001 else '">99.9%"' if nearly_all else "0.0%"
     return code if exact else f'"{ESTIMATED}"{code}'

@@ -16,6 +16,7 @@ from lvida.files.results.em import em_sheet
 from lvida.files.results.markup import latex_table
 from lvida.files.results.provenance import facts
 from lvida.files.results.record import json_lines
+from lvida.files.results.relearned import edges_sheet, relearned_displays
 from lvida.files.results.sheets import Shape, Sheet, matrix_sheet, multiset_sheet
 from lvida.progress import Progress, silent
 
@@ -53,6 +54,11 @@ def write_em(result: Result, path: PathLike) -> None:
     write_sheet(em_sheet(result), path, result.graph.names)
 
 
+def write_edge_frequencies(result: Result, path: PathLike) -> None:
+    """Write how often the relearned graphs have each edge and mark, as CSV."""
+    write_sheet(edges_sheet(result), path, result.graph.names)
+
+
 def write_sheet(sheet: Sheet, path: PathLike, names: Iterable[str] = ()) -> None:
     """Write any table as CSV. `names` are the user's words in it."""
     write_lines(sheet_lines(sheet, ","), path, names)
@@ -62,7 +68,11 @@ def write_lines(lines: Iterable[str], path: PathLike, names: Iterable[str] = ())
     # Excel reads UTF-8 only after a byte-order mark, which plain names can do without.
     marked = Path(path).suffix.lower() in _SEPARATORS and not all(map(str.isascii, names))
     encoding = "utf-8-sig" if marked else "utf-8"
-    with replacing(path) as scratch, scratch.open("w", encoding=encoding, newline="") as file:
+    # A data file's name may hold bytes that are no text; JSON reads their escapes.
+    with (
+        replacing(path) as scratch,
+        scratch.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
+    ):
         file.writelines(lines)
 
 
@@ -72,7 +82,8 @@ def _lines(result: Result, suffix: str, shape: Shape, progress: Progress) -> Ite
     if suffix == ".tex":
         comments = [f"{label}: {text}" for label, text in facts(result)]
         comments += [*caveats(result), *(f"Edge: {edge}" for edge in result.graph.edges)]
-        return [latex_table(display(result, shape, progress), comments)]
+        more = (f"\n{latex_table(shown)}" for shown in relearned_displays(result))
+        return [latex_table(display(result, shape, progress), comments), *more]
     if shape is Shape.PAIRS:
         return every_pair(result, _SEPARATORS[suffix], progress)
     if shape is Shape.MATRIX:
