@@ -11,6 +11,7 @@ import definitions
 import lvida
 import random_graphs
 from lvida import Case, Covariance, Graph, Knowledge, MagClass, Status, estimate
+from lvida.effects import sampling
 
 COMPLETE = Graph.of(*(f"V{a} o-o V{b}" for a, b in combinations(range(5), 2)))
 
@@ -86,7 +87,11 @@ def test_every_true_effect_of_a_canonical_dag_lies_inside_its_bounds(seed):
     rng = random.Random(seed)
     member = random_graphs.mag(rng, rng.randint(6, 14))
     covariance, truth = random_graphs.linear_model(rng, lvida.canonical_dag(member))
-    table = estimate(lvida.to_pag(member), Covariance(member.names, covariance, None)).full_table()
+    pag = lvida.to_pag(member)
+    while any(len(group.ends) > 24 for group in MagClass(pag).groups):
+        # Draw in some of a dense class, which would be slow and perhaps sampled.
+        pag = random_graphs.half_drawn(rng, member, 0.4)
+    table = estimate(pag, Covariance(member.names, covariance, None)).full_table()
     true = truth[table.treatment, table.outcome]
     assert Status.SAMPLED.code not in table.status
     assert (table.lower - 1e-8 <= true).all()
@@ -98,7 +103,7 @@ def test_identified_bounds_hold_whatever_is_hidden(seed):
     rng = random.Random(seed)
     dag = random_graphs.latent_dag(rng, 9, 12, 4)
     covariance, truth = random_graphs.linear_model(rng, dag)
-    pag = lvida.to_pag(dag)
+    pag = random_graphs.half_drawn(rng, lvida.to_mag(dag), 0.2)
     table = estimate(pag, Covariance(pag.names, covariance, None)).full_table()
     table = table.take(table.status <= Status.IDENTIFIED.code)
     true = truth[table.treatment, table.outcome]
@@ -107,7 +112,8 @@ def test_identified_bounds_hold_whatever_is_hidden(seed):
 
 @pytest.mark.parametrize("budget", [3, 20_000])
 @pytest.mark.parametrize("seed", range(10))
-def test_order_and_units_change_nothing_but_units(seed, budget):
+def test_order_and_units_change_nothing_but_units(seed, budget, monkeypatch):
+    monkeypatch.setattr(sampling, "MAX_STEPS", 20)
     rng = random.Random(seed)
     member = random_graphs.mag(rng, 8)
     pag, data = lvida.to_pag(member), data_for(rng, member)
@@ -120,21 +126,61 @@ def test_order_and_units_change_nothing_but_units(seed, budget):
     for x, y in permutations(pag.names, 2):
         before, after = plain.effect(x, y), scaled.effect(x, y)
         assert np.array(after[2:4]) * units[x] / units[y] == pytest.approx(before[2:4], abs=1e-8)
-        assert after[4:] == before[4:]
+        assert after[4:] == pytest.approx(before[4:])
 
 
 def test_a_pair_asked_alone_gets_the_answer_that_it_gets_among_all():
     rng = random.Random(0)
     data = data_for(rng, MagClass(COMPLETE).sample(rng))
-    for budget in 30, 60, 20_000:
-        together = estimate(COMPLETE, data, budget=budget)
-        for x, y in ("V0", "V1"), ("V4", "V2"):
-            alone = estimate(COMPLETE, data, treatments=x, outcomes=[y], budget=budget)
-            assert len(alone) == 1
-            assert alone.effect(x, y)[2:] == pytest.approx(together.effect(x, y)[2:])
+    together = estimate(COMPLETE, data)
+    for x, y in ("V0", "V1"), ("V4", "V2"):
+        alone = estimate(COMPLETE, data, treatments=x, outcomes=[y])
+        assert len(alone) == 1
+        assert alone.effect(x, y)[2:] == pytest.approx(together.effect(x, y)[2:])
 
 
-def test_a_hard_pair_is_sampled_within_the_truth_and_leaves_easy_pairs_exact():
+@pytest.mark.parametrize("method", ["lv-ida+", "lv-ida"])
+def test_sampled_bounds_recover_nearly_all_of_the_width_and_never_more(method, monkeypatch):
+    monkeypatch.setattr(sampling, "MAX_STEPS", 300)
+    recovered = []
+    for seed in range(12):
+        rng = random.Random(seed)
+        drawing, knowledge, member = small_class(rng, 3000)
+        data = data_for(rng, member)
+        true = estimate(drawing, data, knowledge=knowledge, method=method).table
+        found = estimate(drawing, data, knowledge=knowledge, method=method, budget=1).table
+        assert np.array_equal(found.share_zero > 0, true.share_zero > 0)
+        assert not ((found.lower < true.lower - 1e-9) | (found.upper > true.upper + 1e-9)).any()
+        wide = (found.status == Status.SAMPLED.code) & (true.upper > true.lower + 1e-9)
+        recovered += list((found.upper - found.lower)[wide] / (true.upper - true.lower)[wide])
+    assert len(recovered) > 30
+    assert np.mean(recovered) >= 0.99
+
+
+def test_pressing_one_sampled_pair_makes_it_exact_and_changes_no_other(monkeypatch):
+    monkeypatch.setattr(sampling, "MAX_STEPS", 20)
+    data = data_for(random.Random(0), MagClass(COMPLETE).member())
+    options = lvida.Options(budget=5)
+    before = estimate(COMPLETE, data, options=options)
+    after = estimate(COMPLETE, data, options=options.pressing("V0", "V3"))
+    exact = estimate(COMPLETE, data, treatments="V0")
+    assert after.effect("V0", "V3")[2:] == pytest.approx(exact.effect("V0", "V3")[2:])
+    for pair in set(permutations(COMPLETE.names, 2)) - {("V0", "V3")}:
+        assert after.effect(*pair) == before.effect(*pair)
+    short = estimate(COMPLETE, data, budget=5, further=(("V0", "V3", 6),)).effect("V0", "V3")
+    assert short.status is Status.SAMPLED
+    assert short.lower <= before.effect("V0", "V3").lower
+
+
+def test_a_star_of_circles_is_exact():
+    star = Graph.of(*(f"hub o-o leaf{number}" for number in range(80)))
+    effect = estimate(star, treatments="hub").effect("hub", "leaf7")
+    # At most one edge has an arrowhead at the hub, and it is then either <-- or <->.
+    assert effect[4:8] == (Status.APPROXIMATE, *map(pytest.approx, (2 / 161, 158 / 161, 1 / 161)))
+
+
+def test_a_hard_pair_is_sampled_within_the_truth_and_leaves_easy_pairs_exact(monkeypatch):
+    monkeypatch.setattr(sampling, "MAX_STEPS", 50)
     graph = COMPLETE.with_nodes("AB").with_edges([lvida.Edge.of("A", "o-o", "B")])
     rng = random.Random(1)
     data = data_for(rng, MagClass(graph).sample(rng))

@@ -102,7 +102,7 @@ class Climber:
     def _climb(
         self, treatment: int, outcome: int, sign: int, steps: int, tick: Callable[[], None]
     ) -> None:
-        """Anneal toward the least (-1) or greatest (+1) effect, and stop on the best member seen."""
+        """Anneal toward the least (-1) or greatest (+1) effect, and stop on the best member."""
         walker, rng = self._walker, self._rng
         found = self._values(treatment, 1 << outcome)
         height = best = _height(found[outcome], sign)

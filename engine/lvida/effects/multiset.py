@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
 from lvida.effects.adjustment import invisible_starts, obstacles
 from lvida.effects.plan import Plan
-from lvida.effects.status import Case
+from lvida.effects.status import ADJUSTED, UNIDENTIFIED, Case
 from lvida.effects.uncertainty import Intervals
 from lvida.equivalence.circles import Circles
 from lvida.gaussian.sample import Floats
@@ -78,33 +79,27 @@ def distinct_values(
         anywhere = plan.circles, plan.circles.base_tails, graph.names
         zero = Value(treatment, outcome, Case.ZERO, 0.0, 1.0, None, None, anywhere)
         return (replace(zero, ci_lower=0.0, ci_upper=0.0) if intervals else zero,)
-    total = float(plan.share[entries.start : entries.stop].sum())
-    values = []
-    for entry in entries:
-        case = tuple(Case)[plan.case[entry]]
-        adjustment = None
-        if case is Case.ADJUSTED:
-            given = plan.pag.named(plan.adjustments[plan.formula[entry]])
-            adjustment = graph.named(graph.mask(given))
-        estimate, share = float(estimates[entry]), float(plan.share[entry]) / total
+    run = slice(entries.start, entries.stop)
+    ranks = np.nan_to_num(estimates[run], nan=np.inf)
+    order = np.lexsort((ranks, plan.case[run]))
+    ranks, unidentified = ranks[order], plan.case[run][order] == UNIDENTIFIED
+    # Different sums of paths can be one number, since the fit obeys the graph's independences.
+    repeats = unidentified[:-1] & np.isclose(ranks[1:], ranks[:-1], rtol=1e-10, atol=0)
+    firsts = np.flatnonzero(np.concatenate([[True], ~repeats]))
+    shares = np.add.reduceat(plan.share[run][order], firsts)
+    ascending = np.argsort(ranks[firsts], kind="stable")
+    kept, shares = order[firsts][ascending] + entries.start, shares[ascending] / shares.sum()
+    cases, values = tuple(Case), []
+    for entry, code, estimate, share in zip(
+        *(column.tolist() for column in (kept, plan.case[kept], estimates[kept], shares)),
+        strict=True,
+    ):
+        given = None
+        if code == ADJUSTED:
+            given = graph.named(graph.mask(plan.pag.named(plan.adjustments[plan.formula[entry]])))
         witness = plan.circles, plan.witness[entry], graph.names
         errors = intervals.of_entry(entry) if intervals else ()
         values.append(
-            Value(treatment, outcome, case, estimate, share, adjustment, entry, witness, *errors)
+            Value(treatment, outcome, cases[code], estimate, share, given, entry, witness, *errors)
         )
-    values.sort(key=lambda value: (value.case, _rank(value)))
-    merged = values[:1]
-    for value in values[1:]:
-        # Different sums of paths can be one number, since the fit obeys the graph's independences.
-        last = merged[-1]
-        if value.case is last.case is Case.UNIDENTIFIED and math.isclose(
-            _rank(value), _rank(last), rel_tol=1e-10
-        ):
-            merged[-1] = replace(last, share=min(1.0, last.share + value.share))
-        else:
-            merged.append(value)
-    return tuple(sorted(merged, key=_rank))
-
-
-def _rank(value: Value) -> float:
-    return math.inf if math.isnan(value.estimate) else value.estimate
+    return tuple(values)

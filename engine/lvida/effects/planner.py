@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import random
+import math
 from collections.abc import Sequence
 
 from lvida.effects.options import Options
@@ -15,9 +15,9 @@ from lvida.progress import Progress, part
 
 FIRST_TRY = 64
 ASSURED_PART = 40
-"""A pair that needs no more than this part of the budget is exact whatever the others need."""
-POOL_BUDGETS = 6
-"""The pairs that need more share this many budgets between them."""
+"""A pair that seems to need only this part of the budget gets it, whatever the rest took."""
+POOL_BUDGETS = 10
+"""The hard pairs share this many budgets between them, the least hard first."""
 
 
 def make_plan(
@@ -47,7 +47,7 @@ def make_plan(
             if cause in mags.graph and effect in mags.graph:
                 treatment, outcome = mags.graph.index(cause), 1 << mags.graph.index(effect)
                 if builder.sampled[treatment] & outcome:
-                    if planner.within_reach(treatment, outcome, budget):
+                    if planner.search.forecast(treatment, outcome, 2 * budget, progress):
                         planner.settle(treatment, outcome, budget, progress)
                     sampler.press(treatment, builder.sampled[treatment] & outcome, budget)
     return builder.build()
@@ -60,10 +60,19 @@ class _Planner:
         self.builder, self.search = PlanBuilder(mags), ScenarioSearch(mags)
         self._walker = mags.walker()
 
-    def settle(self, treatment: int, outcomes: int, budget: int, progress: Progress) -> int:
+    def settle(
+        self,
+        treatment: int,
+        outcomes: int,
+        budget: int,
+        progress: Progress,
+        total: float = math.inf,
+    ) -> float:
         """Record the outcomes that fit the budget, and return the work that it took."""
         builder, walker = self.builder, self._walker
-        scenarios, unfinished, forks = self.search.explore(treatment, outcomes, budget, progress)
+        scenarios, unfinished, work = self.search.explore(
+            treatment, outcomes, budget, total, progress
+        )
         builder.restart(treatment, outcomes ^ unfinished)
         for number, (affected, tails, share, exact) in enumerate(scenarios, 1):
             walker.jump(tails)
@@ -72,12 +81,7 @@ class _Planner:
                 builder.estimated[treatment] |= affected
             if not number & 63:
                 progress(STAGE, 1.0)
-        return forks
-
-    def within_reach(self, treatment: int, outcomes: int, budget: int) -> dict[int, int]:
-        """The forecast work of each outcome that has a chance of fitting the budget."""
-        sizes = self.search.forecast(treatment, outcomes, budget, random.Random(treatment))
-        return {outcome: size for outcome, size in sizes.items() if size <= 2 * budget}
+        return work
 
     def settle_hard(self, budget: int, progress: Progress) -> None:
         stage = "Finding scenarios of hard pairs"
@@ -85,15 +89,18 @@ class _Planner:
         jobs: dict[tuple[int, int], int] = {}
         for treatment, outcomes in enumerate(self.builder.sampled):
             if outcomes:
-                progress(stage, 0.0)
-                for outcome, size in self.within_reach(treatment, outcomes, budget).items():
+                report = part(progress, stage, 0.0, 0.0)
+                for outcome, size in self.search.forecast(
+                    treatment, outcomes, budget, report
+                ).items():
                     # Outcomes of like size often share their forks, so they go together.
-                    key = 4 ** (max(size, assured).bit_length() // 2), treatment
+                    key = 4 ** (max(int(size), assured).bit_length() // 2), treatment
                     jobs[key] = jobs.get(key, 0) | 1 << outcome
-        pool = POOL_BUDGETS * budget
+        pool: float = POOL_BUDGETS * budget
         for done, ((size, treatment), outcomes) in enumerate(sorted(jobs.items())):
             report = part(progress, stage, done / len(jobs), (done + 1) / len(jobs))
-            allowed = max(assured, min(budget, pool))
-            if size <= 4 * allowed:
-                forks = self.settle(treatment, outcomes, allowed, report)
-                pool -= max(0, forks - assured)
+            if pool > size:
+                pool -= self.settle(treatment, outcomes, budget, report, pool)
+                outcomes &= self.builder.sampled[treatment] if pool < 0 else 0
+            if outcomes and size <= 2 * assured:
+                self.settle(treatment, outcomes, assured, report)

@@ -13,16 +13,19 @@ decide whether an edge out of X is visible.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from lvida.equivalence.clauses import End
 from lvida.equivalence.mag_class import MagClass
-from lvida.graph.bits import lowest, mask, members
+from lvida.graph.bits import lowest, members
+from lvida.graph.marks import MarkView
 from lvida.graph.reach import Reach
 
 Question = tuple[End, int]
 """An open mark, and the outcomes that it can matter to."""
+_View = tuple[MarkView, Sequence[int], Sequence[int]]
+"""Marks, and those of them that are open, at each node and at the far ends of its edges."""
 
 
 class Cursor:
@@ -38,8 +41,8 @@ class Cursor:
         self._far_open = [mags.marks.far_circles(node) for node in nodes]
         self._reach = Reach(mags.marks)
         self._possible: dict[tuple[int, int], int] = {}
-        self._marks = mags.marks
-        self._exposed: dict[int, int] = {}
+        self._start: _View = mags.marks, self._open[:], self._far_open[:]
+        self._ever: dict[End, bool] = {}
 
     def show(self, tails: int, decided: int) -> None:
         """Become the member with these tails, and count exactly these circles as decided."""
@@ -66,12 +69,7 @@ class Cursor:
     def questions(self, treatment: int, outcomes: int) -> Iterator[Question]:
         """The open marks that bear on these outcomes, in an order that does not depend on them."""
         if undecided := self._open[treatment]:
-            own = [
-                ((treatment, other), self.descendants(other, 1 << treatment))
-                for other in members(undecided)
-            ]
-            # Asking the widest first keeps the outcomes together for longest.
-            yield from sorted(own, key=lambda question: -question[1].bit_count())
+            yield from self._at_treatment(treatment)
         children = [
             (child, affected)
             for child in members(self._mag.tails[treatment] & ~undecided)
@@ -90,6 +88,24 @@ class Cursor:
                 unsure.append((answer, affected))
         for end, affected in unsure:
             yield end, affected & ~unidentified
+
+    def _at_treatment(self, treatment: int) -> Iterator[Question]:
+        mag, undecided, source = self._mag, self._open[treatment], 1 << treatment
+        # An arrowhead at the treatment makes its edges to that neighbour's strangers visible.
+        unproven = mag.tails[treatment] | undecided
+        for other in members(mag.arrows[treatment] & ~undecided):
+            unproven &= mag.adjacent[other]
+        own = []
+        for other in members(undecided):
+            affected = self.descendants(other, source)
+            if children := unproven & mag.strangers(other):
+                for child in members(children):
+                    affected |= self.descendants(child, source)
+                yield (treatment, other), affected
+            else:
+                own.append(((treatment, other), affected))
+        # Asking the widest first keeps the outcomes together for longest.
+        yield from sorted(own, key=lambda question: -question[1].bit_count())
 
     def _discriminated(self, treatment: int, child: int) -> int:
         """The neighbours of a child whose open mark toward it is asked for by the second rule."""
@@ -110,36 +126,41 @@ class Cursor:
         return into & self._far_open[child]
 
     def _visibility(self, treatment: int, child: int) -> bool | End:
-        """Whether an edge is visible however the open marks fall, or a mark to decide first."""
-        mag, open_, far_open = self._mag, self._open, self._far_open
-        strangers = mag.strangers(child)
-        if mag.arrows[treatment] & strangers & ~open_[treatment]:
+        """Whether an edge is visible however the open marks fall, or a mark to decide first.
+
+        The marks at the treatment that could show it have been asked about already.
+        """
+        open_, strangers = self._open, self._mag.strangers(child)
+        if self._mag.arrows[treatment] & strangers & ~open_[treatment]:
             return True
-        if open_[treatment] & strangers:
-            return treatment, lowest(open_[treatment] & strangers)
-        left = (mag.far_tails[child] | far_open[child]) & ~(1 << treatment)
-        if not left & self._exposed_at(child):
+        if (treatment, child) not in self._ever:
+            self._ever[treatment, child] = bool(self._witness(self._start, treatment, child))
+        now = self._mag, open_, self._far_open
+        path = self._ever[treatment, child] and self._witness(now, treatment, child)
+        if not path:
             return False
+        needed = [end for a, b in pairwise(path[:-1]) for end in ((a, b), (b, a), (b, child))]
+        needed.append((path[-2], path[-1]))
+        return next(((a, b) for a, b in needed if open_[a] >> b & 1), True)
+
+    def _witness(self, view: _View, treatment: int, child: int) -> list[int]:
+        """A path of two or more edges that could still show an edge to be visible, if any."""
+        mag, open_, far_open = view
+        adjacent, shown = mag.adjacent, self._start[0].arrows
+        parents = (mag.far_tails[child] | far_open[child]) & ~(1 << treatment)
+        taken: dict[int, int] = {}
         paths = [[treatment]]
         for path in paths:
             node = path[-1]
-            into = mag.arrows[node] | open_[node]
-            if into & strangers:
-                last = lowest(into & strangers & ~open_[node] or into & strangers)
-                needed = [end for a, b in pairwise(path) for end in ((a, b), (b, a), (b, child))]
-                return next(((a, b) for a, b in (*needed, (node, last)) if open_[a] >> b & 1), True)
-            onward = into & (mag.far_arrows[node] | far_open[node]) & left
-            left ^= onward
+            into = (mag.arrows[node] | open_[node]) & ~taken.get(node, 0)
+            if node != treatment:
+                # An unshielded collider is in every member or in none.
+                before = path[-2]
+                into &= adjacent[before] | (shown[node] if shown[node] >> before & 1 else 0)
+                into &= ~(1 << before)
+                if strangers := into & ~adjacent[child] & ~(1 << child):
+                    return [*path, lowest(strangers & ~open_[node] or strangers)]
+            onward = into & (mag.far_arrows[node] | far_open[node]) & parents
+            taken[node] = taken.get(node, 0) | onward
             paths += [[*path, spouse] for spouse in members(onward)]
-        return False
-
-    def _exposed_at(self, child: int) -> int:
-        """The neighbours at which, in some MAG, a node not adjacent to `child` has an arrowhead."""
-        if child not in self._exposed:
-            marks, strangers = self._marks, self._marks.strangers(child)
-            self._exposed[child] = mask(
-                node
-                for node in members(marks.adjacent[child])
-                if marks.adjacent[node] & ~marks.tails[node] & strangers
-            )
-        return self._exposed[child]
+        return []

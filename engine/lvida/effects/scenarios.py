@@ -20,7 +20,7 @@ from lvida.graph.bits import mask, members
 from lvida.progress import Progress
 
 STAGE = "Finding scenarios"
-_PROBES = 10
+_POPULATION = 5
 
 
 class Scenario(NamedTuple):
@@ -37,7 +37,8 @@ class Exploration(NamedTuple):
     scenarios: list[Scenario]
     unfinished: int
     """The outcomes that went over budget. No scenario mentions them."""
-    forks: int
+    work: float
+    """The forks taken, where those in large groups of circles count for more."""
 
 
 # Plain tuples, since a hard class makes millions of them.
@@ -62,26 +63,29 @@ class ScenarioSearch:
         return self._cursor.descendants(treatment) ^ 1 << treatment
 
     def explore(
-        self, treatment: int, outcomes: int, budget: int, progress: Progress
+        self, treatment: int, outcomes: int, budget: int, total: float, progress: Progress
     ) -> Exploration:
-        """Search in full, giving up on each outcome that takes more than `budget` forks."""
+        """Search in full. Give up on an outcome past `budget` forks, on all past `total` work."""
         groups, censuses = self._mags.groups, self._mags.censuses
         found = []
         spent: Counter[int] = Counter()
         touched = set()
         stack = [(outcomes, self._root, 1.0, True)]
-        over = forks = 0
+        over, forks, work = 0, 0, 0.0
         while stack:
             settled, node, share, exact = stack.pop()
+            if work > total:
+                over |= settled
             settled &= ~over
             for mine, mark, group, sides in self._forks(treatment, node, settled):
                 settled ^= mine
                 spent[mine] += 1
                 forks += 1
+                work += 1 + groups[group].formula.size / 128
                 if not forks & 31:
                     progress(STAGE, forks / (forks + budget))
                 if forks > budget and not forks % (budget // 16 + 1):
-                    over = _overspent(spent, budget)
+                    over |= _overspent(spent, budget)
                 if len(sides) == 1:
                     stack.append((mine, sides[0], share, exact))
                     continue
@@ -96,34 +100,43 @@ class ScenarioSearch:
                 found.append(Scenario(settled, node[1], share, exact))
         for group in touched:
             censuses[group].forget()
-        if forks > budget and (over := _overspent(spent, budget)):
+        if forks > budget:
+            over |= _overspent(spent, budget)
+        if over:
             found = [s._replace(outcomes=s.outcomes & ~over) for s in found if s.outcomes & ~over]
-        return Exploration(found, over, forks)
+        return Exploration(found, over, work)
 
     def forecast(
-        self, treatment: int, outcomes: int, limit: int, rng: random.Random
-    ) -> dict[int, int]:
-        """Roughly how many forks each outcome needs, from random descents (Knuth 1975).
+        self, treatment: int, outcomes: int, limit: int, progress: Progress
+    ) -> dict[int, float]:
+        """Roughly how many forks each outcome needs, for those that need no more than `limit`.
 
-        A descent stops once it suggests far more than `limit`.
+        The search goes level by level, and a few random nodes stand in for the rest of each.
         """
-        too_deep = limit.bit_length() + 4
-        sizes: dict[int, list[int]] = {outcome: [] for outcome in members(outcomes)}
-        for probe in range(_PROBES):
-            stack = [(outcomes, self._root, 0)]
-            while stack:
-                ended, node, depth = stack.pop()
-                for mine, _, _, sides in self._forks(
-                    treatment, node, ended if depth < too_deep else 0
-                ):
-                    ended ^= mine
-                    stack.append((mine, rng.choice(sides), depth + len(sides) - 1))
-                for outcome in members(ended):
-                    sizes[outcome].append(1 << depth)
-                    if probe and min(sorted(sizes[outcome])[-2:]) >> too_deep:
-                        outcomes &= ~(1 << outcome)
-        # One freak descent must not condemn a pair, so the deepest is left out.
-        return {outcome: (sum(own) - max(own)) // (len(own) - 1) for outcome, own in sizes.items()}
+        rng = random.Random(treatment)
+        sizes = dict.fromkeys(members(outcomes), 0.0)
+        weights = dict.fromkeys(sizes, 1.0)
+        level = [(outcomes, self._root)]
+        while level:
+            progress(STAGE, 0.0)
+            rng.shuffle(level)
+            deeper: list[tuple[int, _Node]] = []
+            seen, forked = dict.fromkeys(sizes, 0), dict.fromkeys(sizes, 0)
+            for riders, node in level:
+                kept = 0
+                for outcome in members(riders & outcomes):
+                    seen[outcome] += 1
+                    kept |= (seen[outcome] <= _POPULATION) << outcome
+                for mine, _, _, sides in self._forks(treatment, node, kept):
+                    deeper += [(mine, side) for side in sides]
+                    for outcome in members(mine):
+                        forked[outcome] += 1
+            for outcome in members(outcomes):
+                weights[outcome] *= max(1, seen[outcome] / _POPULATION)
+                sizes[outcome] += weights[outcome] * forked[outcome]
+                outcomes ^= (sizes[outcome] > limit) << outcome
+            level = deeper
+        return {outcome: sizes[outcome] for outcome in members(outcomes)}
 
     def _forks(self, treatment: int, node: _Node, outcomes: int) -> Iterator[_Fork]:
         """Divide the outcomes by the first open mark that each needs."""
@@ -141,7 +154,7 @@ class ScenarioSearch:
                         return
 
     def _sides(self, node: _Node, end: End) -> tuple[int, int, list[_Node]]:
-        """The node with a tail at an open circle, then with an arrowhead, where each is possible."""
+        """The node with a tail at an open circle, then with an arrowhead, where possible."""
         states, member, decided = node
         mags = self._mags
         position = mags.circles.numbers[end]

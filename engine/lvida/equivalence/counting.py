@@ -123,7 +123,7 @@ class Counter:
 
 
 def estimate(
-    formula: Formula, population: int, rng: random.Random, progress: Progress
+    formula: Formula, population: int, rng: random.Random, progress: Progress, careful: bool = False
 ) -> tuple[int, list[int]]:
     """An unbiased estimate of the count, with the tails of roughly uniform solutions.
 
@@ -138,10 +138,13 @@ def estimate(
         grown = []
         for state in states:
             if formula.undecided(state) >> variable & 1:
-                branches = formula.branches(state, variable)
-                grown += [b for b in branches if b is not None and formula.solve(b) is not None]
+                sides = filter(None, formula.branches(state, variable))
+                grown += [side for side in sides if not careful or formula.solve(side) is not None]
             else:
                 grown.append(state)
+        if not grown:
+            # Propagation seldom lets a dead end through, so only now is it worth checking each.
+            return estimate(formula, population, rng, progress, careful=True)
         states = rng.sample(grown, min(len(grown), population))
         scale *= Fraction(len(grown), len(states))
     return round(scale * len(states)), [true & formula.real for true, _ in states]
