@@ -44,6 +44,10 @@ from lvida.methods.blanket import markov_blanket
 from lvida.methods.fitted import fitted_dag
 from lvida.methods.members import MagList
 from lvida.study import Study
+from lvida.trust.circles import CircleRanking, rank_circles
+from lvida.trust.confounding import Confounding, confounding
+from lvida.trust.interventions import CauseRanking, rank_causes
+from lvida.trust.pair_checks import PairChecks, check_pair
 from lvida.version import __version__
 
 __all__ = [
@@ -52,10 +56,13 @@ __all__ = [
     "Assessment",
     "Cancelled",
     "Case",
+    "CauseRanking",
     "Change",
     "Check",
+    "CircleRanking",
     "ClassSize",
     "Comparison",
+    "Confounding",
     "Covariance",
     "Dataset",
     "Drawing",
@@ -76,6 +83,7 @@ __all__ = [
     "Mark",
     "Method",
     "Options",
+    "PairChecks",
     "Preparation",
     "Problem",
     "Relation",
@@ -94,7 +102,9 @@ __all__ = [
     "assess",
     "canonical_dag",
     "check",
+    "check_pair",
     "compare",
+    "confounding",
     "drawing_from_networkx",
     "estimate",
     "explain",
@@ -108,6 +118,8 @@ __all__ = [
     "markov_blanket",
     "parse_data",
     "parse_drawing",
+    "rank_causes",
+    "rank_circles",
     "read_covariance",
     "read_data",
     "read_drawing",
