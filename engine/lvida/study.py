@@ -8,20 +8,25 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from lvida.api import estimate
-from lvida.data.dataset import Data
+from lvida.data.dataset import Covariance, Data
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
 from lvida.discovery.learn import Learned
 from lvida.discovery.settings import LearnSettings
-from lvida.effects.options import Options
+from lvida.effects.options import USUAL_BOOTSTRAP, Options
+from lvida.effects.plan import Plan
 from lvida.effects.result import Result
+from lvida.effects.uncertainty import Intervals, Relearning
 from lvida.equivalence.repair import Change
 from lvida.errors import InputError
-from lvida.gaussian.sample import Sample
+from lvida.gaussian.sample import Floats, Sample
 from lvida.graph.drawing import Drawing, Point
 from lvida.graph.graph import Edge, Graph
 from lvida.knowledge import Knowledge
 from lvida.progress import Progress, silent
+from lvida.trust.bootstrap import bootstrap
+from lvida.trust.relearning import relearn
+from lvida.trust.resampling import NO_SAMPLE_SIZE, require_resampling
 
 _T = TypeVar("_T")
 _prepared: WeakKeyDictionary[Data, tuple[object, Sample | str]] = WeakKeyDictionary()
@@ -34,7 +39,7 @@ class Study:
 
     drawing: Drawing = field(default_factory=Drawing)
     knowledge: Knowledge = field(default_factory=Knowledge)
-    options: Options = field(default_factory=Options)
+    options: Options = field(default_factory=lambda: Options(bootstrap=USUAL_BOOTSTRAP))
     data: Data | None = None
     preparation: Preparation = field(default_factory=Preparation)
     repairs: tuple[Change, ...] = ()
@@ -56,7 +61,7 @@ class Study:
     @property
     def inputs(self) -> tuple[object, ...]:
         """All that the result depends on, which leaves out the layout and the roles."""
-        chosen = self.options, self.blanket_outcomes
+        chosen = self.options, self.blanket_outcomes, self.options.relearn and self.learning
         history = self.repairs, self.origin
         return self.graph, self.knowledge, chosen, self.data, self.preparation, history
 
@@ -80,24 +85,72 @@ class Study:
             raise InputError(found)
         return found
 
+    @property
+    def can_resample(self) -> bool:
+        """Whether there are rows, or a matrix with its sample size."""
+        unsized = isinstance(self.data, Covariance) and self.data.samples is None
+        return self.data is not None and not unsized
+
     def estimate(
         self,
         progress: Progress = silent,
         *,
         treatments: Iterable[str] = (),
         outcomes: Iterable[str] = (),
+        cores: int | None = None,
     ) -> Result:
-        """The bounds of all pairs, or of some. Only a Markov blanket follows the roles."""
+        """The bounds of all pairs, or of some, with any resampling that the data allow."""
+        options = self.options if self.can_resample else self.options.without_resampling
+        return self._estimate(options, treatments, outcomes, cores, progress)
+
+    def bounds(
+        self,
+        progress: Progress = silent,
+        *,
+        treatments: Iterable[str] = (),
+        outcomes: Iterable[str] = (),
+    ) -> Result:
+        """The first step of `estimate`, which `intervals` and `relearning` can follow."""
+        return self._estimate(self.options.without_resampling, treatments, outcomes, 1, progress)
+
+    def intervals(self, plan: Plan, estimates: Floats, progress: Progress = silent) -> Intervals:
+        return bootstrap(plan, estimates, self._resampled(progress), self.options, progress)
+
+    def relearning(
+        self, treatments: Iterable[str], outcomes: Iterable[str], progress: Progress = silent
+    ) -> Relearning:
+        settings = self.knowledge, self.learning, self.options
+        return relearn(self._resampled(progress), treatments, outcomes, *settings, None, progress)
+
+    def _resampled(self, progress: Progress) -> Sample:
+        require_resampling(sample := self.sample(progress))
+        assert sample is not None
+        return sample
+
+    def _estimate(
+        self,
+        options: Options,
+        treatments: Iterable[str],
+        outcomes: Iterable[str],
+        cores: int | None,
+        progress: Progress,
+    ) -> Result:
+        """Only a Markov blanket follows the roles."""
         result = estimate(
             self.graph,
             self.sample(progress),
             treatments=treatments,
             outcomes=outcomes or self.blanket_outcomes,
             knowledge=self.knowledge,
-            options=self.options,
+            options=options,
+            learning=self.learning,
+            cores=cores,
             progress=progress,
         )
-        return replace(result, repairs=self.repairs, notes=(*self.origin, *result.notes))
+        notes = *self.origin, *result.notes
+        if self.options.bootstrap and self.data is not None and not self.can_resample:
+            notes += (NO_SAMPLE_SIZE,)
+        return replace(result, repairs=self.repairs, notes=notes)
 
     def with_learned(self, learned: Learned) -> Study:
         """Put in a learned graph, with its repairs, settings and notes."""
@@ -135,10 +188,16 @@ class Study:
                 if graph.edge(kept[edge.a], kept[edge.b]) == after:
                     repairs.append(Change(carried(change.before), after, change.reason))
         old = self.drawing
+        further = tuple(
+            (kept[treatment], kept[outcome], budget)
+            for treatment, outcome, budget in self.options.further
+            if treatment in kept and outcome in kept
+        )
         return replace(
             self,
             drawing=Drawing(graph, keys(old.positions), names(old.treatments), names(old.outcomes)),
             knowledge=self.knowledge.renamed(kept),
+            options=replace(self.options, further=further),
             preparation=Preparation(
                 keys(self.preparation.columns), keys(self.preparation.transforms)
             ),

@@ -24,5 +24,7 @@ class Highlight:
     caption: str = ""
     """One plain sentence, shown above the canvas beside the way back."""
     edge_labels: Mapping[Pair, str] = field(default_factory=dict)
+    mark_labels: Mapping[Pair, str] = field(default_factory=dict)
+    """Text beside the mark at the first node of a pair."""
     fault: bool = False
     """The lit parts are something wrong, such as a cycle, and take the colour of errors."""

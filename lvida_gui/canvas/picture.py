@@ -35,6 +35,7 @@ class EdgeStyle(NamedTuple):
     implied: tuple[Mark | None, Mark | None] = (None, None)
     label: str = ""
     tone: Tone = Tone.PLAIN
+    mark_labels: tuple[str, str] = ("", "")
 
 
 PLAIN_NODE, PLAIN_EDGE = NodeStyle(), EdgeStyle()
@@ -84,6 +85,7 @@ class Picture:
         self.outcomes = self._known([shown.outcome] if asked else drawing.outcomes)
         self.adjusted = self._known(shown.adjusted)
         self.labels = {pair_of(*pair): text for pair, text in shown.edge_labels.items()}
+        self.mark_labels = shown.mark_labels
         self.lit_nodes = self._known(shown.nodes)
         self.lit_edges = {pair_of(*pair) for pair in shown.edges}
         self.focus = self._known(name for pair in self.lit_edges for name in pair) | self.lit_nodes
@@ -114,4 +116,5 @@ class Picture:
             (self.implied.get(pair), self.implied.get((pair[1], pair[0]))),
             self.labels.get(pair, ""),
             self.lit_tone if pair in self.lit_edges else tone,
+            (self.mark_labels.get(pair, ""), self.mark_labels.get((pair[1], pair[0]), "")),
         )

@@ -207,10 +207,15 @@ def edge_shapes(
         shapes.append(Stroke(Layer.MARK, circles, ink, _LINE, colors.surface))
     if not heads.isEmpty():
         shapes.append(Stroke(Layer.MARK, heads, fill=ink))
-    if style.label:
-        middle = route.point_at(0.5)
-        tag = Box(middle, max(text_width(style.label, NOTE_SIZE) / 2 - 4, 0.0), 8.5)
+    tags = [(style.label, route.point_at(0.5))] if style.label else []
+    if any(style.mark_labels):
+        ports = route.start, route.end
+        for words, port, way in zip(style.mark_labels, ports, route.ways, strict=True):
+            # On the line just past the mark, as far in as the tag is long that way.
+            tags.append((words, port + way * (MARK + 11 + 10 * abs(way.real))))
+    for words, middle in tags:
+        tag = Box(middle, max(text_width(words, NOTE_SIZE) / 2 - 4, 0.0), 8.5)
         text = glow or blend(colors.text, colors.surface, max(strength, 0.55))
         shapes.append(Stroke(Layer.TEXT, outline(tag), colors.border, 0.8, colors.surface))
-        shapes.append(Text(Layer.TEXT, style.label, middle, NOTE_SIZE, text))
+        shapes.append(Text(Layer.TEXT, words, middle, NOTE_SIZE, text))
     return shapes

@@ -13,7 +13,7 @@ from lvida.equivalence.problems import IllegalGraphError, ProblemKind
 from lvida.equivalence.repair import repair
 from lvida.errors import InputError
 from lvida.files.results import SUFFIXES, Shape, write_result
-from lvida.files.results.writing import write_em
+from lvida.files.results.writing import write_edge_frequencies, write_em
 from lvida.progress import Progress
 from lvida.study import Study
 from lvida_gui.cli.data_options import (
@@ -25,6 +25,13 @@ from lvida_gui.cli.data_options import (
 from lvida_gui.cli.display import require_qt
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options, chosen_settings
 from lvida_gui.cli.output import check_output
+from lvida_gui.cli.resampling_options import (
+    PLOTS,
+    add_resampling_options,
+    settle_relearn,
+    with_resampling,
+    write_plot,
+)
 from lvida_gui.cli.result_text import result_lines
 from lvida_gui.cli.study_options import add_study_options, is_study, load_study
 from lvida_gui.cli.terminal import progress_bar, say, warn, wrapped
@@ -69,6 +76,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_search_options(method)
     add_blanket_option(method)
+    add_resampling_options(parser)
 
     output = parser.add_argument_group("output")
     output.add_argument(
@@ -94,17 +102,28 @@ def run(args: Namespace) -> int:
         check_output(args.output, inputs, OUTPUTS)
     if args.em_output is not None:
         check_output(args.em_output, inputs, [".csv"], also=[args.output])
+    if args.edges_output is not None:
+        check_output(args.edges_output, inputs, [".csv"], also=[args.output, args.em_output])
+    if args.plot is not None:
+        check_output(args.plot, inputs, PLOTS, also=[args.output])
+    settle_relearn(args)
     with progress_bar() as progress:
-        study = described_study(args, progress)
+        study = with_resampling(described_study(args, progress), args)
         treatments, outcomes = chosen("treatment", args, study), chosen("outcome", args, study)
         try:
-            result = study.estimate(progress, treatments=treatments, outcomes=outcomes)
+            result = study.estimate(
+                progress, treatments=treatments, outcomes=outcomes, cores=args.cores
+            )
         except IllegalGraphError as error:
             if all(problem.kind is ProblemKind.KNOWLEDGE for problem in error.problems):
                 raise
             raise InputError(f"{error}\nAdd --repair to use the nearest legal graph.") from error
         if args.em_output is not None:
             write_em(result, args.em_output)
+        if args.edges_output is not None:
+            write_edge_frequencies(result, args.edges_output)
+        if args.plot is not None:
+            write_plot(result, args.plot)
         if args.output is not None:
             _write(result, study, args, progress)
     repairs = [line for change in result.repairs for line in wrapped(str(change), "- Repair: ")]

@@ -5,8 +5,12 @@ from __future__ import annotations
 from lvida.effects.result import Result
 from lvida.effects.wording import caveats, describe, overview
 from lvida.files.results.display import display, matrix_key, share_note, unlisted
+from lvida.files.results.relearned import relearned_displays
 from lvida.files.results.sheets import Shape
+from lvida.trust.interval_wording import graph_error
 from lvida_gui.cli.terminal import table, wrapped
+
+_RELEARNED = "Effects in the relearned graphs:", "Edges in the relearned graphs:"
 
 
 def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
@@ -15,6 +19,8 @@ def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
     if len(result) == 1:
         x, y = next((x, y) for x in result.treatments for y in result.outcomes if x != y)
         lines = wrapped(str(describe(result, x, y)))
+        if result.relearning:
+            lines += wrapped(graph_error(result, x, y))
     else:
         lines = wrapped(overview(result))
     if shown.rows:
@@ -23,6 +29,10 @@ def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
         notes = [matrix_key(result)]
     else:
         notes = [*unlisted(result), share_note(result.table, result.member)] if shown.rows else []
+    for title, more in zip(_RELEARNED, relearned_displays(result), strict=False):
+        if more.rows:
+            lines += ["", title, *table(more.header, more.rows, more.numeric)]
+            notes.append(more.notes[0])
     if notes := [*notes, *caveats(result)]:
         lines += ["", *(line for note in notes for line in wrapped(note, "- "))]
     return lines

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lvida.data.names import listing
+from lvida.effects.options import Options
 from lvida.errors import InputError
 from lvida.files.knowledge import read_knowledge
 from lvida.progress import Progress
@@ -33,7 +34,7 @@ def load_study(
 
         study = read_study(path, progress)
     else:
-        study = Study(load_drawing(path, args, columns))
+        study = Study(load_drawing(path, args, columns), options=Options())
     if latent := sorted(study.graph.latent):
         raise InputError(
             f"The graph has latent nodes ({listing(latent)}). Turn it into the MAG or PAG of its "

@@ -76,7 +76,21 @@ SETTINGS = (
         "The most work for one pair. Past it, the pair's bounds are sampled, and say so.",
         least=1,
     ),
-    Setting("seed", "Seed", "The same seed gives the same sampled results."),
+    Setting("bootstrap", "Resamples", "For the confidence intervals; 0 turns them off."),
+    Setting(
+        "confidence",
+        "Confidence",
+        "How often an interval holds the true effect, if the graph is right.",
+        {level: f"{level:.0%}" for level in (0.8, 0.9, 0.95, 0.99)},
+        applies=lambda options: options.bootstrap > 0,
+    ),
+    Setting(
+        "relearn",
+        "Relearned graphs",
+        "The resamples in which the graph is learned again, to measure graph error.",
+        applies=lambda options: options.bootstrap > 0,
+    ),
+    Setting("seed", "Seed", "The same seed gives the same resamples and sampled results."),
 )
 
 
@@ -131,6 +145,10 @@ class OptionsPane(QScrollArea):
         study = self._document.study
         try:
             options = study.options.using(value) if setting.name == "method" else study.options
+            if setting.name == "bootstrap" and not value:
+                options = replace(options, relearn=0)
+            elif setting.name in ("bootstrap", "relearn") and value == 1:  # on the way up or down
+                value = 0 if getattr(options, setting.name) == 2 else 2
             options = replace(options, **{setting.name: value})
         except InputError as error:
             self._show()
@@ -147,6 +165,9 @@ class OptionsPane(QScrollArea):
                 part.setHidden(not setting.applies(self._document.study.options))
             with QSignalBlocker(editor):
                 if isinstance(editor, QComboBox):
-                    editor.setCurrentIndex(list(setting.choices).index(value))
+                    # A study made by a script may have a value that is not on offer.
+                    editor.setPlaceholderText(str(value))
+                    known = value in setting.choices
+                    editor.setCurrentIndex(list(setting.choices).index(value) if known else -1)
                 else:
                     editor.setValue(min(value, editor.maximum()))

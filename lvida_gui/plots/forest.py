@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from lvida.data.names import excerpt
 from lvida.effects.ranking import by_importance, standardized
+from lvida.effects.resampling_notes import level
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import counted, interval, percents
-from lvida.effects.status import Status
 from lvida.files.results.sheets import effects
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.plots import axis
@@ -19,7 +19,7 @@ from lvida_gui.plots.axis import Axis
 from lvida_gui.plots.ink import CENTRE, RIGHT, SMALL, Ink, fitted, widest
 from lvida_gui.plots.pairs import effect_tip, plot_note, status_keys
 from lvida_gui.plots.plot import Plot, nearest_scroll
-from lvida_gui.plots.symbols import LINES, draw_symbols, status_color
+from lvida_gui.plots.symbols import draw_bounds, draw_interval, draw_symbols
 
 ROW = 22.0
 
@@ -52,7 +52,7 @@ class ForestPlot(Plot):
             self._axis_title = f"Bounds on the effect on {name}, {unit}"
             ends = table.lower, table.upper, table.ci_lower, table.ci_upper
             self._extent = np.concatenate([end for end in ends if end is not None])
-        notes = ["Thin lines are confidence intervals."] * (table.ci_lower is not None)
+        notes = [f"Thin lines are {level(result)} confidence intervals."] * bool(result.intervals)
         if weaker := len(causes) - len(table):
             notes.append(f"Not shown: {counted(weaker, 'weaker possible cause')}.")
         if others := len(result.treatments) - (outcome in result.treatments) - len(causes):
@@ -102,7 +102,7 @@ class ForestPlot(Plot):
                 self._draw_bounds(ink, effect, y)
 
     def _draw_bounds(self, ink: Ink, effect: Effect, y: float) -> None:
-        status, color = effect.status, status_color(effect.status, ink.colors)
+        status = effect.status
         if self.result.data is None:
             ends = [self.axis(0), self.axis(100 * _with_path(effect))]
         elif math.isnan(effect.lower):
@@ -113,13 +113,8 @@ class ForestPlot(Plot):
             ends = [self.axis(effect.lower), self.axis(effect.upper)]
         low, high = effect.ci_lower, effect.ci_upper
         if low is not None and high is not None and math.isfinite(high - low):
-            ink.line((self.axis(low), y, self.axis(high), y), ink.colors.muted)
-            for x in (self.axis(low), self.axis(high)):
-                ink.line((x, y - 3, x, y + 3), ink.colors.muted)
-            ink.line((ends[0], y, ends[1], y), ink.colors.surface, 2)
-        style = LINES.get(status, Qt.PenStyle.SolidLine)
-        ink.line((ends[0], y, ends[1], y), color, 3 if status is Status.IDENTIFIED else 1.8, style)
-        draw_symbols(ink, status, [(x, y) for x in (ends if self.result.data else ends[1:])])
+            draw_interval(ink, self.axis(low), self.axis(high), y)
+        draw_bounds(ink, status, ends[0], ends[1], y, both_ends=bool(self.result.data))
 
     def _pair(self, row: int) -> Pair | None:
         return self.rows[row][:2] if 0 <= row < len(self.rows) else None

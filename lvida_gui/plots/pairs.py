@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lvida.data.names import excerpt
+from lvida.effects.resampling_notes import level
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import interval
 from lvida.effects.status import Status
@@ -27,6 +28,9 @@ def plot_note(result: Result, *notes: str) -> str:
 
 def effect_tip(effect: Effect, result: Result) -> str:
     bounds = f": {interval(effect.lower, effect.upper)}" if result.data else ""
+    if effect.ci_lower is not None and effect.ci_upper is not None:
+        ends = interval(effect.ci_lower, effect.ci_upper)
+        bounds += f"\n{level(result)} confidence interval: {ends}"
     return (
         f"Effect of {excerpt(effect.treatment, 200)} on {excerpt(effect.outcome, 200)}{bounds}\n"
         f"{effect.status.capitalize()}: {status_note(effect.status, result.member)}."

@@ -78,6 +78,23 @@ def draw_symbols(
         ink.painter.drawPath(path.translated(x, y))
 
 
+def draw_interval(ink: Ink, start: float, stop: float, y: float) -> None:
+    """A confidence interval, for the bounds to be drawn over."""
+    ink.line((start, y, stop, y), ink.colors.muted)
+    for x in start, stop:
+        ink.line((x, y - 3, x, y + 3), ink.colors.muted)
+
+
+def draw_bounds(
+    ink: Ink, status: Status, start: float, stop: float, y: float, *, both_ends: bool = True
+) -> None:
+    """A line in the status's style, with its symbol at the ends."""
+    color, style = status_color(status, ink.colors), LINES.get(status, Qt.PenStyle.SolidLine)
+    ink.line((start, y, stop, y), ink.colors.surface, 2)
+    ink.line((start, y, stop, y), color, 3 if status is Status.IDENTIFIED else 1.8, style)
+    draw_symbols(ink, status, [(start, y)] * both_ends + [(stop, y)])
+
+
 @cache
 def status_icon(status: Status, colors: Colors) -> QIcon:
     pixmap = QPixmap(48, 48)

@@ -88,7 +88,7 @@ class ReportDialog(QDialog):
         self.paper.addItems([paper.capitalize() for paper in PAPERS])
         if QLocale.system().territory() in (QLocale.Country.UnitedStates, QLocale.Country.Canada):
             self.paper.setCurrentText("Letter")
-        self.sections = {key: QCheckBox(section.title) for key, section in SECTIONS.items()}
+        self.sections = {k: QCheckBox(s.title) for k, s in SECTIONS.items() if s.applies(result)}
         self.status = label(role="muted")
         self.strip = PageStrip()
         self.save_button = button("Save PDF…", self._ask)

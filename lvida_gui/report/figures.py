@@ -11,6 +11,7 @@ from lvida.data.names import excerpt
 from lvida.effects.rounding import counted
 from lvida.graph.bits import closure, image
 from lvida_gui.canvas.figure import Figure
+from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.plots.forest import ForestPlot
 from lvida_gui.plots.heat_map import HeatMap
 from lvida_gui.report.flow import Flow
@@ -30,6 +31,19 @@ def _put(flow: Flow, figure: Figure, caption: str) -> None:
     flow.figure(figure.size, lambda ink: figure.paint(ink.painter, area), caption, (0.58, 0.8))
 
 
+def _is_readable(flow: Flow, figure: Figure) -> bool:
+    size = figure.size
+    return min(flow.width / size.width(), 0.85 * flow.height / size.height()) >= _READABLE
+
+
+def labelled_graph(flow: Flow, focus: Focus, labels: Highlight) -> None:
+    """The graph with text on its edges, unless it is too large for that to be read."""
+    if len(focus.result.graph) <= _MOST_DRAWN:
+        figure = Figure(focus.drawing, replace(labels, caption=""))
+        if _is_readable(flow, figure):
+            _put(flow, figure, labels.caption)
+
+
 def graph_section(flow: Flow, focus: Focus) -> None:
     graph = focus.result.graph
     visible = focus.visible
@@ -39,11 +53,7 @@ def graph_section(flow: Flow, focus: Focus) -> None:
     caption = "The graph that produced these results"
     if focus.result.repairs:
         caption += ", after repair"
-    if (
-        whole
-        and min(flow.width / whole.size.width(), 0.85 * flow.height / whole.size.height())
-        >= _READABLE
-    ):
+    if whole and _is_readable(flow, whole):
         _put(flow, whole, f"{caption}.")
         return
     part = graph.subgraph(_surroundings(focus))

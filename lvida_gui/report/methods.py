@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lvida.effects.options import Fit, Method, Search
 from lvida.effects.ranking import status_counts
+from lvida.effects.resampling_notes import failure_notes, level, relearning_notes
 from lvida.effects.result import Result
 from lvida.effects.rounding import counted, magnitude
 from lvida.effects.status import Status
@@ -57,7 +58,27 @@ def methods_paragraph(result: Result) -> str:
         sentences = [*_graph(result), *(_estimates(result) if result.data else _no_data(result))]
     if result.options.blanket:
         sentences.append("Only the variables in the outcome's Markov blanket were treatments.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *_resampling(result)])
+
+
+def _resampling(result: Result) -> list[str]:
+    if (intervals := result.intervals) is None:
+        return []
+    sentences = [
+        f"For sampling error we drew {counted(intervals.resamples, 'resample')} {intervals.drawn} "
+        f"(seed {result.options.seed}), with the graph held fixed. Each possible value of an "
+        f"effect was given the hull of its {level(result)} percentile interval and Student's "
+        "interval on its bootstrap standard error (or that of least squares, if larger), and each "
+        "effect the hull of its values' intervals. These are not adjusted for multiplicity.",
+        *failure_notes(result),
+    ]
+    if found := result.relearning:
+        sentences.append(
+            f"For errors in the graph we learned it again by {found.search} in "
+            f"{counted(found.resamples, 'resample')}, and widened each interval to the "
+            f"corresponding percentiles of the lower and the upper bounds in those graphs."
+        )
+    return sentences + relearning_notes(result)[1:]
 
 
 def _ida(result: Result) -> list[str]:

@@ -54,6 +54,7 @@ class Report:
         flow.paragraph(" · ".join([result.options.method.upper(), *source]), muted=True, after=0)
         focus = Focus(result, drawing, silent)
         waiting = [section for key, section in SECTIONS.items() if key in sections]
+        waiting = [section for section in waiting if section.applies(result)]
         while waiting:
             done = 0.6 * (1 - len(waiting) / len(sections))
             focus.progress = part(progress, _STAGE, done, done)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from lvida.data.names import excerpt, listing
 from lvida.effects.ranking import status_counts
+from lvida.effects.result import Result
 from lvida.effects.rounding import counted, number, percents
 from lvida.effects.status import Case
 from lvida.effects.wording import caveats, describe, invisible_edges, overview, status_note
-from lvida.files.results.display import Display, pairs_display, share_note, unlisted
+from lvida.files.results.display import Display, error_cells, pairs_display, share_note, unlisted
 from lvida.files.results.em import em_display
 from lvida.files.results.provenance import Fact, data_facts, graph_facts, setting_facts
 from lvida.files.results.sheets import braced
@@ -20,6 +21,7 @@ from lvida_gui.report.figures import forest_section, graph_section, matrix_secti
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.focus import Focus
 from lvida_gui.report.methods import methods_paragraph, references
+from lvida_gui.report.resampling import relearning_section, sampling_section
 
 _FINDINGS = 5
 _SETS_OF_A_PAIR = 3
@@ -76,16 +78,18 @@ def _intervals(flow: Flow, focus: Focus) -> None:
 
 
 def _adjustment(flow: Flow, focus: Focus) -> None:
-    rows, member = [], focus.result.member
+    rows, member, errors = [], focus.result.member, ["SE"] * bool(focus.result.intervals)
     for effect, values in focus.values:
         shares = percents([value.share for value in values], effect.exact_shares)
         sets = [pair for pair in zip(values, shares, strict=True) if pair[0].case is Case.ADJUSTED]
         sets.sort(key=lambda pair: -pair[0].share)
         for value, share in sets[:_SETS_OF_A_PAIR]:
             names = braced(value.adjustment) if value.adjustment else "nothing"
-            rows.append([*effect[:2], names, number(value.estimate), share, effect.status])
+            cells = number(value.estimate), *error_cells(value)[:1], share, effect.status
+            rows.append([*effect[:2], names, *cells])
         if more := len(sets[_SETS_OF_A_PAIR:]):
-            rows.append([*effect[:2], counted(more, "rarer set"), "", "", effect.status])
+            blank = [""] * (2 + len(errors))
+            rows.append([*effect[:2], counted(more, "rarer set"), *blank, effect.status])
     among = "" if focus.complete else " among the leading pairs"
     if not rows:
         flow.paragraph(f"No effect{among} is identified by adjustment in any {member} examined.")
@@ -96,8 +100,10 @@ def _adjustment(flow: Flow, focus: Focus) -> None:
         f"in the stated share of {member}s. The status is that of the pair as a whole.",
         keep=True,
     )
-    header = "Treatment", "Outcome", "Adjust for", "Value", "Share", "Status"
-    table = Display(header, rows, (3, 4), [share_note(focus.listed, member)])
+    header = "Treatment", "Outcome", "Adjust for", "Value", *errors, "Share", "Status"
+    notes = ["SE is the regression's standard error."] * len(errors)
+    notes.append(share_note(focus.listed, member))
+    table = Display(header, rows, range(3, len(header) - 1), notes)
     flow.table(table if focus.result.data else table.without("Value"))
 
 
@@ -185,6 +191,8 @@ class Section(NamedTuple):
     write: Callable[[Flow, Focus], None]
     floats: bool = False
     """It is a picture, which may change places with another to fill a page."""
+    applies: Callable[[Result], object] = lambda result: True
+    """Whether a result has anything for it."""
 
 
 SECTIONS = {
@@ -193,6 +201,8 @@ SECTIONS = {
     "forest": Section("Forest plot", forest_section, floats=True),
     "matrix": Section("Heat map", matrix_section, floats=True),
     "intervals": Section("Bounds", _intervals),
+    "sampling": Section("Sampling error", sampling_section, applies=lambda r: r.intervals),
+    "relearning": Section("Graph error", relearning_section, applies=lambda r: r.relearning),
     "adjustment": Section("Adjustment sets", _adjustment),
     "assumptions": Section("Assumptions", _assumptions),
     "data": Section("Data", _data),

@@ -9,10 +9,12 @@ from lvida.effects.result import Result
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.plot import Plot
+from lvida_gui.trust.graph_error import GraphErrorView
+from lvida_gui.trust.sampling_error import SamplingErrorView
 from lvida_gui.trust.view import TrustView
 from lvida_gui.worker import Worker
 
-VIEWS: tuple[type[TrustView], ...] = ()
+VIEWS: tuple[type[TrustView], ...] = (SamplingErrorView, GraphErrorView)
 
 
 class TrustTab(Tab):

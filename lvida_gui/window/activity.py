@@ -39,9 +39,9 @@ class Activity(QWidget):
         if job := self._job or next(reversed(self._worker.jobs), None):
             job.cancel()
 
-    def may_abandon(self, expendable: Job | None) -> bool:
+    def may_abandon(self, *expendable: Job | None) -> bool:
         """Whether the window may close. An export that is under way would never be written."""
-        jobs = [job for job in self._worker.jobs if job is not expendable]
+        jobs = [job for job in self._worker.jobs if job not in expendable]
         if not jobs:
             return True
         question = f"A job is still running ({jobs[0].stage}). Stop it and quit?"

@@ -13,6 +13,7 @@ from lvida.effects.result import Result
 from lvida.errors import InputError
 from lvida.study import Study
 from lvida_gui.document import Document
+from lvida_gui.window.resampling import Resampling
 from lvida_gui.worker import Job, Worker
 
 DELAY_MS = 15
@@ -49,6 +50,9 @@ class LiveResults(QObject):
         self.error: Exception | None = None
         self._answered: Study | None = None
         self.job: Job | None = None
+        self.resampling = Resampling(self, worker)
+        self.resampling.refined.connect(self._refined)
+        self.resampling.halted.connect(self.changed)
         self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
         self._timer.timeout.connect(self._advance)
         document.changed.connect(self._follow)
@@ -58,8 +62,14 @@ class LiveResults(QObject):
         self._answered = None
         self._restart()
 
+    @property
+    def jobs(self) -> tuple[Job | None, ...]:
+        """The work that it would do again by itself, so that nothing is lost by stopping it."""
+        return self.job, *(step.job for step in self.resampling.steps)
+
     def stop(self) -> None:
         self._timer.stop()
+        self.resampling.leave(self._document.study)
         if job := self.job:
             self.job = None
             job.cancelled.disconnect(self._cancelled)
@@ -98,7 +108,7 @@ class LiveResults(QObject):
         elif self._answered and self._answered.inputs == study.inputs:
             self._enter(State.CURRENT)
         else:
-            self._submit("Estimating", self._estimated, study.estimate)
+            self._submit("Estimating", self._estimated, study.bounds)
 
     def _submit(self, stage: str, take: Callable[[Any], None], *call: Any) -> None:
         # Any edit to the inputs cancels the job, so what it returns is always the present study's.
@@ -118,6 +128,10 @@ class LiveResults(QObject):
         self.result, self._answered = result, self._document.study
         self._enter(State.CURRENT)
 
+    def _refined(self, result: Result) -> None:
+        self.result = result
+        self.changed.emit()
+
     def _failed(self, error: Exception) -> None:
         self._enter(State.REFUSED if isinstance(error, InputError) else State.FAILED, error)
 
@@ -127,3 +141,6 @@ class LiveResults(QObject):
     def _enter(self, state: State, error: Exception | None = None) -> None:
         self.state, self.error = state, error
         self.changed.emit()
+        # After the panes have heard, so that their own jobs go first.
+        if self.state is State.CURRENT and self.result:
+            self.resampling.start(self._document.study, self.result)

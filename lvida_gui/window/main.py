@@ -138,7 +138,7 @@ class MainWindow(QMainWindow):
         return False
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.activity.may_abandon(self.live.job) and self.saver.may_discard()):
+        if not (self.activity.may_abandon(*self.live.jobs) and self.saver.may_discard()):
             event.ignore()
             return
         self.live.stop()

@@ -98,7 +98,7 @@ class Readout(QObject):
             case State.REFUSED:
                 show_data: Buttons = {"Show data": partial(space.reveal, space.data)}
                 ways = show_data if study.data else {}
-                if study.options != Options():
+                if study.options.without_resampling != Options():
                     ways["Options"] = partial(space.reveal, space.options)
                 return excerpt(str(live.error), 400), "error", ways
             case State.CANCELLED:
@@ -107,6 +107,13 @@ class Readout(QObject):
                 if not isinstance(live.error, EngineStoppedError):
                     again["Details"] = partial(show_error, space, live.error)
                 return excerpt(str(live.error), 400), "error", again
+            case State.CURRENT:
+                again = {"Compute again": live.resampling.retry}
+                for step in live.resampling.steps:
+                    if step.cancelled:
+                        return f"{step.stage} was cancelled.", "warning", again
+                    if step.error:
+                        return excerpt(f"{step.stage} failed. {step.error}", 400), "error", again
         return "", "info", {}
 
 

@@ -9,7 +9,7 @@ from numbers import Integral
 from lvida.errors import InputError
 
 DEFAULT_BUDGET = 20_000
-MAX_BUDGET = 20_000_000
+MAX_BUDGET = 2_000_000
 MAX_RESTARTS = 100
 USUAL_BOOTSTRAP, MAX_BOOTSTRAP = 1_000, 100_000
 USUAL_RELEARN, MAX_RELEARN = 200, 10_000
@@ -25,6 +25,11 @@ class Method(StrEnum):
     @property
     def label(self) -> str:
         return self.value.upper()
+
+    @property
+    def fills_in(self) -> bool:
+        """Whether every value gets a number."""
+        return self is not Method.LV_IDA
 
 
 class Search(StrEnum):

@@ -36,6 +36,7 @@ class _PairsTab(Tab):
 
 class HeatMapTab(_PairsTab):
     title = "Heat map"
+    shows_intervals = True
 
     def __init__(self, worker: Worker) -> None:
         super().__init__(worker, "Fit all pairs in view, by status alone")
@@ -50,6 +51,7 @@ class HeatMapTab(_PairsTab):
 
 class ForestTab(_PairsTab):
     title = "Forest"
+    shows_intervals = True
 
     def __init__(self, worker: Worker) -> None:
         super().__init__(worker, "In standard deviations, so that causes can be compared")

@@ -84,12 +84,14 @@ class Exports(QObject):
     def _run(self, path: Path, function: Callable[..., object], *arguments: object) -> Job:
         job = self._worker.submit(function, *arguments)
         job.stage = "Exporting"
-        job.finished.connect(lambda _: self._wrote(path))
+        early = self._showing is not None and self._showing.awaits_intervals
+        job.finished.connect(lambda _: self._wrote(path, early))
         job.failed.connect(partial(show_error, self._parent))
         return job
 
-    def _wrote(self, path: Path) -> None:
-        self.message.emit(f"Wrote {path.name}.")
+    def _wrote(self, path: Path, early: bool = False) -> None:
+        without = " The intervals were not ready, so it has none." * early
+        self.message.emit(f"Wrote {path.name}.{without}")
 
     def _ask(self, what: str, filters: dict[str, str], shape: Shape) -> None:
         showing = self._showing

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt, Signal
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QStackedLayout, QTabWidget, QToolButton, QV
 
 from lvida.effects.ranking import by_importance
 from lvida.effects.result import Result
+from lvida.effects.status import Status
 from lvida.study import Study
 from lvida_gui.canvas.highlight import Highlight, Pair
 from lvida_gui.document import Document
@@ -79,7 +81,7 @@ class ResultsPane(QWidget):
         self.chooser, self.headline, self.tabs = Chooser(), Headline(), QTabWidget()
         self.exports = Exports(self, document, worker)
         self.export_actions = self.exports.actions
-        self.conditions = Banner()
+        self.conditions, self.further = Banner(), Banner()
         self._placeholder = label(role="muted")
         self._lay_out()
         for kind in TABS:
@@ -106,7 +108,7 @@ class ResultsPane(QWidget):
         column = QVBoxLayout(body)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for part in (self.conditions, self.chooser, self.headline, self.tabs):
+        for part in (self.conditions, self.chooser, self.headline, self.further, self.tabs):
             column.addWidget(part)
         self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._placeholder.setMargin(24)
@@ -135,7 +137,8 @@ class ResultsPane(QWidget):
         """Show the result of the document's present study."""
         if result is self.result:
             return
-        self._withdraw()
+        if not (result and self.result and result.plan is self.result.plan):
+            self._withdraw()
         if result is None:
             self.showing = None
         else:
@@ -211,10 +214,25 @@ class ResultsPane(QWidget):
         if self.showing:
             self.chooser.present(self.showing)
             self.headline.present(self.showing)
+            self._offer_further(self.showing)
             self.tab.present(self.showing)
             self.tab.set_stale(self.stale)
             self.exports.leading = self._wanted if self._wanted == self.showing.pair else None
         self._offer()
+
+    def _offer_further(self, showing: Showing) -> None:
+        study = self._document.study
+        options = study.options.pressing(*showing.pair)
+        if self.stale or showing.effect.status is not Status.SAMPLED or options == study.options:
+            self.further.clear()
+            return
+        edit = partial(self._press, showing.pair)
+        text = "Ten times the work may make these bounds exact, or widen them."
+        self.further.say(text, "warning", {"Search further": edit})
+
+    def _press(self, pair: Pair) -> None:
+        study = self._document.study
+        self._document.edit("Search further", replace(study, options=study.options.pressing(*pair)))
 
     def _offer(self) -> None:
         self.exports.offer(None if self.stale else self.showing, self.tab.plot)

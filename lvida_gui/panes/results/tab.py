@@ -32,11 +32,19 @@ class Showing:
     def values(self) -> tuple[Value, ...]:
         return self.result.values(*self.pair)
 
+    @property
+    def awaits_intervals(self) -> bool:
+        """The bounds come first, and then the same result again with its intervals."""
+        wanted = self.study.options.bootstrap and self.study.can_resample
+        return bool(wanted) and self.result.intervals is None
+
 
 class Tab(QWidget):
     """One view of a result. Only the tab in front is kept up to date."""
 
     title = ""
+    shows_intervals = False
+    """Whether a result counts as new when all that it has gained is from resampling."""
     chosen = Signal(str, str)
     """The treatment and outcome that the user picked here."""
     highlighted = Signal(object)
@@ -66,7 +74,9 @@ class Tab(QWidget):
     def present(self, showing: Showing) -> None:
         before, self.showing = self.showing, showing
         if before is not showing:
-            new_result = before is None or before.result is not showing.result
+            new_result = before is None or before.result.plan is not showing.result.plan
+            if before and self.shows_intervals:
+                new_result = before.result is not showing.result
             self.refresh(showing, new_result, before is None or before.pair != showing.pair)
 
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:

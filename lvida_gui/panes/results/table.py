@@ -54,6 +54,7 @@ _COLUMNS = {
 
 class TableTab(Tab):
     title = "Table"
+    shows_intervals = True
     _arranged = Signal(object, object)
 
     def __init__(self, worker: Worker) -> None:
@@ -158,10 +159,12 @@ class TableTab(Tab):
         same_names = before is not None and before.graph.names == result.graph.names
         unmoved = same_names and np.array_equal(keys, self.keys)
         self._listed, self.keys = result, keys
-        fields = [name for name in _COLUMNS if getattr(result.table, name) is not None]
+        # The intervals' columns keep their place while they are awaited, so that nothing jumps.
+        awaited = self.showing.awaits_intervals
+        fields = [name for name in _COLUMNS if awaited or getattr(result.table, name) is not None]
         unmoved, self._fields = unmoved and fields == self._fields, fields
         self.grid.lines.symbol_column = fields.index("status")
-        line = partial(_line, result, keys, keys_of(result, result.table))
+        line = partial(_line, result, keys, keys_of(result, result.table), awaited)
         bounds = () if result.data else range(2, fields.index("status"))
         self.grid.fill(_columns(result, fields), len(keys), line, bounds)
         self.count.setText(f"{len(keys):,} of {len(result):,}")
@@ -240,16 +243,19 @@ def _columns(result: Result, fields: list[str]) -> list[Column]:
         if name.startswith("share"):
             return column._replace(sample=">99%" if table.exact_shares.all() else "~>99%")
         if column.numeric:
-            return column._replace(sample=number_sample(getattr(table, name)))
+            own = getattr(table, name)
+            bounds = getattr(table, name.removeprefix("ci_"))
+            return column._replace(sample=number_sample(bounds if own is None else own))
         # The second longest, so that one odd name does not make every row tall.
         return column._replace(longest=sorted(result.graph.names, key=len)[-2][:200])
 
     return [_COLUMNS[name] if name == "status" else sized(name) for name in fields]
 
 
-def _line(result: Result, keys: Indices, known: Indices, row: int) -> Line:
+def _line(result: Result, keys: Indices, known: Indices, awaited: bool, row: int) -> Line:
     effect = next(effects(result, rows_of(result, keys[row : row + 1], known)))
     cells = [excerpt(cell, 200) for cell in pair_cells(effect)]
+    cells[4:4] = ["…"] * 2 * awaited
     tip = effect_tip(effect, result)
     return Line(cells, effect.status, tip, effect.status is Status.NO_EFFECT)
 

@@ -20,6 +20,7 @@ from lvida_gui.worker import Worker
 _COLUMNS = (
     Column("Case", Status.UNIDENTIFIED),
     Column("Value", "-0.00e-00", numeric=True),
+    Column("SE", "0.00e-0", numeric=True, tip="The regression's standard error"),
     Column("MAGs", "~>99%", numeric=True, tip=f"{SHARES} {ESTIMATED_SHARES}"),
     Column("Adjustment set, or why none exists"),
 )
@@ -49,16 +50,18 @@ class ValuesTab(Tab):
 
         def line(row: int) -> Line:
             value, how = values[row], explain(values[row])
-            return Line(
-                (value.case, number(value.estimate), shares[row], how), OF_CASE[value.case], how
-            )
+            error = "" if value.standard_error is None else number(value.standard_error)
+            cells = value.case, number(value.estimate), error, shares[row], how
+            return Line(cells, OF_CASE[value.case], how)
 
-        self.clear_highlight()
+        if new_result or new_pair:
+            self.clear_highlight()
         result = showing.result
         columns = [column.over(result.member) for column in _COLUMNS]
         longest = max(map(explain, values[:2] + values[-2:]), key=len)
         columns[-1] = columns[-1]._replace(longest=longest)
-        self.grid.fill(columns, len(values), line, hidden=() if result.data else (1,))
+        errors = result.intervals or showing.awaits_intervals
+        self.grid.fill(columns, len(values), line, [1] * (not result.data) + [2] * (not errors))
         self._hint.setText(f"Select a value to see a {result.member} that gives it.")
         self.canonical.setVisible(result.member == "MAG")
         if new_pair:

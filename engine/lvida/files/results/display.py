@@ -92,8 +92,9 @@ def matrix_cell(effect: Effect | None) -> str:
     if effect is None:
         return ""
     text = interval(effect.lower, effect.upper)
-    if effect.ci_lower is not None and effect.ci_upper is not None and effect.ci_lower < effect.ci_upper:
-        text += f" ({number(effect.ci_lower)}, {number(effect.ci_upper)})"
+    low, high = effect.ci_lower, effect.ci_upper
+    if low is not None and high is not None and low < high:
+        text += f" ({number(low)}, {number(high)})"
     return f"{text} {LETTERS.get(effect.status, '')}".rstrip()
 
 

@@ -19,7 +19,7 @@ from lvida.effects.wording import caveats, overview
 from lvida.files.results.display import footnotes, matrix_display, unlisted
 from lvida.files.results.em import em_sheet
 from lvida.files.results.provenance import facts
-from lvida.files.results.relearned import edges_sheet
+from lvida.files.results.relearned import edges_sheet, notable_pairs
 from lvida.files.results.sheets import Cell, Sheet, multiset_sheet, pairs_sheet
 from lvida.progress import Progress, part
 
@@ -51,8 +51,7 @@ def _fill(book: _Book, result: Result, progress: Progress) -> None:
     whole = len(result) <= MOST_PAIRS
     table = result.full_table() if whole else result.table
     if result.relearning and not whole:
-        table = result.full_table()
-        table = table.take((table.status > 0) | (result.relearned_columns(table)["relearned_zero"] < 1))
+        table = notable_pairs(result, least=0)
     stage = "Writing the workbook"
     names = min(40, max([11, *map(len, result.graph.names)]) + 2)
     book.add("Effects", pairs_sheet(result, table, part(progress, stage, 0, 0.4)), [names] * 2)

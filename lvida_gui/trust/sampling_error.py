@@ -1,0 +1,69 @@
+"""The answer to "how much of this is chance?"."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from lvida.effects.options import USUAL_BOOTSTRAP
+from lvida.effects.resampling_notes import failure_notes
+from lvida.effects.rounding import counted
+from lvida.study import Study
+from lvida.trust.interval_wording import sampling_error
+from lvida.trust.resampling import NO_SAMPLE_SIZE
+from lvida_gui.document import Document
+from lvida_gui.panes.results import highlights
+from lvida_gui.panes.results.tab import Showing
+from lvida_gui.trust.interval_plots import SamplingPlot
+from lvida_gui.trust.view import TrustView
+from lvida_gui.widgets import button, label
+from lvida_gui.worker import Worker
+
+
+def obstacle(study: Study) -> str:
+    """Why a study cannot be resampled, if it cannot."""
+    if study.data is None:
+        return "Load data, so that there is something to resample."
+    return "" if study.can_resample else f"{NO_SAMPLE_SIZE.removesuffix('.')} on the Data page."
+
+
+def setting(study: Study, **options: Any) -> Study:
+    return replace(study, options=replace(study.options, **options))
+
+
+class SamplingErrorView(TrustView):
+    title = "Sampling error"
+    shows_intervals = True
+
+    def __init__(self, worker: Worker, document: Document) -> None:
+        super().__init__(worker, document)
+        self.made = label(role="muted", wrap=False)
+        self.turn_on = button("Compute Intervals", self._turn_on)
+        for part in self.made, self.turn_on:
+            self.control_row.addWidget(part)
+        self.view.picked.connect(self._show_value)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        result, study = showing.result, showing.study
+        self.turn_on.setVisible(study.can_resample and not study.options.bootstrap)
+        self.made.clear()
+        if result.intervals is None:
+            waiting = "The intervals are turned off."
+            if study.options.bootstrap:
+                waiting = "The intervals will appear when the resampling ends."
+            self.answer(obstacle(study) or waiting)
+            return
+        self.answer(sampling_error(result, *showing.pair), SamplingPlot(result, *showing.pair))
+        self.made.setText(f"{counted(result.intervals.resamples, 'resample')}, graph held fixed")
+        self.notice.say(" ".join(failure_notes(result)), "warning")
+
+    def clear_highlight(self) -> None:
+        self.view.select(None)
+
+    def _turn_on(self) -> None:
+        self.edit("Compute intervals", lambda study: setting(study, bootstrap=USUAL_BOOTSTRAP))
+
+    def _show_value(self, row: int) -> None:
+        plot = self.view.plot
+        if self.showing and isinstance(plot, SamplingPlot) and (value := plot.values[row]):
+            self.highlighted.emit(highlights.of_value(value, self.showing.result, False))
