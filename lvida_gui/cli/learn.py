@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from dataclasses import fields
 
 from lvida.data.dataset import Data
-from lvida.data.names import distinct, locate_columns
+from lvida.data.names import distinct, locate_columns, match_columns
 from lvida.data.preparation import Preparation
 from lvida.discovery.learn import learn
 from lvida.discovery.settings import DEFAULT_ALPHA, Algorithm, LearnSettings
 from lvida.discovery.variables import usable_columns
 from lvida.errors import InputError
-from lvida.files.graphs.writing import FORMATS, format_for, write_graph
+from lvida.files.graphs.writing import FORMATS, format_for, format_graph, write_graph
 from lvida.files.knowledge import read_knowledge
 from lvida.files.study import write_study
+from lvida.graph.graph import Graph
 from lvida.study import Study
 from lvida_gui.cli.assess import add_pair_option, assessment_lines, evidence_lines, pairs_in
 from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
@@ -85,6 +86,7 @@ def run(args: Namespace) -> int:
         knowledge = None if args.knowledge is None else read_knowledge(args.knowledge, names)
         preparation = preparation_from(args, names)
         pairs = pairs_in(args, chosen or names)
+        spelling = _spelling(chosen or usable_columns(data), names, key) if key else {}
         learned = learn(
             data,
             variables=chosen,
@@ -95,7 +97,7 @@ def run(args: Namespace) -> int:
         )
         lines = evidence_lines(learned.explain(a, b, progress) for a, b in pairs)
         if key:
-            write_graph(learned.graph, args.output, key)
+            write_graph(learned.graph.renamed(spelling), args.output, key)
         else:
             study = Study(knowledge=learned.knowledge, data=data, preparation=preparation)
             write_study(study.with_learned(learned), args.output)
@@ -103,9 +105,28 @@ def run(args: Namespace) -> int:
             lines[:0] = ["", *assessment_lines(learned.assess(progress))]
     repairs = (line for change in learned.changes for line in wrapped(str(change), "- "))
     say(*wrapped(learned.summary), *repairs, *lines)
-    for note in (*learned.sample.summary.notes, *learned.cautions):
+    notes = [*learned.sample.summary.notes, *learned.cautions]
+    if spelling:
+        notes.append(
+            "The file has _ for each space in a name. Such names still find their columns."
+        )
+    for note in notes:
         warn(*wrapped(note, "lvida: "))
     return 0
+
+
+def _spelling(variables: Sequence[str], columns: Sequence[str], key: str) -> dict[str, str]:
+    """New names for a format that cannot hold spaces. What it cannot hold at all is refused."""
+    try:
+        format_graph(Graph(variables), key)
+    except InputError:
+        joined = {name: "_".join(name.split()) for name in variables}
+        matched = match_columns(joined.values(), columns)
+        if any(matched.get(new) != old for old, new in joined.items()):
+            raise
+        format_graph(Graph(joined.values()), key)
+        return joined
+    return {}
 
 
 def _chosen(args: Namespace, data: Data) -> tuple[str, ...]:

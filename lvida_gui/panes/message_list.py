@@ -18,7 +18,9 @@ class MessageList(QListWidget):
         self.rows: list[str] = []
         self.setAccessibleName(title)
         self.setWordWrap(True)
-        self.setStyleSheet("QListWidget::item { padding: 3px 7px; }")
+        # Qt wraps without regard to padding at the sides, and would then cut off the last line.
+        self.setStyleSheet("QListWidget::item { padding: 3px 0; }")
+        self.setViewportMargins(7, 0, 4, 0)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)

@@ -60,7 +60,7 @@ def report(title, cases, baseline):
         means = (f"{part.mean():.4f}" for part in (errors, errors[small], errors[~small]))
         ratio = errors.mean() / scores[baseline][:, 0].mean()
         width = rows[:, 1].mean() / scores["true PAG"][:, 1].mean()
-        print("", name, *means, f"{ratio:.2f}", f"{width:.2f}", "", sep=" | ", flush=True)
+        print(f"| {name}", *means, f"{ratio:.2f}", f"{width:.2f} |", sep=" | ", flush=True)
 
 
 if __name__ == "__main__":

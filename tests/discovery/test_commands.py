@@ -46,6 +46,17 @@ def test_columns_knowledge_and_depth(run, tmp_path):
     assert len(lvida.read_graph("g.txt")) == 5
 
 
+def test_names_with_spaces_go_through_tetrad_text(run, tmp_path):
+    text = SLEEP.data.read_text()
+    (tmp_path / "d.csv").write_text(text.replace("screen_time", "screen time", 1))
+    assert run("learn", "--data", "d.csv", "--output", "g.txt")[0] == 0
+    assert "screen_time" in lvida.read_graph("g.txt")
+    assert run("estimate", "--graph", "g.txt", "--data", "d.csv")[0] == 0
+    (tmp_path / "d.csv").write_text(text.replace("caffeine", "screen time", 1))
+    status, _, err = run("learn", "--data", "d.csv", "--output", "h.txt")
+    assert (status, "cannot hold" in err) == (1, True)
+
+
 def test_a_study_keeps_the_data_and_how_its_graph_was_learned(run):
     assert run("learn", "--data", SLEEP.data, "--output", "s.lvida", "--algorithm", "pc")[0] == 0
     study = lvida.read_study("s.lvida")

@@ -32,7 +32,7 @@ def test_graphs_are_legal_and_ignore_column_order_and_units(algorithm):
         data = frame(15, seed, 3000, 3.5)
         learned = lvida.learn(data, algorithm=algorithm, effort=0.2)
         assert not lvida.check(learned.graph).problems
-        shuffled = data.sample(frac=1, axis=1, random_state=seed) * 2.0 ** np.arange(-7, 8)
+        shuffled = data.sample(frac=1, axis=1, random_state=seed) * np.geomspace(1e-6, 1e6, 15)
         again = lvida.learn(shuffled, algorithm=algorithm, effort=0.2)
         assert (again.graph, again.changes) == (learned.graph, learned.changes)
         for change in learned.changes:
@@ -174,6 +174,8 @@ def test_labels_and_constants_are_left_out_but_a_slip_is_reported():
     learned = lvida.learn(data, algorithm="fci")
     assert learned.left_out == ("blank", "id", "same")
     assert learned.graph.edge("arm", "X1")
+    gappy = lvida.learn(data.assign(X3=data.X3.head(100)), algorithm="fci")
+    assert "Only 100 of 300 rows" in gappy.cautions[-1]
     data["X2"] = [*data.X2[:7], "12..5", *data.X2[8:]]
     with pytest.raises(InputError, match=r"X2.*12\.\.5"):
         lvida.learn(data)

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvida.discovery.independence import Indices
 from lvida.discovery.score import FamilyScore
 from lvida.gaussian.sample import Floats
 from lvida.graph.bits import image, members
@@ -34,8 +35,9 @@ _ADD_ABOVE, _REMOVE_BELOW = 0.7, 1.5
 
 
 class Posterior(NamedTuple):
-    """A hidden node given the measured ones: the weights of its mean, and its variance."""
+    """A hidden node given the measured ones: its mean as a weighted sum, and its variance."""
 
+    nodes: Indices
     weights: Floats
     variance: float
 
@@ -125,12 +127,16 @@ class _Fit:
     def first_guess(self, start: Sequence[Posterior]) -> Floats:
         """One step of EM: regress each node on its parents in the completed covariance."""
         split, width, rows = self.split, len(self.columns), np.arange(len(self.nodes))
-        weights = np.array([posterior.weights for posterior in start])
+        weights = np.zeros((len(start), len(self.score.correlation)))
+        for row, posterior in zip(weights, start, strict=True):
+            row[posterior.nodes] = posterior.weights
+        used = np.flatnonzero(weights.any(axis=0))
+        among, some = self.score.correlation[used[:, None], used], weights[:, used]
         completed = np.empty((width, width))
         completed[:split, :split] = self.correlation
         completed[:split, split:] = self.with_all @ weights.T
         completed[split:, :split] = completed[:split, split:].T
-        completed[split:, split:] = weights @ self.score.correlation @ weights.T
+        completed[split:, split:] = some @ among @ some.T
         completed[split:, split:] += np.diag([posterior.variance for posterior in start])
         own = np.zeros((len(rows), width))
         own[rows, self.own] = 1
@@ -202,10 +208,11 @@ class _Fit:
         return gradient, complete, missing
 
     def posteriors(self) -> dict[int, Posterior]:
-        weights = np.zeros((len(self.hidden), len(self.score.correlation)))
-        weights[:, self.measured] = self.best.means[self.split :]
-        variances = self.best.spread.diagonal()[self.split :].tolist()
-        return dict(zip(self.hidden, map(Posterior, weights, variances), strict=True))
+        means, spread = self.best.means, self.best.spread
+        return {
+            node: Posterior(self.measured, means[column].copy(), float(spread[column, column]))
+            for column, node in enumerate(self.hidden, self.split)
+        }
 
     def hints(self) -> list[Hint]:
         """Wald tests of the block's edges, and score tests of every other edge into it."""

@@ -161,7 +161,6 @@ class Scorer:
     def _component(self, nodes: int) -> Posterior:
         index = np.array(members(nodes))
         values, vectors = np.linalg.eigh(self.score.correlation[index[:, None], index])
-        weights = np.zeros(self.size)
-        weights[index] = vectors[:, -1] / math.sqrt(values[-1])
+        weights = vectors[:, -1] / math.sqrt(values[-1])
         # No more noise than the nodes have beside their common part, or EM would creep.
-        return Posterior(weights, min(0.3, max(float(values[0]), 1e-9)))
+        return Posterior(index, weights, min(0.3, max(float(values[0]), 1e-9)))

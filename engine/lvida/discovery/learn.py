@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 MAX_VARIABLES = 2_000
 FEWEST_ROWS = 10
+_MOST_ROWS = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,12 @@ class Learned:
             found.append("PC assumes that no common cause is hidden.")
         if self.left_out:
             found.append(f"Left out, as text or constant: {listing(self.left_out, 20)}.")
+        used, read = self.sample.summary.rows_used, self.sample.summary.rows_read
+        if used and read and used < _MOST_ROWS * read:
+            found.append(
+                f"Only {used:,} of {read:,} rows have a value for every variable. "
+                "Leaving out the columns with most gaps would keep more."
+            )
         return (*found, *self.limits)
 
     @property
@@ -123,7 +130,10 @@ def learn(
         raise InputError(
             f"Learning a graph takes at least {FEWEST_ROWS} complete rows, and there are {samples}."
         )
-    found = search(Task(Graph(names), correlation, samples, knowledge, settings, progress))
+    # Equivalent graphs tie, and the rounding errors of units or row order must not break the tie.
+    found = search(
+        Task(Graph(names), correlation.round(12), samples, knowledge, settings, progress)
+    )
     return Learned(
         found.repaired.graph,
         found.repaired.changes,
