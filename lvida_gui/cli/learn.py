@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from dataclasses import fields
 
 from lvida.data.dataset import Data
 from lvida.data.names import distinct, locate_columns, match_columns
 from lvida.data.preparation import Preparation
 from lvida.discovery.learn import learn
-from lvida.discovery.settings import DEFAULT_ALPHA, Algorithm, LearnSettings
+from lvida.discovery.settings import LearnSettings
 from lvida.discovery.variables import usable_columns
 from lvida.errors import InputError
 from lvida.files.graphs.writing import FORMATS, format_for, format_graph, write_graph
@@ -21,6 +20,7 @@ from lvida.study import Study
 from lvida_gui.cli.assess import add_pair_option, assessment_lines, evidence_lines, pairs_in
 from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
 from lvida_gui.cli.output import check_output
+from lvida_gui.cli.search_options import add_search_settings, chosen_search
 from lvida_gui.cli.study_options import is_study
 from lvida_gui.cli.terminal import progress_bar, say, warn, wrapped
 
@@ -44,38 +44,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--assess", action="store_true", help="print the graph's fit to the data")
     add_pair_option(parser)
     search = parser.add_argument_group("search")
+    add_search_settings(search)
     search.add_argument(
-        "--algorithm",
-        type=str.lower,
-        choices=[algorithm.value for algorithm in Algorithm],
-        metavar="NAME",
-        help=f"{', '.join(Algorithm)} (default: {LearnSettings.algorithm})",
+        "--seed", type=int, default=0, metavar="S", help="for random starts (default: 0)"
     )
-    search.add_argument(
-        "--alpha",
-        type=float,
-        metavar="A",
-        help=f"the level of each test (default: {DEFAULT_ALPHA}; for lv-boss, set by BIC)",
-    )
-    search.add_argument(
-        "--depth", type=int, metavar="K", help="the largest conditioning set (default: automatic)"
-    )
-    search.add_argument(
-        "--penalty",
-        type=float,
-        metavar="C",
-        help="the multiple of log n that an edge costs (default: 1; for gfci and bfci, 2)",
-    )
-    search.add_argument(
-        "--effort", type=float, metavar="E", help="scales the work of lv-boss (default: 1)"
-    )
-    search.add_argument("--seed", type=int, metavar="S", help="for random starts (default: 0)")
     add_data_arguments(parser)
 
 
 def run(args: Namespace) -> int:
-    given = {field.name: getattr(args, field.name) for field in fields(LearnSettings)}
-    settings = LearnSettings(**{name: value for name, value in given.items() if value is not None})
+    settings = LearnSettings(**chosen_search(args), seed=args.seed)
     key = args.format or (None if is_study(args.output) else format_for(args.output))
     check_output(args.output, [args.data, args.covariance, args.knowledge])
     with progress_bar() as progress:
