@@ -20,9 +20,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from lvida.data.names import excerpt
 from lvida.errors import InputError
 from lvida.version import __version__
-from lvida_gui.widgets import button, label
+from lvida_gui.widgets import Banner, button, label
 from lvida_gui.worker import EngineError, EngineStoppedError
 
 APPLICATION = "LV-IDA Studio"
@@ -41,6 +42,14 @@ def show_error(parent: QWidget | None, error: BaseException) -> None:
         message_box(parent, QMessageBox.Icon.Warning, str(error)).open()
     else:
         FaultDialog(parent, error).open()
+
+
+def report_failure(notice: Banner, error: BaseException) -> None:
+    """As `show_error`, but the message for bad input stays beside the fields that caused it."""
+    if isinstance(error, InputError):
+        notice.say(excerpt(str(error), 400), "error")
+    else:
+        show_error(notice.window(), error)
 
 
 class FaultDialog(QDialog):
@@ -103,6 +112,18 @@ def ask_save_path(
     return None
 
 
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    """One existing folder."""
+    dialog = _chooser(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return next(iter(_run(dialog)), None)
+
+
+def start_choosers_in(parent: QWidget, folder: Path) -> None:
+    parent.window().setProperty("folder", str(folder))
+
+
 def _may_replace(parent: QWidget, path: Path) -> bool:
     box = message_box(parent, QMessageBox.Icon.Question, f"{path.name} exists. Replace it?")
     box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
@@ -120,6 +141,6 @@ def _chooser(parent: QWidget, title: str) -> QFileDialog:
 def _run(dialog: QFileDialog) -> list[Path]:
     paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
     if paths and (parent := dialog.parentWidget()):
-        parent.window().setProperty("folder", str(paths[0].parent))
+        start_choosers_in(parent, paths[0].parent)
     dialog.deleteLater()
     return paths

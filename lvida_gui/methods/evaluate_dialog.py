@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSize
@@ -15,12 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lvida.data.names import excerpt
 from lvida.errors import InputError
 from lvida.files.evaluation import METRICS, evaluation_display, write_summaries, write_trials
 from lvida.simulation.evaluation import Evaluation, evaluate
 from lvida_gui.canvas.export import FORMATS
-from lvida_gui.dialogs import show_error
+from lvida_gui.dialogs import report_failure
 from lvida_gui.methods.experiment_form import ExperimentForm
 from lvida_gui.methods.plots import LinePlot
 from lvida_gui.methods.saving import ask_to_write
@@ -131,13 +131,13 @@ class EvaluateDialog(QDialog):
         try:
             experiment = self.form.experiment()
         except InputError as error:
-            self._failed(error)
+            report_failure(self.notice, error)
             return
         job = self._job = self._worker.submit(evaluate, experiment)
         job.stage = "Evaluating"
         job.progressed.connect(self._advance)
         job.finished.connect(self._show)
-        job.failed.connect(self._failed)
+        job.failed.connect(partial(report_failure, self.notice))
         job.ended.connect(self._enable)
         self._advance("Starting", 0.0)
         self._enable()
@@ -146,19 +146,12 @@ class EvaluateDialog(QDialog):
         self.stage.setText(stage)
         self.bar.setValue(round(fraction * self.bar.maximum()))
 
-    def _failed(self, error: Exception) -> None:
-        if isinstance(error, InputError):
-            self.notice.say(excerpt(str(error), 400), "error")
-        else:
-            show_error(self, error)
-
     def _show(self, evaluation: Evaluation) -> None:
         self.evaluation, shown = evaluation, evaluation_display(evaluation)
         columns = [
             Column(title, max(cells, key=len, default="") + " ", place in shown.numeric)
             for place, (title, *cells) in enumerate(zip(shown.header, *shown.rows, strict=True))
         ]
-        columns[-1] = columns[-1]._replace(sample="")
         self.grid.fill(columns, len(shown.rows), lambda row: Line(shown.rows[row]))
         self.description.setText(evaluation.description)
         self.notes.setText(" ".join(shown.notes))

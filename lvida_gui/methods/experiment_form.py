@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.discovery.settings import Algorithm
-from lvida.effects.options import Fit, Method, Options, Search
+from lvida.effects.options import MAX_BUDGET, Fit, Method, Options, Search
 from lvida.errors import InputError
 from lvida.files.network import read_network
 from lvida.simulation.designs import Design
@@ -49,7 +49,7 @@ class ExperimentForm(QWidget):
         self.degree = QDoubleSpinBox(decimals=1, singleStep=0.5, value=Experiment.degree)
         self.large = QDoubleSpinBox(minimum=0.01, singleStep=0.25, value=Experiment.large)
         self.seed = QSpinBox(maximum=2**31 - 1)
-        self.budget = QSpinBox(minimum=1, maximum=2**31 - 1, value=Options.budget)
+        self.budget = QSpinBox(minimum=1, maximum=MAX_BUDGET, value=Options.budget)
         self.budget.setToolTip("A lower budget is quicker on dense graphs, and samples more pairs")
         self.methods = {method: QCheckBox(method.label) for method in Method}
         self.listed, self.em = QCheckBox("List every MAG"), QCheckBox("Fit by EM")

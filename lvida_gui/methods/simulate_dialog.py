@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
-from lvida.data.names import excerpt
 from lvida.data.preparation import Preparation
-from lvida.errors import InputError
 from lvida.simulation.synthetic import Simulation, simulate
-from lvida_gui.dialogs import show_error
+from lvida_gui.dialogs import report_failure
 from lvida_gui.document import Document
 from lvida_gui.widgets import Banner, label
 from lvida_gui.worker import Job, Worker
@@ -71,17 +70,11 @@ class SimulateDialog(QDialog):
         )
         job.stage = "Simulating"
         job.finished.connect(self._take)
-        job.failed.connect(self._failed)
+        job.failed.connect(partial(report_failure, self.notice))
         job.ended.connect(self._enable)
 
     def _enable(self) -> None:
         self.start.setEnabled(True)
-
-    def _failed(self, error: Exception) -> None:
-        if isinstance(error, InputError):
-            self.notice.say(excerpt(str(error), 400), "error")
-        else:
-            show_error(self, error)
 
     def _take(self, simulation: Simulation) -> None:
         study = replace(self._document.study, data=simulation.data, preparation=Preparation())

@@ -115,6 +115,8 @@ def test_a_plan_refits_each_matrix_of_a_stack():
     order = [model.names.index(name) for name in results[0].plan.names]
     stack = np.array([sample.covariance[np.ix_(order, order)] for sample in samples])
     np.testing.assert_allclose(results[0].plan.evaluate(stack), [r.estimates for r in results])
+    stack[1, 3] = stack[1, :, 3] = 0  # a resample in which a column is constant
+    assert list(np.isnan(results[0].plan.evaluate(stack)).any(axis=1)) == [False, True, False]
 
 
 def test_too_few_rows_are_refused_or_marked():

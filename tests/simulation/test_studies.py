@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import lvida
 import published
 import random_graphs
 from lvida import Graph, InputError, Knowledge, Method, Options
+from lvida.files.evaluation import evaluation_display
 from lvida.simulation import Design, Experiment, evaluate, random_dag, random_model, simulate
 from lvida.simulation.designs import anti_canonical_dag, directed_edges
 from lvida.simulation.metrics import interval_accuracy, precision_recall
@@ -25,6 +27,9 @@ def test_table_6_1():
     evaluation = evaluate()
     rows = {(row.size, row.method): row for row in evaluation.summaries}
     assert not evaluation.warnings
+    manual = (Path(__file__).parents[2] / "docs" / "simulation.md").read_text("utf-8")
+    for cells in evaluation_display(evaluation).rows:
+        assert " | ".join(cells[:3]) in manual
     for size in 5, 8, 11, 14:
         plus, plain = rows[size, Method.LV_IDA_PLUS], rows[size, Method.LV_IDA]
         assert plus.models == plain.models == 20

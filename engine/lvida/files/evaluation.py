@@ -17,7 +17,7 @@ METRICS = {
     "error": ("AIntMSE", "aintmse", 4),
     "simple_nas": ("Simple NAs", "simple_nas", 0),
     "extreme_nas": ("Extreme NAs", "extreme_nas", 2),
-    "coverage": ("Coverage", "coverage", 2),
+    "coverage": ("Coverage", "coverage", 3),
     "width": ("Width", "width", 3),
     "seconds": ("Seconds", "seconds", 3),
 }
@@ -28,9 +28,9 @@ _WITH_DEVIATION = "error", "simple_nas", "extreme_nas"
 def _rounded(value: Decimal | float, decimals: int) -> str:
     if value != value:
         return MISSING
-    if value == 0 or value >= 1e6:
+    if not min(10.0**-decimals, 0.01) <= value < 1e6:  # too long, or it would read as zero
         return f"{Decimal(value):.1e}".replace("e+", "e") if value else "0"
-    return f"{value:,.{decimals}f}"
+    return f"{value:,.{decimals if value >= 1 else max(decimals, 2)}f}"
 
 
 def _cells(summary: Summary) -> Iterator[str]:

@@ -94,20 +94,27 @@ class _Layout(NamedTuple):
 
 def fit_em(
     districts: Sequence[District],
-    covariance: Floats,
+    covariances: Floats,
     restarts: int,
     iterations: int,
     seed: int,
     progress: Progress = silent,
-) -> list[EmFit]:
-    """Fit each district. A fit depends on the seed, but not on what else is fitted with it."""
-    shapes: dict[tuple[int, ...], list[int]] = {}
-    layouts = list(map(_layout, districts))
+) -> list[list[EmFit]]:
+    """For each of a stack of covariance matrices, the fit of each district.
+
+    A fit depends on the seed, but not on what else is fitted with it.
+    """
+    shapes: dict[tuple[int, ...], list[tuple[int, int]]] = {}
+    layouts, matrices = list(map(_layout, districts)), range(len(covariances))
     for number, (district, layout) in enumerate(zip(districts, layouts, strict=True)):
         shape = len(layout.rows), len(district.nodes), len(layout.columns), len(district.latents)
-        shapes.setdefault(shape, []).append(number)
-    fits: dict[int, EmFit] = {}
-    for (count, size, _, hidden), numbers in sorted(shapes.items(), reverse=True):
+        shapes.setdefault(shape, []).extend((matrix, number) for matrix in matrices)
+    fits: dict[tuple[int, int], EmFit] = {}
+
+    def tick() -> None:
+        progress(STAGE, len(fits) / (len(districts) * len(matrices)))
+
+    for (count, size, _, hidden), jobs in sorted(shapes.items(), reverse=True):
         if count > MAX_PARAMETERS:
             raise LimitError(
                 f"{size:,} variables are joined by <-> edges, which takes more than EM's limit of "
@@ -116,25 +123,21 @@ def fit_em(
         starts = np.random.default_rng(seed).uniform(-0.6, 0.6, (restarts, count))
         starts[:, -size:] = 0.5 + abs(starts[:, -size:])
         step = max(1, _BATCH_CELLS // (restarts * count * count))
-        for first in range(0, len(numbers), step):
-            chosen = numbers[first : first + step]
-            columns, rows, cells = (
-                np.repeat(part, restarts, axis=0)
-                for part in zip(*(layouts[number] for number in chosen), strict=True)
+        for first in range(0, len(jobs), step):
+            chosen = jobs[first : first + step]
+            runs = ((matrix, *layouts[number]) for matrix, number in chosen)
+            source, columns, rows, cells = (
+                np.repeat(part, restarts, axis=0) for part in zip(*runs, strict=True)
             )
-            blocks = covariance[columns[:, :, None], columns[:, None, :]]
+            blocks = covariances[source[:, None, None], columns[:, :, None], columns[:, None, :]]
             with np.errstate(all="ignore"):
                 scale = np.sqrt(np.diagonal(blocks, axis1=1, axis2=2))
-                stack = _Stack(
-                    blocks / scale[:, :, None] / scale[:, None, :], rows, cells, size, hidden
-                )
-                values = np.tile(starts, (len(chosen), 1))
-                runs = _climb(
-                    stack, values, iterations, lambda: progress(STAGE, len(fits) / len(districts))
-                )
-                found = _best([districts[number] for number in chosen], stack, scale, *runs)
+                correlations = blocks / scale[:, :, None] / scale[:, None, :]
+                stack = _Stack(correlations, rows, cells, size, hidden)
+                reached = _climb(stack, np.tile(starts, (len(chosen), 1)), iterations, tick)
+                found = _best([districts[number] for _, number in chosen], stack, scale, *reached)
                 fits.update(zip(chosen, found, strict=True))
-    return [fits[number] for number in range(len(districts))]
+    return [[fits[matrix, number] for number in range(len(districts))] for matrix in matrices]
 
 
 def _layout(district: District) -> _Layout:

@@ -53,17 +53,20 @@ class EmPlan(Plan):
             return super().evaluate(covariance, False, progress)
         stack = covariance.reshape(-1, *covariance.shape[-2:])
         values = super().evaluate(covariance, False, progress).reshape(len(stack), -1)
-        for done, matrix in enumerate(stack):
-            fits = self.fit(
-                matrix, part(progress, STAGE, done / len(stack), (done + 1) / len(stack))
-            )
-            values[done, self.case == UNIDENTIFIED] = self._sums(matrix, fits)[1]
+        step = MAX_DISTRICTS // max(len(self.districts), 1)
+        for first in range(0, len(stack), step):
+            some = stack[first : first + step]
+            report = part(progress, STAGE, first / len(stack), (first + len(some)) / len(stack))
+            for done, fits in enumerate(self.fit(some, report), first):
+                report(STAGE, 1.0)
+                values[done, self.case == UNIDENTIFIED] = self._sums(stack[done], fits)[1]
         return values.reshape(*covariance.shape[:-2], -1)
 
-    def fit(self, covariance: Floats, progress: Progress) -> list[EmFit]:
+    def fit(self, stack: Floats, progress: Progress) -> list[list[EmFit]]:
+        """The fits of `districts`, for each of a stack of covariance matrices."""
         options = self.options
         return fit_em(
-            self.districts, covariance, options.restarts, options.iterations, options.seed, progress
+            self.districts, stack, options.restarts, options.iterations, options.seed, progress
         )
 
     def values(self, covariance: Floats, fits: Sequence[EmFit]) -> tuple[Floats, NDArray[np.bool_]]:

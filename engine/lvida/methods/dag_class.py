@@ -19,7 +19,7 @@ from lvida.equivalence.clauses import Choice
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError, LimitError
-from lvida.graph.bits import components, image, lowest, mask, members
+from lvida.graph.bits import closure, components, image, lowest, mask, members
 from lvida.graph.conversion import sparsest_member
 from lvida.graph.graph import Graph
 from lvida.methods.zml import combinations
@@ -78,7 +78,10 @@ class DagClass:
         self._solved: dict[_Part, _Solved] = {}
         marks, pag, ends = mags.marks, mags.pag, mags.circles.ends
         self._bits = {end: 1 << mark for mark, end in enumerate(ends)}
-        self._near = [pag.circles(v) & pag.far_circles(v) for v in range(len(pag))]
+        near = [pag.circles(v) & pag.far_circles(v) for v in range(len(pag))]
+        # A part that the drawing has oriented in full, as in a DAG, leaves nothing to count.
+        unsettled = closure(near, mask(node for node, _ in ends))
+        self._near = [own if unsettled >> v & 1 else 0 for v, own in enumerate(near)]
         for node, spouses in enumerate(marks.spouse_sets()):
             if spouses:
                 edge = f"{pag.names[node]} <-> {pag.names[lowest(spouses)]}"
@@ -95,7 +98,10 @@ class DagClass:
         ]
         parts = components(self._near, mask(v for v, near in enumerate(self._near) if near))
         directed = {v: own & ~self._near[v] for v, own in enumerate(children)}
-        top = self._split(directed, parts, (*needs, *mags.choices))
+        try:
+            top = self._split(directed, parts, (*needs, *mags.choices))
+        except RecursionError:
+            raise LimitError(_TOO_MUCH.format("Circles remain in a clique of hundreds")) from None
         if top is None:
             raise HiddenCauseError(f"Every MAG that fits has a hidden cause. {_PAG_INSTEAD}")
         self._top = top

@@ -70,7 +70,7 @@ def solve(
     if covariance is None:
         values, table = plan.blank(), summarize(plan, None, filled)
     elif isinstance(plan, EmPlan):
-        fits = plan.fit(covariance, progress)
+        (fits,) = plan.fit(covariance[None], progress)
         values, unconverged = plan.values(covariance, fits)
         table = summarize(plan, values, filled)
         if unconverged.any():
