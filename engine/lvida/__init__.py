@@ -4,6 +4,7 @@ from lvida.api import Check, check, estimate
 from lvida.comparison import Comparison, compare
 from lvida.data.dataset import Covariance, Dataset
 from lvida.data.preparation import Preparation
+from lvida.data.prepare import prepare
 from lvida.data.transforms import Transform
 from lvida.discovery.assessment import Assessment, assess
 from lvida.discovery.evidence import Evidence, explain
@@ -15,9 +16,10 @@ from lvida.effects.options import Fit, Method, Options, Search
 from lvida.effects.result import Effect, Result
 from lvida.effects.status import Case, Status
 from lvida.effects.uncertainty import EdgeFrequency, Stability
+from lvida.effects.wording import caveats, describe
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
-from lvida.equivalence.problems import IllegalGraphError, Problem
+from lvida.equivalence.problems import IllegalGraphError, Problem, ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
 from lvida.errors import AmbiguityError, Cancelled, InputError, LimitError
 from lvida.files.graphs.exchange import (
@@ -33,6 +35,7 @@ from lvida.files.mag_list import write_mags
 from lvida.files.results import write_result
 from lvida.files.study import read_study, write_study
 from lvida.files.tables import parse_data, read_covariance, read_data
+from lvida.gaussian.sample import DataSummary, Sample
 from lvida.graph.conversion import canonical_dag, to_mag, to_pag
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
@@ -64,6 +67,7 @@ __all__ = [
     "Comparison",
     "Confounding",
     "Covariance",
+    "DataSummary",
     "Dataset",
     "Drawing",
     "Edge",
@@ -86,9 +90,11 @@ __all__ = [
     "PairChecks",
     "Preparation",
     "Problem",
+    "ProblemKind",
     "Relation",
     "Repair",
     "Result",
+    "Sample",
     "Search",
     "Stability",
     "Statement",
@@ -101,10 +107,12 @@ __all__ = [
     "adjustment_set",
     "assess",
     "canonical_dag",
+    "caveats",
     "check",
     "check_pair",
     "compare",
     "confounding",
+    "describe",
     "drawing_from_networkx",
     "estimate",
     "explain",
@@ -118,6 +126,7 @@ __all__ = [
     "markov_blanket",
     "parse_data",
     "parse_drawing",
+    "prepare",
     "rank_causes",
     "rank_circles",
     "read_covariance",

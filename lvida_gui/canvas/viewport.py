@@ -124,8 +124,11 @@ class Viewport(QGraphicsView):
             self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        shown = self.viewportTransform().mapRect(self._frame(self.stage.sketch.boxes))
+        was_whole = QRectF(QPointF(), event.oldSize()).contains(shown)
         super().resizeEvent(event)
-        if self.fitted:
+        # A pane that unfolds must not hide part of a graph that was all in sight.
+        if self.fitted or (was_whole and not QRectF(QPointF(), event.size()).contains(shown)):
             self.fit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

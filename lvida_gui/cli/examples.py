@@ -5,10 +5,9 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from lvida.errors import InputError
-from lvida.files.disk import replacing
+from lvida.files.examples import copy_examples
 from lvida_gui.cli.terminal import say, wrapped
-from lvida_resources.examples import EXAMPLES, FOLDER
+from lvida_resources.examples import EXAMPLES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,15 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    shipped = (file for file in FOLDER.iterdir() if file.suffix in (".csv", ".txt"))
-    copies = {args.folder / file.name: file.read_bytes() for file in sorted(shipped)}
-    for copy, content in copies.items():
-        if copy.exists() and copy.read_bytes() != content:
-            raise InputError(f"{copy} exists and is not the example's. Choose another folder.")
-    args.folder.mkdir(parents=True, exist_ok=True)
-    for copy, content in copies.items():
-        with replacing(copy) as scratch:
-            scratch.write_bytes(content)
+    copy_examples(args.folder)
     for example in EXAMPLES:
         say(f"{args.folder / example.graph.name} with {args.folder / example.data.name}")
         say(*wrapped(f"{example.title}. {example.summary}", "    "))

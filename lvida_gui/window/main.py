@@ -29,6 +29,7 @@ from lvida_gui.window.workspace import Workspace
 from lvida_gui.worker import Worker
 
 _MESSAGE_MS = 8000
+_FRAME = QSize(16, 48)
 _DROP_EVENTS = {QEvent.Type.DragEnter, QEvent.Type.DragMove, QEvent.Type.Drop}
 
 
@@ -152,7 +153,8 @@ class MainWindow(QMainWindow):
     def _restore_geometry(self) -> None:
         geometry, columns = map(self.profile.settings.value, ("geometry", "columns"))
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(QSize(1500, 920).boundedTo(self.screen().availableSize()))
+            # The title bar's height is not known yet, and would push the status bar off screen.
+            self.resize(QSize(1500, 920).boundedTo(self.screen().availableSize() - _FRAME))
         if isinstance(columns, QByteArray):
             self.workspace.restoreState(columns)
 

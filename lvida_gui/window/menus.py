@@ -85,7 +85,7 @@ class Menus(QObject):
             entry.triggered.connect(self._space.show_graph)
         self.tool_bar = self._tool_bar()
         window.addToolBar(self.tool_bar)
-        self.starts = [self._new, self._open, self._import_graph, self._import_data, self._manual]
+        self.starts = [self._tutorial, self._new, self._open, self._import_graph, self._import_data]
         """What the welcome page offers."""
         window.document.changed.connect(self._enable)
         window.pages.currentChanged.connect(self._enable)
@@ -93,7 +93,11 @@ class Menus(QObject):
 
     def _file(self) -> list[Entry]:
         window, opener = self._window, self._window.opener
-        examples = [action(self, e.title, partial(opener.open_example, e.name)) for e in EXAMPLES]
+        examples = [
+            *(action(self, e.title, partial(opener.open_example, e.name)) for e in EXAMPLES),
+            None,
+            action(self, "&Copy their files to a folder…", window.saver.export_examples),
+        ]
         leave = action(self, "&Quit", window.close, "Ctrl+Q")
         leave.setMenuRole(QAction.MenuRole.QuitRole)
         return [
@@ -176,12 +180,15 @@ class Menus(QObject):
         ]
 
     def _help(self) -> list[Entry]:
-        self._manual = action(self, "Read the &manual", self.help.show_manual, "F1")
+        show = self.help.show_manual
+        self._tutorial = action(self, "Ten-minute &tutorial", partial(show, "tutorial.md"))
         about = action(self, "&About LV-IDA Studio", self.help.show_about)
         about.setMenuRole(QAction.MenuRole.AboutRole)
         return [
-            self._manual,
-            action(self, "&Drawing and its keys", partial(self.help.show_manual, "drawing.md")),
+            action(self, "Read the &manual", show, "F1"),
+            self._tutorial,
+            action(self, "Marks and &statuses", partial(show, "results.md")),
+            action(self, "&Drawing and its keys", partial(show, "drawing.md")),
             None,
             action(self, "Show &log", self.help.show_log),
             about,

@@ -13,6 +13,7 @@ from lvida.data.names import excerpt, listing
 from lvida.effects.options import Options
 from lvida.effects.result import Result
 from lvida.effects.rounding import counted, magnitude
+from lvida.equivalence.problems import ProblemKind
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.widgets import set_role
@@ -92,8 +93,9 @@ class Readout(QObject):
                 }
                 return text, "info", buttons
             case State.ILLEGAL:
+                kinds = {problem.kind for problem in self._check.problems} if self._check else ()
                 text = "No MAG fits the graph"
-                text += " and the knowledge." if study.knowledge else "."
+                text += " and the knowledge." if ProblemKind.KNOWLEDGE in kinds else "."
                 return text, "error", {"Show problems": partial(space.reveal, space.problems)}
             case State.REFUSED:
                 show_data: Buttons = {"Show data": partial(space.reveal, space.data)}

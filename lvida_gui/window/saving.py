@@ -12,14 +12,17 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from lvida.errors import InputError
+from lvida.files.examples import copy_examples
 from lvida.files.graphs.writing import FORMATS, write_graph
 from lvida.files.study import SUFFIX, write_study
 from lvida_gui.canvas.export import FORMATS as PICTURES
 from lvida_gui.canvas.export import write_picture
 from lvida_gui.canvas.figure import Figure
-from lvida_gui.dialogs import ask_save_path, message_box, show_error
+from lvida_gui.dialogs import ask_folder, ask_save_path, message_box, show_error, start_choosers_in
 from lvida_gui.document import Document
 from lvida_gui.window.profile import Profile
+
+_EXAMPLES = "lvida-examples"
 
 
 class Saver(QObject):
@@ -71,6 +74,14 @@ class Saver(QObject):
     def export_figure(self, figure: Figure, path: Path | None = None) -> bool:
         path = path or self._ask("Export a figure of the graph", PICTURES, " graph")
         return self._export(partial(write_picture, figure), path)
+
+    def export_examples(self) -> bool:
+        """Copy the examples' files to a new folder, in which the next file chooser starts."""
+        chosen = ask_folder(self._window, f"Choose where to make the folder {_EXAMPLES}")
+        if not (chosen and self._export(copy_examples, chosen / _EXAMPLES)):
+            return False
+        start_choosers_in(self._window, chosen / _EXAMPLES)
+        return True
 
     def _ask(self, title: str, filters: dict[str, str], part: str = "") -> Path | None:
         return ask_save_path(self._window, title, filters, self._document.name + part)

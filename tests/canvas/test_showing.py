@@ -4,6 +4,7 @@ import random
 from xml.etree import ElementTree
 
 import pytest
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 
 import definitions
@@ -85,7 +86,7 @@ def test_another_graph_is_read_only_and_has_a_way_back(trio, qtbot):
 
 def test_a_highlight_survives_a_move_but_not_a_change_of_the_graph(trio, qtbot):
     trio.canvas.set_highlight(Highlight(edges=(("B", "A"),), edge_labels={("B", "A"): "87%"}))
-    assert trio.scene.picture.edge(("A", "B"))[2:] == ("87%", Tone.LIT)
+    assert trio.scene.picture.edge(("A", "B"))[2:4] == ("87%", Tone.LIT)
     assert trio.scene.picture.node("C").tone is Tone.FADED
     trio.drag("C", 60 + 130j)
     assert trio.canvas.highlight
@@ -140,3 +141,22 @@ def test_a_figure_that_cannot_be_written_says_so(qapp, tmp_path, name):
     with pytest.raises(InputError):
         write_picture(Figure(DRAWING), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_smaller_canvas_keeps_a_whole_graph_in_sight(ui):
+    ui.load("A --> B", A=(0, 0), B=(0, 400))
+    ui.view.pan(QPointF(5, 0))
+    before = ui.pixel("A")
+    ui.canvas.resize(790, 600)
+    ui.settle()
+    assert abs(ui.pixel("A").x() - before.x()) <= 5
+    assert not ui.view.fitted
+    ui.canvas.resize(790, 300)
+    ui.settle()
+    assert all(ui.view.viewport().rect().contains(ui.pixel(n).toPoint()) for n in "AB")
+
+    ui.view.zoom_by(4)  # a close look is the user's own, and stays
+    zoom = ui.view.zoom
+    ui.canvas.resize(790, 250)
+    ui.settle()
+    assert ui.view.zoom == zoom

@@ -29,7 +29,7 @@ _FILES = (
     ("Bounds as &CSV…", "bounds", _TABLES, Shape.PAIRS),
     ("&Matrix as CSV…", "matrix", _TABLES, Shape.MATRIX),
     ("M&ultisets as CSV…", "multisets", _TABLES, Shape.MULTISETS),
-    ("Excel &Workbook…", "results", {"Excel workbook": ".xlsx"}, Shape.PAIRS),
+    ("Excel &workbook…", "results", {"Excel workbook": ".xlsx"}, Shape.PAIRS),
     ("&JSON…", "results", {"JSON": ".json"}, Shape.PAIRS),
 )
 
@@ -46,8 +46,8 @@ class Exports(QObject):
         self._plot: Callable[[], Plot | None] = lambda: None
         self.leading: tuple[str, str] | None = None
         """A pair that the user chose, for the report to lead with instead of the roles."""
-        self.report = action(self, "PDF &Report…", self._open_report, "Ctrl+P")
-        self.plot = action(self, "This &Plot…", self._ask_plot)
+        self.report = action(self, "PDF &report…", self._open_report, "Ctrl+P")
+        self.plot = action(self, "This &plot…", self._ask_plot)
         files = [action(self, file[0], partial(self._ask, *file[1:])) for file in _FILES]
         files[0].setShortcut("Ctrl+E")
         self.actions: list[QAction | None] = [self.report, None, *files, None, self.plot]

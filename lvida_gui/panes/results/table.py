@@ -44,12 +44,14 @@ _COLUMNS = {
     "status": Column("Status", Status.UNCONVERGED),
     "share_zero": Column("Zero", numeric=True, tip=f"MAGs with no causal path. {_SHARES}"),
     "share_adjusted": Column(
-        "Adj.", numeric=True, tip=f"MAGs with an adjustment set. {_SHARES}", optional=True
+        "Adj.", numeric=True, tip=f"MAGs with an adjustment set. {_SHARES}", optional=1
     ),
     "share_unidentified": Column(
         "Unid.", numeric=True, tip=f"MAGs with no adjustment set. {_SHARES}"
     ),
 }
+_AFTER_INTERVALS = {"share_unidentified": 2, "share_zero": 3}
+"""The shares that make room for the intervals. The headline still gives them."""
 
 
 class TableTab(Tab):
@@ -95,10 +97,10 @@ class TableTab(Tab):
             action(
                 self, "Copy", partial(self.copy, Form.SPREADSHEET), QKeySequence.StandardKey.Copy
             ),
-            action(self, "Copy for a Manuscript", partial(self.copy, Form.MANUSCRIPT)),
+            action(self, "Copy for a manuscript", partial(self.copy, Form.MANUSCRIPT)),
             action(self, "Copy as LaTeX", partial(self.copy, Form.LATEX)),
         ]
-        every = action(self, "Select All", self.grid.selectAll, QKeySequence.StandardKey.SelectAll)
+        every = action(self, "Select all", self.grid.selectAll, QKeySequence.StandardKey.SelectAll)
         for item in (*self.copy_actions, every):
             item.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
             self.grid.addAction(item)
@@ -240,6 +242,8 @@ def _columns(result: Result, fields: list[str]) -> list[Column]:
 
     def sized(name: str) -> Column:
         column = _COLUMNS[name].over(result.member)
+        if name in _AFTER_INTERVALS and "ci_lower" in fields:
+            column = column._replace(optional=_AFTER_INTERVALS[name])
         if name.startswith("share"):
             return column._replace(sample=">99%" if table.exact_shares.all() else "~>99%")
         if column.numeric:
