@@ -61,15 +61,34 @@ class Check:
     """The edges of `implied` that no hidden common cause can lie behind."""
 
 
+def _unwrapped(
+    graph: Graph | Repaired, knowledge: Knowledge | None
+) -> tuple[Graph, Knowledge | None]:
+    """The graph itself, with the knowledge that it was learned under unless other is given."""
+    if isinstance(graph, Learned) and knowledge is None:
+        knowledge = graph.knowledge
+    return graph if isinstance(graph, Graph) else graph.graph, knowledge
+
+
 def _by_name(graph: Graph) -> Graph:
     """Nodes in one fixed order, so that even sampled results ignore the order in the files."""
     return graph.subgraph(sorted(graph.names))
 
 
-def check(graph: Graph, knowledge: Knowledge | None = None, progress: Progress = silent) -> Check:
-    """List a graph's problems or, if it has none, count its MAGs."""
+def check(
+    graph: Graph | Repaired,
+    knowledge: Knowledge | None = None,
+    progress: Progress = silent,
+    *,
+    quick: bool = False,
+) -> Check:
+    """List a graph's problems or, if it has none, count its MAGs.
+
+    With `quick`, a dense class's size is estimated as soon as `estimate` would estimate it.
+    """
+    graph, knowledge = _unwrapped(graph, knowledge)
     try:
-        mags = MagClass(_by_name(graph), knowledge, progress, _CHECK_EFFORT)
+        mags = MagClass(_by_name(graph), knowledge, progress, 1 if quick else _CHECK_EFFORT)
     except IllegalGraphError as error:
         return Check(error.problems)
     implied = mags.implied.subgraph(graph.names)
@@ -103,11 +122,9 @@ def estimate(
     """
     options = replace(options or Options(), **settings)
     origin = graph.notes if isinstance(graph, Learned) else ()
-    if isinstance(graph, Learned) and knowledge is None:
-        knowledge = graph.knowledge
     learning = learning or (graph.settings if isinstance(graph, Learned) else LearnSettings())
     changes = () if isinstance(graph, Graph) else graph.changes
-    graph = graph if isinstance(graph, Graph) else graph.graph
+    graph, knowledge = _unwrapped(graph, knowledge)
     if repair:
         mended = nearest_legal(graph, progress)
         graph, changes = mended.graph, changes + mended.changes

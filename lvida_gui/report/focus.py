@@ -65,7 +65,7 @@ class Focus:
 
     @cached_property
     def visible(self) -> frozenset[Edge]:
-        return check(self.result.graph, self.result.knowledge, self.progress).visible
+        return check(self.result.graph, self.result.knowledge, self.progress, quick=True).visible
 
 
 def _roles(marked: tuple[str, ...], estimated: tuple[str, ...], variables: int) -> tuple[str, ...]:

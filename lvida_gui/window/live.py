@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -102,7 +103,8 @@ class LiveResults(QObject):
     def _advance(self) -> None:
         study = self._document.study
         if self.check is None:
-            self._submit("Checking the graph", self._checked, check, study.graph, study.knowledge)
+            call = partial(check, quick=True), study.graph, study.knowledge
+            self._submit("Checking the graph", self._checked, *call)
         elif self.check.problems:
             self._enter(State.ILLEGAL)
         elif self._answered and self._answered.inputs == study.inputs:

@@ -95,6 +95,12 @@ def test_a_class_too_hard_to_count_is_estimated_and_says_so(monkeypatch):
     assert 0.1 < size.count / PARTIAL_ORDERS[12] < 10
 
 
+def test_checking_spends_more_than_estimating_to_get_an_exact_size(monkeypatch):
+    monkeypatch.setattr(census, "COUNT_ALLOWANCE", 1000)
+    assert not check(complete(5), quick=True).size.exact
+    assert str(check(complete(5)).size) == str(PARTIAL_ORDERS[5])
+
+
 def test_a_size_of_many_thousand_digits_prints():
     pairs = [Edge.of(f"A{i}", "o-o", f"B{i}") for i in range(9500)]
     graph = Graph([name for edge in pairs for name in edge[:2]], pairs)

@@ -72,14 +72,16 @@ class Sampler:
     def _search(self, treatment: int, outcomes: int, steps: int, fraction: float) -> None:
         tick = partial(self._progress, STAGE, fraction)
         starts, zeros = _possibilities(self._mags, self._reach, treatment, outcomes)
-        found = [*starts.items(), *zeros.items()]
-        if self._climber:
-            found += self._climber.extremes(treatment, starts, steps, tick)
         # A member that no sample hit still has a share, though one too small to estimate.
         rare = max(1e-300, min(1 / self._size, 1e-3))
-        for outcome, tails in found:
+        found = [(*pair, rare) for pair in (*starts.items(), *zeros.items())]
+        if self._climber:
+            # These depend on the data, which must not move the shares.
+            extremes = self._climber.extremes(treatment, starts, steps, tick)
+            found += [(*pair, min(rare, 1e-12)) for pair in extremes]
+        for outcome, tails, share in found:
             tick()
-            self._record(treatment, 1 << outcome, tails, rare)
+            self._record(treatment, 1 << outcome, tails, share)
 
     @cached_property
     def _size(self) -> int:

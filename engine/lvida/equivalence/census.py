@@ -30,27 +30,29 @@ class Census:
     ) -> None:
         self.group = group
         self._offset, self._walker, self._progress = offset, walker, progress
-        self._allowance = int(COUNT_ALLOWANCE * effort)
-        self._counter = Counter(group.formula, self._allowance, progress)
+        self._effort = effort
+        self._counter = Counter(group.formula, 0, progress)
         self._counts: dict[int, int] = {}
         self._matches: dict[int, int] = {}
 
     @cached_property
     def size(self) -> ClassSize:
-        count = self._count_within(min(COUNT_ALLOWANCE, self._allowance))
-        # The work is roughly a hundredth of the count, so do not press on with a hopeless one.
-        if count is None and COUNT_ALLOWANCE < self._allowance > self._estimate[0] // 200:
-            count = self._count_within(self._allowance)
-        # Shares get an allowance of their own, so that they cannot cost the size its exactness.
-        self._counter.allowance = 2 * self._allowance
-        return ClassSize(self._estimate[0], exact=False) if count is None else ClassSize(count)
+        return self._size_within(COUNT_ALLOWANCE)
 
-    def _count_within(self, allowance: int) -> int | None:
+    def insist(self, allowance: int) -> bool:
+        """Go on with a count that ran out of work, and say whether it is now exact."""
+        self.size = self._size_within(allowance)
+        return self.size.exact
+
+    def _size_within(self, allowance: int) -> ClassSize:
         self._counter.allowance = allowance
         try:
-            return self._count(self.group.root)
+            return ClassSize(self._count(self.group.root))
         except OverBudgetError:
-            return None
+            return ClassSize(self._estimate[0], exact=False)
+        finally:
+            # Shares get an allowance of their own, so that they cannot cost the size its exactness.
+            self._counter.allowance = int(2 * COUNT_ALLOWANCE * self._effort)
 
     def sample(self, rng: random.Random) -> int:
         """The tails of a uniformly random solution; nearly uniform if the size is estimated."""

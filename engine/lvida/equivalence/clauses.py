@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from lvida.equivalence.formula import Formula, State
 from lvida.errors import LimitError
-from lvida.graph.bits import closure, mask, members
+from lvida.graph.bits import closure, image, mask, members
 from lvida.graph.marks import MarkView
 from lvida.graph.visibility import visible_parents
 from lvida.progress import Progress, silent
@@ -130,8 +130,16 @@ def _discriminating(
     near, strangers = marks.adjacent[y], marks.strangers(y)
     parents, unsure = near & ~marks.far_arrows[y], near & ~marks.far_tails[y]
     spouses = {w: maybe_arrow[w] & near & ~marks.far_tails[w] for w in members(parents)}
-    seeds = mask(w for w, others in spouses.items() if others and maybe_arrow[w] & strangers)
-    if not seeds or not unsure:
+    if not unsure:
+        return
+
+    def starts(w: int) -> int:
+        """The strangers that could begin a path through w without a new unshielded collider."""
+        allowed = image(marks.adjacent, spouses[w]) | (shown[w] if shown[w] & spouses[w] else 0)
+        return maybe_arrow[w] & strangers & allowed
+
+    seeds = mask(w for w, others in spouses.items() if others and starts(w))
+    if not seeds:
         return
     reached = closure(spouses, seeds, parents)
     bound = {
@@ -144,7 +152,7 @@ def _discriminating(
         visible = (len(marks) + w, y)
         given = () if certain >> w & 1 else (visible,)
         if given:
-            for v in members(maybe_arrow[w] & strangers):
+            for v in members(starts(w)):
                 yield (visible, (w, v)), ((w, y),)
         for b in bound[w]:
             yield ((w, b), (b, w), (b, y)), given

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from lvida.equivalence.census import Census
+from lvida.equivalence.census import COUNT_ALLOWANCE, Census
 from lvida.equivalence.circles import Circles
 from lvida.equivalence.clauses import ContradictionError, End
 from lvida.equivalence.closure import close
@@ -45,7 +45,7 @@ class MagClass:
             )
         self.graph = graph
         self.knowledge = knowledge or Knowledge()
-        self._progress = progress
+        self._progress, self._effort = progress, effort
         try:
             pag, drawn = close(graph, progress)
         except ContradictionError:
@@ -79,10 +79,18 @@ class MagClass:
 
     def size(self) -> ClassSize:
         """The number of MAGs."""
-        sizes = []
-        for census in self.censuses:
-            self._progress(STAGE, len(sizes) / len(self.censuses))
-            sizes.append(census.size)
+        hard = []
+        for done, census in enumerate(self.censuses):
+            self._progress(STAGE, done / len(self.censuses))
+            if not census.size.exact:
+                hard.append(census)
+        # A dense group takes work of a few hundredths of its count. More effort is spent only if
+        # that promises to make the whole size exact.
+        allowance = int(COUNT_ALLOWANCE * (self._effort - 1))
+        if sum(census.size.count for census in hard) // 100 < allowance:
+            all(census.insist(allowance) for census in hard)
+            self._effort = 1
+        sizes = [census.size for census in self.censuses]
         return ClassSize(math.prod(s.count for s in sizes), all(s.exact for s in sizes))
 
     def member(self) -> Graph:
