@@ -17,7 +17,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from lvida_gui.cli.main import COMMANDS, main
-from lvida_gui.manual_pages import MARKDOWN, parse_page
+from lvida_gui.manual_pages import MARKDOWN, READING_ORDER, parse_page
 
 ROOT = Path(__file__).resolve().parents[2]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
@@ -124,9 +124,12 @@ def test_a_page_has_one_title(page):
     assert levels.count(1) == 1
 
 
-def test_the_readme_lists_every_page():
-    listed = {link.path for _, link in links(ROOT / "README.md")}
-    assert {f"docs/{page.name}" for page in MANUAL} - listed == set()
+def test_the_readme_and_the_viewer_list_every_page_in_one_order():
+    listed = re.findall(
+        r"^\| \[.*?]\(docs/(.*?)\.md\)", (ROOT / "README.md").read_text("utf-8"), re.M
+    )
+    assert listed == list(READING_ORDER)
+    assert sorted(listed) == sorted(page.stem for page in MANUAL)
 
 
 def test_the_command_page_names_every_command():

@@ -113,7 +113,7 @@ class VariablesModel(QAbstractTableModel):
             absent = field == Field.COLUMN and row.column is None
             return QColor(theme.colors.error) if unusable or absent else None
         text = (
-            row.node or "not in the graph",
+            row.node or "unused",
             row.column or "no column",
             (row.transform or NO_TRANSFORM) if row.node else "",
             f"{summary.missing:,}" if summary and summary.missing is not None else "",

@@ -56,6 +56,7 @@ class StatementsPage(Page):
         self._choices: tuple[str, ...] = ()
         self.first, self.second = _chooser("First variable"), _chooser("Second variable")
         self.relation = _chooser("Relation")
+        self.relation.setMinimumContentsLength(max(map(len, Relation)) * 2 // 3)  # in X's
         for row, (relation, tip) in enumerate(_TIPS.items()):
             self.relation.addItem(relation)
             self.relation.setItemData(row, tip, Qt.ItemDataRole.ToolTipRole)

@@ -1,0 +1,164 @@
+"""Make the manual's pictures from the real window. It needs ImageMagick, to keep them small."""
+
+from __future__ import annotations
+
+import argparse
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
+from lvida import Fit, Knowledge, Relation, Statement
+from lvida_gui.methods.em_tab import EmTab
+from lvida_gui.methods.evaluate_dialog import EvaluateDialog
+from lvida_gui.methods.simulate_dialog import SimulateDialog
+from lvida_gui.panes.results.charts import ForestTab
+from lvida_gui.panes.results.values import ValuesTab
+from lvida_gui.report.dialog import ReportDialog
+from lvida_gui.self_test.driver import Driver
+from lvida_gui.worker import Worker
+from lvida_resources.examples import FOLDER
+
+IMAGES = Path(__file__).resolve().parents[1] / "docs/images"
+Part = TypeVar("Part", bound=QWidget)
+Shots = Iterator[tuple[str, QWidget]]
+"""Each picture's name with what it shows, which stays so until the next one is asked for."""
+
+
+def part(driver: Driver, kind: type[Part]) -> Part:
+    """The window's one dialog or results tab of a kind, brought to the front."""
+    found = driver.window.findChild(kind)
+    assert found is not None, kind
+    tabs = driver.window.workspace.results.tabs
+    if tabs.indexOf(found) >= 0:
+        tabs.setCurrentWidget(found)
+    return found
+
+
+def start(driver: Driver, example: str | None, width: int = 1200, height: int = 700) -> None:
+    driver.start_afresh()
+    driver.window.resize(width, height)
+    driver.window.workspace.drawer.fold(True)
+    driver.window.workspace.results.tabs.setCurrentIndex(0)
+    if example:
+        driver.window.opener.open_example(example)
+    driver.settle()
+
+
+def ask(driver: Driver, treatment: str, outcome: str) -> None:
+    document = driver.window.document
+    drawing = replace(document.study.drawing, treatments=(treatment,), outcomes=(outcome,))
+    document.edit("Set roles", replace(document.study, drawing=drawing))
+    driver.settle()
+
+
+def tutorial(driver: Driver) -> Shots:
+    window, space = driver.window, driver.window.workspace
+    start(driver, None, height=690)
+    driver.drop(FOLDER / "sleep.csv")
+    yield "tutorial-data", space.data
+    driver.click(space.data.learn_button)
+    driver.result()
+    space.results.choose("sleep", "test_score")
+    yield "tutorial-graph", window
+    ask(driver, "caffeine", "test_score")
+    part(driver, ValuesTab).grid.selectRow(2)
+    yield "tutorial-values", space
+    window.reveal(space.knowledge)
+    space.knowledge.sections.setCurrentRow(1)
+    form = space.knowledge.statements
+    form.first.setCurrentText("caffeine")
+    form.relation.setCurrentText("does not cause")
+    form.second.setCurrentText("workload")
+    driver.click(form.add_button)
+    yield "tutorial-knowledge", window
+    space.results.exports.report.trigger()
+    report = part(driver, ReportDialog)
+    report.resize(report.width(), 560)
+    yield "tutorial-report", report
+    report.reject()
+
+
+def bounds(driver: Driver) -> Shots:
+    window, space = driver.window, driver.window.workspace
+    start(driver, "heart")
+    ask(driver, "smoking", "heart_risk")
+    space.results.choose("smoking", "heart_risk")
+    part(driver, ForestTab)
+    yield "window", window
+    ask(driver, "diet", "heart_risk")
+    values = part(driver, ValuesTab)
+    values.canonical.setChecked(True)
+    values.grid.selectRow(1)
+    yield "results", space
+    start(driver, "heart", 1600, 620)
+    known = Knowledge((), (Statement("income", Relation.DOES_NOT_CAUSE, "education"),))
+    window.document.edit("Add knowledge", replace(window.document.study, knowledge=known))
+    yield "drawing", space.canvas
+
+
+def learning(driver: Driver) -> Shots:
+    window, space = driver.window, driver.window.workspace
+    start(driver, None, height=760)
+    driver.drop(FOLDER / "heart.csv")
+    driver.settle()
+    driver.click(space.data.learn_button)
+    driver.result()
+    window.reveal(space.fit)
+    driver.settle()
+    space.fit.choose("bmi", "plaque", light=False)
+    yield "learning", window
+
+
+def methods(driver: Driver) -> Shots:
+    window, commands = driver.window, driver.window.menus.methods
+    start(driver, "farm")
+    commands.simulate.trigger()
+    simulation = part(driver, SimulateDialog)
+    simulation.confounded.setChecked(True)
+    driver.click(simulation.start)
+    yield "compare", window.workspace
+    study = window.document.study
+    options = replace(study.options.without_resampling, fit=Fit.EM)
+    window.document.edit("Fit by EM", replace(study, options=options))
+    driver.result()
+    part(driver, EmTab).fits.selectRow(0)
+    yield "em", window.workspace
+    commands.evaluate.trigger()
+    evaluation = part(driver, EvaluateDialog)
+    evaluation.resize(1180, 680)
+    driver.click(evaluation.run)
+    yield "evaluate", evaluation
+    evaluation.reject()
+
+
+SCENES = {scene.__name__: scene for scene in (tutorial, bounds, learning, methods)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=SCENES, default=SCENES, help="these scenes")
+    chosen = parser.parse_args().only
+    _application, worker = QApplication(["pictures", "-platform", "offscreen"]), Worker()
+    try:
+        with tempfile.TemporaryDirectory() as folder, Driver(Path(folder), worker) as driver:
+            driver.window.set_theme("light")
+            for name, widget in (shot for scene in chosen for shot in SCENES[scene](driver)):
+                driver.settle()
+                QTest.qWait(300)  # wrapped labels take several rounds of layout
+                widget.grab().save(whole := f"{folder}/whole.png")
+                fewer_colours = "+dither", "-colors", "255", "-strip"
+                file = IMAGES / f"{name}.png"
+                subprocess.run(["convert", whole, *fewer_colours, f"PNG8:{file}"], check=True)
+                print(f"{file.name}: {file.stat().st_size // 1000} kB")
+    finally:
+        worker.shutdown()
+
+
+if __name__ == "__main__":
+    main()

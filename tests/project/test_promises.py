@@ -1,0 +1,96 @@
+"""The manual's limits, public names and tutorial are the program's."""
+
+import pkgutil
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import lvida
+import lvida.simulation
+from lvida_gui.self_test.driver import Driver
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = {p.stem: p.read_text("utf-8") for p in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+LIMITS = {
+    "A file, or a workbook unpacked": "data.limits.MAX_BYTES",
+    "Cells in a table": "data.limits.MAX_CELLS",
+    "Columns in a table": "data.limits.MAX_COLUMNS",
+    "Variables in use": "data.limits.MAX_VARIABLES",
+    "Characters in a line": "files.tables.text._LONGEST_LINE",
+    "Cells that a nearly empty": "files.tables.workbook._MOST_EMPTY_CELLS",
+    "Complete rows": "data.soundness.FEWEST_ROWS",
+    "A graph file": "files.graphs.reading.MAX_BYTES",
+    "Nodes": "graph.graph.MAX_NODES",
+    "Edges |": "graph.graph.MAX_EDGES",
+    "Nesting of JSON": "files.json_text.MAX_DEPTH",
+    "Nesting of groups": "files.graphs.statements.MAX_DEPTH",
+    "A knowledge file": "files.knowledge.MAX_BYTES",
+    "Statements": "files.knowledge.MAX_STATEMENTS",
+    "Wildcards": "files.knowledge.MAX_WILDCARDS",
+    "A study, unpacked": "files.study.MAX_BYTES",
+    "A study without": "files.study.MAX_JSON_BYTES",
+    "Triples": "equivalence.clauses.MAX_CLAUSES",
+    "Circles": "equivalence.clauses.MAX_GROUP_CIRCLES",
+    "Dead ends": "equivalence.formula.MAX_DEAD_ENDS",
+    "Parameters of one district (": "gaussian.district.MAX_PARAMETERS",
+    "The budget": "effects.options.MAX_BUDGET",
+    "Resamples of a bootstrap": "effects.options.MAX_BOOTSTRAP",
+    "Resamples with relearning": "effects.options.MAX_RELEARN",
+    "Values times": "trust.tails.MAX_CELLS",
+    "Variables to learn": "discovery.learn.MAX_VARIABLES",
+    "Rows to learn": "discovery.learn.FEWEST_ROWS",
+    "MAGs or DAGs listed": "methods.zml.MAX_LISTED",
+    "Edges in one exported list": "files.mag_list.MAX_EDGES",
+    "Different districts": "methods.canonical.MAX_DISTRICTS",
+    "Parameters of one district for EM": "gaussian.em.MAX_PARAMETERS",
+    "Restarts": "effects.options.MAX_RESTARTS",
+    "Variables that undirected": "methods.dag_class.MAX_CLIQUE",
+    "Steps to count": "methods.dag_class.MAX_WORK",
+    "Rows times nodes": "simulation.synthetic.MAX_CELLS",
+    "Measured or hidden": "simulation.experiment.MAX_VARIABLES",
+    "Models of each size": "simulation.experiment.MAX_MODELS",
+    "A network file": "files.network.MAX_BYTES",
+}
+"""How a row of the page starts, and the constant behind it."""
+
+
+@pytest.mark.parametrize(("start", "constant"), LIMITS.items())
+def test_a_limit_is_as_stated(start, constant):
+    (row,) = (line for line in PAGES["limits"].splitlines() if line.startswith(f"| {start}"))
+    digits, megabytes = re.search(r"([\d,]+)( MB)? \|$", row).groups()
+    stated = int(digits.replace(",", "")) * (10**6 if megabytes else 1)
+    assert stated == pkgutil.resolve_name(f"lvida.{constant}")
+
+
+def test_the_library_page_names_exactly_what_is_public():
+    public = {*lvida.__all__, *lvida.simulation.__all__}
+    assert public - set(re.findall(r"`(\w+)`", PAGES["library"])) == set()
+    rows = re.findall(r"^\|.*?\|(.*)", PAGES["library"].partition("## All names")[2], re.M)
+    assert set(re.findall(r"`(\w+)`", " ".join(rows))) - public == {"write_report"}
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_a_page_uses_only_public_names(page):
+    used = set(re.findall(r"(?<![\w./-])lvida\.(\w+)", PAGES[page]))
+    assert used - {*lvida.__all__, "simulation", "spec"} == set()
+    modules = set(re.findall(r"^(?:from|import) (lvida\S*)", PAGES[page], re.M))
+    assert modules <= {"lvida", "lvida.simulation", "lvida_gui.report.pdf"}
+
+
+def test_the_window_says_what_the_tutorial_quotes(qapp, worker, tmp_path):
+    text = " ".join(PAGES["tutorial"].replace("\n> ", "\n").split())
+    scene = runpy.run_path(str(ROOT / "packaging/make_pictures.py"))["tutorial"]
+    pictures, said = [], []
+    with Driver(tmp_path, worker) as driver:
+        for name, _ in scene(driver):
+            driver.settle()
+            pictures.append(name)
+            said.append(driver.window.workspace.results.headline.finding)
+    assert pictures == re.findall(r"images/(.*?)\.png", text)
+    _, sleep, caffeine, narrowed, _ = said
+    for finding in sleep, caffeine, narrowed:
+        assert finding.verdict in text
+    for finding in sleep, narrowed:
+        assert re.search(r"is (\S+ to \S+)$", finding.assumes)[1] in text
