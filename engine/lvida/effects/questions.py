@@ -75,10 +75,17 @@ class Cursor:
             for child in members(self._mag.tails[treatment] & ~undecided)
             if (affected := self.descendants(child)) & outcomes
         ]
+        later = []
         for child, affected in children:
-            if self._far_open[child]:
-                for other in members(self._discriminated(treatment, child)):
-                    yield (other, child), affected & self.descendants(other)
+            if self._far_open[child] and (others := self._discriminated(treatment, child)):
+                # A child's sure descendants ask first: its parents can rule other children out.
+                later.append((child, affected, others))
+                if sure := self._reach(treatment, child) & outcomes:
+                    for other in members(others):
+                        yield (other, child), sure & self.descendants(other)
+        for child, affected, others in later:
+            for other in members(others):
+                yield (other, child), affected & self.descendants(other)
         unsure, unidentified = [], 0
         for child, affected in children:
             answer = self._visibility(treatment, child)
