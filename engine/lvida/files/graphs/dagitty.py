@@ -14,7 +14,7 @@ from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
 
 _OLD_NODE = r"[ \t]*+\S++[ \t]++(?:[EOAUS]++|[01])(?:[ \t]++@\S++)?[ \t]*+(?:\n|\Z)"
-OLD_FORM = re.compile(rf"\s*+(?=.*[ \t](?:[EOAUS]\b|@)|(?:.+\n)+?.*[ \t][EO]\b)(?:{_OLD_NODE})++\n")
+OLD_FORM = re.compile(rf"\s*+(?=.*[ \t](?:[EOAUS]\b|@)|(?:.+\n)+?.*[ \t][EO]\b)(?>{_OLD_NODE})++\n")
 _UNDIRECTED = {"pdag": "cpdag", "mag": "selection", "pag": "selection"}
 _OPERATOR = {token: operator for operator, token in OPERATORS.items()}
 

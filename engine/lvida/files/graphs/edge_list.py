@@ -28,7 +28,7 @@ _ARROWS = {token: token for token in (*TOKENS, NO_EDGE)} | {
     "o→": "o->",
     "←o": "<-o",
 }
-_WORD = re.compile(r'\(?"(?:[^"\\]|\\.)*+"\)?|[,;"]|#.*|[^\s,;"]+')
+_WORD = re.compile(r'\(?"(?>[^"\\]|\\.)*+"\)?|[,;"]|#.*|[^\s,;"]+')
 _GLUED = re.compile(r"(<->|-->|<--|---|->|<-|[→←↔])")
 _EDGE_LIKE = re.compile(r"--|->|<-|[→←↔]|^[o*@.]*+[-<>=][-<>=o*@.]*+$")
 _BARE = re.compile(r'(?!\d+[.)]$|\.\.\.$|.*o-o)[^\s,;"#(\[{@][^\s,;"]*')

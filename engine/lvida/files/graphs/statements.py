@@ -25,18 +25,19 @@ OPERATORS = {
 }
 """Each edge operator with its token."""
 
-_SPACE = r"(?:\s++|(?://|\#)[^\n]*+|/\*(?s:.*?)\*/)*+"
-_QUOTED = r'"(?:[^"\\]++|\\(?s:.))*+"'
+# A group that is repeated possessively must be atomic, or Python before 3.11.5 mismatches.
+_SPACE = r"(?>\s++|(?://|\#)[^\n]*+|/\*(?s:.*?)\*/)*+"
+_QUOTED = r'"(?>[^"\\]++|\\(?s:.))*+"'
 HEADER = re.compile(
-    rf"""{_SPACE}(?:[\w.]++\s*+(?:<-|=)\s*+)?+(?:(?:dagitty::)?dagitty\(\s*+['"]\s*+)?+"""
-    rf"(?:strict\s++)?+(digraph|graph|dag|pdag|mag|pag)\b{_SPACE}"
-    rf"(?:{_QUOTED}|[\w.]++)?+{_SPACE}\{{",
+    rf"""{_SPACE}(?>[\w.]++\s*+(?:<-|=)\s*+)?+(?>(?:dagitty::)?dagitty\(\s*+['"]\s*+)?+"""
+    rf"(?>strict\s++)?+(digraph|graph|dag|pdag|mag|pag)\b{_SPACE}"
+    rf"(?>{_QUOTED}|[\w.]++)?+{_SPACE}\{{",
     re.I,
 )
 """The start of a graph, alone or in a call from R. The group is the graph's type."""
 _TOKEN = re.compile(
     rf"{_SPACE}(?:(?P<operator><->|<-@|@->|@-@|@--|--@|->|<-|--)|(?P<quoted>{_QUOTED})"
-    r"|(?P<bare>-?(?:[\w.]|[^\x00-\x7f\s])++)|(?P<sign>\S)|(?P<end>\Z))"
+    r"|(?P<bare>-?(?>[\w.]|[^\x00-\x7f\s])++)|(?P<sign>\S)|(?P<end>\Z))"
 )
 _ANGLE = re.compile("[<>]")
 
