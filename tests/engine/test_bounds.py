@@ -239,6 +239,13 @@ def test_too_few_rows_for_one_regression_are_refused_by_name():
         estimate(graph, frame)
 
 
+def test_too_many_pairs_are_refused_but_one_treatment_is_not():
+    chain = Graph.of(*(f"V{number} --> V{number + 1}" for number in range(2100)))
+    with pytest.raises(lvida.LimitError, match="Choose some treatments"):
+        estimate(chain)
+    assert len(estimate(chain, treatments="V0").table) == 2100
+
+
 def test_a_result_is_immutable_and_survives_the_trip_between_processes():
     result = estimate(COMPLETE, data_for(random.Random(0), MagClass(COMPLETE).member()))
     copy = pickle.loads(pickle.dumps(result))

@@ -10,9 +10,11 @@ from lvida.effects.plan import Plan, PlanBuilder
 from lvida.effects.sampling import Sampler
 from lvida.effects.scenarios import STAGE, ScenarioSearch
 from lvida.equivalence.mag_class import MagClass
+from lvida.errors import LimitError
 from lvida.gaussian.sample import Floats
 from lvida.progress import Progress, part
 
+MAX_PAIRS = 2_000_000
 FIRST_TRY = 64
 ASSURED_PART = 40
 """A pair that seems to need only this part of the budget gets it, whatever the rest took."""
@@ -31,11 +33,20 @@ def make_plan(
     """Plan the pairs by their scenarios. The covariance only guides the search for sampled ones."""
     planner = _Planner(mags)
     builder = planner.builder
+    pairs = 0
+    for treatment in treatments:
+        progress(STAGE, 0.0)
+        builder.sampled[treatment] = outcomes & planner.search.affected(treatment)
+        pairs += builder.sampled[treatment].bit_count()
+        if pairs > MAX_PAIRS:
+            raise LimitError(
+                f"More than {MAX_PAIRS:,} pairs can have an effect in this graph, which is the "
+                "limit for one run. Choose some treatments or outcomes."
+            )
     for done, treatment in enumerate(treatments):
-        report = part(progress, STAGE, done / len(treatments), (done + 1) / len(treatments))
-        report(STAGE, 0.0)
-        if affected := outcomes & planner.search.affected(treatment):
-            builder.sampled[treatment] = affected
+        if affected := builder.sampled[treatment]:
+            report = part(progress, STAGE, done / len(treatments), (done + 1) / len(treatments))
+            report(STAGE, 0.0)
             planner.settle(treatment, affected, min(FIRST_TRY, options.budget), report)
     if any(builder.sampled):
         if options.budget > FIRST_TRY:
