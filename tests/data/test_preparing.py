@@ -158,3 +158,18 @@ def test_fewer_rows_than_variables_pass_but_duplicates_do_not():
         prepare(frame.assign(x50=frame["x3"]), names)
     with pytest.raises(InputError, match="collinear"):
         prepare(Covariance(names, frame.cov(), 500), names)
+
+
+@pytest.mark.parametrize(
+    ("node", "columns", "expected"),
+    [
+        ("pressure..mmHg.", ["pressure (mmHg)"], "pressure (mmHg)"),
+        ("2h-glucose", ["X2h.glucose"], "X2h.glucose"),
+        ("dose", ["\u200bDose"], "\u200bDose"),
+        ("CD4.", ["CD4+", "CD4-"], None),
+        ("CD4+", ["CD4-"], None),
+        ("X1", ["0", "1"], None),
+    ],
+)
+def test_names_that_r_or_a_web_page_altered(node, columns, expected):
+    assert match_columns([node], columns).get(node) == expected

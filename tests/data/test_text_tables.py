@@ -1,5 +1,7 @@
 """Delimited text, as people save and type it, gives the clean table or a message."""
 
+import gzip
+
 import numpy as np
 import pytest
 
@@ -282,3 +284,63 @@ def test_reading_can_be_cancelled():
 
     with pytest.raises(lvida.Cancelled):
         open_text(CLEAN, progress=cancel)
+
+
+def summary_row(label, statistic, digits=3):
+    row = ",".join(f"{value:.{digits}f}" for value in statistic(np.array(VALUES), axis=0))
+    return f"\n{label},{row}"
+
+
+def deviation(values, axis):
+    return np.std(values, axis, ddof=1)
+
+
+LABELLED = each_line("p{1},{0}", "id,{}")
+FOOTERS = {
+    "unknown to the list": summary_row("Mean", np.mean)
+    + "\nSEM,1,2,3\nSkewness,0,1,0\n95% CI,1,2,3",
+    "spelled out": summary_row("Average", np.mean) + summary_row("Standard deviation", deviation),
+    "total and extremes": summary_row("Total", np.sum) + summary_row("Minimum", np.min),
+    "extremes first": summary_row("Min", np.min) + summary_row("Mean", np.mean),
+    "longer label": summary_row("Overall mean (n=5)", np.mean, 2),
+    "deviation alone": summary_row("S.D.", deviation, 2),
+    "no labels": summary_row("", np.mean, 6) + summary_row("", deviation),
+    "another language": summary_row("Keskiarvo", np.mean, 6) + summary_row("Hajonta", deviation),
+}
+
+
+@pytest.mark.parametrize("footer", FOOTERS.values(), ids=FOOTERS)
+def test_statistics_below_the_data_are_not_observations(footer):
+    sample = prepare(parse_data(LABELLED + footer), NAMES)
+    assert sample.rows.tolist() == VALUES
+    assert len(sample.summary.notes) == footer.count("\n")
+
+
+@pytest.mark.parametrize("label", ["Max", "SD", "Mean Creek", "n 7"])
+def test_a_row_that_only_sounds_like_a_statistic_is_data(label):
+    sample = prepare(parse_data(f"{LABELLED}\n{label},2,1000,33"), NAMES)
+    assert sample.rows.tolist() == [*VALUES, [2, 1000, 33]]
+
+
+def test_a_total_with_rows_below_it_is_refused():
+    with pytest.raises(InputError, match=r"Row 7 \(Total\) sums up the rows above"):
+        parse_data(LABELLED + summary_row("Total", np.sum) + "\np6,2,1000,33")
+
+
+def test_a_last_row_with_only_a_level_is_an_incomplete_observation():
+    summary = prepare(parse_data("g,y\nm,1\nf,2\nm,5\nf,3\nm,\n"), ["g", "y"]).summary
+    assert (summary.rows_used, summary.rows_read, summary.notes) == (4, 5, ())
+
+
+@pytest.mark.parametrize(
+    ("content", "header", "message"),
+    [
+        (gzip.compress(CLEAN.encode()), None, "is compressed"),
+        (b"Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b\n", None, "a graph, not data"),
+        (CLEAN.encode(), 0, "Rows count from 1"),
+    ],
+)
+def test_a_mix_up_is_named(tmp_path, content, header, message):
+    (tmp_path / "a.csv").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_data(tmp_path / "a.csv", header=header)

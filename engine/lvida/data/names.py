@@ -11,6 +11,7 @@ from lvida.data.preparation import Preparation
 from lvida.errors import InputError
 
 _NUMBERED = re.compile(r"(.*) \(column (\d+)\)", re.DOTALL)
+_UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:
@@ -40,7 +41,7 @@ def distinct(header: Sequence[str]) -> list[str]:
 
 
 def _caseless(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
+    return unicodedata.normalize("NFKC", name).translate(_UNSEEN).strip().casefold()
 
 
 def plain_name(name: str) -> str:
@@ -53,7 +54,21 @@ def _unguarded(name: str) -> str:
     return name.removeprefix("'")
 
 
-_SPELLINGS: tuple[Callable[[str], str], ...] = (str, _unguarded, str.strip, _caseless, plain_name)
+def _syntactic(name: str) -> str:
+    """A name as R's read.csv alters it. A bare number stays: X1 may as well be column 0."""
+    name = name.strip()
+    lead = "" if name.isdecimal() or re.match(r"[^\W\d_]|\.(?!\d)", name) else "X"
+    return lead + re.sub(r"[^\w.]", ".", name)
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (
+    str,
+    _unguarded,
+    str.strip,
+    _caseless,
+    plain_name,
+    _syntactic,
+)
 
 
 def match_columns(
@@ -62,7 +77,7 @@ def match_columns(
     """The column of each node that has one.
 
     A chosen column comes first, then the same name, then a name that differs only in outer
-    spaces, case, or the sign between words, provided that nothing else could be meant.
+    spaces, case, the sign between words, or as R alters it, if nothing else could be meant.
     """
     chosen = preparation.columns if preparation else {}
     wanted = {node: chosen.get(node, node) for node in nodes}
@@ -77,7 +92,10 @@ def match_columns(
         seeking = {node: spell(name) for node, name in wanted.items() if node not in matched}
         rivals = Counter(seeking.values())
         for node, key in seeking.items():
-            if rivals[key] == 1 and len(free.get(key, ())) == 1:
+            if rivals[key] != 1 or len(free.get(key, ())) != 1:
+                continue
+            # R makes CD4. of both CD4+ and CD4-, but neither of them of the other.
+            if spell is not _syntactic or key in (wanted[node], free[key][0]):
                 matched[node] = free[key][0]
     return {node: matched[node] for node in wanted if node in matched}
 

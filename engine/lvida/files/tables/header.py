@@ -48,6 +48,8 @@ def head_of(rows: Iterable[Row], header: int | None = None) -> list[Row]:
 
 def find_heading(head: list[Row], header: int | None = None) -> Heading:
     """Tell the names from titles above them and units below. `header` gives their row."""
+    if header is not None and header < 1:
+        raise InputError(f"Rows count from 1, so the names cannot be in row {header}.")
     if header is not None and (not head or head[0].number != header):
         raise InputError(f"There are no names in row {header}: it is empty.")
     if not head:

@@ -36,7 +36,8 @@ DATA_SUFFIXES = (
 )
 _WORKBOOK_STARTS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _LABELLED = ".sav", ".por", ".dta"
-_SPSS_STARTS = b"$FL2@(#)", b"$FL3@(#)"
+_LABELLED_STARTS = {b"$FL2@(#)": ".sav", b"$FL3@(#)": ".sav", b"<stata_dta>": ".dta"}
+_COMPRESSED_STARTS = b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"
 
 
 def read_data(
@@ -139,7 +140,12 @@ def _read_content(file: Path, request: Request) -> Data:
         return _read_sheet(Sheet(raw, request), request)
     if request.sheet is not None:
         raise InputError("This is not a workbook, so it has no sheets to choose from.")
-    suffix = ".sav" if raw.startswith(_SPSS_STARTS) else file.suffix.lower()
+    if raw.startswith(_COMPRESSED_STARTS):
+        raise InputError("The file is compressed. Unpack it first or, from R, save it as CSV.")
+    if raw.startswith(b"Graph Nodes:"):
+        raise InputError("This is a graph, not data.")
+    signed = (kind for start, kind in _LABELLED_STARTS.items() if raw.startswith(start))
+    suffix = next(signed, file.suffix.lower())
     if suffix in _LABELLED:
         from lvida.files.tables.labelled import read_labelled
 

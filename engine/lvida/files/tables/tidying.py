@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,23 +9,13 @@ import numpy as np
 import pandas as pd
 
 from lvida.data import cells
-from lvida.data.cells import Kind
 from lvida.data.columns import Reading, doubt_about, holds_numbers, read_column
 from lvida.data.dataset import Dataset
-from lvida.data.names import distinct, excerpt
+from lvida.data.names import distinct
 from lvida.errors import InputError
+from lvida.files.tables.footer import without_footer
 from lvida.files.tables.request import Request
 
-_FOOTER_ROWS = 12
-_SUMMARY = re.compile(
-    r"(?:grand |column )?(?:totals?|sum|summe|gesamt|totale|totaal|somme|suma|mean|average|avg"
-    r"|mittelwert|moyenne)\W*",
-    re.IGNORECASE,
-)
-_STATISTIC = re.compile(
-    r"(?:sd|std\.? ?(?:dev)?|median|min|max|count|n|variance)\W*", re.IGNORECASE
-)
-_FOOTNOTE = re.compile(r"(?:notes?|sources?|quelle|legend) ?:", re.IGNORECASE)
 _MARK_NAMES = {mark: name for name, mark in cells.DECIMAL_MARKS.items()}
 
 
@@ -46,7 +35,7 @@ def tidy(
             "with their names, and open that as a covariance matrix."
         )
     frame = _without_empty_rows(frame.set_axis(distinct(header), axis=1))
-    frame, footer = _without_footer(frame) if has_footer else (frame, [])
+    frame, footer = without_footer(frame) if has_footer else (frame, [])
     frame = _without_unnamed(frame, header)
     if frame.empty:
         raise InputError("There are no rows of data below the names.")
@@ -123,46 +112,3 @@ def _without_unnamed(frame: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame
                 kept.append(position)
             leading = False
     return frame if len(kept) == len(header) else frame.iloc[:, kept]
-
-
-def _without_footer(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Drop notes and totals below the data. A total left in would be a gross outlier."""
-    end, notes = len(frame), []
-    last = frame.iloc[-_FOOTER_ROWS:].to_numpy(object)[::-1]
-    for position, line in zip(range(len(frame) - 1, 0, -1), last, strict=False):
-        filled = [(index, cell) for index, cell in enumerate(line) if not pd.isna(cell)]
-        column, label = filled[0]
-        worded = isinstance(label, str) and cells.kind_of(label) is Kind.TEXT
-        alone = len(filled) == 1 < len(line) and column <= 1
-        if worded and (alone or _FOOTNOTE.match(label)):
-            end = position if end == position + 1 else end
-            continue
-        summary = bool(worded and _SUMMARY.fullmatch(label.strip()))
-        if not (summary or (worded and _STATISTIC.fullmatch(label.strip()))):
-            break
-        if (frame.iloc[:, column] == label).sum() > 1:
-            break  # a level of a text column
-        if summary:
-            end = position
-    if end > 3 and _adds_up(frame.iloc[:end]):
-        end -= 1
-    for position in range(end, len(frame)):
-        text = next(cell for cell in frame.iloc[position] if not pd.isna(cell))
-        notes.append(
-            f"Row {frame.index[position]} ({excerpt(cells.text_of(text), 30)}) was skipped as "
-            "a total or a note below the data."
-        )
-    return frame.iloc[:end], notes
-
-
-def _adds_up(frame: pd.DataFrame) -> bool:
-    """Whether the last row, though it has no label, is the sum of those above."""
-    matched = 0
-    for _, column in frame.items():
-        if holds_numbers(column) and (total := float(column.iloc[-1])) == total:
-            above = column.to_numpy(np.float64)[:-1]
-            with np.errstate(all="ignore"):
-                if not np.isclose(np.nansum(above), total, rtol=1e-4, atol=0):
-                    return False
-            matched += int(np.count_nonzero(above) > 3 and total != 0)
-    return matched > 1
