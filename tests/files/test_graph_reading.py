@@ -343,3 +343,27 @@ def test_the_same_graph_from_different_programs():
     arth = lvida.read_graph(files / "networks" / "arth150.json")
     matrix = lvida.read_graph(files / "graphs" / "adj01_arth150.csv", coding="adjacency")
     assert set(matrix.edges) == set(arth.edges)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "lines", "message"),
+    [
+        ("A;B;C", "1. A --> B\n2. b --> C", "Line 5: .* no 'b'. It has 'B'"),
+        ("A;B;C", "1. A --> B;", "no 'B;'. It has 'B'"),
+        ("A;B;C", "1.A --> B", "no '1.A'. It has 'A'"),
+        ("A B C", "1. A --> B", "Put ; between"),
+        ("A;B;C", "1. A --> B\n\nB –> C", "Line 6.* is not an edge"),
+        ("A;B;C", "1. A --> B\nMediators:\n2. B --> C", "Line 6 has an edge"),
+    ],
+)
+def test_a_slip_in_tetrad_text_neither_splits_a_node_nor_drops_an_edge(nodes, lines, message):
+    with pytest.raises(InputError, match=message):
+        parse_drawing(f"Graph Nodes:\n{nodes}\nGraph Edges:\n{lines}")
+
+
+@pytest.mark.parametrize("text", ["A -> B, C", "C, A -> B"])
+def test_a_comma_that_may_be_meant_to_share_an_edge_is_refused(text):
+    with pytest.raises(InputError, match="does not give 'C' the edge"):
+        parse_drawing(text)
+    assert parse_drawing(text.replace(",", ";")).graph.neighbours("C") == ()
+    assert len(parse_drawing(f"{text}, B -> C").graph.edges) == 2

@@ -127,3 +127,10 @@ def test_reference_files(name, tiers, statements):
     assert len(knowledge.statements) == statements
     assert parse_knowledge(format_knowledge(knowledge)) == knowledge
     assert looks_like_knowledge(path.read_text())
+
+
+@pytest.mark.parametrize("lead", ["# lvida:", "//lvida", "// LVIDA :"])
+def test_a_statement_is_not_lost_to_a_slip_in_its_lead(lead):
+    found = parse_knowledge(f"addtemporal\n1. age\n2) y\n// lvida is used\n{lead} randomized x1")
+    assert [tier.names for tier in found.tiers] == [("age",), ("y",)]
+    assert found.randomized == ("x1",)

@@ -28,8 +28,11 @@ _OWN = {"causes": Relation.CAUSES, "doesnotcause": Relation.DOES_NOT_CAUSE}
 _SECTIONS = "addtemporal", *_PAIRS, *_GROUPS
 _KEYWORD = {relation: keyword for keyword, relation in (_PAIRS | _OWN).items()}
 _START = re.compile(rf"^[ \t]*+(/knowledge\b|{'|'.join(_SECTIONS)}|//[ \t]*+lvida:)", re.I | re.M)
-_OWN_LINE = re.compile(r"//\s*lvida:\s*(\w*)(.*)", re.I)
-_TIER = re.compile(r"(\d{1,9})([*-]*)(?:[\s,:]|$)(.*)")
+# A statement with a slip in its lead must not pass for a mere comment.
+_OWN_LINE = re.compile(
+    rf"(?://|#)\s*+lvida\s*+(?::|(?={'|'.join(_OWN)}|randomized))\s*(\w*)(.*)", re.I
+)
+_TIER = re.compile(r"(\d{1,9})([*-]*)[.)]?(?:[\s,:]|$)(.*)")
 _SPACED = re.compile(r'"([^"]*)"|([^\s"]+)')
 _WITH_COMMAS = re.compile(r'\s*+(?:"([^"]*)"|([^,"]+))')
 

@@ -87,6 +87,7 @@ def parse_edge_list(text: str) -> EdgeList:
 
 def _parse_line(line: str, spellings: dict[str, str]) -> tuple[list[_Name], list[Edge]]:
     statements: list[list[str]] = [[]]
+    after_commas = []
     for match in _WORD.finditer(line):
         word = match[0]
         words = statements[-1]
@@ -96,6 +97,7 @@ def _parse_line(line: str, spellings: dict[str, str]) -> tuple[list[_Name], list
             if word[0] in "#[":
                 break
         elif word in ",;":
+            after_commas += [len(statements)] * (word == ",")
             statements.append([])
         else:
             words += _unglue(word)
@@ -122,6 +124,14 @@ def _parse_line(line: str, spellings: dict[str, str]) -> tuple[list[_Name], list
             if word != NO_EDGE:
                 edges.append(Edge.of(a.text, _ARROWS[word], b.text))
         nodes += chain
+    joined = {name for edge in edges for name in edge[:2]}
+    for index in after_commas:
+        lone, other = sorted(statements[index - 1 : index + 1], key=len)
+        if len(lone) == 1 < len(other) and _name(lone[0], spellings).text not in joined:
+            raise InputError(
+                f"A comma does not give {brief(lone[0])} the edge beside it. Write each edge in "
+                "full, or put a name without edges on a line of its own."
+            )
     return nodes, edges
 
 

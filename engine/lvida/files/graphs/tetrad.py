@@ -15,6 +15,8 @@ NO_EDGE = "..."
 """The token for a pair that only some bootstrap samples join."""
 NUMBER = re.compile(r"\d+[.)]")
 _PROPERTIES = {"dd", "pd", "nl", "pl"}
+_ARROW_LIKE = re.compile("[-–—=]>|<[-–—]|--|o[-–—]o|[→←↔]")
+_NODE_WORD = re.compile(r"[^\s,;()]+")
 
 
 def is_annotation(word: str) -> bool:
@@ -25,6 +27,7 @@ def is_annotation(word: str) -> bool:
 def parse(text: str) -> Sketch:
     sketch = Sketch()
     sections: list[str] = []
+    listed: dict[str, str] = {}
     section = ""
     after_gap = False
     for number, line in enumerate(text.split("\n"), 1):
@@ -37,19 +40,26 @@ def parse(text: str) -> Sketch:
             after_gap = False
         elif not line:
             after_gap = True
-        if not line or not section:
+        if not line or not (section or "edges" in sections):
             continue
         words = line.split()
         token = next((i for i, w in enumerate(words) if w in TOKENS or w == NO_EDGE), None)
-        if section == "nodes" and (token is None or len(words) == 1):
+        if not section:
+            if token in (1, 2) and words[token] != NO_EDGE and words[token - 1] in sketch.names:
+                raise InputError(
+                    f"Line {number} has an edge, but a heading above it has ended the list of "
+                    "edges. Remove the heading, or the edge."
+                )
+        elif section == "nodes" and (token is None or len(words) == 1):
             _add_nodes(sketch, line)
+            listed.update((_core(name), name) for name in _NODE_WORD.findall(line))
         elif line.startswith(("#", "//")) and token != 1:
             continue
         elif token is not None:
-            _add_edge(sketch, words, token, number)
+            _add_edge(sketch, words, token, number, listed)
         elif line.endswith(":"):
             section = ""
-        elif not after_gap or NUMBER.match(line) or re.search("->|<-|--|o-o", line):
+        elif not after_gap or NUMBER.match(line) or _ARROW_LIKE.search(line):
             # A note below the list is harmless, but a mistyped edge must not vanish.
             raise _not_an_edge(words, number)
     if "edges" not in sections:
@@ -70,7 +80,15 @@ def _add_nodes(sketch: Sketch, line: str) -> None:
             sketch.add_node(name)
 
 
-def _add_edge(sketch: Sketch, words: list[str], token: int, number: int) -> None:
+def _core(name: str) -> str:
+    """A name without its case, and what can cling to it in a typed line."""
+    return re.sub(r"^\d+[.)](?=\D)", "", name).rstrip(",;").casefold()
+
+
+def _add_edge(
+    sketch: Sketch, words: list[str], token: int, number: int, listed: dict[str, str]
+) -> None:
+    """`listed` holds the words of the node list, by their cores."""
     left, right = words[:token], words[token + 1 :]
     if len(left) > 1 and NUMBER.fullmatch(left[0]):
         del left[0]
@@ -80,6 +98,11 @@ def _add_edge(sketch: Sketch, words: list[str], token: int, number: int) -> None
     # Several words are a name only if the node list has it.
     if (len(left) != 1 and a not in sketch.names) or (len(right) != 1 and b not in sketch.names):
         raise _not_an_edge(words, number)
+    # As in Tetrad, an edge can bring in a new node, but a slip must not split one in two.
+    for name in a, b:
+        if name not in sketch.names and (meant := listed.get(_core(name))):
+            remedy = "Put ; between its names" if meant == name else f"It has {brief(meant)}"
+            raise InputError(f"Line {number}: The list of nodes has no {brief(name)}. {remedy}.")
     if words[token] != NO_EDGE:
         sketch.add_edge(Edge(a, b, *TOKENS[words[token]]))
 
