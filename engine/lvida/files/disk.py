@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import charset_normalizer
 
@@ -47,18 +49,72 @@ def reading(path: PathLike, max_bytes: int) -> Iterator[Path]:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Give a scratch path to write to, which takes the place of `path` only if all goes well."""
-    target = Path(path).resolve()
-    scratch = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
+    check_writable(path)
+    with _writing(path), (_streaming if _is_stream(path) else _renaming)(Path(path)) as scratch:
+        yield scratch
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse a file that cannot be made, or that a rename would replace against its protection."""
+    target = Path(os.path.realpath(path))
+    with _writing(path):
+        if _is_stream(path):
+            return
+        if target.is_dir():
+            fault = "it is a folder"
+        elif not target.parent.is_dir():
+            fault = f"there is no folder {target.parent}"
+        elif target.exists() and not os.access(target, os.W_OK):
+            fault = "it is read-only"
+        elif not os.access(target.parent, os.W_OK):
+            fault = "its folder is read-only"
+        else:
+            return
+    raise InputError(f"Cannot write {path}: {fault}.")
+
+
+@contextmanager
+def _writing(path: PathLike) -> Iterator[None]:
     try:
-        scratch.touch(exist_ok=False)
-        try:
-            if target.exists():
-                shutil.copymode(target, scratch)
-            yield scratch
-            with scratch.open("rb+") as written:
-                os.fsync(written.fileno())
-            scratch.replace(target)
-        finally:
-            scratch.unlink(missing_ok=True)
+        yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _is_stream(path: PathLike) -> bool:
+    """Whether this is a device, a pipe or the standard output, which a rename would destroy."""
+    try:
+        found = os.stat(path)
+    except FileNotFoundError:
+        return False
+    with suppress(OSError):  # there may be no standard output
+        if os.path.samestat(found, os.fstat(1)):
+            return True
+    return not (stat.S_ISREG(found.st_mode) or stat.S_ISDIR(found.st_mode))
+
+
+@contextmanager
+def _streaming(path: Path) -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder, path.name)
+        yield scratch
+        with scratch.open("rb") as written, path.open("ab") as stream:
+            shutil.copyfileobj(written, stream)
+
+
+@contextmanager
+def _renaming(path: Path) -> Iterator[Path]:
+    target = path.resolve()
+    scratch = target.with_name(f".{secrets.token_hex(8)}{path.suffix}")
+    scratch.touch(exist_ok=False)
+    try:
+        if target.exists():
+            shutil.copymode(target, scratch)
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
