@@ -7,7 +7,16 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from lvida_gui.icons import set_icon
 
@@ -65,6 +74,19 @@ def button(text: str, slot: Callable[[], object]) -> QPushButton:
     made = QPushButton(text, autoDefault=False)
     made.clicked.connect(lambda: slot())
     return made
+
+
+def stack(parent: QWidget, *parts: QWidget | QLayout, grows: QWidget | None = None) -> QVBoxLayout:
+    """Fill a widget with parts, one below another and with no room between or around them."""
+    column = QVBoxLayout(parent)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for part in parts:
+        if isinstance(part, QLayout):
+            column.addLayout(part)
+        else:
+            column.addWidget(part, int(part is grows))
+    return column
 
 
 class Banner(QFrame):

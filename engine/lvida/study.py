@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from lvida.api import estimate
 from lvida.data.dataset import Covariance, Data
+from lvida.data.names import match_columns
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
 from lvida.discovery.learn import Learned
@@ -150,7 +151,7 @@ class Study:
         notes = *self.origin, *result.notes
         if self.options.bootstrap and self.data is not None and not self.can_resample:
             notes += (NO_SAMPLE_SIZE,)
-        return replace(result, repairs=self.repairs, notes=notes)
+        return replace(result, repairs=self.repairs, notes=notes, origin=self.origin)
 
     def with_learned(self, learned: Learned) -> Study:
         """Put in a learned graph, with its repairs, settings and notes."""
@@ -166,9 +167,23 @@ class Study:
         return replace(study, drawing=replace(study.drawing, positions=placed))
 
     def renamed(self, new_names: Mapping[str, str]) -> Study:
-        """Rename nodes in the graph and in everything that mentions them."""
+        """Rename nodes in the graph and in everything that mentions them.
+
+        A node keeps its column of data, unless it gets the name of a column that no other node
+        uses: the results would then show one variable's numbers under another's name.
+        """
         kept = {name: new_names.get(name, name) for name in self.graph.names}
-        return self._carried_to(self.graph.renamed(new_names), kept)
+        study = self._carried_to(self.graph.renamed(new_names), kept)
+        if self.data is None:
+            return study
+        used = match_columns(self.graph.names, self.data.names, self.preparation)
+        columns = dict(study.preparation.columns)
+        for old, new in new_names.items():
+            columns.pop(new, None)
+            taken = any(column == new and node != old for node, column in used.items())
+            if old in used and (taken or new not in self.data.names):
+                columns[new] = used[old]
+        return replace(study, preparation=replace(study.preparation, columns=columns))
 
     def _carried_to(self, graph: Graph, kept: Mapping[str, str]) -> Study:
         def keys(old: Mapping[str, _T]) -> dict[str, _T]:

@@ -23,7 +23,8 @@ from lvida_gui.canvas.furniture import LegendBar, hints
 from lvida_gui.canvas.highlight import Highlight, Pair
 from lvida_gui.canvas.layout import Places
 from lvida_gui.canvas.legend import entries
-from lvida_gui.canvas.picture import Picture, implied_marks
+from lvida_gui.canvas.overview import Overview
+from lvida_gui.canvas.picture import Picture, implied_marks, with_marks
 from lvida_gui.canvas.prompts import Prompts
 from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.selection import NOTHING
@@ -63,6 +64,7 @@ class Canvas(QWidget):
         self.prompts = Prompts(self.view, self.editor)
         self.commands = Actions(self.view, self.editor, self.prompts)
         self.banner, self.legend, self.hints = Banner(), LegendBar(), hints()
+        self.overview = Overview(self.view)
         self._layouts = Runner(self)
         self._grace = QTimer(self, singleShot=True, interval=_GRACE)
         self._patience = QTimer(self, singleShot=True, interval=250)
@@ -88,6 +90,8 @@ class Canvas(QWidget):
         over.setContentsMargins(0, 0, 0, 0)
         over.addWidget(self.hints, 0, 0, Qt.AlignmentFlag.AlignCenter)
         over.addWidget(self.banner, 0, 0, Qt.AlignmentFlag.AlignTop)
+        corner = Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
+        over.addWidget(self.overview, 0, 0, corner)
         self.banner.installEventFilter(self)
         self.prompts.name_field.installEventFilter(self)
         column = QVBoxLayout(self)
@@ -130,7 +134,9 @@ class Canvas(QWidget):
     def figure(self) -> Figure:
         """What is shown, for export."""
         sketch = None if self.busy else self.scene.sketch
-        return Figure(self._document.study.drawing, self.highlight, self._visible, sketch)
+        drawing = self._document.study.drawing
+        implied = with_marks(drawing.graph, self._implied)
+        return Figure(drawing, self.highlight, self._visible, implied, sketch)
 
     def set_check(self, check: Check | None) -> None:
         """Show what a check of the current study found. None means that one is awaited."""
@@ -162,7 +168,7 @@ class Canvas(QWidget):
             view.reveal(picture.graph.names)
             view.fitted = True
         elif view.fitted:
-            view.fit()
+            view.refit()
         view.reveal(picture.focus, readable=len(picture.graph) > _FEW)
 
     @property
@@ -197,7 +203,7 @@ class Canvas(QWidget):
             self._grace.start()
             self._show_caption()
         if self.editor.committing and self._on_arrival is None:
-            self.view.fitted = False  # the user's own edit never moves the view
+            self.view.hold()  # the user's own edit never moves the view
         elif self._on_arrival is None:
             arrivals = [name for name in new.graph.names if name not in old.graph]
             self._on_arrival = partial(self._welcome, arrivals, self.scene.places)
@@ -209,8 +215,10 @@ class Canvas(QWidget):
         """Keep in sight what another pane or an undo has brought."""
         places = self.scene.places
         stayed = sum(before.get(name) == place for name, place in places.items())
-        if self.view.fitted or (not stayed and len(places) > 2):
-            self.view.fit()
+        if not stayed and len(places) > 2:
+            self.view.survey()
+        elif self.view.fitted:
+            self.view.refit()
         else:
             self.view.reveal(arrivals)
 
@@ -223,7 +231,7 @@ class Canvas(QWidget):
         self._interrupt()
         self._close_highlight()
         self.scene.selection.select(NOTHING)
-        self._on_arrival = self.view.fit
+        self._on_arrival = self.view.survey
         self._show(placement.placing_afresh(self._document.study.drawing))
 
     def _drop_check(self) -> None:
@@ -233,7 +241,7 @@ class Canvas(QWidget):
     def _lay_out(self, label: str, layout: Callable[[Graph], Steps[Places]]) -> None:
         def working() -> Steps[None]:
             places = yield from layout(self._document.study.graph)
-            self._on_arrival = self.view.fit
+            self._on_arrival = self.view.survey
             self.editor.arrange(label, places)
             if self.scene.ready:
                 self._arrive()

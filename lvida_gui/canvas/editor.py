@@ -111,7 +111,7 @@ class Editor(QObject):
         if new != old:
             self._require_new(new)
             label = f"Rename {describe([old])} to {describe([new])}"
-            self._commit(label, placement.renamed(self.study, old, new))
+            self._commit(label, placement.renamed_in_place(self.study, old, new))
             self._selection.select(Parts((new,)))
 
     def move(self, names: Sequence[str], shift: complex) -> None:

@@ -9,7 +9,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from lvida.data.names import match_columns
 from lvida.graph.drawing import Drawing, Point
 from lvida.graph.graph import Graph
 from lvida.graph.marks import Mark
@@ -78,23 +77,12 @@ def edited(study: Study, graph: Graph, moves: Mapping[str, complex] | None = Non
     return replace(study, drawing=drawing)
 
 
-def renamed(study: Study, old: str, new: str) -> Study:
-    """The study with a node renamed. It keeps its place and its column of data.
-
-    Only the name of an unused column takes that column instead: the results would otherwise show
-    one variable's numbers under another's name.
-    """
-    pinned = edited(study, study.graph).renamed({old: new})
+def renamed_in_place(study: Study, old: str, new: str) -> Study:
+    """`Study.renamed`, with every node kept where it shows."""
+    after = edited(study, study.graph).renamed({old: new})
     if id(study.drawing) in _shown:
-        remember(pinned.drawing, given(pinned.drawing))
-    if study.data is None:
-        return pinned
-    used = match_columns(study.graph.names, study.data.names, study.preparation)
-    taken = {column for node, column in used.items() if node != old}
-    columns = {node: column for node, column in pinned.preparation.columns.items() if node != new}
-    if old in used and (new in taken or new not in study.data.names):
-        columns[new] = used[old]
-    return replace(pinned, preparation=replace(pinned.preparation, columns=columns))
+        remember(after.drawing, given(after.drawing))
+    return after
 
 
 def as_positions(places: Mapping[str, complex]) -> dict[str, Point]:

@@ -98,7 +98,7 @@ class Prompts(QObject):
 
         if not QRectF(view.rect()).contains(position := view.from_scene(spot(name))):
             view.pan(QPointF(view.middle - position))
-        view.fitted = False
+        view.hold()
         self._ask_name(name, spot(name), add)
 
     def add_effect(self) -> None:

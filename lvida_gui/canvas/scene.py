@@ -39,7 +39,7 @@ _SMALL, _MEDIUM = 60, 500
 """A graph with this many edges is drawn, or at least made ready to edit, within the call."""
 _LIVE_EDGES = 48
 """With more edges than this in a drag, they are carried along and rerouted on the drop."""
-_LEAST_ZOOM = {Layer.TEXT: 0.28, Layer.MARK: 0.16}
+_LEAST_ZOOM = {Layer.TEXT: 0.36, Layer.MARK: 0.16}
 
 
 class Scene(QGraphicsScene):

@@ -165,7 +165,8 @@ class View(Viewport):
                 self._last - self._pressed
             ).manhattanLength() < QApplication.startDragDistance() / 2:
                 return
-            self._dragging, self.fitted = True, False
+            self._dragging = True
+            self.hold()
             self.leave_pointer()
             self._show_handles()
             if self._gesture.scrolls:

@@ -13,7 +13,9 @@ from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.shapes import qpoint, qrect
 
 ZOOM_STEP = 1.2
-_LEAST_ZOOM, _MOST_ZOOM, _MOST_FITTED, READABLE = 0.1, 4.0, 1.2, 0.7
+_LEAST_ZOOM, _MOST_ZOOM, _MOST_FITTED = 0.1, 4.0, 1.2
+_JUST_LEGIBLE, READABLE = 0.57, 0.75
+"""The zooms at which names are 8 and 10.5 pixels high."""
 _MARGIN = 18.0
 
 
@@ -26,6 +28,8 @@ class Viewport(QGraphicsView):
         super().__init__(scene)
         self.stage = scene
         self.fitted = True
+        self.surveying = False
+        """Whether the view is still the one that `survey` chose."""
         self.covered = 0
         """How many pixels at the top lie under a caption."""
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -48,6 +52,14 @@ class Viewport(QGraphicsView):
     def middle(self) -> QPointF:
         return self._clear_area().center()
 
+    @property
+    def in_sight(self) -> QRectF:
+        return self.viewportTransform().inverted()[0].mapRect(QRectF(self.viewport().rect()))
+
+    def legible(self, frame: QRectF) -> bool:
+        """Whether names can be read with all of a part of the drawing in sight."""
+        return frame.isNull() or self._zoom_to_fit(frame) >= _JUST_LEGIBLE
+
     def to_scene(self, position: QPointF) -> complex:
         point = self.viewportTransform().inverted()[0].map(position)
         return complex(point.x(), point.y())
@@ -57,7 +69,7 @@ class Viewport(QGraphicsView):
 
     def pan(self, shift: QPointF) -> None:
         """Slide the drawing by some pixels."""
-        self.fitted = False
+        self.hold()
         for bar, by in (
             (self.horizontalScrollBar(), shift.x()),
             (self.verticalScrollBar(), shift.y()),
@@ -69,19 +81,44 @@ class Viewport(QGraphicsView):
 
     def zoom_by(self, factor: float, at: QPointF | None = None) -> None:
         at = self.middle if at is None else at
-        least = min(_LEAST_ZOOM, self._zoom_to_fit(self._frame(self.stage.sketch.boxes)))
+        least = min(_LEAST_ZOOM, self._zoom_to_fit(self.frame_of(self.stage.sketch.boxes)))
         self._look(self.to_scene(at), at, min(max(self.zoom * factor, least), _MOST_ZOOM))
 
     def fit(self) -> None:
-        frame = self._frame(self.stage.sketch.boxes)
+        frame = self.frame_of(self.stage.sketch.boxes)
         self._centre(frame, self._zoom_to_fit(frame) if self.stage.sketch.boxes else 1.0)
         self.fitted = True
 
+    def survey(self) -> None:
+        """Fit the graph if its names can then be read, and else show the part that matters most."""
+        if self.legible(frame := self.frame_of(self.stage.sketch.boxes)):
+            self.fit()
+        else:
+            # No more empty space is shown than must be.
+            room = self._clear_area().size()
+            spare_x = max(frame.width() - (room.width() - 2 * _MARGIN) / READABLE, 0) / 2
+            spare_y = max(frame.height() - (room.height() - 2 * _MARGIN) / READABLE, 0) / 2
+            off = self._landmark().center() - frame.center()
+            x, y = min(max(off.x(), -spare_x), spare_x), min(max(off.y(), -spare_y), spare_y)
+            self._centre(frame.translated(x, y), READABLE)
+        self.surveying = True
+
+    def refit(self) -> None:
+        """Follow a change of size, unless the user has taken over."""
+        if self.surveying:
+            self.survey()
+        elif self.fitted:
+            self.fit()
+
+    def hold(self) -> None:
+        """Stay as it is from now on."""
+        self.fitted = self.surveying = False
+
     def reveal(self, names: Iterable[str], *, readable: bool = False) -> None:
         """Bring nodes into sight with the least change to the view."""
-        frame = self._frame(names)
+        frame = self.frame_of(names)
         shown, area = self.viewportTransform().mapRect(frame), self._clear_area()
-        wanted = max(self.zoom, 1.0) if readable and self.zoom < READABLE else self.zoom
+        wanted = max(self.zoom, 1.0) if readable and self.zoom <= READABLE else self.zoom
         if frame.isNull() or (wanted == self.zoom and area.contains(shown)):
             return
         if wanted != self.zoom or shown.width() > area.width() or shown.height() > area.height():
@@ -92,10 +129,19 @@ class Viewport(QGraphicsView):
         down = max(area.top() - shown.top(), 0) + min(area.bottom() - shown.bottom(), 0)
         self.pan(QPointF(across, down))
 
+    def _landmark(self) -> QRectF:
+        """The treatments and outcomes, or one of them, or else the best connected node."""
+        sketch, picture = self.stage.sketch, self.stage.picture
+        roles = [*sorted(picture.treatments), *sorted(picture.outcomes)]
+        if not roles:
+            return self.frame_of([max(sketch.boxes, key=lambda name: len(sketch.pairs_at(name)))])
+        together = self._zoom_to_fit(self.frame_of(roles)) >= READABLE
+        return self.frame_of(roles if together else roles[:1])
+
     def _clear_area(self) -> QRectF:
         return QRectF(self.viewport().rect()).adjusted(0, self.covered, 0, 0)
 
-    def _frame(self, names: Iterable[str]) -> QRectF:
+    def frame_of(self, names: Iterable[str]) -> QRectF:
         boxes = self.stage.sketch.boxes
         return qrect(*bounds(boxes[name] for name in names if name in boxes))
 
@@ -124,12 +170,16 @@ class Viewport(QGraphicsView):
             self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        shown = self.viewportTransform().mapRect(self._frame(self.stage.sketch.boxes))
+        shown = self.viewportTransform().mapRect(self.frame_of(self.stage.sketch.boxes))
         was_whole = QRectF(QPointF(), event.oldSize()).contains(shown)
         super().resizeEvent(event)
         # A pane that unfolds must not hide part of a graph that was all in sight.
-        if self.fitted or (was_whole and not QRectF(QPointF(), event.size()).contains(shown)):
+        if self.fitted or self.surveying:
+            self.refit()
+        elif was_whole and not QRectF(QPointF(), event.size()).contains(shown):
             self.fit()
+        else:
+            self.moved.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         held = event.modifiers()

@@ -31,7 +31,6 @@ class CompareTab(Tab):
         self._job: Job | None = None
         self._selecting = self._stale = False
         self.notice, self.view, self.grid = Banner(), PlotView(), Grid("The methods side by side")
-        self.grid.lines.symbol_column = -1
         self.key = label(role="muted")
         self.export = button("Export…", self._export)
         for part in self.notice, self.view, self.grid:

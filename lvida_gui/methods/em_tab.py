@@ -59,8 +59,6 @@ class EmTab(Tab):
         detail.addWidget(self.view, 5)
         self.column.addLayout(detail, 5)
         self.add_row(self.narrowed, self.export)
-        for grid in self.fits, self.parameters:
-            grid.lines.symbol_column = -1
         self.fits.selectionModel().selectionChanged.connect(self._show_selected)
         self.narrowed.toggled.connect(self._list)
 

@@ -74,7 +74,6 @@ class EvaluateDialog(QDialog):
         self.bar, self.stage = QProgressBar(maximum=1000, textVisible=False), label(role="muted")
         self.description = label("Run compares the methods on models whose true effects are known.")
         self.grid, self.notes, self.plotted = Grid("Results"), label(role="muted"), QComboBox()
-        self.grid.lines.symbol_column = -1
         self.plotted.addItems([*(title for title, _, _ in METRICS.values()), _CURVE])
         self.plotted.setAccessibleName("What to plot")
         self.plotted.currentIndexChanged.connect(self._draw)

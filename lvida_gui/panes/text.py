@@ -98,7 +98,7 @@ class TextPane(QWidget):
             return
         step = "Edit the edge list"
         if names := _renaming(self._base, graph):
-            self._base = placement.renamed(self._base, *names)
+            self._base = placement.renamed_in_place(self._base, *names)
             step = f"Rename {describe(names[:1])} to {describe(names[1:])}"
         # Nodes typed earlier in this spell are not in the base, but they keep their places too.
         staying = placement.given(self._document.study.drawing) if self._edited else {}

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDropEvent, QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from lvida.data.names import listing, match_columns
 from lvida.study import Study
 from lvida_gui.appearance import apply_theme
 from lvida_gui.dialogs import APPLICATION
 from lvida_gui.document import Document
-from lvida_gui.widgets import Banner
+from lvida_gui.widgets import Banner, stack
 from lvida_gui.window.activity import Activity
 from lvida_gui.window.conversion import Converter
 from lvida_gui.window.incoming import Kind
@@ -48,20 +48,16 @@ class MainWindow(QMainWindow):
         self.converter = Converter(self, document, worker)
         self.notice = Banner(closable=True)
         self.welcome = WelcomePage(profile)
-        self.workspace = Workspace(document, worker)
+        self.pages = QStackedWidget()
+        self.setCentralWidget(centre := QWidget())
+        stack(centre, self.notice, self.pages, grows=self.pages)
+        self.workspace = Workspace(document, worker, self.pages)
         # After the panes, so that they have followed an edit before they hear of its check.
         self.live = LiveResults(document, worker)
         self.readout = Readout(document, self.live, self.workspace, self.converter)
         self.activity = Activity(worker)
-        self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
         self.pages.addWidget(self.workspace)
-        self.setCentralWidget(centre := QWidget())
-        column = QVBoxLayout(centre)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.notice)
-        column.addWidget(self.pages, 1)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.activity)
         self.statusBar().setMinimumHeight(self.activity.sizeHint().height() + 5)

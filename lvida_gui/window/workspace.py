@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from lvida_gui.canvas.canvas import Canvas
 from lvida_gui.document import Document
@@ -17,7 +17,7 @@ from lvida_gui.panes.options import OptionsPane
 from lvida_gui.panes.problems import ProblemsPane
 from lvida_gui.panes.results.pane import ResultsPane
 from lvida_gui.panes.text import TextPane
-from lvida_gui.widgets import Banner
+from lvida_gui.widgets import Banner, stack
 from lvida_gui.window.drawer import Drawer
 from lvida_gui.worker import Worker
 
@@ -27,8 +27,8 @@ class Workspace(QSplitter):
 
     message = Signal(str)
 
-    def __init__(self, document: Document, worker: Worker) -> None:
-        super().__init__(handleWidth=1, childrenCollapsible=False)
+    def __init__(self, document: Document, worker: Worker, parent: QWidget) -> None:
+        super().__init__(parent, handleWidth=1, childrenCollapsible=False)
         self.canvas = Canvas(document)
         self.problems = ProblemsPane(document, worker)
         self.text = TextPane(document)
@@ -49,26 +49,9 @@ class Workspace(QSplitter):
             "Fit": self.fit,
         }
         """The panes under the canvas. Each gets an entry and a shortcut in the View menu."""
-        self.drawer = Drawer()
-        for title, pane in self.tabs.items():
-            self.drawer.addTab(pane, title)
+        self.left, self.drawer = QStackedWidget(), Drawer()
         self.graph = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
-        self.graph.addWidget(self.canvas)
-        self.graph.addWidget(self.drawer)
-        self.graph.setStretchFactor(0, 1)
-        self.drawer.fold(True)
-        self.left = QStackedWidget()
-        self.left.addWidget(self.graph)
-        self.left.addWidget(self.data)
-        right = QWidget()
-        column = QVBoxLayout(right)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.obstacle)
-        column.addWidget(self.results, 1)
-        self.addWidget(self.left)
-        self.addWidget(right)
-        self.setSizes([5400, 4600])
+        self._lay_out()
 
         for source in (self.problems, self.fit, self.results):
             source.highlighted.connect(self.canvas.set_highlight)
@@ -81,6 +64,21 @@ class Workspace(QSplitter):
         self.data.learn_requested.connect(self.learning.learn)
         self.fit.follow(self.canvas.scene.selection)
         self.data.nodes_created.connect(partial(self.reveal, self.canvas))
+
+    def _lay_out(self) -> None:
+        # From the outside in, because the style sheet restyles all that a moved widget holds.
+        self.addWidget(self.left)
+        self.addWidget(right := QWidget())
+        self.left.addWidget(self.graph)
+        self.left.addWidget(self.data)
+        self.graph.addWidget(self.canvas)
+        self.graph.addWidget(self.drawer)
+        self.graph.setStretchFactor(0, 1)
+        for title, pane in self.tabs.items():
+            self.drawer.addTab(pane, title)
+        self.drawer.fold(True)
+        stack(right, self.obstacle, self.results, grows=self.results)
+        self.setSizes([5400, 4600])
 
     def show_graph(self) -> None:
         """As `reveal`, but the keyboard stays with any field that the canvas has just opened."""

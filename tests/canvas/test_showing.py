@@ -4,16 +4,18 @@ import random
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 
 import definitions
 import random_graphs
-from lvida import Drawing, Edge, Graph, InputError, MagClass, canonical_dag, check
+from lvida import Drawing, Edge, Graph, InputError, MagClass, Study, canonical_dag, check
 from lvida_gui.canvas.export import write_picture
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.canvas.picture import Tone, implied_marks, with_marks
+from lvida_gui.canvas.viewport import READABLE
 from lvida_gui.theme import DARK, LIGHT, theme
 
 HALF_DRAWN = "A o-> C, B o-> C, C o-o D"
@@ -160,3 +162,22 @@ def test_a_smaller_canvas_keeps_a_whole_graph_in_sight(ui):
     ui.canvas.resize(790, 250)
     ui.settle()
     assert ui.view.zoom == zoom
+
+
+def test_a_large_graph_opens_readable_with_a_map_that_moves_the_view(ui, document):
+    names = [f"V{number}" for number in range(120)]
+    places = {name: (200.0 * (n % 12), 200.0 * (n // 12)) for n, name in enumerate(names)}
+    graph = Graph.of("V0 --> V1").with_nodes(names[2:])
+    document.reset(Study(Drawing(graph, places, treatments=("V119",))))
+    ui.settle()
+    area, overview = ui.view.viewport().rect(), ui.canvas.overview
+    assert ui.view.zoom >= READABLE
+    assert area.contains(ui.pixel("V119").toPoint())
+    assert not area.contains(ui.pixel("V0").toPoint())
+    assert overview.isVisible()
+
+    QTest.mouseClick(overview, Qt.MouseButton.LeftButton, pos=QPoint(18, 10))
+    assert area.contains(ui.pixel("V0").toPoint())
+    ui.view.fit()
+    assert all(area.contains(ui.pixel(name).toPoint()) for name in names)
+    assert not overview.isVisible()

@@ -262,3 +262,15 @@ def test_intervals_get_columns_and_names_stay_plain(pane, show):
     named = [text for text in pane.findChildren(QLabel) if AWKWARD[1] in text.text()]
     assert {text.textFormat() for text in named} == {Qt.TextFormat.PlainText}
     assert pane.minimumSizeHint().width() <= 420
+
+
+@pytest.mark.parametrize("stem", ["X", "blood_pressure_", "serum_concentration_at_baseline_visit_"])
+def test_the_table_fits_a_laptop_without_cutting_a_name(pane, show, qtbot, stem):
+    grid = show(chain([f"{stem}{number}" for number in range(5)])).grid
+    pane.set_result(with_intervals(pane.result))
+    pane.resize(590, 600)
+    qtbot.wait(10)
+    assert grid.horizontalHeader().length() <= grid.viewport().width()
+    cell = grid.visualRect(grid.lines.index(0, 0)).adjusted(3, 0, -3, 0)
+    text = grid.lines.index(0, 0).data()
+    assert cell.contains(grid.fontMetrics().boundingRect(cell, Qt.TextFlag.TextWordWrap, text))

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtGui import QColor, QFocusEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QColor, QFocusEvent, QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView
 
 from lvida.effects.rounding import number
@@ -27,7 +26,7 @@ from lvida_gui.widgets import breakable, plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_MOST_LINES = 3
+_MOST_LINES, _PADDING = 3, 8
 # Plain numbers, because Qt asks for seven roles of every cell that it paints.
 _TEXT, _ICON, _TIP, _ALIGNMENT, _COLOR = (
     Qt.ItemDataRole.DisplayRole.value,
@@ -58,8 +57,8 @@ class Column(NamedTuple):
     tip: str = ""
     longest: str = ""
     """In a column without a sample, the text that should fit, on several lines if need be."""
-    optional: bool = False
-    """It gives way when the others are short of room."""
+    optional: int = 0
+    """If positive, it gives way rather than let the others' text take more lines than this."""
 
     def over(self, member: str) -> Column:
         """The same column for a class of DAGs, if that is what `member` names."""
@@ -74,13 +73,20 @@ def number_sample(*columns: Floats) -> str:
     return max(["-0.000", *(number(-end) for end in ends)], key=len)
 
 
+@cache
+def _blank_icon() -> QPixmap:
+    blank = QPixmap(18, 16)
+    blank.fill(Qt.GlobalColor.transparent)
+    return blank
+
+
 class Lines(QAbstractTableModel):
     """Rows of text that are made only when they come into view."""
 
     def __init__(self) -> None:
         super().__init__()
         self.columns: Sequence[Column] = ()
-        self.symbol_column = 0
+        self.symbol_column: int | None = None
         self.wrapped = False
         self._count = 0
         self.line: Callable[[int], Line] = lambda row: Line(())
@@ -120,6 +126,8 @@ class Lines(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> object:
         if orientation is not Qt.Orientation.Horizontal or section >= len(self.columns):
             return None
+        if role == _ICON and section == self.symbol_column:
+            return _blank_icon()  # so that the title stands over the words
         column = self.columns[section]
         alignment = _RIGHT if column.numeric else _LEFT
         return {_TEXT: column.title, _TIP: plain_tip(column.tip), _ALIGNMENT: alignment}.get(role)
@@ -187,22 +195,13 @@ class Grid(QTableView):
     def _size_columns(self) -> None:
         """Share the spare width among the flexible columns, whose text wraps if it still must."""
         metrics, columns = self.fontMetrics(), self.lines.columns
-        width = metrics.horizontalAdvance
-        widths = {
-            place: max(width(column.sample) + 8, width(column.title) + 14)
-            + 20 * (place == self.lines.symbol_column)
-            for place, column in enumerate(columns)
-            if place not in self._hidden
-        }
-        wanted = {p: width(columns[p].longest) + 8 for p in widths if not columns[p].sample}
-        lacking = sum(max(wanted[place] - widths[place], 0) for place in wanted)
-        if sum(widths.values()) + lacking > self.viewport().width():
-            widths = {place: widths[place] for place in widths if not columns[place].optional}
-        spare, lines = max(self.viewport().width() - sum(widths.values()), 0), 1
-        for place in wanted:
-            widths[place] += spare // len(wanted)
-            if wanted[place] > widths[place]:
-                lines = max(lines, min(math.ceil(1.2 * wanted[place] / widths[place]), _MOST_LINES))
+        shown = {place: c for place, c in enumerate(columns) if place not in self._hidden}
+        widths, lines = self._fit(shown)
+        for most in sorted({column.optional for column in columns} - {0}):
+            if lines > most or sum(widths.values()) > self.viewport().width():
+                shown = {place: c for place, c in shown.items() if c.optional != most}
+                widths, lines = self._fit(shown)
+        lines = min(lines, _MOST_LINES)
         for place in range(len(columns)):
             self.setColumnHidden(place, place not in widths)
             if place in widths:
@@ -211,6 +210,29 @@ class Grid(QTableView):
             self.lines.wrapped = lines > 1
             self.setWordWrap(lines > 1)
             self.verticalHeader().setDefaultSectionSize(height)
+
+    def _fit(self, columns: Mapping[int, Column]) -> tuple[dict[int, int], int]:
+        """The widths of these columns, and how many lines their longest text then takes."""
+        metrics = self.fontMetrics()
+        width = metrics.horizontalAdvance
+        widths = {
+            place: max(width(column.sample), width(column.title) + 4)
+            + _PADDING
+            + 20 * (place == self.lines.symbol_column)
+            for place, column in columns.items()
+        }
+        flexible = [place for place, column in columns.items() if not column.sample]
+        room = self.viewport().width() - sum(widths[p] for p in widths if p not in flexible)
+        lines = 1
+        for place in flexible:
+            widths[place] = max(widths[place], room // len(flexible))
+            text, wrap = breakable(columns[place].longest), Qt.TextFlag.TextWordWrap
+            inner = widths[place] - _PADDING
+            box = metrics.boundingRect(0, 0, inner, 0, wrap, text)
+            # A word is not broken, so one that is too long calls for all the room there is.
+            taken = round(box.height() / metrics.lineSpacing())
+            lines = max(lines, taken, 2 * (box.width() > inner))
+        return widths, lines
 
     def selected_rows(self) -> list[range]:
         selection = self.selectionModel().selection()

@@ -37,7 +37,6 @@ class MagsTab(Tab):
         self.position = label(wrap=False)
         self.effect = label(role="muted")
         self.grid = Grid("How this MAG settles the circles")
-        self.grid.lines.symbol_column = -1
         self.add_row(self.previous, self.next, self.random, label(), self.canonical, stretch=3)
         self.add_row(self.position)
         self.add_row(self.effect)

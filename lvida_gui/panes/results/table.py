@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from heapq import nlargest
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLocale, QMimeData, Qt, Signal
@@ -39,8 +41,8 @@ _COLUMNS = {
     "outcome": Column("Outcome"),
     "lower": Column("Lower", numeric=True, tip="The least effect in any MAG"),
     "upper": Column("Upper", numeric=True, tip="The greatest effect in any MAG"),
-    "ci_lower": Column("CI low", numeric=True, tip="The confidence interval's lower end"),
-    "ci_upper": Column("CI high", numeric=True, tip="The confidence interval's upper end"),
+    "ci_lower": Column("CI low", numeric=True, tip="The confidence interval's start", optional=3),
+    "ci_upper": Column("CI high", numeric=True, tip="The confidence interval's end", optional=3),
     "status": Column("Status", Status.UNCONVERGED),
     "share_zero": Column("Zero", numeric=True, tip=f"MAGs with no causal path. {_SHARES}"),
     "share_adjusted": Column(
@@ -50,8 +52,6 @@ _COLUMNS = {
         "Unid.", numeric=True, tip=f"MAGs with no adjustment set. {_SHARES}"
     ),
 }
-_AFTER_INTERVALS = {"share_unidentified": 2, "share_zero": 3}
-"""The shares that make room for the intervals. The headline still gives them."""
 
 
 class TableTab(Tab):
@@ -168,7 +168,8 @@ class TableTab(Tab):
         self.grid.lines.symbol_column = fields.index("status")
         line = partial(_line, result, keys, keys_of(result, result.table), awaited)
         bounds = () if result.data else range(2, fields.index("status"))
-        self.grid.fill(_columns(result, fields), len(keys), line, bounds)
+        columns = _columns(result, fields, self.grid.fontMetrics().horizontalAdvance)
+        self.grid.fill(columns, len(keys), line, bounds)
         self.count.setText(f"{len(keys):,} of {len(result):,}")
         if self._reveal or not unmoved:
             if before and not same_names:
@@ -237,21 +238,25 @@ class TableTab(Tab):
         self.message.emit(f"Copied {counted(rows, 'row')}.")
 
 
-def _columns(result: Result, fields: list[str]) -> list[Column]:
+def _columns(result: Result, fields: list[str], width: Callable[[str], int]) -> list[Column]:
     table = result.table
+    *_, second, longest = sorted(
+        (n[:200] for n in nlargest(12, result.graph.names, len)), key=width
+    )
+    if width(longest) > 2 * max(width(second), 100):
+        longest = second  # one odd name should not make every row tall
 
     def sized(name: str) -> Column:
         column = _COLUMNS[name].over(result.member)
-        if name in _AFTER_INTERVALS and "ci_lower" in fields:
-            column = column._replace(optional=_AFTER_INTERVALS[name])
         if name.startswith("share"):
+            # They make room for the intervals. The headline still gives them.
+            column = column._replace(optional=1) if "ci_lower" in fields else column
             return column._replace(sample=">99%" if table.exact_shares.all() else "~>99%")
         if column.numeric:
             own = getattr(table, name)
             bounds = getattr(table, name.removeprefix("ci_"))
             return column._replace(sample=number_sample(bounds if own is None else own))
-        # The second longest, so that one odd name does not make every row tall.
-        return column._replace(longest=sorted(result.graph.names, key=len)[-2][:200])
+        return column._replace(longest=longest)
 
     return [_COLUMNS[name] if name == "status" else sized(name) for name in fields]
 

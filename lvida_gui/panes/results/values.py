@@ -35,6 +35,7 @@ class ValuesTab(Tab):
         self.view.setMinimumHeight(130)
         self.view.setMaximumHeight(280)
         self.grid = Grid("The values of the chosen effect")
+        self.grid.lines.symbol_column = 0
         self.canonical = QCheckBox("Canonical DAG")
         self.column.addWidget(self.view, 5)
         self.column.addWidget(self.grid, 4)
