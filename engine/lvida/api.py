@@ -159,6 +159,7 @@ def estimate(
         None if covariance is None else np.sqrt(covariance.diagonal())[np.argsort(position)],
         (*origin, *found.notes),
         found.em,
+        origin,
     )
     if sample is not None and options.bootstrap:
         intervals = bootstrap(found.plan, found.estimates, sample, options, progress)

@@ -8,11 +8,11 @@ from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import Edge
+from lvida.graph.graph import Edge, Graph
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.canvas.labels import NOTE_SIZE, label, text_width, wrapped
 from lvida_gui.canvas.legend import entries, legend_shapes
-from lvida_gui.canvas.picture import Picture
+from lvida_gui.canvas.picture import Picture, implied_marks
 from lvida_gui.canvas.placement import placing_picture
 from lvida_gui.canvas.shapes import Layer, Shape, Stroke, Text, edge_shapes, node_shapes, paint
 from lvida_gui.canvas.sketch import Sketch
@@ -30,10 +30,11 @@ class Figure:
         drawing: Drawing,
         highlight: Highlight | None = None,
         visible: Iterable[Edge] | None = None,
+        implied: Graph | None = None,
         sketch: Sketch | None = None,
     ) -> None:
-        """A `sketch` of the same picture saves routing its edges again."""
-        picture = Picture(drawing, highlight, visible or ())
+        """`visible` and `implied` are a `Check`'s. A `sketch` saves routing the edges again."""
+        picture = Picture(drawing, highlight, visible or (), implied_marks(drawing.graph, implied))
         sketch = sketch or Sketch()
         places = finish(placing_picture(drawing, picture.graph))
         finish(sketch.update(picture.graph, places, picture.adjusted))

@@ -58,7 +58,7 @@ def methods_paragraph(result: Result) -> str:
         sentences = [*_graph(result), *(_estimates(result) if result.data else _no_data(result))]
     if result.options.blanket:
         sentences.append("Only the variables in the outcome's Markov blanket were treatments.")
-    return " ".join([*sentences, *_resampling(result)])
+    return " ".join([*sentences, *result.origin, *_resampling(result)])
 
 
 def _resampling(result: Result) -> list[str]:

@@ -28,6 +28,7 @@ class Activity(QWidget):
         self.cancel_button = button("Cancel", self.cancel)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 8, 0)
+        row.addStretch()
         for part in (self._stage, self._bar, self.cancel_button):
             row.addWidget(part)
         self._timer = QTimer(self, singleShot=True, interval=100)

@@ -8,7 +8,7 @@ import pytest
 import lvida
 from lvida import ClassSize, Status
 from lvida.effects.ranking import by_importance, standardized
-from lvida.effects.rounding import interval, magnitude, number, percents
+from lvida.effects.rounding import class_size, interval, magnitude, number, percents
 from lvida.effects.wording import caveats, describe, overview
 from lvida_gui.cli.result_text import result_lines
 from result_cases import chain, random_study, sampled
@@ -51,6 +51,9 @@ def test_intervals_and_class_sizes():
     assert magnitude(ClassSize(130023)) == "130,023"
     assert magnitude(ClassSize(75 * 10**5000)) == "about 7.5e5001"
     assert magnitude(ClassSize(4321, exact=False)) == "about 4e3"
+    assert class_size(ClassSize(10**13 + 1), "MAG") == "10,000,000,000,001 MAGs"
+    assert class_size(ClassSize(75 * 10**5000)) == "7.5e5001 (an exact count, rounded)"
+    assert class_size(ClassSize(4321, exact=False), "DAG") == "about 4e3 DAGs"
 
 
 def test_sentences_of_each_verdict():
@@ -138,3 +141,13 @@ def test_the_printed_matrix_marks_what_is_not_certain():
     assert next(line for line in lines if line.startswith("a ")).endswith("[0, 1.50] a")
     assert next(line for line in lines if line.startswith("x ")).endswith(" 3.00")
     assert any("a = approximate" in line for line in lines)
+
+
+def test_a_bound_that_knowledge_narrows_says_so():
+    study = chain()
+    known = lvida.Knowledge().adding(lvida.Statement("a", lvida.Relation.CAUSES, "x"))
+    for knowledge in lvida.Knowledge(), known:
+        result = replace(study, knowledge=knowledge).bounds()
+        said = [describe(result, *pair).assumes for pair in ("ay", "xy", "ya")]
+        for text in overview(result), " ".join(caveats(result)), *said:
+            assert ("knowledge" in text) == bool(knowledge), text

@@ -53,3 +53,18 @@ def test_knowledge_is_blamed_only_for_a_conflict(driver, example):
     assert "No MAG fits the graph." in obstacle(loop, harmless)
     conflict = Statement("test_score", Relation.CAUSES, "sleep")
     assert "No MAG fits the graph and the knowledge." in obstacle(study, conflict)
+
+
+def test_the_exported_figure_has_the_canvas_implied_marks(driver, example):
+    known = Knowledge().adding(Statement("caffeine", Relation.DOES_NOT_CAUSE, "workload"))
+    example.document.edit("Know", replace(example.document.study, knowledge=known))
+    driver.settle()
+    example.saver.export_figure(example.workspace.canvas.figure(), driver.folder / "graph.svg")
+    assert "implied arrowhead" in (driver.folder / "graph.svg").read_text("utf-8")
+
+
+def test_cancel_keeps_its_size_in_a_wide_status_bar(driver, window):
+    window.activity.setFixedWidth(900)
+    window.activity.grab()
+    button = window.activity.cancel_button
+    assert button.width() == button.sizeHint().width()

@@ -69,6 +69,8 @@ class Result:
     notes: tuple[str, ...] = ()
     em: tuple[EmFit, ...] = field(default=(), repr=False)
     """Under EM, the fit of each district with latents. Its nodes are numbered as in `plan`."""
+    origin: tuple[str, ...] = ()
+    """Those of the notes that say how the graph was learned."""
     intervals: Intervals | None = field(default=None, repr=False)
     """The bootstrap behind the table's confidence intervals."""
     relearning: Relearning | None = field(default=None, repr=False)
@@ -163,7 +165,8 @@ class Result:
         import pandas as pd
 
         table = self.full_table()
-        columns = dict(table.columns()) | self.relearned_columns(table)
+        columns = dict(table.columns())
+        columns.update(self.relearned_columns(table))
         names = np.array(self.graph.names, dtype=object)
         statuses = np.array([status.value for status in Status], dtype=object)
         columns["treatment"], columns["outcome"] = (

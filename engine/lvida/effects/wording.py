@@ -15,7 +15,7 @@ from lvida.effects.multiset import Value
 from lvida.effects.ranking import status_counts
 from lvida.effects.resampling_notes import interval_notes, level, relearning_notes
 from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import ESTIMATED, counted, magnitude, number, percents
+from lvida.effects.rounding import ESTIMATED, class_size, counted, magnitude, number, percents
 from lvida.effects.status import Case, Status
 from lvida.gaussian.sample import DataSummary
 
@@ -138,10 +138,11 @@ def _reason(effect: Effect, values: Sequence[Value], result: Result) -> str:
 
 
 def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
-    graph = "a correct graph" + " with no hidden causes" * (result.member == "DAG")
+    given = _given(result)
+    given[0] += " with no hidden causes" * (result.member == "DAG")
     if effect.status is Status.NO_EFFECT:
-        return f"This assumes only {graph}."
-    sentences, assumed = [], f"{graph} and linear relations"
+        return f"This assumes only {series(given)}."
+    sentences, assumed = [], series([*given, "linear relations"])
     if effect.status is Status.UNCONVERGED:
         sentences.append("EM stopped before it converged; allow it more iterations.")
     if effect.status is Status.SAMPLED:
@@ -152,8 +153,8 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
         edges = invisible_edges(doubtful[:1] + doubtful[1:][-1:])
         example = f" such as {excerpt(edges[0], 130)}" if edges else ""
         assumed = (
-            "a correct graph, linear relations and the canonical DAG, which has no hidden cause "
-            f"behind invisible edges{example}"
+            f"{', '.join(given)}, linear relations and the canonical DAG, which has no hidden "
+            f"cause behind invisible edges{example}"
         )
     elif effect.share_unidentified:
         sentences.append("Where no adjustment set exists, the effect may have any size.")
@@ -168,6 +169,11 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
         if math.isnan(effect.ci_lower):
             error = "There are too few distinct rows for a confidence interval."
     return " ".join([*sentences, f"This assumes {assumed}.", error])
+
+
+def _given(result: Result) -> list[str]:
+    """What the user supplied, and every bound takes to be right."""
+    return ["a correct graph", *["correct knowledge"] * bool(result.knowledge)]
 
 
 def _fills_in(values: Iterable[Value]) -> bool:
@@ -193,8 +199,7 @@ def explain(value: Value) -> str:
 
 def overview(result: Result) -> str:
     """The graph, the data and the count of each status."""
-    size = result.class_size
-    mags = f"{magnitude(size)} {result.member}{'' if size.count == 1 else 's'}"
+    mags = class_size(result.class_size, result.member)
     if result.data is None:
         data = "There are no data, so only statuses and adjustment sets are given"
     elif result.data.rows_used is None:
@@ -203,7 +208,8 @@ def overview(result: Result) -> str:
         data = f"The estimates use {counted(result.data.rows_used, 'row')} of data"
     counts = [f"{count:,} {status}" for status, count in status_counts(result).items()]
     pairs = counted(len(result), "ordered pair") + f": {series(counts)}" * bool(counts)
-    graph = f"The graph of {counted(len(result.graph), 'variable')} stands for {mags}"
+    subject = "With the knowledge, the graph" if result.knowledge else "The graph"
+    graph = f"{subject} of {counted(len(result.graph), 'variable')} stands for {mags}"
     return ". ".join([*result.conditions, graph, data, pairs]) + "."
 
 
@@ -234,7 +240,7 @@ def caveats(result: Result) -> tuple[str, ...]:
         found.append(f"The graph was repaired first, by {counted(len(result.repairs), 'change')}.")
     if result.data is not None and len(result.table):
         error = ", and leave out sampling error" if result.table.ci_lower is None else ""
-        found.append(f"All bounds assume a correct graph and linear relations{error}.")
+        found.append(f"All bounds assume {series([*_given(result), 'linear relations'])}{error}.")
     return (*found, *interval_notes(result), *relearning_notes(result), *result.notes)
 
 
