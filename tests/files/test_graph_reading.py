@@ -275,6 +275,7 @@ def test_content_and_not_extension_picks_the_format(tmp_path, encoding):
         ("0 0 1\n1 0 0", "square"),
         (",a,b\na,0,2\nz,3,0", "the column 'b' faces the row 'z'"),
         ("A --> B\nblood pressure --> B", "Line 2: .* goes in quotes"),
+        ('<?xml version="1.0"?>\n<graph><edge>A --&gt; B</edge></graph>', "XML is not read"),
     ],
 )
 def test_a_fault_is_named(text, message):

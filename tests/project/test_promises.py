@@ -36,6 +36,7 @@ LIMITS = {
     "Dead ends": "equivalence.formula.MAX_DEAD_ENDS",
     "Parameters of one district (": "gaussian.district.MAX_PARAMETERS",
     "The budget": "effects.options.MAX_BUDGET",
+    "Pairs that can": "effects.planner.MAX_PAIRS",
     "Resamples of a bootstrap": "effects.options.MAX_BOOTSTRAP",
     "Resamples with relearning": "effects.options.MAX_RELEARN",
     "Values times": "trust.tails.MAX_CELLS",

@@ -47,6 +47,11 @@ def read_drawing(
         raw = file.read_bytes()
         if raw.startswith(b"\x93NUMPY"):
             return _finish(_read_array(file, coding), undirected, names)
+        if raw.startswith(b"PK\x03\x04"):
+            raise InputError(
+                "This is a workbook or an archive, not a graph file. Save a matrix as CSV. "
+                "A study's name must end in .lvida."
+            )
         return parse_drawing(decode(raw), coding=coding, undirected=undirected, names=names)
 
 
@@ -88,6 +93,8 @@ def _parse(text: str, coding: str | None) -> Sketch:
         text = "\n" + text[fenced.end() :].rstrip().removesuffix("```")
     if not text or text.isspace():
         raise InputError("There is no graph: the text is empty.")
+    if text.lstrip().startswith("<?xml"):
+        raise InputError("XML is not read. In Tetrad, save the graph as Text or Json instead.")
     if _JSON.match(text):
         return json_graph.parse(text)
     if HEADER.match(text):
