@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from lvida.errors import InputError
-from lvida.files.disk import check_writable
+from lvida.files.disk import check_writable, checked_suffix
 
 
 def check_output(
@@ -23,8 +23,8 @@ def check_output(
     target = Path(path)
     if any(other is not None and Path(other).resolve() == target.resolve() for other in also):
         raise InputError(f"Cannot write two different tables to {path}.")
-    if suffixes is not None and target.suffix.lower() not in suffixes:
-        raise InputError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
+    if suffixes is not None:
+        checked_suffix(path, suffixes)
     sources = (Path(source) for source in inputs if source is not None)
     if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
         raise InputError(f"Cannot write {path}: it is also an input, and would be lost.")

@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -52,6 +52,14 @@ def replacing(path: PathLike) -> Iterator[Path]:
     check_writable(path)
     with _writing(path), (_streaming if _is_stream(path) else _renaming)(Path(path)) as scratch:
         yield scratch
+
+
+def checked_suffix(path: PathLike, suffixes: Collection[str]) -> str:
+    """The extension that picks an output's format, in lower case."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in suffixes:
+        raise InputError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
+    return suffix
 
 
 def check_writable(path: PathLike) -> None:

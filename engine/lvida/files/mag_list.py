@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from lvida.errors import InputError, LimitError
-from lvida.files.disk import PathLike
+from lvida.errors import LimitError
+from lvida.files.disk import PathLike, checked_suffix
 from lvida.files.graphs.writing import format_graph
 from lvida.files.results.sheets import Sheet
 from lvida.files.results.writing import write_lines, write_sheet
@@ -41,9 +40,7 @@ def with_edges(mags: MagList, progress: Progress = silent) -> Iterator[tuple[Gra
 
 def write_mags(mags: MagList, path: PathLike, progress: Progress = silent) -> None:
     """Write a .csv with a row of edges for each MAG, or a .txt of Tetrad graphs, one by one."""
-    suffix, listed = Path(path).suffix.lower(), with_edges(mags, progress)
-    if suffix not in SUFFIXES:
-        raise InputError(f"Cannot write {path}: its name must end in one of {', '.join(SUFFIXES)}.")
+    suffix, listed = checked_suffix(path, SUFFIXES), with_edges(mags, progress)
     if suffix == ".csv":
         header = [f"edge_{number}" for number in range(1, len(mags.graph.edges) + 1)]
         rows = ([str(number), *edges] for number, (_, edges) in enumerate(listed, 1))

@@ -9,7 +9,7 @@ from lvida.effects.options import Fit
 from lvida.effects.result import Result
 from lvida.effects.wording import caveats
 from lvida.errors import InputError
-from lvida.files.disk import PathLike, replacing
+from lvida.files.disk import PathLike, checked_suffix, replacing
 from lvida.files.results.delimited import every_pair, sheet_lines
 from lvida.files.results.display import display
 from lvida.files.results.em import em_sheet
@@ -33,9 +33,7 @@ def write_result(
     `shape` chooses the table for the first three: pairs, matrix or multisets. JSON and the
     workbook hold the whole result, with the graph and the settings.
     """
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"Cannot write {path}: its name must end in one of {', '.join(SUFFIXES)}.")
+    suffix = checked_suffix(path, SUFFIXES)
     if shape not in tuple(Shape):
         raise InputError(f"There is no table {shape!r}. Choose from {', '.join(Shape)}.")
     if suffix == ".xlsx":
