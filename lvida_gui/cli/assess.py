@@ -55,8 +55,8 @@ def run(args: Namespace) -> int:
     with progress_bar() as progress:
         data = load_data(args, progress)
         study = load_study(args.graph, args, progress, data.names if data else None)
-        if data:
-            study = replace(study, data=data, preparation=preparation_from(args, study.variables))
+        preparation = preparation_from(args, study.variables, study.preparation)
+        study = replace(study, data=data or study.data, preparation=preparation)
         pairs = pairs_in(args, study.variables)
         if (sample := study.sample(progress)) is None:
             raise InputError("The fit needs data. Give --data or --covariance.")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from lvida.api import check
 from lvida.equivalence.problems import ProblemKind
 from lvida_gui.cli.study_options import add_study_options, load_study
-from lvida_gui.cli.terminal import progress_bar, say, warn
+from lvida_gui.cli.terminal import fitted, progress_bar, say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def run(args: Namespace) -> int:
     if not verdict.problems:
         say(f"MAGs: {verdict.size}")
         return 0
-    say(*map(str, verdict.problems))
+    say(*fitted(map(str, verdict.problems), sys.stdout))
     if all(problem.kind is ProblemKind.KNOWLEDGE for problem in verdict.problems):
         warn("lvida: No MAG of this graph agrees with the knowledge.")
     else:

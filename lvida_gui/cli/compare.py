@@ -9,12 +9,13 @@ from lvida.comparison import compare
 from lvida.data.dataset import Dataset
 from lvida.errors import InputError
 from lvida.files.comparison import comparison_display, write_comparison
+from lvida.files.results.provenance import data_notes
 from lvida.files.tables import read_data
 from lvida.files.truth import truth_in
 from lvida_gui.cli.estimate import add_inputs, chosen, described_study
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options
 from lvida_gui.cli.output import check_output
-from lvida_gui.cli.terminal import progress_bar, say, table, warn, wrapped
+from lvida_gui.cli.terminal import bullets, progress_bar, say, table, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -53,11 +54,15 @@ def run(args: Namespace) -> int:
             progress=progress,
         )
     shown = comparison_display(comparison)
-    notes = [*(f"Repaired: {change}" for change in study.repairs), *shown.notes]
-    bullets = [line for note in notes for line in wrapped(note, "- ")]
+    repairs = (f"Repaired: {change}" for change in study.repairs)
+    summary = comparison.main.data
+    used = (
+        [f"The estimates use {summary.rows_used:,} rows."] if summary and summary.rows_used else []
+    )
+    notes = bullets([*repairs, *shown.notes, *used, *data_notes(summary)])
     if args.output is None:
-        say(*table(*shown[:3]), "", *bullets)
+        say(*table(*shown[:3]), "", *notes)
     else:
         write_comparison(comparison, args.output)
-        warn(f"Wrote {args.output}.", *bullets)
+        warn(f"Wrote {args.output}.", *notes)
     return 0

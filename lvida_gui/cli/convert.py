@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from lvida.equivalence.legality import is_legal
@@ -13,10 +14,10 @@ from lvida.graph.conversion import to_mag, to_pag
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
 from lvida.progress import Progress
-from lvida_gui.cli.graph_options import add_graph_options, load_drawing
+from lvida_gui.cli.graph_options import add_graph_options
 from lvida_gui.cli.output import check_output
-from lvida_gui.cli.study_options import is_study
-from lvida_gui.cli.terminal import progress_bar, say, warn
+from lvida_gui.cli.study_options import open_study
+from lvida_gui.cli.terminal import fitted, progress_bar, say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,15 +52,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="write the nearest legal graph, and print each change with its reason",
     )
     add_graph_options(parser)
+    parser.set_defaults(knowledge=None)
 
 
 def run(args: Namespace) -> int:
     key = args.format or format_for(args.output)
     check_output(args.output, [args.graph])
-    drawing = _load(args)
-    graph = drawing.graph.with_latent(drawing.graph.latent.union(args.latent))
     changes = []
     with progress_bar() as progress:
+        drawing = open_study(args.graph, args, progress).drawing
+        graph = drawing.graph.with_latent(drawing.graph.latent.union(args.latent))
         # Read as a DAG, where <-> is a hidden cause, a graph needs no more than to be acyclic.
         if args.to and _is_dag(graph):
             graph = to_mag(graph)
@@ -77,21 +79,13 @@ def run(args: Namespace) -> int:
     )
     write_graph(kept, args.output, key)
     if args.repair:
-        say(*changes or ["The graph is legal, so nothing was changed."])
+        say(*fitted(changes, sys.stdout) or ["The graph is legal, so nothing was changed."])
     if not legal:
         remedy = ", or --to mag if it is a DAG with hidden causes" if _is_dag(graph) else ""
         warn(f"lvida: The graph was written, but no MAG fits it. Try --repair{remedy}.")
     if kept != Drawing(graph) and not FORMATS[key].keeps_layout:
         warn(f"lvida: {FORMATS[key].title} keeps no positions or roles; DAGitty and DOT do.")
     return 0
-
-
-def _load(args: Namespace) -> Drawing:
-    if not is_study(args.graph):
-        return load_drawing(args.graph, args)
-    from lvida.files.study import read_study
-
-    return read_study(args.graph).drawing
 
 
 def _is_dag(graph: Graph) -> bool:

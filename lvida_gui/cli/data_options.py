@@ -14,7 +14,7 @@ from lvida.errors import InputError
 from lvida.files.tables import open_data, read_covariance
 from lvida.progress import Progress, silent
 
-_NEED_DATA = ("samples", "sheet", "header", "decimal", "column", "transform")
+_NEED_DATA = ("samples", "sheet", "header", "decimal")
 
 
 def add_data_arguments(parser: ArgumentParser, required: bool = True) -> None:
@@ -70,9 +70,12 @@ def load_data(args: Namespace, progress: Progress = silent) -> Data | None:
     )
 
 
-def preparation_from(args: Namespace, names: Sequence[str]) -> Preparation:
-    """The columns and transforms that the options choose for the variables `names`."""
-    columns = {}
+def preparation_from(
+    args: Namespace, names: Sequence[str], saved: Preparation | None = None
+) -> Preparation:
+    """The columns and transforms that the options choose for `names`, over any `saved` ones."""
+    saved = saved or Preparation()
+    columns = dict(saved.columns)
     for setting in args.column or ():
         variable, equals, column = setting.partition("=")
         if not equals:
@@ -86,7 +89,7 @@ def preparation_from(args: Namespace, names: Sequence[str]) -> Preparation:
             for_one[variable_named("--transform", variable, names)] = transform
         else:
             for_all = dict.fromkeys(names, transform)
-    return Preparation(columns, for_all | for_one)
+    return Preparation(columns, {**saved.transforms, **for_all, **for_one})
 
 
 def variable_named(option: str, typed: str, names: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ from lvida.simulation.evaluation import evaluate
 from lvida.simulation.experiment import Experiment
 from lvida_gui.cli.method_options import add_search_options, chosen_settings
 from lvida_gui.cli.output import check_output
-from lvida_gui.cli.terminal import progress_bar, say, table, warn, wrapped
+from lvida_gui.cli.terminal import bullets, progress_bar, say, table, warn, wrapped
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -65,8 +65,8 @@ def run(args: Namespace) -> int:
         shown = evaluation_display(evaluation)
         say(*wrapped(evaluation.description), "", *table(*shown[:3]), "")
         if evaluation.warnings:
-            say(*(line for note in evaluation.warnings for line in wrapped(note, "- ")), "")
-    say(*(line for note in shown.notes for line in wrapped(note, "- ")))
+            say(*bullets(evaluation.warnings), "")
+    say(*bullets(shown.notes))
     for path, write in (args.output, write_summaries), (args.trials, write_trials):
         if path is not None:
             write(evaluations, path)

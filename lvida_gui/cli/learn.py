@@ -22,7 +22,7 @@ from lvida_gui.cli.data_options import add_data_arguments, load_data, preparatio
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.search_options import add_search_settings, chosen_search
 from lvida_gui.cli.study_options import is_study
-from lvida_gui.cli.terminal import progress_bar, say, warn, wrapped
+from lvida_gui.cli.terminal import bullets, progress_bar, say, warn, wrapped
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -73,15 +73,14 @@ def run(args: Namespace) -> int:
             progress=progress,
         )
         lines = evidence_lines(learned.explain(a, b, progress) for a, b in pairs)
+        if args.assess:
+            lines[:0] = ["", *assessment_lines(learned.assess(progress))]
         if key:
             write_graph(learned.graph.renamed(spelling), args.output, key)
         else:
             study = Study(knowledge=learned.knowledge, data=data, preparation=preparation)
             write_study(study.with_learned(learned), args.output)
-        if args.assess:
-            lines[:0] = ["", *assessment_lines(learned.assess(progress))]
-    repairs = (line for change in learned.changes for line in wrapped(str(change), "- "))
-    say(*wrapped(learned.summary), *repairs, *lines)
+    say(*wrapped(learned.summary), *bullets(map(str, learned.changes)), *lines)
     notes = [*learned.sample.summary.notes, *learned.cautions]
     if spelling:
         notes.append(

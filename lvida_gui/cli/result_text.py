@@ -5,10 +5,11 @@ from __future__ import annotations
 from lvida.effects.result import Result
 from lvida.effects.wording import caveats, describe, overview
 from lvida.files.results.display import display, matrix_key, share_note, unlisted
+from lvida.files.results.provenance import data_notes
 from lvida.files.results.relearned import relearned_displays
 from lvida.files.results.sheets import Shape
 from lvida.trust.interval_wording import graph_error
-from lvida_gui.cli.terminal import table, wrapped
+from lvida_gui.cli.terminal import bullets, table, wrapped
 
 _RELEARNED = "Effects in the relearned graphs:", "Edges in the relearned graphs:"
 
@@ -33,6 +34,12 @@ def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
         if more.rows:
             lines += ["", title, *table(more.header, more.rows, more.numeric)]
             notes.append(more.notes[0])
-    if notes := [*notes, *caveats(result)]:
-        lines += ["", *(line for note in notes for line in wrapped(note, "- "))]
+    if notes := [*notes, *reader_notes(result)]:
+        lines += ["", *bullets(notes)]
     return lines
+
+
+def reader_notes(result: Result) -> list[str]:
+    """What must be seen with the numbers, whether they are printed or go to a file."""
+    repairs = (f"Repair: {change}" for change in result.repairs)
+    return [*data_notes(result.data), *caveats(result), *repairs]

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from lvida.files.knowledge import read_knowledge
 from lvida.files.truth import write_rows, write_truth
 from lvida.simulation.synthetic import simulate
-from lvida_gui.cli.graph_options import load_drawing
 from lvida_gui.cli.output import check_output
-from lvida_gui.cli.study_options import add_study_options
+from lvida_gui.cli.study_options import add_study_options, open_study
 from lvida_gui.cli.terminal import progress_bar, warn, wrapped
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("graph", metavar="G", help="a PAG, a MAG, or a DAG with latent nodes")
+    parser.add_argument(
+        "graph", metavar="G", help="a PAG, a MAG, a DAG with latent nodes, or a .lvida study"
+    )
     parser.add_argument("--output", metavar="D", required=True, help="a .csv file for the data")
     parser.add_argument("--truth", metavar="T", help="a .csv file for the true total effects")
     parser.add_argument("--rows", type=int, default=1000, metavar="N", help="(default: 1000)")
@@ -32,14 +32,13 @@ def run(args: Namespace) -> int:
     check_output(args.output, inputs, [".csv"])
     if args.truth is not None:
         check_output(args.truth, inputs, [".csv"], also=[args.output])
-    graph = load_drawing(args.graph, args).graph
-    knowledge = None if args.knowledge is None else read_knowledge(args.knowledge, graph.names)
     with progress_bar() as progress:
+        study = open_study(args.graph, args, progress)
         data = simulate(
-            graph,
+            study.graph,
             args.rows,
             args.seed,
-            knowledge=knowledge,
+            knowledge=study.knowledge,
             confounded=args.confounded,
             progress=progress,
         ).data

@@ -25,7 +25,7 @@ def is_study(path: str) -> bool:
     return Path(path).suffix.lower() == ".lvida"
 
 
-def load_study(
+def open_study(
     path: str, args: Namespace, progress: Progress, columns: Sequence[str] | None = None
 ) -> Study:
     """`path` is a study or a graph. `columns` are the data's, which can name a bare matrix."""
@@ -35,11 +35,19 @@ def load_study(
         study = read_study(path, progress)
     else:
         study = Study(load_drawing(path, args, columns), options=Options())
+    if args.knowledge is None:
+        return study
+    return replace(study, knowledge=read_knowledge(args.knowledge, study.graph.names))
+
+
+def load_study(
+    path: str, args: Namespace, progress: Progress, columns: Sequence[str] | None = None
+) -> Study:
+    """As `open_study`, for work that needs every variable to be measured."""
+    study = open_study(path, args, progress, columns)
     if latent := sorted(study.graph.latent):
         raise InputError(
             f"The graph has latent nodes ({listing(latent)}). Turn it into the MAG or PAG of its "
             "measured variables first: lvida convert G OUT --to mag (or --to pag)."
         )
-    if args.knowledge is None:
-        return study
-    return replace(study, knowledge=read_knowledge(args.knowledge, study.graph.names))
+    return study

@@ -168,3 +168,42 @@ def test_real_files_give_the_librarys_numbers(graph, data):
     frame = lvida.estimate(lvida.read_graph(graph), lvida.read_data(data)).to_frame()
     written = [(*pair, float(r["lower"]), float(r["upper"])) for pair, r in rows("o.csv").items()]
     assert written == [tuple(row[:4]) for row in frame.itertuples(index=False)]
+
+
+@pytest.mark.parametrize("command", ["estimate", "estimate --output o.csv", "compare"])
+def test_what_was_done_to_the_data_is_said(run, command):
+    Path("g.txt").write_text("dose --> mass <-- smoker")
+    Path("d.csv").write_text(
+        "dose,mass,smoker\nmg,g,\n1,3,no\n2,7,yes\n4,NA,no\n3,2,yes\n5,9,no\n7,1,no\n"
+    )
+    Path("c.txt").write_text("50\ndose mass smoker\n1\n.5 1\n0 .2 1\n")
+    said = "".join(run(f"{command} --graph g.txt --data d.csv --transform mass=log"))
+    assert "use 5 rows" in " ".join(said.split())
+    assert "Dropped for missing values: 1 of 6 rows." in said
+    assert "Coding of smoker: no = 0, yes = 1." in said
+    assert "Transformed by log: mass." in said
+    assert "Row 2 (mg, g) was skipped" in said
+    assert "standard-deviation" not in said
+    assert "standard-deviation" in "".join(run(f"{command} --graph g.txt --covariance c.txt"))
+
+
+def test_a_study_can_be_simulated_from(run):
+    write_study(Study(lvida.read_drawing("sleep.pag.txt")), "s.lvida")
+    run("simulate s.lvida --output a.csv --rows 20")
+    run("simulate sleep.pag.txt --output b.csv --rows 20")
+    assert Path("a.csv").read_text() == Path("b.csv").read_text()
+
+
+@pytest.mark.parametrize("command", ["estimate", "assess"])
+def test_a_transform_applies_to_the_data_in_a_study(run, command):
+    drawing, data = lvida.read_drawing("sleep.pag.txt"), lvida.read_data("sleep.csv")
+    write_study(Study(drawing, data=data, options=Options()), "s.lvida")
+    files = f"{'--graph ' * (command == 'estimate')}sleep.pag.txt --data sleep.csv"
+    logged = run(f"{command} s.lvida --transform test_score=log").out
+    assert logged == run(f"{command} {files} --transform test_score=log").out
+    assert logged != run(f"{command} s.lvida").out
+
+
+def test_a_study_under_another_name_is_recognised_as_no_graph(run):
+    write_study(Study(lvida.read_drawing("sleep.pag.txt")), "s.zip")
+    assert "must end in .lvida" in run("check s.zip", 1).err

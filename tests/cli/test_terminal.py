@@ -38,3 +38,42 @@ def test_the_bar_is_for_long_work_on_a_terminal(monkeypatch, stream, delay, show
         progress("Counting", 0.5)
     drawn = sys.stderr.getvalue()
     assert "Counting  50%" in drawn if shown else drawn == ""
+
+
+def test_a_wide_table_is_fitted_to_the_terminal(monkeypatch):
+    header, rows = ("from", "first", "second", "third"), [("a", "1", "2", "3")]
+    monkeypatch.setenv("COLUMNS", "23")
+    assert table(header, rows, [1, 2, 3])[::2] == [
+        "from first second third",
+        "a        1      2     3",
+    ]
+    monkeypatch.setenv("COLUMNS", "22")
+    assert table(header, rows, [1, 2, 3]) == [
+        *("from  first  second", "----  -----  ------", "a         1       2", ""),
+        *("from  third", "----  -----", "a         3"),
+    ]
+    monkeypatch.setenv("COLUMNS", "30")
+    assert table(
+        ("from", "why"), [("a", "no causal path leads from it to the outcome"), ("b", "")]
+    ) == [
+        "from  why",
+        "----  " + "-" * 24,
+        "a     no causal path leads",
+        "      from it to the outcome",
+        "b",
+    ]
+
+
+@pytest.mark.parametrize(("stream", "lines"), [(Screen, 2), (io.StringIO, 1)])
+def test_a_message_is_broken_between_words_only_on_a_terminal(monkeypatch, stream, lines):
+    monkeypatch.setenv("COLUMNS", "30")
+    monkeypatch.setattr(sys, "stderr", stream())
+    terminal.warn("lvida: The data have no column for dose.")
+    assert sys.stderr.getvalue().count("\n") == lines
+
+
+@pytest.mark.parametrize("more", ["", "--table matrix", "--table multisets", "--bootstrap 50"])
+def test_a_result_fits_eighty_columns(run, monkeypatch, more):
+    monkeypatch.setenv("COLUMNS", "80")
+    printed = run(f"estimate --graph sleep.pag.txt --data sleep.csv {more}").out
+    assert max(map(len, printed.splitlines())) <= 80

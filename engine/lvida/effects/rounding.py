@@ -55,6 +55,16 @@ def magnitude(size: ClassSize) -> str:
     return f"about {Decimal(size.count):.{int(size.exact)}e}".replace("e+", "e")
 
 
+def class_size(size: ClassSize, noun: str = "") -> str:
+    """A class's size where there is room to show that it is exact, before a noun such as "MAG"."""
+    noun = noun and f" {noun}{'' if size.count == 1 else 's'}"
+    if not size.exact:
+        return magnitude(size) + noun
+    if size.count < 10**30:
+        return f"{size.count:,}{noun}"
+    return f"{magnitude(size).removeprefix('about ')}{noun} (an exact count, rounded)"
+
+
 def counted(count: int, noun: str) -> str:
     """A count with its noun: "1 pair", "1,200 pairs"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

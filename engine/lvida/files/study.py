@@ -79,7 +79,8 @@ def read_study(path: PathLike, progress: Progress = silent) -> Study:
             *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
             *(ValueError, TypeError, LookupError, OverflowError),
         ) as error:
-            cause = excerpt(str(error).strip("\"'."), 120)
+            said = error.args[0] if isinstance(error, KeyError) else error  # which str would quote
+            cause = excerpt(str(said).rstrip("."), 120)
             raise InputError(f"The file is damaged, or is not a study ({cause}).") from error
 
 

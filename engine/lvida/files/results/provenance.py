@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from lvida.data.names import excerpt
+from lvida.data.names import excerpt, listing
 from lvida.effects.options import Fit
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted, magnitude
+from lvida.effects.rounding import class_size, counted
 from lvida.gaussian.sample import DataSummary
 from lvida.knowledge import Knowledge
 from lvida.version import __version__
@@ -35,6 +35,23 @@ def data_facts(data: DataSummary | None) -> Iterator[Fact]:
         yield "Note", note
 
 
+def data_notes(data: DataSummary | None) -> Iterator[str]:
+    """What the sign, the unit and the sample of an effect depend on, if anything, in sentences."""
+    if data is None:
+        return
+    if data.rows_read and data.rows_used and data.rows_used < data.rows_read:
+        dropped = data.rows_read - data.rows_used
+        yield f"Dropped for missing values: {dropped:,} of {counted(data.rows_read, 'row')}."
+    if data.standardized:
+        yield "Effects are in standard-deviation units."
+    for name, (zero, one) in data.codings.items():
+        yield f"Coding of {excerpt(name)}: {excerpt(zero)} = 0, {excerpt(one)} = 1."
+    for kind in dict.fromkeys(data.transforms.values()):
+        names = (name for name, transform in data.transforms.items() if transform == kind)
+        yield f"Transformed by {kind}: {listing(names, 20)}."
+    yield from data.notes
+
+
 def _knowledge_facts(knowledge: Knowledge) -> Iterator[Fact]:
     for number, tier in enumerate(knowledge.tiers, 1):
         within = "; no directed edge within the tier" * tier.forbid_within
@@ -52,7 +69,7 @@ def graph_facts(result: Result) -> Iterator[Fact]:
     graph = result.graph
     yield "Graph", f"{counted(len(graph), 'variable')}, {counted(len(graph.edges), 'edge')}"
     size = result.class_size
-    yield f"{result.member}s", magnitude(size) + " (estimated)" * (not size.exact)
+    yield f"{result.member}s", class_size(size) + " (estimated)" * (not size.exact)
     for repair in result.repairs or ["None"]:
         yield "Repair", str(repair)
     yield from _knowledge_facts(result.knowledge)
