@@ -16,12 +16,21 @@ HEIGHT = 40.0
 
 
 class Axis:
-    """Maps a range that holds zero and all finite `values` onto the span `start` to `stop`."""
+    """Maps a range that holds all finite `values`, and as a rule zero, onto `start` to `stop`."""
 
-    def __init__(self, values: ArrayLike, start: float, stop: float, margin: float = 0.05) -> None:
+    def __init__(
+        self,
+        values: ArrayLike,
+        start: float,
+        stop: float,
+        margin: float = 0.05,
+        *,
+        with_zero: bool = True,
+    ) -> None:
         numbers = np.asarray(values, dtype=float)
         numbers = numbers[np.isfinite(numbers)]
-        low, high = float(numbers.min(initial=0.0)), float(numbers.max(initial=0.0))
+        held = 0.0 if with_zero else numbers[0]
+        low, high = float(numbers.min(initial=held)), float(numbers.max(initial=held))
         if low == high:
             low, high = -1.0, 1.0
         self.low, self.high = low - margin * (high - low), high + margin * (high - low)

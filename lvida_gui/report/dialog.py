@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from lvida.effects.result import Result
 from lvida.effects.rounding import counted
 from lvida.graph.drawing import Drawing
+from lvida.study import Study
 from lvida_gui.dialogs import ask_save_path, show_error
 from lvida_gui.report.pdf import PAPERS, TITLE, preview_pages, write_report
 from lvida_gui.report.sections import SECTIONS
@@ -73,12 +74,19 @@ class ReportDialog(QDialog):
     saved = Signal(Path)
 
     def __init__(
-        self, parent: QWidget, worker: Worker, result: Result, drawing: Drawing, name: str
+        self,
+        parent: QWidget,
+        worker: Worker,
+        result: Result,
+        drawing: Drawing,
+        name: str,
+        study: Study,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("PDF report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._worker, self._result, self._drawing, self._name = worker, result, drawing, name
+        self._study = study
         self._job: Job | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._preview)
@@ -142,7 +150,9 @@ class ReportDialog(QDialog):
 
     def _preview(self) -> None:
         width = round(_PAGE_WIDTH * self.devicePixelRatioF())
-        job = self._worker.submit(preview_pages, self._result, *self._choices(), width)
+        job = self._worker.submit(
+            preview_pages, self._result, *self._choices(), width, study=self._study
+        )
         self._start("Making the preview", job).finished.connect(self._previewed)
 
     def _previewed(self, pages: list[bytes]) -> None:
@@ -162,5 +172,7 @@ class ReportDialog(QDialog):
             self.saved.emit(path)
             self.accept()
 
-        job = self._worker.submit(write_report, self._result, path, *self._choices())
+        job = self._worker.submit(
+            write_report, self._result, path, *self._choices(), study=self._study
+        )
         self._start("Writing the report", job).finished.connect(done)

@@ -13,6 +13,7 @@ from lvida.files.disk import PathLike, replacing
 from lvida.files.results.provenance import PROGRAM
 from lvida.graph.drawing import Drawing
 from lvida.progress import Progress, part, silent
+from lvida.study import Study
 from lvida.version import __version__
 from lvida_gui.plots.ink import LEFT, RIGHT, Ink, fitted, require_fonts
 from lvida_gui.report.flow import MARGIN, Flow
@@ -37,6 +38,7 @@ class Report:
         sections: Collection[str],
         title: str,
         progress: Progress,
+        study: Study | None,
     ) -> None:
         if paper not in PAPERS:
             raise InputError(f"There is no paper {paper!r}. Choose from {', '.join(PAPERS)}.")
@@ -52,9 +54,10 @@ class Report:
         flow.paragraph(self.title, 24, after=0)
         source = [result.data.source] if result.data and result.data.source else []
         flow.paragraph(" · ".join([result.options.method.upper(), *source]), muted=True, after=0)
-        focus = Focus(result, drawing, silent)
+        focus = Focus(result, drawing, silent, study)
         waiting = [section for key, section in SECTIONS.items() if key in sections]
         waiting = [section for section in waiting if section.applies(result)]
+        waiting = [section for section in waiting if study or not section.needs_data]
         while waiting:
             done = 0.6 * (1 - len(waiting) / len(sections))
             focus.progress = part(progress, _STAGE, done, done)
@@ -98,9 +101,14 @@ def write_report(
     sections: Collection[str] = tuple(SECTIONS),
     title: str = TITLE,
     progress: Progress = silent,
+    *,
+    study: Study | None = None,
 ) -> None:
-    """Write the report, whole or not at all. It needs no display."""
-    report = Report(result, drawing, paper, sections, title, progress)
+    """Write the report, whole or not at all. It needs no display.
+
+    `study` holds the result's data and preparation. Without it, the advice is left out.
+    """
+    report = Report(result, drawing, paper, sections, title, progress, study)
     buffer = QBuffer()  # Qt would keep quiet about a full disk
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -127,9 +135,11 @@ def preview_pages(
     title: str,
     width: int,
     progress: Progress = silent,
+    *,
+    study: Study | None = None,
 ) -> list[bytes]:
     """Each page as a PNG picture, `width` pixels wide."""
-    report = Report(result, drawing, paper, sections, title, progress)
+    report = Report(result, drawing, paper, sections, title, progress, study)
     scale, pages = width / report.size.width(), []
     for page in range(len(report)):
         progress(_STAGE, 0.6 + 0.4 * page / len(report))

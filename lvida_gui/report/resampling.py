@@ -7,7 +7,6 @@ from lvida.effects.resampling_notes import interval_notes, relearning_notes
 from lvida.effects.rounding import counted
 from lvida.files.results.relearned import edges_display, notable_pairs, stability_display
 from lvida.trust.interval_wording import graph_error, sampling_error
-from lvida_gui.canvas.highlight import Pair
 from lvida_gui.report.figures import labelled_graph
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.focus import ALL_PAIRS, Focus
@@ -16,10 +15,6 @@ from lvida_gui.trust.interval_plots import GraphErrorPlot, SamplingPlot
 
 _PLOTTED = 2
 _MOST_EDGES = 80
-
-
-def _pairs(focus: Focus) -> list[Pair]:
-    return focus.chosen or [effect[:2] for effect in focus.leading[:1]]
 
 
 def sampling_section(flow: Flow, focus: Focus) -> None:
@@ -32,8 +27,8 @@ def sampling_section(flow: Flow, focus: Focus) -> None:
         f"The bounds exclude zero for {counted(clear, 'pair')}, and the intervals for {still:,}. "
         "The intervals are not adjusted for the number of pairs."
     )
-    flow.paragraph(" ".join([*interval_notes(result), tally]), keep=bool(_pairs(focus)))
-    for place, (x, y) in enumerate(_pairs(focus)):
+    flow.paragraph(" ".join([*interval_notes(result), tally]), keep=bool(focus.discussed))
+    for place, (x, y) in enumerate(focus.discussed):
         flow.paragraph(sampling_error(result, x, y), bullet=result.effect(x, y).status)
         if place < _PLOTTED:
             caption = (
@@ -46,7 +41,7 @@ def sampling_section(flow: Flow, focus: Focus) -> None:
 def relearning_section(flow: Flow, focus: Focus) -> None:
     result = focus.result
     flow.paragraph(" ".join(relearning_notes(result)), keep=True)
-    for place, (x, y) in enumerate(_pairs(focus)):
+    for place, (x, y) in enumerate(focus.discussed):
         flow.paragraph(graph_error(result, x, y), bullet="•")
         if place < _PLOTTED:
             caption = (

@@ -5,16 +5,25 @@ from __future__ import annotations
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
-from lvida.effects.result import Result
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.plot import Plot
+from lvida_gui.trust.checks import ModelChecksView
 from lvida_gui.trust.graph_error import GraphErrorView
+from lvida_gui.trust.hidden_causes import ConfoundingView
+from lvida_gui.trust.next_steps import CircleView, InterventionView
 from lvida_gui.trust.sampling_error import SamplingErrorView
 from lvida_gui.trust.view import TrustView
 from lvida_gui.worker import Worker
 
-VIEWS: tuple[type[TrustView], ...] = (SamplingErrorView, GraphErrorView)
+VIEWS: tuple[type[TrustView], ...] = (
+    SamplingErrorView,
+    GraphErrorView,
+    ConfoundingView,
+    ModelChecksView,
+    InterventionView,
+    CircleView,
+)
 
 
 class TrustTab(Tab):
@@ -39,9 +48,6 @@ class TrustTab(Tab):
             view.message.connect(self.message)
             view.replotted.connect(self.replotted)
         self.question.currentIndexChanged.connect(self._turn)
-
-    def title_for(self, result: Result) -> str:
-        return self.title if self.views else ""
 
     @property
     def view(self) -> TrustView:

@@ -43,6 +43,16 @@ class TrustView(Tab):
         for part in self.notice, self.sentence, self.view:
             self.column.addWidget(part, int(part is self.view))
 
+    def add_footer(self, *widgets: QWidget) -> QWidget:
+        """A row below the plot, which takes no room while it is hidden."""
+        footer = QWidget()
+        row = QHBoxLayout(footer)
+        row.setContentsMargins(8, 5, 8, 5)
+        for widget in widgets:
+            row.addWidget(widget)
+        self.column.addWidget(footer)
+        return footer
+
     def answer(self, sentence: str, plot: Plot | None = None) -> None:
         self.notice.clear()
         self.sentence.setText(sentence)

@@ -169,3 +169,11 @@ def test_only_the_given_variables_are_checked_and_rows_are_needed():
         check_model(prepare(frame.cov(), "xy"))
     with pytest.raises(InputError, match="no variable z"):
         check_model(prepare(frame, "xy"), ["z"])
+
+
+def test_a_code_for_missing_comes_before_the_curve_that_it_causes():
+    x, noise = draws(2)
+    y, x[7] = x + noise, 999
+    first, *rest = check([("y", "x")], x=x, y=y)
+    assert (first.concern, first.variables) == (Concern.OUTLIERS, ("x",))
+    assert of(Concern.NONLINEAR, rest)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,11 @@ class Confounding:
     """Those that hidden causes behind the edges could bias. A strength applies to each."""
     reason: str = ""
     """Why no widened bounds can be promised; empty if they can."""
+    flip: float | None = None
+    """The equal strength beyond which the opposite sign is possible: the robustness value.
+
+    It is infinite if no strength is enough, and None if there is a `reason` or no `sign`.
+    """
     _widening: Widening | None = field(default=None, repr=False)
 
     def bounds(
@@ -71,11 +76,7 @@ class Confounding:
         of the response's given all of them. None if there is a `reason`.
         """
         shares = strength, strength if outcome_strength is None else outcome_strength
-        if not (0 <= shares[0] < 1 and 0 <= shares[1] <= 1):
-            raise InputError(
-                "A strength is a partial R² from 0 to 1, such as 0.05 for 5%. "
-                "The treatment's must be below 1."
-            )
+        require_strengths(*shares)
         if self.reason:
             return None
         lower, upper = self._at(np.atleast_1d(bias_factor(*shares)))
@@ -98,16 +99,11 @@ class Confounding:
         """1 if the bounds rule out a negative effect, -1 if a positive one, else 0."""
         return (self.effect.upper > 0) - (self.effect.lower < 0)
 
-    @cached_property
-    def flip(self) -> float | None:
-        """The equal strength beyond which the opposite sign is possible: the robustness value.
-
-        It is infinite if no strength is enough, and None if there is a `reason` or no `sign`.
-        """
+    def _with_flip(self) -> Confounding:
         if self.reason or not self.sign:
-            return None
+            return self
         found = least_strength(lambda factors: self.sign * self._at(factors)[self.sign < 0] < 0)
-        return math.inf if found is None else found
+        return replace(self, flip=math.inf if found is None else found)
 
     def sentence(
         self, strength: float = DEFAULT_STRENGTH, outcome_strength: float | None = None
@@ -125,12 +121,7 @@ class Confounding:
                 f"The bounds on the effect of {x} on {y} rest on no invisible edge, so no hidden "
                 "cause that the graph allows can move them."
             )
-        amount = f"{100 * strength:g}% of the residual variance on either side"
-        if outcome_strength not in (None, strength):
-            amount = (
-                f"{100 * strength:g}% of the residual variance on the treatment's side and "
-                f"{100 * (outcome_strength or 0):g}% on the outcome's"
-            )
+        amount = self._about_strength(strength, outcome_strength)
         before, after = interval(effect.lower, effect.upper), interval(*widened)
         change = f"stay at {before}" if before == after else f"widen from {before} to {after}"
         return (
@@ -138,13 +129,33 @@ class Confounding:
             f"of {x} on {y} {change}; {self._about_flip()}."
         )
 
+    def _about_strength(self, strength: float, outcome_strength: float | None) -> str:
+        pairs = {coefficient[:2] for coefficient in self.coefficients}
+        if len(pairs) == 1:
+            response, regressor = map(excerpt, pairs.pop())
+        else:
+            regressor = "the regressor"
+            response = f"the response in each of {len(self.coefficients):,} regressions"
+        share = f"{100 * strength:g}% of the residual variance of"
+        if outcome_strength is None or outcome_strength == strength:
+            return f"{share} both {regressor} and {response}"
+        return f"{share} {regressor} and {100 * outcome_strength:g}% of that of {response}"
+
     def _about_flip(self) -> str:
         if self.flip is None:
             return "they allow both signs even with no such cause"
         opposite = "negative" if self.sign > 0 else "positive"
         if self.flip > 1:
             return f"no strength would allow a {opposite} effect"
-        return f"a {opposite} effect becomes possible above {share_below(self.flip)} on both sides"
+        return f"a {opposite} effect becomes possible above {share_below(self.flip)} of both"
+
+
+def require_strengths(treatment: float, outcome: float) -> None:
+    if not (0 <= treatment < 1 and 0 <= outcome <= 1):
+        raise InputError(
+            "A strength is a partial R² from 0 to 1, such as 0.05 for 5%. "
+            "That on the treatment's side must be below 1."
+        )
 
 
 def share_below(share: float) -> str:
@@ -177,7 +188,8 @@ def confounding(
     witnesses = [plan.witness[entry] for entry in entries if plan.case[entry] == UNIDENTIFIED]
     sampled = effect.status is Status.SAMPLED
     if not witnesses and not sampled:
-        return Confounding(effect, reason="" if result.data or not entries else _obstacle(result))
+        reason = "" if result.data or not entries else _obstacle(result)
+        return Confounding(effect, reason=reason)._with_flip()
     search = Branching(result, treatment, outcome, progress)
     ask = partial(formula, search.view, search.treatment, search.outcome)
     reason = _obstacle(result)
@@ -208,7 +220,7 @@ def confounding(
             sorted(Coefficient(names[y], names[x], named(z)) for y, x, z in exposed)
         ),
         _widening=widening(distinct, search.treatment, plan.pag, covariance, progress),
-    )
+    )._with_flip()
 
 
 def _obstacle(result: Result) -> str:

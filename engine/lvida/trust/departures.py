@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import combinations
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtrc, ndtri, stdtrit
 
 from lvida.gaussian.sample import Floats
 
@@ -22,7 +22,7 @@ NOTABLE_VARIANCE = 0.05
 NOTABLE_CURVE = 0.03
 """The least share of a regression's residual variance that a curve must explain."""
 
-_DECILE_SPAN = 2 * float(ndtri(0.9))
+_DECILE_SPAN = 2 * NormalDist().inv_cdf(0.9)
 _MOST_INTERACTING = 8
 _ROWS_PER_TERM = 5
 
@@ -50,11 +50,18 @@ def skewness(values: Floats) -> float:
     return float(squares @ centred / len(values) / squares.mean() ** 1.5) if squares.any() else 0.0
 
 
+def _t_limit(freedom: float, chance: float) -> float:
+    """The value that Student's t exceeds with this chance."""
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(freedom, chance))
+
+
 def skew_limit(count: int, level: float) -> float:
     """The skewness that is strong, and that `count` Gaussian rows rarely reach."""
     error = (6 * (count - 2) / ((count + 1) * (count + 3))) ** 0.5
     # In small samples the skewness has heavier tails than a normal variable.
-    return max(STRONG_SKEW, -float(stdtrit(max(count / 2, 15), level / 2)) * error)
+    return max(STRONG_SKEW, _t_limit(max(count / 2, 15), level / 2) * error)
 
 
 def find_outliers(values: Floats, level: float, leeway: float = 1.0) -> Outliers | None:
@@ -65,7 +72,7 @@ def find_outliers(values: Floats, level: float, leeway: float = 1.0) -> Outliers
         return None
     distances = np.abs(values - median) / ((high - low) / _DECILE_SPAN)
     # A spread taken from deciles is as uncertain as a deviation from half the rows.
-    limit = -float(stdtrit(count / 2, level / (2 * count))) * leeway
+    limit = _t_limit(count / 2, level / (2 * count)) * leeway
     far = distances > limit
     if not far.any():
         return None
@@ -94,6 +101,8 @@ def bends_of(outcome: Floats, predictors: Floats) -> Iterator[Bend]:
     The test is Wooldridge's robust score test, so that neither unequal variances nor a few
     outliers pass for a curve.
     """
+    from scipy.special import chdtrc
+
     if not (fitted := _linear_fit(outcome, predictors)):
         return
     scaled, design, residuals = fitted

@@ -21,6 +21,7 @@ from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
 from lvida.trust.pair import with_conditions
 
+_WHOLE = Status.IDENTIFIED, Status.APPROXIMATE
 _PARTIAL = Status.SAMPLED, Status.INCOMPLETE
 _CONDITIONS = {
     Status.APPROXIMATE: ", if no hidden cause lies behind an invisible edge",
@@ -58,20 +59,21 @@ class Cause(NamedTuple):
     @property
     def sign(self) -> int:
         """1 or -1 if the effect is known to have that sign in every MAG, else 0."""
-        if self.effect.status not in (Status.IDENTIFIED, Status.APPROXIMATE):
+        if self.effect.status not in _WHOLE:
             return 0
         return (self.effect.lower > 0) - (self.effect.upper < 0)
 
     @property
     def sign_note(self) -> str:
+        """For reading. A star marks what holds only if the approximation does."""
         effect = self.effect
-        if self.sign:
-            return f"always {'+' if self.sign > 0 else '−'}"
         if effect.lower < 0 < effect.upper:
             return "+ or −"
-        if effect.status not in (Status.IDENTIFIED, Status.APPROXIMATE):
+        if effect.status not in _WHOLE:
             return "not known"
-        return f"0 or {'+' if effect.upper > 0 else '−'}"
+        sign = "+" if effect.upper > 0 else "−"
+        star = "*" * (effect.status is Status.APPROXIMATE)
+        return f"{'always' if self.sign else '0 or'} {sign}{star}"
 
     def size(self, standardized: bool) -> str:
         """The smallest absolute effect, for reading."""

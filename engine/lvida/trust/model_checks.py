@@ -28,6 +28,8 @@ _MOST_LEVELS = 7
 _LUMP = 0.3
 _MILD_SKEW = 0.5
 _SKEWED_LEEWAY = 4.0
+_GROSS = 20.0
+"""In robust standard deviations: an outlier that can cause the other findings."""
 _MOST_LEFT = 1 / 3
 """Of a bend, after a transform that is worth suggesting."""
 _MOST_REGRESSION_ROWS = 5000
@@ -99,7 +101,12 @@ def check_model(
             if finding.measure > known.measure:
                 relations[finding.concern, finding.variables] = finding
     findings += relations.values()
-    return tuple(sorted(findings, key=lambda f: (tuple(Concern).index(f.concern), f.variables)))
+    return tuple(sorted(findings, key=_gravity))
+
+
+def _gravity(finding: Finding) -> tuple[int, tuple[str, ...]]:
+    gross = finding.concern is Concern.OUTLIERS and finding.measure > _GROSS
+    return -1 if gross else tuple(Concern).index(finding.concern), finding.variables
 
 
 class _Columns:

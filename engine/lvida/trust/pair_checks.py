@@ -50,7 +50,7 @@ class PairChecks:
     """False if there are more regressions, behind values farther from the bounds' ends."""
     findings: tuple[Finding, ...] = ()
     pictures: tuple[Histogram | Scatter, ...] = ()
-    """One for each finding or, if there is none, the first regression's residuals."""
+    """One for each finding or, if there is none, some residuals against the treatment."""
 
     @property
     def sentence(self) -> str:
@@ -94,8 +94,9 @@ def check_pair(
     findings = check_model(sample, variables, used, progress)
     pictures = [_picture(sample, finding) for finding in findings]
     if not findings:
-        first = next(regression for regression in used if treatment in regression.predictors)
-        pictures.append(_residuals(sample, first, (treatment,)))
+        own = [regression for regression in used if treatment in regression.predictors]
+        shown = min(own, key=lambda regression: regression.outcome != outcome)
+        pictures.append(_residuals(sample, shown, (treatment,)))
     return PairChecks(
         treatment, outcome, variables, tuple(used), complete, findings, tuple(pictures)
     )

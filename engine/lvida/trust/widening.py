@@ -41,8 +41,8 @@ def equal_strength(factor: float) -> float:
 def least_strength(suffices: Callable[[Floats], ArrayLike]) -> float | None:
     """The least equal strength whose bias factor suffices, if any short of 1 does."""
     low, high = 0.0, _STRONGEST
-    for _ in range(10):
-        strengths = np.linspace(low, high, 17)
+    for _ in range(20):
+        strengths = np.linspace(low, high, 5)
         enough = np.flatnonzero(suffices(bias_factor(strengths, strengths)))
         if not len(enough):
             return None

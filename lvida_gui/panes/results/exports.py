@@ -79,10 +79,13 @@ class Exports(QObject):
             return self._run(path, write_result, self._showing.result, path, shape)
         from lvida_gui.report.pdf import write_report
 
-        return self._run(path, write_report, self._showing.result, path, self._drawing())
+        result, study = self._showing.result, self._showing.study
+        return self._run(path, write_report, result, path, self._drawing(), study=study)
 
-    def _run(self, path: Path, function: Callable[..., object], *arguments: object) -> Job:
-        job = self._worker.submit(function, *arguments)
+    def _run(
+        self, path: Path, function: Callable[..., object], *arguments: object, **keywords: object
+    ) -> Job:
+        job = self._worker.submit(function, *arguments, **keywords)
         job.stage = "Exporting"
         early = self._showing is not None and self._showing.awaits_intervals
         job.finished.connect(lambda _: self._wrote(path, early))
@@ -108,6 +111,8 @@ class Exports(QObject):
 
         if self._showing:
             result, name = self._showing.result, self._name("report")
-            dialog = ReportDialog(self._parent, self._worker, result, self._drawing(), name)
+            dialog = ReportDialog(
+                self._parent, self._worker, result, self._drawing(), name, self._showing.study
+            )
             dialog.saved.connect(self._wrote)
             dialog.open()

@@ -1,0 +1,106 @@
+"""The answer to "what if something hides behind an invisible edge?"."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QMessageBox, QSizePolicy
+
+from lvida.effects.rounding import counted
+from lvida.files.advice import STRENGTH
+from lvida.trust.confounding import DEFAULT_STRENGTH, Confounding, confounding
+from lvida_gui.canvas.highlight import Highlight
+from lvida_gui.dialogs import message_box
+from lvida_gui.document import Document
+from lvida_gui.panes.results.tab import Showing
+from lvida_gui.trust.advice_plots import WideningPlot
+from lvida_gui.trust.jobs import advise
+from lvida_gui.trust.view import TrustView
+from lvida_gui.widgets import button, label, plain_tip
+from lvida_gui.worker import Worker
+
+_LISTED = 12
+
+
+def _percent_box(name: str, maximum: float) -> QDoubleSpinBox:
+    box = QDoubleSpinBox(decimals=1, maximum=maximum, suffix="%")
+    box.setValue(100 * DEFAULT_STRENGTH)
+    box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    box.setAccessibleName(name)
+    box.setToolTip(plain_tip(STRENGTH))
+    return box
+
+
+class ConfoundingView(TrustView):
+    title = "Hidden confounding"
+
+    def __init__(self, worker: Worker, document: Document) -> None:
+        super().__init__(worker, document)
+        self.found: Confounding | None = None
+        self.treatment = _percent_box("Partial R² with the treatment", 99.0)
+        self.outcome = _percent_box("Partial R² with the outcome", 100.0)
+        self.show_edges = button("Show edges", self._light)
+        self.details = button("Details…", self._explain)
+        for part in self.show_edges, self.details:
+            self.control_row.addWidget(part)
+        first, second = (
+            label("Partial R² with treatment", wrap=False),
+            label("and outcome", wrap=False),
+        )
+        for text in first, second:
+            text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        first.setMinimumWidth(1)
+        second.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._strengths = self.add_footer(first, self.treatment, second, self.outcome)
+        for box in self.treatment, self.outcome:
+            box.valueChanged.connect(self._present)
+        self.view.picked.connect(self._set_both)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        if new_result or new_pair:
+            self._take(None)
+            call = advise, confounding, showing.study, showing.result, showing.pair
+            self.run("Finding invisible edges", self._take, *call)
+
+    def _take(self, found: Confounding | None) -> None:
+        self.found = found
+        for part in self.show_edges, self.details:
+            part.setVisible(bool(found and found.edges))
+        self._strengths.setVisible(bool(found and found.coefficients))
+        self._present()
+
+    def _present(self) -> None:
+        if found := self.found:
+            strengths = self.treatment.value() / 100, self.outcome.value() / 100
+            plot = WideningPlot(found, *strengths) if found.coefficients else None
+            self.answer(found.sentence(*strengths), plot)
+
+    def _set_both(self, percent: int) -> None:
+        for box in self.treatment, self.outcome:
+            box.setValue(percent)
+
+    def _light(self) -> None:
+        if found := self.found:
+            x, y = found.effect[:2]
+            edges = tuple(edge[:2] for edge in found.edges)
+            caption = (
+                "The bounds assume no hidden cause behind these edges, where they are invisible."
+            )
+            nodes = tuple({x, y, *(name for edge in edges for name in edge)})
+            self.highlighted.emit(Highlight(None, nodes, edges, (), x, y, caption))
+
+    def _explain(self) -> None:
+        if not (found := self.found):
+            return
+        edges, fits = list(map(str, found.edges)), list(map(str, found.coefficients))
+        text = f"The bounds rest on {counted(len(edges), 'invisible edge')}"
+        text += " in all the MAGs together." if found.all_edges else " in the MAGs examined."
+        parts = [(text, edges), *[(f"{STRENGTH} The regressions are:", fits)] * bool(fits)]
+
+        def written(most: int | None) -> str:
+            cut = ([lead, *lines[:most], *["…"] * (lines[:most] != lines)] for lead, lines in parts)
+            return "\n\n".join("\n    ".join(lines) for lines in cut)
+
+        box = message_box(self, QMessageBox.Icon.NoIcon, written(_LISTED))
+        if max(len(edges), len(fits)) > _LISTED:
+            box.setDetailedText(written(None))
+        box.open()
