@@ -9,14 +9,13 @@ import numpy as np
 
 from lvida.errors import InputError
 from lvida.gaussian.district import fit_district
+from lvida.gaussian.newton import STAGE
 from lvida.gaussian.regression import Regressions
 from lvida.gaussian.sample import Floats
 from lvida.graph.ancestry import topological_order
 from lvida.graph.bits import closure, components, members
 from lvida.graph.marks import MarkView
 from lvida.progress import Progress, part, silent
-
-STAGE = "Fitting the model"
 
 
 class Fit(NamedTuple):

@@ -1,0 +1,145 @@
+"""Newton's method on a district's likelihood, which climbs to the peak above its start.
+
+It takes a handful of steps where iterative conditional fitting takes tens of sweeps. Far from a
+peak, where the Hessian is not positive definite, the step is Fisher scoring instead. Every step is
+halved until the likelihood does not fall.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lvida.gaussian.regression import MAX_INFLATION
+from lvida.gaussian.sample import Floats
+from lvida.progress import Progress
+
+STAGE = "Fitting the model"
+MAX_STEPS = 500
+TOLERANCE = 1e-13
+
+
+class Peaks(NamedTuple):
+    """E, W and the loss for each of a stack; all NaN where the climb did not converge."""
+
+    residual: Floats
+    errors: Floats
+    loss: Floats
+
+
+class Newton:
+    """Minimizes log det W + tr(W^-1 E S E') over E = I - B and W, for a stack of correlations S."""
+
+    def __init__(
+        self, edges: list[tuple[int, int]], cells: list[tuple[int, int]], size: int
+    ) -> None:
+        self.child, self.parent = np.array(edges, dtype=np.intp).reshape(-1, 2).T
+        self.row, self.column = np.array(cells, dtype=np.intp).T
+        self.size = size
+
+    def start(self, stack: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+        """E with these weights, or else those of least squares, and W with uncorrelated errors."""
+        child, parent = self.child, self.parent
+        if weights is None:
+            normal = stack[:, parent[:, None], parent] * (child[:, None] == child)
+            weights = _solve(normal, stack[:, child, parent])
+        residual = np.tile(np.eye(self.size, stack.shape[1]), (len(stack), 1, 1))
+        residual[:, child, parent] = -weights
+        return residual, residual @ stack @ residual.mT * np.eye(self.size)
+
+    def climb(
+        self,
+        stack: Floats,
+        start: tuple[Floats, Floats],
+        progress: Progress,
+        steps: int = MAX_STEPS,
+    ) -> Peaks:
+        """Climb from an E and a W for each matrix, or from one for them all."""
+        residual, errors = (np.broadcast_to(m, (len(stack), *m.shape[-2:])).copy() for m in start)
+        loss = _loss(residual, errors, stack)
+        active = np.flatnonzero(np.isfinite(loss))
+        for _ in range(steps):
+            if not len(active):
+                break
+            progress(STAGE, 0.0)
+            own, old = stack[active], (residual[active], errors[active])
+            by_weight, by_error, decrement = self._direction(*old, own)
+            length = np.ones((len(active), 1, 1))
+            for _ in range(60):
+                new = old[0] + length * by_weight, old[1] + length * by_error
+                reached = _loss(*new, own)
+                worse = ~(reached <= loss[active] + 1e-11) & np.isfinite(decrement)
+                if not worse.any():
+                    break
+                length[worse] /= 2
+            reached[worse] = np.nan
+            residual[active], errors[active], loss[active] = *new, reached
+            active = active[(abs(decrement) > TOLERANCE) & np.isfinite(reached)]
+        failed = ~np.isfinite(loss)
+        failed[active] = True
+        residual[failed] = errors[failed] = loss[failed] = np.nan
+        return Peaks(residual, errors, loss)
+
+    def _direction(
+        self, residual: Floats, errors: Floats, stack: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """The full step in E and in W, and the fall in the loss that it promises."""
+        i, j, a, b = self.child, self.parent, self.row, self.column
+        ic, jc, ac, bc = i[:, None], j[:, None], a[:, None], b[:, None]
+        precision = np.linalg.inv(errors)
+        pull = precision @ residual @ stack
+        spread = pull @ residual.mT @ precision
+        gradient = np.concatenate([pull[:, i, j], (precision - spread)[:, a, b]], axis=1)
+        split = len(i)
+        hessian = np.empty((*gradient.shape, gradient.shape[1]))
+        hessian[:, :split, :split] = precision[:, ic, i] * stack[:, jc, j]
+        cross = -precision[:, ic, a] * pull[:, b, jc] - precision[:, ic, b] * pull[:, a, jc]
+        hessian[:, :split, split:], hessian[:, split:, :split] = cross, cross.mT
+        curve = spread - precision / 2
+        mixed = precision[:, ac, b] * curve[:, bc, a]
+        hessian[:, split:, split:] = (
+            precision[:, ac, a] * curve[:, bc, b] + curve[:, ac, a] * precision[:, bc, b]
+        ) + (mixed + mixed.mT)
+        far = ~_positive_definite(hessian)
+        if far.any():
+            precision = precision[far]
+            hessian[far, :split, split:] = hessian[far, split:, :split] = 0
+            hessian[far, split:, split:] = (
+                precision[:, ac, a] * precision[:, bc, b]
+                + precision[:, ac, b] * precision[:, bc, a]
+            )
+        step = -_solve(hessian, gradient)
+        by_weight, by_error = np.zeros_like(residual), np.zeros_like(errors)
+        by_weight[:, i, j], by_error[:, a, b] = step[:, :split], step[:, split:]
+        return by_weight, by_error + by_error.mT, -(step * gradient).sum(axis=1)
+
+
+def _loss(residual: Floats, errors: Floats, stack: Floats) -> Floats:
+    """The loss, or NaN where the errors' covariance is not safely positive definite."""
+    values, vectors = np.linalg.eigh(np.nan_to_num(errors, posinf=0, neginf=0))
+    turned = vectors.mT @ residual
+    loss = (np.log(values) + (turned @ stack * turned).sum(axis=2) / values).sum(axis=1)
+    return np.where(values[:, 0] > 1 / MAX_INFLATION, loss, np.nan)
+
+
+def _positive_definite(matrices: Floats) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+    try:
+        np.linalg.cholesky(matrices)
+    except np.linalg.LinAlgError:
+        # NumPy does not say which of a stack failed.
+        if len(matrices) == 1:
+            return np.zeros(1, dtype=np.bool_)
+        return np.concatenate([_positive_definite(half) for half in np.array_split(matrices, 2)])
+    return np.ones(len(matrices), dtype=np.bool_)
+
+
+def _solve(matrices: Floats, vectors: Floats) -> Floats:
+    """Solve each system, with NaN for a singular one."""
+    try:
+        return np.linalg.solve(matrices, vectors[..., None])[..., 0].astype(np.float64, copy=False)
+    except np.linalg.LinAlgError:
+        if len(matrices) == 1:
+            return np.full_like(vectors, np.nan)
+        halves = zip(np.array_split(matrices, 2), np.array_split(vectors, 2), strict=True)
+        return np.concatenate([_solve(*half) for half in halves])
