@@ -145,6 +145,16 @@ def test_a_long_ring_needs_at_most_two_marks(token):
     assert distance(result) <= 2
 
 
+@pytest.mark.parametrize("token", ["o-o", "o->"])
+def test_a_long_ring_is_explained_without_testing_each_of_its_parts(token):
+    graph, calls = ring(200, token).with_nodes(["leaf"]), []
+    graph = graph.with_edges([Edge.of("V7", "o-o", "leaf")])
+    (problem,) = lvida.check(graph, progress=lambda *report: calls.append(report)).problems
+    assert set(problem.nodes) == set(ring(200, token).names)
+    assert "ring without a chord" in problem.message
+    assert len(calls) < 2000
+
+
 def test_latent_flags_are_kept():
     graph = ring(4, "-->").with_latent(["V1"])
     assert repair(graph).graph.latent == {"V1"}

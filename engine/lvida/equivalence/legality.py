@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from lvida.equivalence.clauses import ContradictionError
 from lvida.equivalence.closure import close, is_legal
 from lvida.equivalence.problems import Problem, ProblemKind, minimal_failure
+from lvida.equivalence.repair_suspects import suspects
 from lvida.graph.ancestry import almost_directed_cycles, directed_cycles, inducing_paths
 from lvida.graph.bits import image, lowest, members, shortest_path
 from lvida.graph.graph import Graph
@@ -20,6 +21,7 @@ __all__ = ["is_legal", "problems"]
 
 MAX_SETTLED_PROBLEMS = 500
 MAX_CIRCLE_PROBLEMS = 25
+_MOST_SHRUNK = 24
 
 
 def problems(graph: Graph, progress: Progress = silent) -> tuple[Problem, ...]:
@@ -81,7 +83,7 @@ def _settled_problems(graph: Graph) -> Iterator[Problem]:
 
 
 def _illegal_core(graph: Graph, suspect: int, progress: Progress) -> Graph:
-    """An illegal part of the graph, near a suspect node, that has no illegal part itself."""
+    """An illegal part of the graph, near a suspect node if there is one, and minimal if small."""
     order: list[int] = []
     layer, left = 1 << suspect, (1 << len(graph)) - 1
     while left:
@@ -92,11 +94,21 @@ def _illegal_core(graph: Graph, suspect: int, progress: Progress) -> Graph:
     def part(nodes: Iterable[int]) -> Graph:
         return graph.subgraph(graph.names[node] for node in sorted(nodes))
 
-    return part(minimal_failure(order, lambda nodes: not is_legal(part(nodes), progress)))
+    def fails(nodes: Iterable[int]) -> bool:
+        return not is_legal(part(nodes), progress)
+
+    # Shrinking takes tests for every node that stays, which on a long ring or chain is all of them.
+    if not fails(order[:_MOST_SHRUNK]):
+        likely = sorted(map(set, islice(suspects(graph), len(graph))), key=len)
+        if nodes := next(filter(fails, likely), None):
+            if len(nodes) > _MOST_SHRUNK:
+                return part(nodes)
+            order = sorted(nodes)
+    return part(minimal_failure(order, fails))
 
 
 def _explain(core: Graph) -> Problem:
-    """Say why a minimal illegal part cannot be oriented."""
+    """Say why an illegal part cannot be oriented."""
     for problem in _settled_problems(core):
         return problem
     marks = core.thaw()
