@@ -102,6 +102,21 @@ def test_global_lv_ida_adjusts_for_d_sep_in_every_mag(seed):
         assert f"one MAG): {simple:,}." in found.notes[0]
 
 
+def test_extreme_nas_of_sampled_pairs_are_an_upper_bound():
+    pag = Graph.of(
+        *("A o-> D", "A --> E", "A o-> F", "B <-> C", "B --> E", "G o-> B"),
+        *("C <-> D", "C --> E", "D --> E", "D <-> F", "G o-> D", "E <-> F"),
+    )
+    assert estimate(pag, method="lv-ida").notes[0].endswith("every MAG): 1.")
+    assert estimate(pag, method="lv-ida", budget=1).notes[0].endswith("every MAG): at most 1.")
+
+
+def test_listing_reports_progress_while_it_finds_nothing_new():
+    hub, stages = Graph.of(*(f"H o-o V{leaf}" for leaf in range(20))), []
+    result = estimate(hub, search="enumerate", progress=lambda stage, _: stages.append(stage))
+    assert stages.count("Listing MAGs") >= result.class_size.count == 41
+
+
 def test_listing_agrees_with_the_default_search_for_chosen_pairs():
     rng = random.Random(1)
     for _ in range(80):

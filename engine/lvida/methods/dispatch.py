@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lvida.effects.bounds import summarize
 from lvida.effects.options import Fit, Method, Options, Search
@@ -82,7 +83,7 @@ def solve(
         values = plan.evaluate(covariance, filled, progress)
         table = summarize(plan, values, filled)
     if options.method is Method.LV_IDA:
-        notes.append(_missing_note(count_missing(table, size)))
+        notes.append(_missing_note(table, size))
     return Solution(size, treatments, plan, values, table, tuple(notes), tuple(fits))
 
 
@@ -121,14 +122,22 @@ def count_missing(table: Table, size: ClassSize) -> Missing:
     count = round(Fraction(shares) * size.count)
     # Shares are floating-point numbers, which hold only so many digits of a count.
     exact = size.exact and bool(table.exact_shares.all()) and count < 10**11
-    everywhere = (table.share_zero == 0) & (table.share_adjusted == 0)
-    return Missing(ClassSize(count, exact), int(everywhere.sum()))
+    return Missing(ClassSize(count, exact), int(_always_missing(table).sum()))
 
 
-def _missing_note(missing: Missing) -> str:
+def _always_missing(table: Table) -> NDArray[np.bool_]:
+    found: NDArray[np.bool_] = (table.share_zero == 0) & (table.share_adjusted == 0)
+    return found
+
+
+def _missing_note(table: Table, size: ClassSize) -> str:
+    missing = count_missing(table, size)
+    # A sampled pair may have an adjustment set in some MAG that the search did not meet.
+    unsure = (table.status[_always_missing(table)] == Status.SAMPLED.code).any()
+    extreme = f"{'at most ' if unsure else ''}{missing.extreme:,}"
     return (
         f"Simple NAs (a pair's value is missing in one MAG): {magnitude(missing.simple)}. "
-        f"Extreme NAs (it is missing in every MAG): {missing.extreme:,}."
+        f"Extreme NAs (it is missing in every MAG): {extreme}."
     )
 
 

@@ -13,10 +13,10 @@ from lvida.graph.bits import closure, mask, members
 from lvida.methods.blanket import possible_descendants
 from lvida.methods.builders import ParentBuilder
 from lvida.methods.dag_class import DagClass
-from lvida.methods.zml import DEFAULT_SEARCH, combinations, group_members, require_listable
+from lvida.methods.zml import DEFAULT_SEARCH, STAGE, combinations, group_members, require_listable
 from lvida.progress import Progress
 
-_STAGE = "Estimating in each {}"
+_ESTIMATING = "Estimating in each {}"
 
 
 def record_listed(
@@ -42,7 +42,7 @@ def record_listed(
     descendants = possible_descendants(mags)
     jobs = []
     for treatment in treatments:
-        progress("Listing MAGs", 0.0)
+        progress(STAGE, 0.0)
         if affected := descendants[treatment] & outcomes:
             bearing = closure(parents, affected)
             if districts:
@@ -58,17 +58,13 @@ def record_listed(
     for done, (treatment, affected, asked, groups) in enumerate(jobs):
         for number in groups:
             if number not in listed:
-                listed[number] = []
-                for count, tails in enumerate(group_members(mags, number)):
-                    listed[number].append(tails)
-                    if not count & 255:
-                        progress("Listing MAGs", count / mags.censuses[number].size.count)
+                listed[number] = list(group_members(mags, number, progress))
         shares = [_alike(listed[number], asked) for number in groups]
         own = [spans[number] for number in groups]
         rest, total = circles.base_tails & ~sum(own), math.prod(map(len, shares))
         for count, tails in enumerate(combinations(shares)):
             if not count & 63:
-                progress(_STAGE.format("MAG"), (done + count / total) / len(jobs))
+                progress(_ESTIMATING.format("MAG"), (done + count / total) / len(jobs))
             share = math.prod([by[tails & span] for by, span in zip(shares, own, strict=True)])
             walker.jump(tails | rest)
             builder.record(walker.mag, walker.tails, treatment, affected, share)
@@ -106,7 +102,7 @@ def ida_plan(
         found: Iterable[tuple[int, float]]
         found = dags.scenarios(treatment) if local else _alike(listed, at_node).items()
         for tails, share in found:
-            progress(_STAGE.format("DAG"), done / len(causes))
+            progress(_ESTIMATING.format("DAG"), done / len(causes))
             walker.jump(tails)
             builder.record(walker.mag, tails, treatment, affected, share)
     return replace(builder.build(), circles=dags.circles)

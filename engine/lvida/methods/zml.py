@@ -15,7 +15,9 @@ from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.moves import can_flip, keeps_choices
 from lvida.errors import LimitError
+from lvida.progress import Progress, silent
 
+STAGE = "Listing MAGs"
 MAX_LISTED = 1_000_000
 DEFAULT_SEARCH = "The default search (local) gives the same bounds without listing."
 
@@ -28,13 +30,14 @@ def require_listable(size: ClassSize, member: str = "MAG", remedy: str = DEFAULT
         )
 
 
-def group_members(mags: MagClass, number: int) -> Iterator[int]:
+def group_members(mags: MagClass, number: int, progress: Progress = silent) -> Iterator[int]:
     """Each way to fill in one group of circles, as `mags.circles` names its tails."""
     group, offset = mags.groups[number], mags.offsets[number]
     choices, walker = mags.choices, mags.walker()
     mag = walker.mag
     others = mags.circles.base_tails & ~(group.formula.real << offset)
     ends = [(1 << mark, a, b) for mark, (a, b) in enumerate(group.ends, offset)]
+    size = mags.censuses[number].size
     seen: set[int] = set()
     # One start reaches the whole class of a PAG. Drawn marks and knowledge can cut it into islands.
     for start in group.formula.solutions():
@@ -42,6 +45,7 @@ def group_members(mags: MagClass, number: int) -> Iterator[int]:
         seen.update(stack)
         yield from tuple(stack)
         while stack:
+            progress(STAGE, min(1.0, len(seen) / size.count))
             tails = stack.pop()
             walker.jump(tails | others)
             for bit, a, b in ends:
@@ -53,7 +57,7 @@ def group_members(mags: MagClass, number: int) -> Iterator[int]:
                     seen.add(tails ^ bit)
                     stack.append(tails ^ bit)
                     yield tails ^ bit
-        if mags.censuses[number].size == ClassSize(len(seen)):
+        if size == ClassSize(len(seen)):
             return
 
 
