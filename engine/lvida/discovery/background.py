@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from lvida.errors import InputError
 from lvida.graph.ancestry import ancestor_sets
@@ -43,10 +43,10 @@ class Background:
         tiers = [nodes.mask(tier.names) for tier in knowledge.tiers]
         for rank, tier in enumerate(knowledge.tiers):
             for node in members(tiers[rank]):
-                self.before[node] |= _union(tiers[:rank])
-                self.non_causes[node] |= _union(tiers[rank + 1 :])
+                self.before[node] |= sum(tiers[:rank])
+                self.non_causes[node] |= sum(tiers[rank + 1 :])
                 forbidden[node] |= tiers[rank] if tier.forbid_within else 0
-            for node in members(_union(tiers[rank + 2 :]) if tier.only_next else 0):
+            for node in members(sum(tiers[rank + 2 :]) if tier.only_next else 0):
                 forbidden[node] |= tiers[rank]
         lists = {
             Relation.CAUSES: self.causes,
@@ -129,10 +129,3 @@ class Background:
             node for node, others in enumerate(self.non_causes) if others >> cause & 1
         )
         return shortest_path(self.allowed, 1 << effect, 1 << cause, within)[::-1]
-
-
-def _union(sets: Iterable[int]) -> int:
-    found = 0
-    for nodes in sets:
-        found |= nodes
-    return found

@@ -25,12 +25,11 @@ from lvida.progress import Progress, part, silent
 from lvida.simulation.designs import Design, hide_some, random_design
 from lvida.simulation.metrics import Accuracy, interval_accuracy, true_effects
 from lvida.simulation.model import LinearModel
+from lvida.simulation.synthetic import MAX_CELLS
 
 THESIS_SIZES = 5, 8, 11, 14
 MAX_VARIABLES = 1_000
 MAX_MODELS = 10_000
-MAX_CELLS = 50_000_000
-"""The most rows times measured variables in one model's data."""
 _UNLIMITED_ROWS = 10**15
 
 
