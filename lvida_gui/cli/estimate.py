@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
-from lvida.data.preparation import Preparation
-from lvida.effects.options import Method
+from lvida.effects.options import Fit, Method
 from lvida.effects.result import Result
-from lvida.effects.wording import caveats, overview
+from lvida.effects.wording import overview
 from lvida.equivalence.problems import IllegalGraphError, ProblemKind
 from lvida.equivalence.repair import repair
 from lvida.errors import InputError
@@ -32,9 +33,9 @@ from lvida_gui.cli.resampling_options import (
     with_resampling,
     write_plot,
 )
-from lvida_gui.cli.result_text import result_lines
+from lvida_gui.cli.result_text import reader_notes, result_lines
 from lvida_gui.cli.study_options import add_study_options, is_study, load_study
-from lvida_gui.cli.terminal import progress_bar, say, warn, wrapped
+from lvida_gui.cli.terminal import bullets, progress_bar, say, warn, wrapped
 
 OUTPUTS = (*SUFFIXES, ".pdf")
 
@@ -42,8 +43,7 @@ OUTPUTS = (*SUFFIXES, ".pdf")
 def add_inputs(parser: ArgumentParser) -> None:
     """The options that describe a study and choose its pairs."""
     parser.usage = (
-        "%(prog)s --graph G (--data D | --covariance C) [--output OUT] [options]\n"
-        "       %(prog)s STUDY [--output OUT] [options]"
+        "%(prog)s --graph G (--data D | --covariance C) [options]\n       %(prog)s STUDY [options]"
     )
     parser.add_argument(
         "study", nargs="?", metavar="STUDY", help="a .lvida file; options override its settings"
@@ -70,6 +70,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     method = parser.add_argument_group("method")
     method.add_argument(
         "--method",
+        type=str.lower,
         choices=list(map(str, Method)),
         help="lv-ida+ (the default) fills in an effect that no adjustment identifies, lv-ida "
         "leaves it missing, and ida assumes that there are no hidden causes",
@@ -109,15 +110,13 @@ def run(args: Namespace) -> int:
     settle_relearn(args)
     with progress_bar() as progress:
         study = with_resampling(described_study(args, progress), args)
+        if args.em_output is not None and study.options.fit is not Fit.EM:
+            raise InputError("--em-output can be written only if the fit is em. Add --fit em.")
         treatments, outcomes = chosen("treatment", args, study), chosen("outcome", args, study)
-        try:
+        with repair_hint():
             result = study.estimate(
                 progress, treatments=treatments, outcomes=outcomes, cores=args.cores
             )
-        except IllegalGraphError as error:
-            if all(problem.kind is ProblemKind.KNOWLEDGE for problem in error.problems):
-                raise
-            raise InputError(f"{error}\nAdd --repair to use the nearest legal graph.") from error
         if args.em_output is not None:
             write_em(result, args.em_output)
         if args.edges_output is not None:
@@ -126,14 +125,23 @@ def run(args: Namespace) -> int:
             write_plot(result, args.plot)
         if args.output is not None:
             _write(result, study, args, progress)
-    repairs = [line for change in result.repairs for line in wrapped(str(change), "- Repair: ")]
     if args.output is None:
-        say(*result_lines(result, args.table), *repairs)
+        say(*result_lines(result, args.table))
     else:
         # The file's reader may never look at its status column.
-        notes = (line for note in caveats(result) for line in wrapped(note, "- "))
-        warn(*wrapped(f"Wrote {args.output}. {overview(result)}"), *notes, *repairs)
+        warn(*wrapped(f"Wrote {args.output}. {overview(result)}"), *bullets(reader_notes(result)))
     return 0
+
+
+@contextmanager
+def repair_hint() -> Iterator[None]:
+    """Add to the refusal of an illegal graph that it can be repaired."""
+    try:
+        yield
+    except IllegalGraphError as error:
+        if all(problem.kind is ProblemKind.KNOWLEDGE for problem in error.problems):
+            raise
+        raise InputError(f"{error}\nAdd --repair to use the nearest legal graph.") from error
 
 
 def described_study(args: Namespace, progress: Progress) -> Study:
@@ -148,13 +156,10 @@ def described_study(args: Namespace, progress: Progress) -> Study:
     study = load_study(source, args, progress, None if data is None else data.names)
     if data is None and study.data is None:
         raise InputError("There is no data. Give --data or --covariance.")
-    saved, typed = study.preparation, preparation_from(args, study.variables)
     study = replace(
         study,
         data=study.data if data is None else data,
-        preparation=Preparation(
-            {**saved.columns, **typed.columns}, {**saved.transforms, **typed.transforms}
-        ),
+        preparation=preparation_from(args, study.variables, study.preparation),
         options=replace(
             study.options.using(args.method or study.options.method), **chosen_settings(args)
         ),
@@ -178,4 +183,4 @@ def _write(result: Result, study: Study, args: Namespace, progress: Progress) ->
     require_qt()
     from lvida_gui.report.pdf import write_report
 
-    write_report(result, args.output, drawing=study.drawing, paper=args.paper, progress=progress)
+    write_report(result, args.output, study.drawing, args.paper, progress=progress, study=study)

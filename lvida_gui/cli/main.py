@@ -17,10 +17,11 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from lvida_gui.cli.terminal import warn
+from lvida_gui.cli.terminal import warn, wrapped
 
 COMMANDS = {
     "estimate": "Bound causal effects from a graph and data.",
+    "advise": "Say what a bound rests on, and which intervention or knowledge would help most.",
     "check": "Say whether a graph is legal, and how many MAGs it stands for.",
     "convert": "Write a graph in another format, repair it, or turn a DAG into its MAG or PAG.",
     "learn": "Learn a graph from data.",
@@ -109,9 +110,12 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
 def _open_window(arguments: Sequence[str]) -> int:
     from lvida.version import __version__
+    from lvida_gui.cli.display import has_display, require_display
     from lvida_resources.examples import EXAMPLES
 
-    listed = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    listed = "\n".join(
+        line for name, summary in COMMANDS.items() for line in wrapped(summary, f"  {name:<11}")
+    )
     parser = Parser(
         "lvida",
         usage="lvida [FILE ...] [--example [NAME]]\n       lvida COMMAND ...",
@@ -135,9 +139,9 @@ def _open_window(arguments: Sequence[str]) -> int:
     if arguments and not arguments[0].startswith("-") and not os.path.exists(arguments[0]):
         for meant in difflib.get_close_matches(arguments[0], COMMANDS, n=1, cutoff=0.75):
             parser.error(f"there is no command or file {arguments[0]!r}; the nearest is {meant!r}")
+        if not has_display():
+            parser.error(f"there is no command or file {arguments[0]!r}")
     args = parser.parse_args(arguments)
-
-    from lvida_gui.cli.display import require_display
 
     require_display()
     from lvida_gui import app
