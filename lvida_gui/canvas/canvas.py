@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from lvida.effects.rounding import counted
 from lvida.graph.graph import Edge, Graph
@@ -33,7 +33,7 @@ from lvida_gui.canvas.steps import Runner, Steps
 from lvida_gui.canvas.view import View
 from lvida_gui.canvas.wording import explain
 from lvida_gui.document import Document
-from lvida_gui.widgets import Banner, action
+from lvida_gui.widgets import Banner, action, stack
 
 if TYPE_CHECKING:
     from lvida.api import Check
@@ -94,11 +94,7 @@ class Canvas(QWidget):
         over.addWidget(self.overview, 0, 0, corner)
         self.banner.installEventFilter(self)
         self.prompts.name_field.installEventFilter(self)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.view, 1)
-        column.addWidget(self.legend)
+        stack(self, self.view, self.legend, grows=self.view)
         self.view.setMinimumSize(240, 140)
         self.setFocusProxy(self.view)
 
@@ -164,9 +160,11 @@ class Canvas(QWidget):
     def _reveal_highlight(self) -> None:
         """Move the view as little as will do, so that stepping through MAGs does not shake it."""
         view, picture = self.view, self.scene.picture
-        if view.fitted and self.highlight:
+        whole = view.fitted or view.in_sight.contains(view.frame_of(picture.graph.names))
+        if whole and self.highlight:
+            fitted = view.fitted
             view.reveal(picture.graph.names)
-            view.fitted = True
+            view.fitted = fitted
         elif view.fitted:
             view.refit()
         view.reveal(picture.focus, readable=len(picture.graph) > _FEW)

@@ -30,7 +30,8 @@ _ASPECT = 1.6
 
 def automatic(graph: Graph) -> Steps[Places]:
     """Layers read best, until the edges that cross them become too many."""
-    return layered(graph) if len(graph.edges) <= _MOST_LAYERED else force(graph)
+    sparse = len(graph.edges) <= min(_MOST_LAYERED, 2 * len(graph))
+    return layered(graph) if sparse else force(graph)
 
 
 def layered(graph: Graph) -> Steps[Places]:

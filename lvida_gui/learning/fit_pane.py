@@ -19,7 +19,7 @@ from lvida_gui.document import Document
 from lvida_gui.learning.jobs import assess_study, explain_pair
 from lvida_gui.panes.message_list import MessageList
 from lvida_gui.widgets import label, set_role
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Lane, Worker
 
 _HINT = (
     "Choose two variables, or select an edge or two nodes, to see why they have an edge or none."
@@ -33,13 +33,16 @@ class FitPane(QWidget):
 
     def __init__(self, document: Document, worker: Worker) -> None:
         super().__init__()
-        self._document, self._worker = document, worker
+        self._document = document
         self.assessment: Assessment | None = None
         self.evidence: Evidence | None = None
         self._assessed: tuple[object, ...] | None = None
         self._learned: tuple[tuple[object, ...], Learned] | None = None
-        self._fit_job: Job | None = None
-        self._pair_job: Job | None = None
+        self._fitting, self._testing = Lane(self, worker), Lane(self, worker)
+        self._fitting.failed.connect(lambda error: self._say(_refusal(error), "muted"))
+        self._fitting.cancelled.connect(self._note_cancelled)
+        self._testing.failed.connect(lambda error: self._tell(_refusal(error), "muted"))
+        self._testing.cancelled.connect(lambda: self._tell(_HINT, "muted"))
         self._names: tuple[str, ...] = ()
         self._light = False
         self._selected = NOTHING
@@ -129,8 +132,7 @@ class FitPane(QWidget):
         study = self._document.study
         if not self.isVisible() or _basis(study) == self._assessed:
             return
-        if self._fit_job:
-            self._fit_job.cancel()
+        self._fitting.stop()
         self._assessed, self.assessment, self._light = _basis(study), None, False
         self.list.show_rows(())
         self._list_variables(study.variables)
@@ -138,11 +140,7 @@ class FitPane(QWidget):
             self._say("With data and a graph, this shows how well the two agree.", "muted")
         else:
             self._say("Fitting the graph…", "muted")
-            self._fit_job = job = self._worker.submit(assess_study, study)
-            job.stage = "Fitting the graph"
-            job.finished.connect(self._show_fit)
-            job.failed.connect(lambda error: self._say(_refusal(error), "muted"))
-            job.cancelled.connect(self._note_cancelled)
+            self._fitting.start("Fitting the graph", self._show_fit, assess_study, study)
         self._explain()
 
     def _note_cancelled(self) -> None:
@@ -172,8 +170,7 @@ class FitPane(QWidget):
         )
 
     def _explain(self) -> None:
-        if self._pair_job:
-            self._pair_job.cancel()
+        self._testing.stop()
         study, self.evidence = self._document.study, None
         pair = [self._names[end.currentIndex()] for end in self.ends if end.currentIndex() >= 0]
         if study.data is None or len(set(pair)) < 2 or self._assessed != _basis(study):
@@ -183,11 +180,9 @@ class FitPane(QWidget):
         if self._learned and self._learned[0] == self._assessed:
             given = self._learned[1].separators.get(frozenset(pair))
         self._tell("Testing…", "muted")
-        self._pair_job = job = self._worker.submit(explain_pair, study, *pair, given)
-        job.stage = "Testing the pair"
-        job.finished.connect(self._show_evidence)
-        job.failed.connect(lambda error: self._tell(_refusal(error), "muted"))
-        job.cancelled.connect(lambda: self._tell(_HINT, "muted"))
+        self._testing.start(
+            "Testing the pair", self._show_evidence, explain_pair, study, *pair, given
+        )
 
     def _tell(self, text: str, role: str) -> None:
         self.reason.setText(_unbroken(text))

@@ -17,7 +17,7 @@ from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.learning.dialog import LearnDialog
 from lvida_gui.widgets import action
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Lane, Worker
 
 
 class LearnStep(QObject):
@@ -32,7 +32,8 @@ class LearnStep(QObject):
     def __init__(self, document: Document, worker: Worker, window: QWidget) -> None:
         super().__init__(window)
         self._document, self._worker, self._window = document, worker, window
-        self.job: Job | None = None
+        self.lane = Lane(self, worker)
+        self.lane.failed.connect(partial(show_error, window))
         self._cautioning = False
         self.at_once = action(self, "&Learn the graph", self.learn, "Ctrl+L", "learn")
         self.at_once.setIconText("Learn")
@@ -49,9 +50,9 @@ class LearnStep(QObject):
         study = self._document.study
         if study.data is None:
             return
-        if self.job:
-            self.job.cancel()
-        self.job = job = self._worker.submit(
+        self.lane.start(
+            "Learning the graph",
+            self._take,
             learn,
             study.data,
             variables=tuple(variables) or (study.variables if len(study.variables) > 1 else ()),
@@ -61,19 +62,15 @@ class LearnStep(QObject):
             preparation=study.preparation,
             settings=settings or study.learning,
         )
-        job.stage = "Learning the graph"
-        job.finished.connect(self._take)
-        job.failed.connect(partial(show_error, self._window))
 
     def _follow(self, old: Study, new: Study) -> None:
         if old.origin != new.origin:
             self._caution("")
-        if self.job and self.job.active and _basis(old) != _basis(new):
-            self.job.cancel()
+        if self.lane.busy and _basis(old) != _basis(new):
+            self.lane.stop()
             self.message.emit("Learning was stopped, because the study changed.")
 
     def _take(self, learned: Learned) -> None:
-        self.job = None
         old = self._document.study
         # A map that was drawn around edges is kept. Loose nodes are laid out for the new ones.
         study = (edited(old, learned.graph) if old.graph.edges else old).with_learned(learned)

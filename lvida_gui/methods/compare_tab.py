@@ -14,12 +14,12 @@ from lvida.files import comparison as tables
 from lvida_gui.dialogs import show_error
 from lvida_gui.methods.plots import PairPlot
 from lvida_gui.methods.saving import ask_to_write
-from lvida_gui.panes.results.grid import Column, Grid, Line, number_sample
+from lvida_gui.panes.results.grid import Column, Grid, Line, longest_name, number_sample
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import Banner, button, label, plain_tip
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Lane, Worker
 
 
 class CompareTab(Tab):
@@ -28,7 +28,9 @@ class CompareTab(Tab):
     def __init__(self, worker: Worker) -> None:
         super().__init__(worker)
         self.comparison: Comparison | None = None
-        self._job: Job | None = None
+        self._lane = Lane(self, worker)
+        self._lane.failed.connect(self._failed)
+        self._lane.cancelled.connect(self._cancelled)
         self._selecting = self._stale = False
         self.notice, self.view, self.grid = Banner(), PlotView(), Grid("The methods side by side")
         self.key = label(role="muted")
@@ -53,15 +55,16 @@ class CompareTab(Tab):
 
     def _start(self) -> None:
         assert self.showing is not None
-        if self._job:
-            self._job.cancel()
+        self._lane.stop()
         self._show(None)
         study, result = self.showing.study, self.showing.result
         if study.data is None:
             self.notice.say("Load or simulate data to compare the methods.")
             return
         self.notice.say("Running the three methods…")
-        job = self._job = self.worker.submit(
+        self._lane.start(
+            "Comparing methods",
+            self._show,
             compare,
             result.graph,
             study.data,
@@ -70,11 +73,9 @@ class CompareTab(Tab):
             preparation=study.preparation,
             options=result.options,
         )
-        job.stage = "Comparing methods"
-        again = {"Compare again": self._start}
-        job.finished.connect(self._show)
-        job.failed.connect(self._failed)
-        job.cancelled.connect(partial(self.notice.say, "It was cancelled.", "warning", again))
+
+    def _cancelled(self) -> None:
+        self.notice.say("It was cancelled.", "warning", {"Compare again": self._start})
 
     def _failed(self, error: Exception) -> None:
         details = {"Details": partial(show_error, self, error)}
@@ -93,7 +94,8 @@ class CompareTab(Tab):
             samples = [_sample(table) for table in comparison.tables.values()]
             if comparison.truth is not None:
                 samples.insert(0, number_sample(comparison.truth))
-            columns = [Column(title) for title in titles[:2]]
+            longest = longest_name(comparison.main.graph.names, self.grid)
+            columns = [Column(title, longest=longest) for title in titles[:2]]
             columns += [Column(*own, True, tip) for own in zip(titles[2:], samples, strict=True)]
             self.grid.fill(columns, len(comparison), partial(_line, comparison))
             self.key.setText("; ".join(line.partition(":")[0] for line in tables.key(comparison)))
@@ -117,7 +119,7 @@ class CompareTab(Tab):
         self.view.set_plot(plot)
         self.view.setVisible(plot is not None)
         self.column.activate()
-        self.grid.scrollTo(self.grid.currentIndex().siblingAtColumn(0))
+        self.grid.reveal(self.grid.currentIndex().siblingAtColumn(0))
 
     def _choose(self) -> None:
         if self.comparison and not self._selecting and (rows := self.grid.selected_rows()):

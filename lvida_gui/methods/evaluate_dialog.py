@@ -27,7 +27,7 @@ from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Column, Grid, Line
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import Banner, button, label
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Lane, Worker
 
 _CURVE = "Precision and recall"
 
@@ -65,11 +65,12 @@ class EvaluateDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Evaluate the methods")
         self._worker = worker
-        self._job: Job | None = None
+        self._lane = Lane(self, worker)
         self.evaluation: Evaluation | None = None
         self.form, self.notice, self.view = ExperimentForm(), Banner(), PlotView()
+        self._lane.failed.connect(partial(report_failure, self.notice))
         self.form.setFixedWidth(290)
-        self.run, self.stop = button("Run", self._start), button("Cancel", self._cancel)
+        self.run, self.stop = button("Run", self._start), button("Cancel", self._lane.stop)
         self.run.setDefault(True)
         self.bar, self.stage = QProgressBar(maximum=1000, textVisible=False), label(role="muted")
         self.description = label("Run compares the methods on models whose true effects are known.")
@@ -108,15 +109,11 @@ class EvaluateDialog(QDialog):
         whole.addLayout(right, 1)
 
     def reject(self) -> None:
-        self._cancel()
+        self._lane.stop()
         super().reject()
 
-    def _cancel(self) -> None:
-        if self._job:
-            self._job.cancel()
-
     def _enable(self) -> None:
-        running = bool(self._job and self._job.active)
+        running = self._lane.busy
         for widget in self.run, self.form:
             widget.setEnabled(not running)
         self.stop.setEnabled(running)
@@ -132,11 +129,8 @@ class EvaluateDialog(QDialog):
         except InputError as error:
             report_failure(self.notice, error)
             return
-        job = self._job = self._worker.submit(evaluate, experiment)
-        job.stage = "Evaluating"
+        job = self._lane.start("Evaluating", self._show, evaluate, experiment)
         job.progressed.connect(self._advance)
-        job.finished.connect(self._show)
-        job.failed.connect(partial(report_failure, self.notice))
         job.ended.connect(self._enable)
         self._advance("Starting", 0.0)
         self._enable()

@@ -13,7 +13,7 @@ from lvida.simulation.synthetic import Simulation, simulate
 from lvida_gui.dialogs import report_failure
 from lvida_gui.document import Document
 from lvida_gui.widgets import Banner, label
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Lane, Worker
 
 
 class SimulateDialog(QDialog):
@@ -23,8 +23,7 @@ class SimulateDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Simulate data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._document, self._worker = document, worker
-        self._job: Job | None = None
+        self._document = document
         study = document.study
         self.rows = QSpinBox(minimum=10, maximum=10**7, value=1000, singleStep=100)
         self.seed = QSpinBox(maximum=2**31 - 1)
@@ -32,7 +31,8 @@ class SimulateDialog(QDialog):
             "Hide causes behind invisible edges, which LV-IDA+ assumes away"
         )
         self.confounded.setEnabled(not study.graph.latent)
-        self.notice = Banner()
+        self.notice, self._lane = Banner(), Lane(self, worker)
+        self._lane.failed.connect(partial(report_failure, self.notice))
         source = "the DAG as drawn" if study.graph.latent else "the canonical DAG of a random MAG"
         text = (
             f"Rows are drawn from {source}, with random weights. The true effects then show beside "
@@ -53,14 +53,15 @@ class SimulateDialog(QDialog):
             form.addRow(part)
 
     def reject(self) -> None:
-        if self._job:
-            self._job.cancel()
+        self._lane.stop()
         super().reject()
 
     def _submit(self) -> None:
         study = self._document.study
         self.start.setEnabled(False)
-        job = self._job = self._worker.submit(
+        job = self._lane.start(
+            "Simulating",
+            self._take,
             simulate,
             study.graph,
             self.rows.value(),
@@ -68,9 +69,6 @@ class SimulateDialog(QDialog):
             knowledge=study.knowledge,
             confounded=self.confounded.isChecked(),
         )
-        job.stage = "Simulating"
-        job.finished.connect(self._take)
-        job.failed.connect(partial(report_failure, self.notice))
         job.ended.connect(self._enable)
 
     def _enable(self) -> None:

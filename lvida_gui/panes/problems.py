@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from lvida.data.names import excerpt
 from lvida.effects.rounding import counted, magnitude
@@ -20,8 +20,8 @@ from lvida_gui.canvas.placement import edited
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.panes.message_list import MessageList
-from lvida_gui.widgets import button, label, set_role
-from lvida_gui.worker import Job, Worker
+from lvida_gui.widgets import button, label, set_role, stack
+from lvida_gui.worker import Lane, Worker
 
 if TYPE_CHECKING:
     from lvida.api import Check
@@ -46,9 +46,10 @@ class ProblemsPane(QWidget):
 
     def __init__(self, document: Document, worker: Worker) -> None:
         super().__init__()
-        self._document, self._worker = document, worker
+        self._document = document
         self._check: Check | None = None
-        self._job: Job | None = None
+        self._lane = Lane(self, worker)
+        self._lane.failed.connect(lambda error: show_error(self, error))
         self._repair: Repair | None = None
         self._highlights: list[Highlight] = []
         self.summary = label()
@@ -72,11 +73,7 @@ class ProblemsPane(QWidget):
             self.adopt_button,
         ):
             heading.addWidget(control)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(heading)
-        column.addWidget(self.list, 1)
+        stack(self, heading, self.list, grows=self.list)
         self.setFocusProxy(self.list)
         document.changed.connect(self._follow_study)
         self._show()
@@ -94,10 +91,9 @@ class ProblemsPane(QWidget):
             self._show()
 
     def preview_repair(self) -> None:
-        self._job = job = self._worker.submit(repair, self._document.study.graph)
-        job.stage = "Repairing the graph"
-        job.finished.connect(self._offer)
-        job.failed.connect(lambda error: show_error(self, error))
+        job = self._lane.start(
+            "Repairing the graph", self._offer, repair, self._document.study.graph
+        )
         job.ended.connect(self._show)
         self._show()
 
@@ -122,8 +118,7 @@ class ProblemsPane(QWidget):
 
     def _drop_repair(self) -> None:
         self._repair = None
-        if self._job:
-            self._job.cancel()
+        self._lane.stop()
         self._show()
 
     def _adopt(self) -> None:
@@ -149,7 +144,7 @@ class ProblemsPane(QWidget):
 
     def _show(self) -> None:
         study, check = self._document.study, self._check
-        working = bool(self._job and self._job.active) and not self._repair
+        working = self._lane.busy and not self._repair
         problems = check.problems if check else ()
         implied = len(implied_marks(study.graph, check.implied)) if check else 0
         mendable = any(problem.kind is not ProblemKind.KNOWLEDGE for problem in problems)

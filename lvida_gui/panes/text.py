@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from lvida.data.names import match_columns
 from lvida.files.graphs.edge_list import LineError, format_edge_list, parse_edge_list
@@ -15,7 +15,7 @@ from lvida_gui.canvas.editor import describe
 from lvida_gui.document import Document
 from lvida_gui.panes.message_list import MessageList
 from lvida_gui.panes.text_editor import NumberedEditor
-from lvida_gui.widgets import Banner, label
+from lvida_gui.widgets import Banner, label, stack
 
 _PAUSE = 500
 _EXAMPLE = 'Type or paste edges, one a line: dose --> "blood pressure", or o->, o-o, <->'
@@ -55,11 +55,7 @@ class TextPane(QWidget):
         self._faults = QWidget()
         heading = label("Mend these to update the graph:", "error")
         heading.setContentsMargins(10, 4, 4, 4)
-        beside = QVBoxLayout(self._faults)
-        beside.setContentsMargins(0, 0, 0, 0)
-        beside.setSpacing(0)
-        beside.addWidget(heading)
-        beside.addWidget(self.error_list, 1)
+        stack(self._faults, heading, self.error_list, grows=self.error_list)
         self._faults.hide()
         self.banner = Banner(closable=True)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
@@ -67,11 +63,7 @@ class TextPane(QWidget):
         sides.addWidget(self.editor)
         sides.addWidget(self._faults)
         sides.setSizes([5500, 4500])
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.banner)
-        column.addWidget(sides, 1)
+        stack(self, self.banner, sides, grows=sides)
         self.setFocusProxy(self.editor)
         self.editor.textChanged.connect(self._typed)
         self.editor.paused.connect(self.apply)

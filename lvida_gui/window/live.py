@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -15,7 +13,7 @@ from lvida.errors import InputError
 from lvida.study import Study
 from lvida_gui.document import Document
 from lvida_gui.window.resampling import Resampling
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Job, Lane, Worker
 
 DELAY_MS = 15
 
@@ -44,13 +42,16 @@ class LiveResults(QObject):
 
     def __init__(self, document: Document, worker: Worker) -> None:
         super().__init__(document)
-        self._document, self._worker = document, worker
+        self._document = document
         self.state = State.EMPTY
         self.check: Check | None = None
         self.result: Result | None = None
         self.error: Exception | None = None
         self._answered: Study | None = None
-        self.job: Job | None = None
+        # Any edit to the inputs stops the job, so what it returns is always the present study's.
+        self._lane = Lane(self, worker)
+        self._lane.failed.connect(self._failed)
+        self._lane.cancelled.connect(self._cancelled)
         self.resampling = Resampling(self, worker)
         self.resampling.refined.connect(self._refined)
         self.resampling.halted.connect(self.changed)
@@ -66,15 +67,12 @@ class LiveResults(QObject):
     @property
     def jobs(self) -> tuple[Job | None, ...]:
         """The work that it would do again by itself, so that nothing is lost by stopping it."""
-        return self.job, *(step.job for step in self.resampling.steps)
+        return self._lane.job, *(step.job for step in self.resampling.steps)
 
     def stop(self) -> None:
         self._timer.stop()
         self.resampling.leave(self._document.study)
-        if job := self.job:
-            self.job = None
-            job.cancelled.disconnect(self._cancelled)
-            job.cancel()
+        self._lane.stop()
 
     def _follow(self, old: Study, new: Study) -> None:
         if old.inputs != new.inputs:
@@ -104,21 +102,13 @@ class LiveResults(QObject):
         study = self._document.study
         if self.check is None:
             call = partial(check, quick=True), study.graph, study.knowledge
-            self._submit("Checking the graph", self._checked, *call)
+            self._lane.start("Checking the graph", self._checked, *call)
         elif self.check.problems:
             self._enter(State.ILLEGAL)
         elif self._answered and self._answered.inputs == study.inputs:
             self._enter(State.CURRENT)
         else:
-            self._submit("Estimating", self._estimated, study.bounds)
-
-    def _submit(self, stage: str, take: Callable[[Any], None], *call: Any) -> None:
-        # Any edit to the inputs cancels the job, so what it returns is always the present study's.
-        job = self.job = self._worker.submit(*call)
-        job.stage = stage
-        job.finished.connect(take)
-        job.failed.connect(self._failed)
-        job.cancelled.connect(self._cancelled)
+            self._lane.start("Estimating", self._estimated, study.bounds)
 
     def _checked(self, found: Check) -> None:
         self.check = found

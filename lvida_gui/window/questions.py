@@ -30,7 +30,7 @@ from lvida_gui.dialogs import show_error
 from lvida_gui.panes.data.preview import DataPreview, describe_size
 from lvida_gui.widgets import label, menu_text, set_role
 from lvida_gui.window.incoming import Content, Request, load
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Lane, Worker
 
 _EDGES_LISTED = 500
 _PARTS_DRAWN = 200  # a picture of more nodes and edges is too small to read
@@ -45,8 +45,8 @@ class QuestionDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Open {request.title}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._worker, self._request = worker, request
-        self._job: Job | None = None
+        self._request, self._lane = request, Lane(self, worker)
+        self._lane.failed.connect(self._refuse)
         self._given: dict[tuple[str, str], int] = {}
         self.questions: list[Question] = []
         self.content: Content | None = None
@@ -73,7 +73,7 @@ class QuestionDialog(QDialog):
         column.addLayout(sides)
         column.addWidget(buttons)
         self.resize(960, 560)
-        self.finished.connect(self._stop)
+        self.finished.connect(self._lane.stop)
         self._ask(question)
 
     def _ask(self, error: AmbiguityError) -> None:
@@ -87,7 +87,6 @@ class QuestionDialog(QDialog):
             question.choose(given)
 
     def _answer(self, question: Question, place: int) -> None:
-        self._stop()
         self._given[question.error.option, question.error.question] = place
         while self.questions[-1] is not question:
             later = self.questions.pop()
@@ -97,9 +96,7 @@ class QuestionDialog(QDialog):
         self.open_button.setEnabled(False)
         self.preview.say("Reading…")
         answers = {each.error.option: each.answer for each in self.questions}
-        self._job = self._worker.submit(load, replace(self._request, answers=answers))
-        self._job.finished.connect(self._show)
-        self._job.failed.connect(self._refuse)
+        self._lane.start("Reading", self._show, load, replace(self._request, answers=answers))
 
     def _show(self, content: Content) -> None:
         self.content = content
@@ -113,10 +110,6 @@ class QuestionDialog(QDialog):
             self.preview.say(str(error), "error")
             if not isinstance(error, InputError):
                 show_error(self, error)
-
-    def _stop(self) -> None:
-        if self._job:
-            self._job.cancel()
 
 
 class Question(QWidget):

@@ -112,10 +112,10 @@ class Readout(QObject):
             case State.CURRENT:
                 again = {"Compute again": live.resampling.retry}
                 for step in live.resampling.steps:
-                    if step.cancelled:
-                        return f"{step.stage} was cancelled.", "warning", again
                     if step.error:
                         return excerpt(f"{step.stage} failed. {step.error}", 400), "error", again
+                    if step.halted:
+                        return f"{step.stage} was cancelled.", "warning", again
         return "", "info", {}
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -13,39 +12,31 @@ from lvida.effects.result import Result
 from lvida.effects.uncertainty import Intervals, Relearning
 from lvida.study import Study
 from lvida.trust import bootstrap, relearning, resampling
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Lane, Worker
 
 
-class _Step(QObject):
+class _Step(Lane):
     """One job, and why it gave nothing if it did not."""
 
-    halted = Signal()
-
     def __init__(self, parent: QObject, worker: Worker, stage: str) -> None:
-        super().__init__(parent)
-        self._worker, self.stage = worker, stage
-        self.job: Job | None = None
-        self.cancelled = False
+        super().__init__(parent, worker)
+        self.stage = stage
+        self.halted = False
         self.error: Exception | None = None
+        self.failed.connect(self._halt)
+        self.cancelled.connect(self._halt)
 
-    def start(self, take: Callable[[Any], None], *call: Any) -> None:
-        """Do nothing if the job has been started since the last `reset`."""
+    def start_once(self, take: Callable[[Any], None], *call: Any) -> None:
+        """Do nothing if the job has been started since the last `stop`."""
         if self.job is None:
-            job = self.job = self._worker.submit(*call)
-            job.stage = self.stage
-            job.finished.connect(take)
-            job.failed.connect(partial(self._halt, job))
-            job.cancelled.connect(partial(self._halt, job, None))
+            self.start(self.stage, take, *call)
 
-    def reset(self) -> None:
-        job, self.job, self.cancelled, self.error = self.job, None, False, None
-        if job:
-            job.cancel()
+    def stop(self) -> None:
+        self.halted, self.error = False, None
+        super().stop()
 
-    def _halt(self, job: Job, error: Exception | None) -> None:
-        if job is self.job:
-            self.cancelled, self.error = error is None, error
-            self.halted.emit()
+    def _halt(self, error: Exception | None = None) -> None:
+        self.halted, self.error = True, error
 
 
 class Resampling(QObject):
@@ -65,7 +56,8 @@ class Resampling(QObject):
         self._basis: object = None
         self._pairs: object = None
         for step in self.steps:
-            step.halted.connect(self.halted)
+            step.failed.connect(self.halted)
+            step.cancelled.connect(self.halted)
 
     def start(self, study: Study, result: Result) -> None:
         self._current = study, result
@@ -73,7 +65,7 @@ class Resampling(QObject):
             return
         if result.intervals is None:
             call = study.intervals, result.plan, result.estimates
-            self._intervals.start(self._take_intervals, *call)
+            self._intervals.start_once(self._take_intervals, *call)
         elif study.options.relearn and result.relearning is None:
             if (pairs := (set(result.treatments), set(result.outcomes))) != self._pairs:
                 self._forget()
@@ -81,25 +73,25 @@ class Resampling(QObject):
             if self._relearning:
                 self._refine(relearning.with_relearning(result, self._relearning))
             else:
-                self._graphs.start(self._take_graphs, study.relearning, *pairs)
+                self._graphs.start_once(self._take_graphs, study.relearning, *pairs)
 
     def leave(self, study: Study) -> None:
         """The result is no longer current, and `study` is the present one."""
         self._current = None
-        self._intervals.reset()
+        self._intervals.stop()
         if _basis(study) != self._basis:
             self._forget()
 
     def retry(self) -> None:
         for step in self.steps:
-            if step.cancelled or step.error:
-                step.reset()
+            if step.halted:
+                step.stop()
         if self._current:
             self.start(*self._current)
         self.halted.emit()
 
     def _forget(self) -> None:
-        self._graphs.reset()
+        self._graphs.stop()
         self._relearning = self._basis = None
 
     def _take_intervals(self, intervals: Intervals) -> None:

@@ -74,7 +74,7 @@ def test_cancelling_or_editing_leaves_the_study_alone(driver):
     give_data(driver, pd.DataFrame(sample.rows, columns=sample.names))
     before = window.document.study
     step.learn()
-    driver.wait(lambda: step.job.fraction is not None and window.activity.isVisible())
+    driver.wait(lambda: step.lane.job.fraction is not None and window.activity.isVisible())
     driver.click(window.activity.cancel_button)
     driver.settle()
     assert window.document.study is before

@@ -31,8 +31,8 @@ from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.panes.data.preview import DataPreview, describe_size
 from lvida_gui.panes.data.summaries import ColumnSummary, Key, summarize_columns, summarize_sample
-from lvida_gui.panes.data.variables import NO_TRANSFORM, Row, VariablesModel, VariablesTable
-from lvida_gui.widgets import Banner, button, label, set_role
+from lvida_gui.panes.data.variables import NO_TRANSFORM, Field, Row, VariablesModel, VariablesTable
+from lvida_gui.widgets import Banner, button, label, set_role, stack
 from lvida_gui.worker import Job, Worker
 
 
@@ -117,12 +117,7 @@ class DataPane(QStackedWidget):
         tables.addWidget(self.preview)
         tables.setSizes([3000, 1700])
         page = QWidget()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(head)
-        column.addWidget(self.problem)
-        column.addWidget(tables, 1)
+        stack(page, head, self.problem, tables, grows=tables)
         return page
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -204,6 +199,8 @@ class DataPane(QStackedWidget):
         self.usage.setText(excerpt(" ".join((f"{describe_size(data)}.", *data.notes, *hint)), 500))
         for part in (self.samples, self._samples_title):
             part.setVisible(isinstance(data, Covariance))
+        for field in Field.MISSING, Field.HISTOGRAM:
+            self.table.setColumnHidden(field, isinstance(data, Covariance))
         if isinstance(data, Covariance):
             with QSignalBlocker(self.samples):
                 self.samples.setValue(min(data.samples or 0, self.samples.maximum()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, lru_cache
+from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor, QFocusEvent, QPixmap, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QTableView, QWidget
 
 from lvida.effects.rounding import number
 from lvida.effects.status import Status
@@ -73,9 +74,16 @@ def number_sample(*columns: Floats) -> str:
     return max(["-0.000", *(number(-end) for end in ends)], key=len)
 
 
+def longest_name(names: Sequence[str], widget: QWidget) -> str:
+    """The name that a column should fit. One odd name does not make every row tall."""
+    width = widget.fontMetrics().horizontalAdvance
+    *_, second, longest = sorted((name[:200] for name in nlargest(12, names, len)), key=width)
+    return second if width(longest) > 2 * max(width(second), 100) else longest
+
+
 @cache
 def _blank_icon() -> QPixmap:
-    blank = QPixmap(18, 16)
+    blank = QPixmap(22, 16)
     blank.fill(Qt.GlobalColor.transparent)
     return blank
 
@@ -100,6 +108,12 @@ class Lines(QAbstractTableModel):
         if reset:
             self.endResetModel()
 
+    def gap_after(self, place: int) -> str:
+        """Room between a number, which is set right, and any words that follow it."""
+        words = place + 1 < len(self.columns) and not self.columns[place + 1].numeric
+        apart = self.columns[place].numeric and words and place + 1 != self.symbol_column
+        return "\N{EM SPACE}" if apart else ""
+
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self._count
 
@@ -109,9 +123,8 @@ class Lines(QAbstractTableModel):
     def data(self, index: Index, role: int = _TEXT) -> object:
         if role == _TEXT:
             text = self.line(index.row()).cells[index.column()]
-            return (
-                breakable(text) if self.wrapped and self.columns[index.column()].longest else text
-            )
+            wrapped = self.wrapped and self.columns[index.column()].longest
+            return breakable(text) if wrapped else text + self.gap_after(index.column())
         if role == _ALIGNMENT:
             return _RIGHT if self.columns[index.column()].numeric else _LEFT
         if role == _ICON and index.column() == self.symbol_column:
@@ -129,8 +142,9 @@ class Lines(QAbstractTableModel):
         if role == _ICON and section == self.symbol_column:
             return _blank_icon()  # so that the title stands over the words
         column = self.columns[section]
+        title = column.title + self.gap_after(section)
         alignment = _RIGHT if column.numeric else _LEFT
-        return {_TEXT: column.title, _TIP: plain_tip(column.tip), _ALIGNMENT: alignment}.get(role)
+        return {_TEXT: title, _TIP: plain_tip(column.tip), _ALIGNMENT: alignment}.get(role)
 
 
 class Grid(QTableView):
@@ -217,6 +231,7 @@ class Grid(QTableView):
         width = metrics.horizontalAdvance
         widths = {
             place: max(width(column.sample), width(column.title) + 4)
+            + width(self.lines.gap_after(place))
             + _PADDING
             + 20 * (place == self.lines.symbol_column)
             for place, column in columns.items()

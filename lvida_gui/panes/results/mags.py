@@ -20,7 +20,7 @@ from lvida_gui.panes.results.grid import Column, Grid, Line
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.panes.results.visit import Place, Visit, visit
 from lvida_gui.widgets import button, label
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Lane, Worker
 
 _COLUMNS = Column("In the drawing"), Column("In this MAG")
 
@@ -46,7 +46,8 @@ class MagsTab(Tab):
         self._place: Place | None = None
         self._rank = -1
         self._seeds = count()
-        self._job: Job | None = None
+        self._lane = Lane(self, worker)
+        self._lane.failed.connect(partial(show_error, self))
 
     def title_for(self, result: Result) -> str:
         return f"{result.member}s"
@@ -63,8 +64,7 @@ class MagsTab(Tab):
         self.setEnabled(not stale)
 
     def clear_highlight(self) -> None:
-        if self._job:
-            self._job.cancel()
+        self._lane.stop()
         if self._place and not self._place.drawn:
             self._rank = min(self._rank, self._place.number - 1)  # Next returns to this one
         self._place = self.visited = None
@@ -100,14 +100,10 @@ class MagsTab(Tab):
 
     def _go(self, place: Place) -> None:
         if self.showing:
-            if self._job:
-                self._job.cancel()
             self._place = place
             self._enable()
-            self._job = self.worker.submit(visit, self.showing.study, place, *self.showing.pair)
-            self._job.stage = "Finding a MAG"
-            self._job.finished.connect(self._show)
-            self._job.failed.connect(partial(show_error, self))
+            call = visit, self.showing.study, place, *self.showing.pair
+            self._lane.start("Finding a MAG", self._show, *call)
 
     def _show(self, visited: Visit | None) -> None:
         assert self.showing is not None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QStackedLayout, QTabWidget, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QStackedLayout, QTabWidget, QToolButton, QWidget
 
 from lvida.effects.ranking import by_importance
 from lvida.effects.result import Result
@@ -29,7 +29,7 @@ from lvida_gui.panes.results.values import ValuesTab
 from lvida_gui.plots.ink import CENTRE, Ink, measure
 from lvida_gui.theme import theme
 from lvida_gui.trust.tab import TrustTab
-from lvida_gui.widgets import Banner, label, plain_tip
+from lvida_gui.widgets import Banner, label, plain_tip, stack
 from lvida_gui.worker import Job, Worker
 
 TABS: tuple[type[Tab], ...] = (
@@ -105,11 +105,7 @@ class ResultsPane(QWidget):
         export.setMenu(menu)
         self.chooser.row.addWidget(export)
         body = QWidget()
-        column = QVBoxLayout(body)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        for part in (self.conditions, self.chooser, self.headline, self.further, self.tabs):
-            column.addWidget(part)
+        stack(body, self.conditions, self.chooser, self.headline, self.tabs, self.further)
         self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._placeholder.setMargin(24)
         self._pages = QStackedLayout(self)
@@ -247,6 +243,7 @@ class ResultsPane(QWidget):
 
     def _forget_choice(self) -> None:
         self._wanted = None
+        self.tabs.setCurrentIndex(0)
 
     def _opening_pair(self, result: Result) -> Pair:
         """The user's choice, else the roles, else the pair on show, else the leading one."""

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from lvida.effects.multiset import Value
 from lvida.effects.result import Effect, Result
 from lvida.study import Study
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.plots.plot import Plot
+from lvida_gui.widgets import stack
 from lvida_gui.worker import Worker
 
 
@@ -54,9 +55,7 @@ class Tab(QWidget):
         super().__init__()
         self.worker = worker
         self.showing: Showing | None = None
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(0)
+        self.column = stack(self)
 
     def add_row(self, *widgets: QWidget, stretch: int = 0) -> None:
         """A row of controls, of which the one at `stretch` takes the spare width."""

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from heapq import nlargest
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLocale, QMimeData, Qt, Signal
@@ -24,7 +22,7 @@ from lvida.files.results.sheets import effects
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.dialogs import show_error
 from lvida_gui.panes.results.copying import Form, clipboard_texts
-from lvida_gui.panes.results.grid import Column, Grid, Line, number_sample
+from lvida_gui.panes.results.grid import Column, Grid, Line, longest_name, number_sample
 from lvida_gui.panes.results.rows import FILTERS, Query, arrange, keys_of, rows_of
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.pairs import effect_tip
@@ -168,7 +166,7 @@ class TableTab(Tab):
         self.grid.lines.symbol_column = fields.index("status")
         line = partial(_line, result, keys, keys_of(result, result.table), awaited)
         bounds = () if result.data else range(2, fields.index("status"))
-        columns = _columns(result, fields, self.grid.fontMetrics().horizontalAdvance)
+        columns = _columns(result, fields, longest_name(result.graph.names, self.grid))
         self.grid.fill(columns, len(keys), line, bounds)
         self.count.setText(f"{len(keys):,} of {len(result):,}")
         if self._reveal or not unmoved:
@@ -238,13 +236,8 @@ class TableTab(Tab):
         self.message.emit(f"Copied {counted(rows, 'row')}.")
 
 
-def _columns(result: Result, fields: list[str], width: Callable[[str], int]) -> list[Column]:
+def _columns(result: Result, fields: list[str], longest: str) -> list[Column]:
     table = result.table
-    *_, second, longest = sorted(
-        (n[:200] for n in nlargest(12, result.graph.names, len)), key=width
-    )
-    if width(longest) > 2 * max(width(second), 100):
-        longest = second  # one odd name should not make every row tall
 
     def sized(name: str) -> Column:
         column = _COLUMNS[name].over(result.member)

@@ -51,7 +51,7 @@ class ValuesTab(Tab):
 
         def line(row: int) -> Line:
             value, how = values[row], explain(values[row])
-            error = "" if value.standard_error is None else number(value.standard_error)
+            error = "–" if value.standard_error is None else number(value.standard_error)
             cells = value.case, number(value.estimate), error, shares[row], how
             return Line(cells, OF_CASE[value.case], how)
 
