@@ -65,6 +65,20 @@ def test_text_files_hold_the_result_to_the_last_bit(write, monkeypatch, seed):
         pd.testing.assert_frame_equal(found, expected, check_exact=True)
 
 
+@pytest.mark.parametrize(
+    ("transforms", "note"),
+    [
+        ({"A": "standardize", "B": "standardize"}, "Effects are in standard-deviation units"),
+        ({"B": "log"}, "Transformed: B"),
+    ],
+)
+def test_the_csv_says_when_effects_are_not_in_the_units_of_the_data(write, transforms, note):
+    frame = pd.DataFrame({"A": [1, 2, 4, 7], "B": [2, 1, 5, 9]})
+    preparation = lvida.Preparation(transforms=transforms)
+    result = lvida.estimate(lvida.Graph.of("A o-o B"), frame, preparation=preparation)
+    assert list(pd.read_csv(write(result)).note) == [note, note]
+
+
 def test_intervals_come_straight_after_the_shares(write):
     frame = pd.read_csv(write(with_intervals(chain().estimate())))
     assert list(frame)[8:] == ["ci_lower", "ci_upper", "exact_shares", "rows_used"]

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lvida.data.names import listing
 from lvida.effects.multiset import Value
 from lvida.effects.result import Effect, Result
 from lvida.effects.status import Status
@@ -71,8 +72,13 @@ def constants(result: Result) -> dict[str, Cell]:
 
 
 def labelled(result: Result, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Sheet:
-    """A sheet whose every row ends with the result's conditions, if it has any."""
-    if note := "; ".join(result.conditions):
+    """A sheet whose every row ends with the result's conditions and unusual units, if any."""
+    labels = list(result.conditions)
+    if result.data and result.data.standardized:
+        labels.append("Effects are in standard-deviation units")
+    elif result.data and result.data.transforms:
+        labels.append(f"Transformed: {listing(list(result.data.transforms), 3)}")
+    if note := "; ".join(labels):
         return Sheet([*header, "note"], ([*row, note] for row in rows))
     return Sheet(header, rows)
 
