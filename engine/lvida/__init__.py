@@ -33,6 +33,7 @@ from lvida.files.graphs.writing import format_graph, write_graph
 from lvida.files.knowledge import read_knowledge, write_knowledge
 from lvida.files.mag_list import write_mags
 from lvida.files.results import write_result
+from lvida.files.results.writing import write_edge_frequencies
 from lvida.files.study import read_study, write_study
 from lvida.files.tables import parse_data, read_covariance, read_data
 from lvida.gaussian.sample import DataSummary, Sample
@@ -49,6 +50,7 @@ from lvida.methods.members import MagList
 from lvida.study import Study
 from lvida.trust.circles import CircleRanking, rank_circles
 from lvida.trust.confounding import Confounding, confounding
+from lvida.trust.interval_wording import graph_error, sampling_error
 from lvida.trust.interventions import CauseRanking, rank_causes
 from lvida.trust.pair_checks import PairChecks, check_pair
 from lvida.version import __version__
@@ -120,6 +122,7 @@ __all__ = [
     "format_graph",
     "from_matrix",
     "from_networkx",
+    "graph_error",
     "is_adjustment_set",
     "is_m_separated",
     "learn",
@@ -136,10 +139,12 @@ __all__ = [
     "read_knowledge",
     "read_study",
     "repair",
+    "sampling_error",
     "to_mag",
     "to_networkx",
     "to_pag",
     "visible_edges",
+    "write_edge_frequencies",
     "write_graph",
     "write_knowledge",
     "write_mags",

@@ -211,8 +211,12 @@ def edge_shapes(
     if any(style.mark_labels):
         ports = route.start, route.end
         for words, port, way in zip(style.mark_labels, ports, route.ways, strict=True):
-            # On the line just past the mark, as far in as the tag is long that way.
-            tags.append((words, port + way * (MARK + 11 + 10 * abs(way.real))))
+            # On the line just past the mark or, where the two would meet, on either side of it.
+            half, room = 10 + 10 * abs(way.real), abs(route.end - route.start) / 2
+            place = complex(MARK + half)
+            if MARK + 2 * half > room:
+                place = complex(min(MARK + half, 0.7 * room), 12 + 12 * abs(way.imag))
+            tags.append((words, port + way * place))
     for words, middle in tags:
         tag = Box(middle, max(text_width(words, NOTE_SIZE) / 2 - 4, 0.0), 8.5)
         text = glow or blend(colors.text, colors.surface, max(strength, 0.55))

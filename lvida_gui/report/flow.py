@@ -26,6 +26,7 @@ _LEADING = 1.45
 _INDENT = 18.0
 _GAP = 12.0
 _CELL_LINES = 12
+_CROWDED = 8
 _SHORT_TABLE = 800
 _LONGEST = 20_000
 
@@ -189,10 +190,15 @@ class Flow:
             wanted.append(
                 max(widest(list(set(cells)), SMALL) + symbol, measure(title, 10, True)) + 1
             )
-        free = self.width - _GAP * (len(wanted) - 1)
+        gaps = len(wanted) - 1
+        free = self.width - gaps * (_GAP if gaps < _CROWDED else _GAP / 2)
         widths = [0.0] * len(wanted)
-        for done, index in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
-            widths[index] = min(wanted[index], free / (len(wanted) - done))
+        # Broken over two lines, a number or a status would be misread.
+        whole = {*table.numeric, *(i for i, title in enumerate(table.header) if title == "Status")}
+        order = sorted(range(len(wanted)), key=lambda index: (index not in whole, wanted[index]))
+        for done, index in enumerate(order):
+            share = free / (len(wanted) - done)
+            widths[index] = wanted[index] if index in whole else min(wanted[index], share)
             free -= widths[index]
         if table.header:
             return widths

@@ -10,6 +10,8 @@ from lvida.effects.uncertainty import EdgeFrequency
 from lvida.files.results.relearned import RARE, notable_edges, percent
 from lvida_gui.canvas.highlight import Highlight
 
+_MOST_OTHERS = 8
+
 
 class Shown(Enum):
     EDGES = "Edges"
@@ -22,15 +24,14 @@ def frequencies(result: Result, shown: Shown) -> Highlight:
     among = f"the {counted(len(result.relearning.graphs), 'relearned graph')}"
     edges = notable_edges(result)
     if shown is Shown.OTHERS:
-        others = [edge for edge in edges if not edge.drawn]
-        often = f"in at least {RARE:.0%} of {among}"
+        others = [edge for edge in edges if not edge.drawn][:_MOST_OTHERS]
         if not others:
-            return Highlight(caption=f"No other edge is {often}.")
+            return Highlight(caption=f"No other edge is in {RARE:.0%} of {among}.")
         return Highlight(
             result.graph.with_edges(next(iter(edge.kinds)) for edge in others),
             edges=tuple(edge[:2] for edge in others),
             edge_labels={edge[:2]: percent(edge.present) for edge in others},
-            caption=f"The edges that are not drawn but are {often}, with their commonest marks.",
+            caption=f"The commonest edges in {among} that are not drawn, with their usual marks.",
         )
     drawn = [edge for edge in edges if edge.drawn]
     if shown is Shown.EDGES:

@@ -49,9 +49,11 @@ class GraphErrorView(TrustView):
         self.export = button("Export…", self._export)
         self.on_graph = QComboBox()
         self.on_graph.addItems(["Show on graph…", *(shown.value for shown in Shown)])
+        self.on_graph.setMinimumWidth(60)
         self.on_graph.setAccessibleName("Frequencies to show on the graph")
         for part in self.on_graph, self.export, self.switch:
             self.control_row.addWidget(part)
+            part.hide()
         self.grid = Grid("How often the relearned graphs have each edge")
         self.grid.lines.symbol_column = -1
         self.column.addWidget(self.grid, 100)
@@ -61,7 +63,7 @@ class GraphErrorView(TrustView):
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         result, study = showing.result, showing.study
         found, count = result.relearning, study.options.relearn
-        self.switch.setText("Turn Off" if count else "Relearn")
+        self.switch.setText("Turn off" if count else "Relearn")
         self.switch.setVisible(study.can_resample)
         for part in self.on_graph, self.export, self.grid:
             part.setVisible(found is not None)

@@ -38,9 +38,10 @@ class SamplingErrorView(TrustView):
     def __init__(self, worker: Worker, document: Document) -> None:
         super().__init__(worker, document)
         self.made = label(role="muted", wrap=False)
-        self.turn_on = button("Compute Intervals", self._turn_on)
+        self.turn_on = button("Compute intervals", self._turn_on)
         for part in self.made, self.turn_on:
             self.control_row.addWidget(part)
+        self.made.setMinimumWidth(1)
         self.view.picked.connect(self._show_value)
 
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:

@@ -42,9 +42,12 @@ def random_study(size, rows=1000, degree=2, seed=1):
 
 
 def show(driver, study):
+    """Wait for the bounds alone, so that what follows has to overtake their intervals."""
+    live, canvas = driver.window.live, driver.window.workspace.canvas
     driver.window.document.reset(study)
-    driver.window.reveal(driver.window.workspace.canvas)
-    return driver.result()
+    driver.window.reveal(canvas)
+    driver.wait(lambda: live.state is State.CURRENT and not canvas.busy)
+    return live.result
 
 
 def edit_to_bounds(driver, study):

@@ -39,13 +39,15 @@ def pages(tmp_path):
 
 def test_the_report_leads_with_the_chosen_pair_and_holds_every_section(pages, tmp_path):
     study = chain(seed=7)
-    found = pages(study.estimate(), replace(study.drawing, treatments=("b",), outcomes=("m",)))
+    roles = replace(study.drawing, treatments=("b",), outcomes=("m",))
+    found = pages(study.estimate(), roles, study=study)
     text = " ".join(found)
     assert re.search(r"raising (\w) by one unit changes (\w)", text, re.IGNORECASE).groups() == (
         "b",
         "m",
     )
-    for words in (*(s.title for s in SECTIONS.values()), "seed: 7", "Rows used 500", "b --> x"):
+    titles = [section.title for section in SECTIONS.values() if section.applies(study.estimate())]
+    for words in (*titles, "seed: 7", "Rows used 500", "b --> x"):
         assert words in text
     assert "x y 3.00 3.00 identified" in text
     assert "a y 0 1.50 approximate" in text
@@ -119,7 +121,7 @@ def test_the_command_writes_a_report_without_a_display(tmp_path):
 
 def test_the_dialog_previews_and_saves_the_chosen_sections(qtbot, worker, settle, tmp_path):
     study = chain()
-    dialog = ReportDialog(None, worker, study.estimate(), study.drawing, "report")
+    dialog = ReportDialog(None, worker, study.estimate(), study.drawing, "report", study)
     dialog.show()
     settle()
     assert len(dialog.strip.pages) > 1
@@ -133,3 +135,19 @@ def test_the_dialog_previews_and_saves_the_chosen_sections(qtbot, worker, settle
     assert text.startswith("<Trial> 7")
     assert "References" in text
     assert "Findings" not in text
+
+
+def test_the_figure_has_the_marks_that_knowledge_implies(pages):
+    known = lvida.Knowledge().adding(lvida.Statement("a", lvida.Relation.CAUSES, "x"))
+    assert "implied" not in pages(chain().bounds(), sections=["graph"])[0]
+    assert (
+        "implied tail" in pages(replace(chain(), knowledge=known).bounds(), sections=["graph"])[0]
+    )
+
+
+def test_the_methods_paragraph_says_that_the_graph_was_learned():
+    study = chain()
+    learned = lvida.learn(study.data, algorithm="fci")
+    assert "learned" not in methods_paragraph(study.bounds())
+    for result in lvida.estimate(learned, study.data), study.with_learned(learned).bounds():
+        assert "learned by FCI" in methods_paragraph(result)

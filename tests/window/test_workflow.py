@@ -188,8 +188,9 @@ def test_random_edits_undo_exactly_and_never_show_a_stale_result(driver, example
                 study.data,
                 knowledge=study.knowledge,
                 preparation=study.preparation,
-                options=study.options,
+                options=results.result.options,
             )
+            assert fresh.options in (study.options, study.options.without_resampling)
             pd.testing.assert_frame_equal(results.result.to_frame(), fresh.to_frame())
 
     example.live.changed.connect(audit)
@@ -317,7 +318,8 @@ def test_the_window_and_the_command_agree(driver, tmp_path, graph, data):
     driver.result()
     driver.window.workspace.results.export(ours)
     driver.settle()
-    main(["estimate", "--graph", str(graph), "--data", str(data), "--output", str(theirs)])
+    inputs = "--graph", str(graph), "--data", str(data)
+    main(["estimate", *inputs, "--bootstrap", "1000", "--output", str(theirs)])
     assert ours.read_bytes() == theirs.read_bytes()
 
 

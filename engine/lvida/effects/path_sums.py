@@ -10,10 +10,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lvida.effects.table import Indices
 from lvida.gaussian.regression import Regressions
 from lvida.gaussian.sample import Floats
 from lvida.graph.bits import members
 from lvida.graph.marks import MarkView
+
+_Level = tuple[Indices, list[Indices]]
 
 
 class PathSums:
@@ -24,6 +27,7 @@ class PathSums:
         self._terms: dict[tuple[int, ...], int] = {}
         self._depths = [0]
         self._products: list[int] = []  # flat triples: term, coefficient, parent's term
+        self._scheduled: tuple[int, list[_Level]] = 0, []
 
     def add(
         self, mag: MarkView, treatment: int, below: int, order: Sequence[int]
@@ -52,17 +56,32 @@ class PathSums:
 
     def __getstate__(self) -> dict[str, object]:
         # The index of terms is most of the size, and a finished plan has no use for it.
-        return {**vars(self), "_terms": {}}
+        return {**vars(self), "_terms": {}, "_scheduled": (0, [])}
 
     def evaluate(self, coefficients: Floats) -> Floats:
         """Every term along the last axis, given the coefficients of `regressions`."""
-        values = np.ones((*coefficients.shape[:-1], len(self)))
-        products = np.array(self._products, dtype=np.intp).reshape(-1, 3)
-        depths = np.array(self._depths)[products[:, 0]]
-        products = products[np.argsort(depths, kind="stable")]
-        for level in np.split(products, np.cumsum(np.bincount(depths))[:-1])[1:]:
-            term, coefficient, source = level.T
-            firsts = np.flatnonzero(np.diff(term, prepend=-1))
-            summands = coefficients[..., coefficient] * values[..., source]
-            values[..., term[firsts]] = np.add.reduceat(summands, firsts, axis=-1)
-        return values
+        # With the terms along the first axis, each one's resamples lie together in memory.
+        weights = np.ascontiguousarray(coefficients.T)
+        values = np.zeros((len(self), *weights.shape[1:]))
+        values[0] = 1
+        for terms, summands in self._schedule():
+            total = np.zeros((len(terms), *weights.shape[1:]))
+            for coefficient, source in summands:
+                products = values.take(source, axis=0)
+                products *= weights.take(coefficient, axis=0)
+                total[: len(source)] += products
+            values[terms] = total
+        return values.T
+
+    def _schedule(self) -> list[_Level]:
+        """The terms by depth, those with most summands first; then their first summands, and on."""
+        if self._scheduled[0] != len(self):
+            products = np.array(self._products, dtype=np.intp).reshape(-1, 3)
+            sizes, depths = np.bincount(products[:, 0], minlength=len(self)), self._depths
+            firsts, order = np.cumsum(sizes) - sizes, np.lexsort((-sizes, depths))
+            levels = []
+            for terms in np.split(order, np.cumsum(np.bincount(depths))[:-1])[1:]:
+                rows = (firsts[terms[sizes[terms] > k]] + k for k in range(sizes[terms[0]]))
+                levels.append((terms, [products[row, 1:].T.copy() for row in rows]))
+            self._scheduled = len(self), levels
+        return self._scheduled[1]

@@ -46,10 +46,10 @@ def failure_notes(result: Result) -> list[str]:
         notes.append(
             f"Singular: {intervals.failed:,} of {counted(intervals.resamples, 'resample')}, in "
             f"which a variable was constant, or too few distinct rows left some collinear{em}. "
-            f"The intervals of {counted(np.count_nonzero(table.ci_failed), 'pair')} rest on the "
+            f"The intervals of {counted(int((table.ci_failed > 0).sum()), 'pair')} rest on the "
             "other resamples, and may be too narrow."
         )
-    if lacking := np.count_nonzero(np.isnan(table.ci_lower) & ~np.isnan(table.lower)):
+    if lacking := int((np.isnan(table.ci_lower) & ~np.isnan(table.lower)).sum()):
         notes.append(
             f"No interval is given for {counted(lacking, 'pair')}: half the resamples or more were "
             "singular, or the rows are too few to leave any error to measure."

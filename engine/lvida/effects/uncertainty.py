@@ -129,7 +129,7 @@ class Relearning:
         return lower, upper, *(self.counts[cells].T / len(self.graphs))
 
     def edges(self, graph: Graph) -> tuple[EdgeFrequency, ...]:
-        """The edges of `graph`, then the others of any relearned graph, the commonest first."""
+        """The edges of `graph`, the least stable first; then the others, the commonest first."""
         tally = Counter(edge for learned in self.graphs for edge in learned.edges)
         ends = {frozenset((edge.a, edge.b)): edge for edge in graph.edges}
         kinds: dict[frozenset[str], dict[Edge, float]] = {pair: {} for pair in ends}
@@ -141,4 +141,4 @@ class Relearning:
             EdgeFrequency(edge.a, edge.b, graph.edge(edge.a, edge.b) and edge, kinds[pair])
             for pair, edge in ends.items()
         )
-        return tuple(sorted(found, key=lambda e: (e.drawn is None, -e.present, e.a, e.b)))
+        return tuple(sorted(found, key=lambda e: (e.drawn is None, e.as_drawn, e.a, e.b)))

@@ -39,7 +39,8 @@ def bootstrap(
     wanted, fill = ~np.isnan(estimates), options.method is Method.LV_IDA_PLUS
     low, high = (LowTail(len(estimates), count, options.confidence) for _ in range(2))
     sums, squares, failed = np.zeros(len(estimates)), np.zeros(len(estimates)), 0
-    step = min(max(_CHUNK_CELLS // (size * size + len(estimates)), 1), _LARGEST_CHUNK)
+    cells = size * size + len(estimates) + len(plan.path_sums)
+    step = min(max(_CHUNK_CELLS // cells, 1), _LARGEST_CHUNK)
     for start in range(0, count if len(estimates) else 0, step):
         numbers = range(start, min(start + step, count))
         first, middle, last = np.linspace(numbers.start, numbers.stop, 3) / count
@@ -83,7 +84,7 @@ def _least_squares(plan: Plan, covariance: Floats, rows: int) -> tuple[Floats, F
 def student(confidence: float, freedom: Floats) -> Floats:
     """The two-sided critical value of Student's t, by Wallace's approximation.
 
-    It is within 1% from four degrees of freedom up, and errs on the wide side below. SciPy would
+    It is within 0.4% from ten degrees of freedom up, and at 95% errs wide below. SciPy would
     take longer to import than most bootstraps take to run.
     """
     freedom = freedom.clip(min=0.5)

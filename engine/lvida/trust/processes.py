@@ -14,7 +14,7 @@ import sys
 import threading
 import traceback
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from multiprocessing.connection import wait
 from types import ModuleType
 from typing import Any, TypeVar
@@ -46,7 +46,7 @@ def run_tasks(
     cores: int | None,
     stage: str,
     progress: Progress,
-) -> Iterator[tuple[int, _Answer]]:
+) -> Generator[tuple[int, _Answer], None, None]:
     """Each number below `count` with `work(task(number))`, in the order in which they finish.
 
     `work` must be picklable. It runs with one BLAS thread, so its rounding is the same anywhere.
@@ -74,7 +74,7 @@ def run_tasks(
                 for link in wait(list(workers), _POLL):
                     worker = workers[link]
                     try:
-                        answer, error = link.recv()
+                        answer, error = worker.link.recv()
                     except (EOFError, OSError):
                         workers.pop(link).end()
                         _note_death(worker.number, deaths, waiting, cores)
@@ -137,6 +137,7 @@ class _Worker:
 def _serve(link: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the caller to handle
     work: Any = None
+    reply: tuple[object, Exception | None]
     with contextlib.suppress(EOFError, OSError):
         link.send((None, None))
         while True:

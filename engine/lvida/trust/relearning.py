@@ -25,6 +25,7 @@ from lvida.errors import InputError, LimitError
 from lvida.gaussian.sample import DataSummary, Floats, Sample
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
+from lvida.methods.dag_class import HiddenCauseError
 from lvida.methods.dispatch import solve
 from lvida.progress import Progress, part, silent
 from lvida.trust.resampling import resampler
@@ -68,7 +69,8 @@ class _Analysis:
             graph = found.graph.subgraph(self.names)
             mags = MagClass(graph, self.knowledge, progress, self.options.effort)
             solved = solve(mags, self.treatments, self.outcomes, self.options, covariance, progress)
-        except (IllegalGraphError, LimitError):
+        except (IllegalGraphError, LimitError, HiddenCauseError) as error:
+            error.locate("In a relearned graph")
             raise
         except InputError:
             return COLLINEAR

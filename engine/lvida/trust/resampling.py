@@ -165,4 +165,5 @@ class _Wishart(Resampler):
         diagonal = np.arange(factor.shape[1])
         factor[diagonal, diagonal] = np.sqrt(generator.chisquare(self.size - 1.0 - diagonal))
         half = self._root @ factor
-        return half @ half.T
+        matrix: Floats = half @ half.T
+        return matrix

@@ -17,7 +17,7 @@ from lvida.files.results.sheets import Cell, Sheet, effects
 from lvida.graph.marks import Mark
 from lvida.trust.interval_wording import kinds
 
-RARE = 0.1
+RARE = 0.25
 """Tables for reading leave out an edge or effect that is not drawn and is rarer than this."""
 
 

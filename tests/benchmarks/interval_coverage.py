@@ -1,0 +1,94 @@
+"""How often the 95% intervals hold the true effects of canonical DAGs.
+
+python tests/benchmarks/interval_coverage.py [true|learned] [MODELS]
+"""
+
+import sys
+from collections import defaultdict
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+import lvida
+from lvida.data.prepare import prepare
+from lvida.simulation.designs import Design, random_design
+
+FIRST_SEED = 50_000
+RELEARNED = 100
+
+
+def model_of(number, size):
+    return random_design(
+        Design.CANONICAL, size, None, 2, np.random.default_rng(FIRST_SEED + number)
+    )
+
+
+def scored(model, result, ends=("ci_lower", "ci_upper")):
+    """For each non-zero true effect: in the bounds, in the interval, a point, and both widths."""
+    frame, place = result.to_frame(), {name: at for at, name in enumerate(model.names)}
+    truth = model.effects()[frame.treatment.map(place), frame.outcome.map(place)]
+    frame, truth = frame[abs(truth) > 1e-9], truth[abs(truth) > 1e-9]
+    lower, upper, low, high = (frame[name].to_numpy() for name in ("lower", "upper", *ends))
+    held = (lower <= truth) & (truth <= upper), (low <= truth) & (truth <= high)
+    return np.column_stack(
+        [*held, lower == upper, upper - lower, high - low, (low > 0) | (high < 0)]
+    )
+
+
+def values_held(model, result):
+    """The share of the non-zero values whose own interval holds what endless rows would give."""
+    limits = result.plan.evaluate(prepare(model.population(), result.plan.names).covariance)
+    held = (result.intervals.lower <= limits) & (limits <= result.intervals.upper)
+    return held[abs(limits) > 1e-9].mean()
+
+
+def true_graphs(models):
+    print(f"\nThe true PAG ({models} models, half of 6 variables and half of 10)\n")
+    print("| Data | Rows | Bounds | Interval | Points | Single values | Excess width | × √rows |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    cases = [model_of(number, (6, 10)[number % 2]) for number in range(models)]
+    for kind, rows in product(("Rows", "Covariance"), (200, 1000, 5000)):
+        found, single = [], []
+        for number, model in enumerate(cases):
+            sample = model.sample(rows, np.random.default_rng([number, rows]))
+            sample = sample if kind == "Rows" else replace(sample, rows=None)
+            result = lvida.estimate(lvida.to_pag(model.dag), sample, bootstrap=1000, seed=number)
+            found.append(scored(model, result))
+            single.append(values_held(model, result))
+        bounds, held, point, inner, outer, _ = np.concatenate(found).T
+        excess = (outer - inner).mean()
+        shares = (f"{np.mean(part):.1%}" for part in (bounds, held, held[point == 1], single))
+        widths = f"{excess:.3f}", f"{excess * rows**0.5:.2f} |"
+        print(f"| {kind}", f"{rows:,}", *shares, *widths, sep=" | ", flush=True)
+    print(f"\n{len(held):,} non-zero effects, of which {int(point.sum()):,} are points.")
+
+
+def learned_graphs(models):
+    print(f"\nLearned graphs ({models} models of 8 variables, {RELEARNED} relearned graphs each)\n")
+    print("| Rows | Graph | Interval holds the effect | Mean width | Excludes zero |")
+    print("|--:|---|--:|--:|--:|")
+    for rows in 200, 1000:
+        found = defaultdict(list)
+        for number in range(models):
+            model = model_of(number, 8)
+            sample = model.sample(rows, np.random.default_rng([number, rows]))
+            true = lvida.estimate(lvida.to_pag(model.dag), sample, bootstrap=1000, seed=number)
+            learned = lvida.estimate(lvida.learn(sample), sample, relearn=RELEARNED, seed=number)
+            found["True"].append(scored(model, true))
+            found["Learned, held fixed"].append(scored(model, learned))
+            ends = "relearned_lower", "relearned_upper"
+            found["Learned, and relearned"].append(scored(model, learned, ends))
+        for graph, parts in found.items():
+            _, held, _, _, width, signed = np.concatenate(parts).mean(axis=0)
+            cells = f"{held:.1%}", f"{width:.2f}", f"{signed:.0%} |"
+            print(f"| {rows:,}", graph, *cells, sep=" | ", flush=True)
+    print(f"\n{sum(map(len, parts)):,} non-zero effects.")
+
+
+if __name__ == "__main__":
+    part, count = (*sys.argv[1:], None, None)[:2]
+    if part != "learned":
+        true_graphs(int(count or 600))
+    if part != "true":
+        learned_graphs(int(count or 40))

@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import pytest
+
+import lvida
+from lvida.progress import silent
+from lvida_gui.cli.main import main
+from lvida_gui.report.pdf import Report
+from lvida_gui.trust import graph_error
+from lvida_gui.window.live import State
+
+
+def change(window, **fields):
+    study = window.document.study
+    window.document.edit("Change", replace(study, **fields))
+
+
+def ask(window, title):
+    pane = window.workspace.results
+    pane.tabs.setCurrentWidget(pane.trust)
+    return pane.trust.ask(title)
+
+
+def await_bounds(driver, **options):
+    window = driver.window
+    change(window, options=replace(window.document.study.options, **options))
+    driver.wait(lambda: window.live.state is State.CURRENT)
+
+
+def test_intervals_follow_the_bounds_without_disturbing_the_view(driver, example):
+    pane, lit = example.workspace.results, []
+    await_bounds(driver, bootstrap=5000)
+    grid = pane.tab.grid
+    assert pane.result.intervals is None
+    assert list(grid.lines.line(0).cells[4:6]) == ["…", "…"]
+    pane.choose("sleep", "alertness")
+    pane.highlighted.connect(lit.append)
+    result = driver.result()
+    assert result.intervals.resamples == 5000
+    assert "…" not in grid.lines.line(0).cells
+    assert not lit
+    assert "95% confidence interval is" in pane.headline.finding.assumes
+    view = ask(example, "Sampling error")
+    assert view.sentence.text() == lvida.sampling_error(result, "sleep", "alertness")
+    assert view.plot().bars[0].ends == list(result.effect("sleep", "alertness")[-3:-1])
+
+
+def test_an_edit_overtakes_the_resampling_and_a_cancelled_one_can_be_redone(driver, example):
+    await_bounds(driver, bootstrap=100_000)
+    slow = example.live.resampling.steps[0].job
+    await_bounds(driver, bootstrap=3000)
+    assert not slow.active
+    example.activity.cancel()
+    banner = example.workspace.obstacle
+    assert banner.text == "Resampling was cancelled."
+    assert driver.result().intervals is None
+    driver.click(banner.buttons["Compute again"])
+    assert driver.result().intervals.resamples == 3000
+    assert not banner.text
+
+
+def test_a_matrix_without_a_sample_size_keeps_its_bounds_and_says_why(driver, example):
+    matrix = example.document.study.data.frame.cov()
+    change(example, data=lvida.Covariance(tuple(matrix), matrix))
+    result = driver.result()
+    assert result.intervals is None
+    assert result.notes == example.document.study.estimate().notes
+    assert "sample size" in result.notes[-1]
+    assert "sample size" in ask(example, "Sampling error").sentence.text()
+    assert ask(example, "Graph error").switch.isHidden()
+
+
+def test_relearning_labels_the_canvas_outlives_edits_and_matches_the_command(
+    driver, example, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(graph_error, "USUAL_RELEARN", 6)
+    pane, lit = example.workspace.results, []
+    pane.highlighted.connect(lit.append)
+    view = ask(example, "Graph error")
+    driver.click(view.switch)
+    result = driver.result()
+    assert view.sentence.text() == lvida.graph_error(result, *pane.showing.pair)
+    drawn = [edge for edge in result.edge_frequencies() if edge.drawn]
+    assert lit[-1].edge_labels == {edge[:2]: f"{edge.present:.0%}" for edge in drawn}
+    view.on_graph.setCurrentText("Marks")
+    edge = drawn[0]
+    assert lit[-1].mark_labels[edge.b, edge.a] == f"{edge.mark(edge.b, edge.drawn.at_b):.0%}"
+    for index in range(view.on_graph.count()):
+        view.on_graph.setCurrentIndex(index)
+        example.grab()
+    view.grid.selectRow(0)
+    assert lit[-1].edges == (edge[:2],)
+
+    study = example.document.study
+    example.document.edit(
+        "Cut", study.with_graph(study.graph.without_edges([("workload", "caffeine")]))
+    )
+    edited = driver.result()
+    assert edited.graph != result.graph
+    assert edited.relearning is result.relearning
+    pane.export(tmp_path / "window.csv")
+    example.saver.save_as(tmp_path / "s.lvida")
+    driver.settle()
+    main(
+        ["estimate", str(tmp_path / "s.lvida"), "--cores", "1", "--output", str(tmp_path / "c.csv")]
+    )
+    assert (tmp_path / "window.csv").read_bytes() == (tmp_path / "c.csv").read_bytes()
+    assert b"relearned_lower" in (tmp_path / "c.csv").read_bytes()
+    change(example, learning=lvida.LearnSettings("fci"))
+    assert driver.result().relearning.search.startswith("FCI")
+    driver.click(view.switch)
+    assert driver.result().relearning is None
+
+
+@pytest.mark.parametrize("method", ["lv-ida+", "lv-ida", "ida"])
+def test_the_report_has_both_sections_only_after_resampling(example, method):
+    study = example.document.study
+    settings = {"method": method, "learning": lvida.LearnSettings("fci"), "cores": 1}
+    for resampling in {}, {"bootstrap": 10, "relearn": 4}:
+        result = lvida.estimate(study.graph, study.data, **settings, **resampling)
+        sections = "sampling", "relearning"
+        report = Report(result, study.drawing, "a4", sections, "", silent, None)
+        assert (len(report) > 1) == bool(resampling)
