@@ -45,6 +45,9 @@ class RowsPlot(Plot):
     def draw_row(self, ink: Ink, row: int, y: float) -> None:
         """Draw a row's marks along `axis`, at the height `y`."""
 
+    def label(self, row: int, room: float) -> str:
+        return fitted(self.labels[row], room)
+
     def natural_frame(self, width: float) -> QSizeF:
         return QSizeF(width, self._head + self.row_height * len(self.labels) + axis.HEIGHT)
 
@@ -72,7 +75,7 @@ class RowsPlot(Plot):
         first = int(self.scroll.y() // height)
         with ink.clipped(body):
             for row in range(len(self.labels))[first : first + int(body.height() // height) + 2]:
-                y, label = top + height * (row + 0.5), fitted(self.labels[row], self._label_width)
+                y, label = top + height * (row + 0.5), self.label(row, self._label_width)
                 if self.rows_per_item > 1 and row and not row % self.rows_per_item:
                     rule = y - height / 2
                     ink.line((body.left(), rule, body.right(), rule), ink.colors.border, 0.6)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from lvida.data.names import excerpt, listing
+from collections.abc import Sequence
+
+from lvida.data.names import excerpt
 from lvida.effects.result import Result
 from lvida.errors import InputError
 from lvida.files.advice import STRENGTH, circles_display, confounding_display
@@ -38,6 +40,15 @@ def has_rows(result: Result) -> bool:
     return has_effects(result) and bool(result.data and result.data.rows_read)
 
 
+def _list(flow: Flow, title: str, items: Sequence[object], most: int) -> None:
+    if items:
+        texts = [
+            *map(str, items[:most]),
+            *[f"and {len(items) - most:,} more"] * (len(items) > most),
+        ]
+        flow.paragraph(f"{title}: {'; '.join(texts)}.", SMALL, muted=True, bullet="", after=4)
+
+
 def confounding_section(flow: Flow, focus: Focus) -> None:
     plotted, sample = False, focus.sample
     for x, y in focus.discussed[:_PAIRS]:
@@ -47,14 +58,10 @@ def confounding_section(flow: Flow, focus: Focus) -> None:
             flow.paragraph(str(error))
             continue
         flow.paragraph(found.sentence(), bullet=found.effect.status)
-        if len(found.edges) > 3:
-            edges = f"The invisible edges: {listing(map(str, found.edges), 4 * _LISTED)}."
-            flow.paragraph(edges, SMALL, muted=True, bullet="")
+        _list(flow, "Invisible edges", found.edges, 3 * _LISTED)
+        _list(flow, "Regressions", found.coefficients, _LISTED)
         if not found.coefficients:
             continue
-        fits = list(map(str, found.coefficients))
-        fits[_LISTED:] = [f"and {len(fits) - _LISTED:,} more"] * (len(fits) > _LISTED)
-        flow.paragraph(f"The regressions: {'; '.join(fits)}.", SMALL, muted=True, bullet="")
         if not plotted:
             caption = f"{_METHOD} {STRENGTH}"
             flow.plot(WideningPlot(found, DEFAULT_STRENGTH, DEFAULT_STRENGTH), caption)

@@ -14,13 +14,14 @@ from lvida.effects.result import Result
 from lvida.effects.rounding import counted, interval
 from lvida.effects.status import Status
 from lvida.files.advice import causes_notes
+from lvida.knowledge import Statement
 from lvida.trust.circles import CircleRanking
 from lvida.trust.confounding import Confounding, share_below
 from lvida.trust.interventions import CauseRanking
 from lvida.trust.widening import bias_factor, equal_strength
 from lvida_gui.plots import axis
 from lvida_gui.plots.axis import Axis
-from lvida_gui.plots.ink import LEFT, RIGHT, SMALL, Ink, measure, widest
+from lvida_gui.plots.ink import LEFT, RIGHT, SIZE, SMALL, Ink, fitted, measure, widest
 from lvida_gui.plots.pairs import effect_tip, plot_note
 from lvida_gui.plots.plot import LINE, Plot
 from lvida_gui.plots.rows import RowsPlot
@@ -33,6 +34,14 @@ _MOST_TICKS = 60
 def _keys(statuses: Iterable[Status]) -> dict[Status, str]:
     present = set(statuses)
     return {status: KEYS[status] for status in Status if status in present}
+
+
+def shortened(statement: Statement, room: float, size: int = SIZE) -> str:
+    """Only the names give way, so that a circle's two answers never read alike."""
+    a, relation, b = statement
+    room -= measure(f" {relation} ", size)
+    a = fitted(a, max(room / 2, room - measure(excerpt(b, 1000), size)), size)
+    return f"{a} {relation} {fitted(b, room - measure(a, size), size)}"
 
 
 class WideningPlot(Plot):
@@ -151,7 +160,7 @@ class CirclesPlot(RowsPlot):
 
     row_height = 18.0
     rows_per_item = 2
-    label_share = 0.44
+    label_share = 0.48
 
     def __init__(self, ranking: CircleRanking, most: int | None = None) -> None:
         self._effect, self.circles = ranking.effect, ranking.circles[:most]
@@ -167,6 +176,9 @@ class CirclesPlot(RowsPlot):
             _keys(answer.status for answer in self._answers),
             " ".join(notes),
         )
+
+    def label(self, row: int, room: float) -> str:
+        return shortened(self._answers[row].statement, room + 1)
 
     def draw_row(self, ink: Ink, row: int, y: float) -> None:
         answer, (left, right) = self._answers[row], map(self.axis, self._effect[2:4])

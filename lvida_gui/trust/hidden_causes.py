@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QMessageBox, QSizePolicy
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QPlainTextEdit,
+    QSizePolicy,
+    QVBoxLayout,
+)
 
-from lvida.effects.rounding import counted
 from lvida.files.advice import STRENGTH
 from lvida.trust.confounding import DEFAULT_STRENGTH, Confounding, confounding
 from lvida_gui.canvas.highlight import Highlight
-from lvida_gui.dialogs import message_box
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.trust.advice_plots import WideningPlot
@@ -17,8 +22,6 @@ from lvida_gui.trust.jobs import advise
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, label, plain_tip
 from lvida_gui.worker import Worker
-
-_LISTED = 12
 
 
 def _percent_box(name: str, maximum: float) -> QDoubleSpinBox:
@@ -91,16 +94,18 @@ class ConfoundingView(TrustView):
     def _explain(self) -> None:
         if not (found := self.found):
             return
-        edges, fits = list(map(str, found.edges)), list(map(str, found.coefficients))
-        text = f"The bounds rest on {counted(len(edges), 'invisible edge')}"
-        text += " in all the MAGs together." if found.all_edges else " in the MAGs examined."
-        parts = [(text, edges), *[(f"{STRENGTH} The regressions are:", fits)] * bool(fits)]
-
-        def written(most: int | None) -> str:
-            cut = ([lead, *lines[:most], *["…"] * (lines[:most] != lines)] for lead, lines in parts)
-            return "\n\n".join("\n    ".join(lines) for lines in cut)
-
-        box = message_box(self, QMessageBox.Icon.NoIcon, written(_LISTED))
-        if max(len(edges), len(fits)) > _LISTED:
-            box.setDetailedText(written(None))
-        box.open()
+        where = "all the MAGs together" if found.all_edges else "the MAGs examined"
+        lines = [f"The invisible edges that matter in {where}:", *(f"• {e}" for e in found.edges)]
+        if found.coefficients:
+            lines += ["", f"{STRENGTH} The regressions:", *(f"• {c}" for c in found.coefficients)]
+        dialog = QDialog(self)
+        dialog.setWindowTitle(self.title)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        text = QPlainTextEdit("\n".join(lines), readOnly=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(dialog.reject)
+        column = QVBoxLayout(dialog)
+        column.addWidget(text)
+        column.addWidget(buttons)
+        dialog.resize(620, 380)
+        dialog.open()

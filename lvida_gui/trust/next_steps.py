@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
@@ -16,13 +15,13 @@ from lvida.trust.interventions import CauseRanking, rank_causes
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing
-from lvida_gui.trust.advice_plots import CausesPlot, CirclesPlot
+from lvida_gui.trust.advice_plots import CausesPlot, CirclesPlot, shortened
 from lvida_gui.trust.jobs import advise
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, label, menu_text, plain_tip
 from lvida_gui.worker import Worker
 
-_BUTTON_PADDING = 24
+_BUTTON_PADDING = 44
 
 
 class InterventionView(TrustView):
@@ -105,15 +104,8 @@ class CircleView(TrustView):
         for part in self._hint, self._footer:
             part.setVisible(circle is not None)
         for choice, answer in zip(self.answers, circle.answers if circle else (), strict=False):
-            a, relation, b = answer.statement
-            metrics = choice.fontMetrics()
-            room = self.width() // 2 - _BUTTON_PADDING - metrics.horizontalAdvance(f" {relation} ")
-            # Only the names give way, so that the two answers never read alike.
-            first = max(room // 2, room - metrics.horizontalAdvance(b))
-            a = metrics.elidedText(excerpt(a, 200), Qt.TextElideMode.ElideMiddle, first)
-            room -= metrics.horizontalAdvance(a)
-            b = metrics.elidedText(excerpt(b, 200), Qt.TextElideMode.ElideMiddle, room)
-            choice.setText(menu_text(f"{a} {relation} {b}"))
+            room, size = self.width() / 2 - _BUTTON_PADDING, choice.fontInfo().pixelSize()
+            choice.setText(menu_text(shortened(answer.statement, room, size)))
             choice.setToolTip(plain_tip(f"Add to the knowledge: {answer.statement}"))
 
     def _pick(self, row: int) -> None:

@@ -5,12 +5,14 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QPlainTextEdit
 
 import lvida
 from lvida.effects.rounding import interval
+from lvida_gui.plots.ink import measure
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.pdf import write_report
+from lvida_gui.trust.advice_plots import shortened
 
 PAIR = "caffeine", "test_score"
 TITLES = "Hidden confounding", "Model checks", "Which intervention", "Which circle"
@@ -43,9 +45,9 @@ def test_the_strength_widens_the_bounds_and_the_edges_light_up(driver, example, 
         driver.click(view.show_edges)
     assert lit.args[0].edges == tuple(edge[:2] for edge in found.edges)
     driver.click(view.details)
-    box = view.findChild(QMessageBox)
-    assert str(found.coefficients[0]) in box.text()
-    box.close()
+    box = view.findChild(QPlainTextEdit)
+    assert str(found.coefficients[0]) in box.toPlainText()
+    box.window().close()
     assert example.workspace.results.exports.plot.isEnabled()
     assert example.document.study is study
 
@@ -76,6 +78,13 @@ def test_one_click_applies_the_transform_that_helps(driver, example, ask):
     assert document.study.preparation.transforms == {"test_score": "log"}
     assert ask("Model checks").sentence.text().startswith("Nothing departs")
     assert not view.apply.isVisible()
+
+
+def test_long_names_leave_the_two_answers_apart(qapp):
+    for relation in lvida.Relation.CAUSES, lvida.Relation.DOES_NOT_CAUSE:
+        text = shortened(lvida.Statement("a" * 90, relation, "b" * 90), 200)
+        assert f"a {relation} b" in text
+        assert measure(text) <= 202
 
 
 def test_a_ranked_cause_can_be_chosen(example, ask):

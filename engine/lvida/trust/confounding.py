@@ -17,8 +17,9 @@ from lvida.data.names import excerpt, listing
 from lvida.data.preparation import Preparation
 from lvida.effects.options import Fit, Method
 from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import interval
+from lvida.effects.rounding import counted, interval
 from lvida.effects.status import UNIDENTIFIED, Status
+from lvida.effects.wording import series
 from lvida.errors import InputError, LimitError
 from lvida.gaussian.sample import Floats
 from lvida.graph.graph import Edge
@@ -31,6 +32,7 @@ from lvida.trust.widening import Widening, bias_factor, least_strength, widening
 DEFAULT_STRENGTH = 0.05
 _STAGE = "Finding invisible edges"
 _MOST_WITNESSES = 300
+_MOST_NAMED, _NAMING_ROOM = 3, 100
 _Formulas = list[tuple[Part, tuple[Summand, ...]]]
 
 
@@ -111,11 +113,11 @@ class Confounding:
         """The answer at a strength, in words that stay true when quoted alone."""
         widened, effect = self.bounds(strength, outcome_strength), self.effect
         x, y = excerpt(effect.treatment), excerpt(effect.outcome)
-        edges = listing(map(str, self.edges), 3) if self.edges else ""
+        edges = _some_of(self.edges)
         if widened is None:
-            among = "" if self.all_edges else ", and perhaps on others"
-            rests = f"The effect of {x} on {y} rests on nothing hiding behind {edges}{among}. "
-            return f"{rests if edges else ''}{self.reason}"
+            among = "" if self.all_edges else ", and perhaps others,"
+            risk = f"Hidden causes behind {edges}{among} could bias the effect of {x} on {y}. "
+            return f"{risk if edges else ''}{self.reason}"
         if not edges:
             return (
                 f"The bounds on the effect of {x} on {y} rest on no invisible edge, so no hidden "
@@ -148,6 +150,15 @@ class Confounding:
         if self.flip > 1:
             return f"no strength would allow a {opposite} effect"
         return f"a {opposite} effect becomes possible above {share_below(self.flip)} of both"
+
+
+def _some_of(edges: tuple[Edge, ...]) -> str:
+    """As many as a sentence has room for, and the count of the rest."""
+    texts = [f"{excerpt(edge.a)} --> {excerpt(edge.b)}" for edge in edges[:_MOST_NAMED]]
+    while len(texts) > 1 and sum(map(len, texts)) > _NAMING_ROOM:
+        texts.pop()
+    more = len(edges) - len(texts)
+    return series([*texts, *[counted(more, "more edge")] * bool(more)])
 
 
 def require_strengths(treatment: float, outcome: float) -> None:
