@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
 from lvida.data.names import match_columns
@@ -18,6 +18,7 @@ from lvida_gui.canvas.geometry import Box, bounds, whole
 from lvida_gui.canvas.labels import label
 from lvida_gui.canvas.layout import GAP
 from lvida_gui.canvas.selection import Parts
+from lvida_gui.canvas.shapes import qrect
 from lvida_gui.canvas.view import View
 
 
@@ -96,8 +97,8 @@ class Prompts(QObject):
             self._editor.add_node(name, spot(name), cause)
             view.reveal([name])
 
-        if not QRectF(view.rect()).contains(position := view.from_scene(spot(name))):
-            view.pan(QPointF(view.middle - position))
+        half = label(name).box.half
+        view.reveal_frame(qrect(spot(name) - half, spot(name) + half))
         view.hold()
         self._ask_name(name, spot(name), add)
 

@@ -115,8 +115,10 @@ class Viewport(QGraphicsView):
         self.fitted = self.surveying = False
 
     def reveal(self, names: Iterable[str], *, readable: bool = False) -> None:
-        """Bring nodes into sight with the least change to the view."""
-        frame = self.frame_of(names)
+        self.reveal_frame(self.frame_of(names), readable=readable)
+
+    def reveal_frame(self, frame: QRectF, *, readable: bool = False) -> None:
+        """Bring a part of the drawing into sight with the least change to the view."""
         shown, area = self.viewportTransform().mapRect(frame), self._clear_area()
         wanted = max(self.zoom, 1.0) if readable and self.zoom <= READABLE else self.zoom
         if frame.isNull() or (wanted == self.zoom and area.contains(shown)):

@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QScrollArea, QSpinBox, QWidget
 
-from lvida.effects.options import MAX_RESTARTS, Fit, Method, Options, Search
+from lvida.effects.options import MAX_RESTARTS, USUAL_BOOTSTRAP, Fit, Method, Options, Search
 from lvida.errors import InputError
 from lvida_gui.document import Document
 from lvida_gui.widgets import Banner, label
@@ -46,7 +46,8 @@ SETTINGS = (
     Setting(
         "fit",
         "Fit",
-        "LV-IDA+ as published runs EM on each MAG's canonical DAG. One fit can serve them all.",
+        "LV-IDA+ as published runs EM on each MAG's canonical DAG. That is slow to resample, so "
+        "it turns the confidence intervals off until you set Resamples again.",
         {Fit.ML: "One shared fit", Fit.EM: "EM on each"},
         applies=lambda options: options.method is Method.LV_IDA_PLUS,
     ),
@@ -92,6 +93,21 @@ SETTINGS = (
     ),
     Setting("seed", "Seed", "The same seed gives the same resamples and sampled results."),
 )
+
+
+def _changed(old: Options, name: str, value: Any) -> Options:
+    """The options with one changed, and any others that must follow it."""
+    options = old.using(value) if name == "method" else old
+    if name == "bootstrap" and not value:
+        options = replace(options, relearn=0)
+    elif name in ("bootstrap", "relearn") and value == 1:  # on the way up or down
+        value = 0 if getattr(options, name) == 2 else 2
+    options = replace(options, **{name: value})
+    # Each resample repeats every EM fit, which takes minutes where the shared fit takes a second.
+    usual = {Fit.ML: USUAL_BOOTSTRAP, Fit.EM: 0}
+    if options.fit is not old.fit and old.bootstrap == usual[old.fit]:
+        options = replace(options, bootstrap=usual[options.fit])
+    return options
 
 
 class OptionsPane(QScrollArea):
@@ -144,12 +160,7 @@ class OptionsPane(QScrollArea):
     def _set(self, setting: Setting, value: Any) -> None:
         study = self._document.study
         try:
-            options = study.options.using(value) if setting.name == "method" else study.options
-            if setting.name == "bootstrap" and not value:
-                options = replace(options, relearn=0)
-            elif setting.name in ("bootstrap", "relearn") and value == 1:  # on the way up or down
-                value = 0 if getattr(options, setting.name) == 2 else 2
-            options = replace(options, **{setting.name: value})
+            options = _changed(study.options, setting.name, value)
         except InputError as error:
             self._show()
             self._refusal.say(str(error), "error")

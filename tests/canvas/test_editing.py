@@ -298,3 +298,12 @@ def test_a_large_group_is_carried_and_then_redrawn(ui, document):
     ui.scene.selection.select(NOTHING)
     ui.settle()
     assert drawn(ui.scene) == before
+
+
+def test_a_chain_drawn_by_keyboard_stays_in_sight(ui):
+    ui.keys("N")
+    ui.enter("A")
+    for name in "BCDE":
+        ui.keys("Shift+N")
+        ui.enter(name)
+    assert all(ui.view.viewport().rect().contains(ui.pixel(name).toPoint()) for name in "ABCDE")

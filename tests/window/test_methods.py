@@ -161,3 +161,13 @@ def test_the_evaluation_dialog_runs_cancels_and_exports(driver, save_as):
         driver.settle()
         assert "IDA" in path.read_text().upper()
     dialog.close()
+
+
+def test_em_turns_off_only_the_usual_resampling(example):
+    editors, document = example.workspace.options.editors, example.document
+    for fit, resamples in ("EM on each", 0), ("One shared fit", 1000):
+        editors["fit"].setCurrentText(fit)
+        assert document.study.options.bootstrap == resamples
+    editors["bootstrap"].setValue(30)
+    editors["fit"].setCurrentText("EM on each")
+    assert document.study.options.bootstrap == 30

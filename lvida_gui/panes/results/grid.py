@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from heapq import nlargest
@@ -247,6 +248,15 @@ class Grid(QTableView):
             # A word is not broken, so one that is too long calls for all the room there is.
             taken = round(box.height() / metrics.lineSpacing())
             lines = max(lines, taken, 2 * (box.width() > inner))
+        # Numbers stand further apart if the text can spare the room.
+        numbers = [place for place, column in columns.items() if column.numeric]
+        needed = {p: max(width(columns[p].longest), width(columns[p].title)) for p in flexible}
+        spare = min((widths[p] - needed[p] - 2 * _PADDING for p in flexible), default=0)
+        extra = min(max(spare, 0) * len(flexible) // max(len(numbers), 1), _PADDING + 4)
+        for place in numbers:
+            widths[place] += extra
+        for place in flexible:
+            widths[place] -= math.ceil(extra * len(numbers) / len(flexible))
         return widths, lines
 
     def selected_rows(self) -> list[range]:
