@@ -79,7 +79,7 @@ class Overview(QWidget):
         border = QRectF(self.rect()).adjusted(0, 0, -1, -1)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._map)
-            painter.setPen(pen(theme.colors.border, 1.0, False))
+            painter.setPen(pen(theme.colors.faint, 1.0, False))
             painter.drawRect(border)
             painter.setPen(pen(theme.colors.accent, 1.5, False))
             painter.setBrush(brush("#24" + theme.colors.accent[1:]))

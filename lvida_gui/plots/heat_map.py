@@ -17,7 +17,7 @@ from lvida.effects.table import Indices
 from lvida.files.results.sheets import STATUSES
 from lvida.gaussian.sample import Floats
 from lvida_gui.canvas.highlight import Pair
-from lvida_gui.plots.ink import CENTRE, LEFT, RIGHT, SMALL, Ink, fitted, widest
+from lvida_gui.plots.ink import CENTRE, LEFT, RIGHT, SMALL, Ink, fitted, fitted_name, widest
 from lvida_gui.plots.pairs import effect_tip, plot_note, status_keys
 from lvida_gui.plots.plot import Plot, nearest_scroll
 from lvida_gui.plots.symbols import draw_symbols, status_color
@@ -176,13 +176,17 @@ class HeatMap(Plot):
         for row in rows:
             y = self._cell(row, 0).center().y()
             if body.top() <= y <= body.bottom():
-                name = fitted(self.treatments[row], self._label_widths[0], SMALL)
+                name = fitted_name(
+                    self.treatments[row], self.treatments, self._label_widths[0], SMALL
+                )
                 color = ink.colors.accent if row == chosen_row else ""
                 ink.text(body.left() - 5, y, name, RIGHT, SMALL, color)
         for column in columns:
             x = self._cell(0, column).center().x()
             if body.left() <= x <= body.right():
-                name = fitted(self.outcomes[column], self._label_widths[1] + 0.01, SMALL)
+                name = fitted_name(
+                    self.outcomes[column], self.outcomes, self._label_widths[1] + 0.01, SMALL
+                )
                 color = ink.colors.accent if column == chosen_column else ""
                 with ink.moved(x - 1, body.top() - 6, -_SLANT):
                     ink.text(0, 0, name, LEFT, SMALL, color)

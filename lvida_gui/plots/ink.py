@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainte
 
 from lvida.data.names import excerpt
 from lvida_gui.canvas.labels import font
+from lvida_gui.elision import elided
 from lvida_gui.theme import Colors
 
 SIZE, SMALL = 12, 11
@@ -45,6 +46,13 @@ def fitted(text: str, room: float, size: int = SIZE, bold: bool = False) -> str:
     if measure(text, size, bold) <= room:
         return text
     return _face(size, bold)[1].elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+
+
+def fitted_name(name: str, among: tuple[str, ...], room: float, size: int = SIZE) -> str:
+    """As `fitted`, but it keeps the word that sets a name apart from some others."""
+    if measure(text := excerpt(name, 1000), size) <= room:
+        return text
+    return elided(text, among, room, _face(size, False)[1])
 
 
 def widest(texts: tuple[str, ...] | list[str], size: int = SIZE, bold: bool = False) -> float:

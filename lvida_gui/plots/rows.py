@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, QSizeF
@@ -11,14 +12,14 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from lvida.effects.status import Status
 from lvida_gui.plots import axis
 from lvida_gui.plots.axis import Axis
-from lvida_gui.plots.ink import RIGHT, SMALL, Ink, fitted, widest
+from lvida_gui.plots.ink import RIGHT, SMALL, Ink, fitted_name, widest
 from lvida_gui.plots.plot import LINE, Plot, nearest_scroll
 
 _GAP = 12.0
 
 
 class RowsPlot(Plot):
-    """Its items are numbers. Each is `rows_per_item` rows, which are selected together."""
+    """Each of its `items` is `rows_per_item` rows, which are selected together."""
 
     row_height = 22.0
     rows_per_item = 1
@@ -33,23 +34,25 @@ class RowsPlot(Plot):
         axis_title: str,
         keys: Mapping[Status, str],
         note: str,
+        title: str = "",
     ) -> None:
         """`columns` holds each column of figures under its heading, which may be empty."""
-        self.labels, self.columns = list(labels), columns
+        self.labels, self.columns = tuple(labels), columns
+        self.items: Sequence[Any] = range(len(labels) // self.rows_per_item)
         self._extent, self._axis_title = extent, axis_title
         self._head = LINE * any(columns)
         self._step = self.row_height * self.rows_per_item
-        super().__init__("", keys, note)
+        super().__init__(title, keys, note)
 
     @abstractmethod
     def draw_row(self, ink: Ink, row: int, y: float) -> None:
         """Draw a row's marks along `axis`, at the height `y`."""
 
     def label(self, row: int, room: float) -> str:
-        return fitted(self.labels[row], room)
+        return fitted_name(self.labels[row], self.labels, room)
 
     def natural_frame(self, width: float) -> QSizeF:
-        return QSizeF(width, self._head + self.row_height * len(self.labels) + axis.HEIGHT)
+        return QSizeF(width, self._head + self.row_height * max(len(self.labels), 1) + axis.HEIGHT)
 
     def arrange(self) -> None:
         frame = self.frame
@@ -66,8 +69,9 @@ class RowsPlot(Plot):
 
     def draw(self, ink: Ink) -> None:
         body, top, height = self.body, self.body.top() - self.scroll.y(), self.row_height
-        if self.selected is not None:
-            band = QRectF(body.left(), top + self._step * self.selected, body.width(), self._step)
+        if self.selected in self.items:
+            start = top + self._step * self.items.index(self.selected)
+            band = QRectF(body.left(), start, body.width(), self._step)
             ink.fill(band.intersected(body), ink.colors.accent_soft)
         self.axis.draw_below(ink, body, self._axis_title)
         for heading, right in zip(self.columns, self._rights, strict=True):
@@ -84,16 +88,18 @@ class RowsPlot(Plot):
                     ink.text(right, y, texts[row], RIGHT, SMALL)
                 self.draw_row(ink, row, y)
 
-    def _item(self, number: int) -> int | None:
-        return number if 0 <= number * self.rows_per_item < len(self.labels) else None
+    def _item(self, number: int) -> Any:
+        return self.items[number] if 0 <= number < len(self.items) else None
 
-    def pick(self, point: QPointF) -> int | None:
+    def pick(self, point: QPointF) -> Any:
         number = int((point.y() - self.body.top() + self.scroll.y()) // self._step)
         return self._item(number) if self.body.contains(point) else None
 
-    def neighbour(self, key: int | None, right: int, down: int) -> int | None:
-        return self._item(0 if key is None else key + down)
+    def neighbour(self, key: Any, right: int, down: int) -> Any:
+        return self._item(self.items.index(key) + down if key in self.items else 0)
 
-    def scroll_to(self, key: int) -> QPointF:
-        start = self._step * key
+    def scroll_to(self, key: Any) -> QPointF:
+        if key not in self.items:
+            return self.scroll
+        start = self._step * self.items.index(key)
         return QPointF(0, nearest_scroll(self.scroll.y(), start, self._step, self.body.height()))

@@ -9,7 +9,7 @@ from lvida import Status
 from lvida_gui.plots.axis import Axis
 from lvida_gui.plots.forest import ForestPlot
 from lvida_gui.plots.heat_map import HeatMap
-from lvida_gui.plots.ink import Ink
+from lvida_gui.plots.ink import Ink, fitted_name, measure
 from lvida_gui.plots.multiset import MultisetPlot
 from lvida_gui.plots.symbols import draw_symbols, status_color
 from lvida_gui.theme import DARK, LIGHT
@@ -133,3 +133,17 @@ def test_files_show_names_as_text_and_leave_out_the_selection(tmp_path):
     texts = {node.text for node in ElementTree.parse(tmp_path / "a.svg").findall(".//{*}text")}
     assert texts >= set(AWKWARD[:3])
     assert b"/Subtype /Image" not in (tmp_path / "a.pdf").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "Blood pressure at the X{} follow-up visit (mmHg)",
+        "serumConcentrationOfMarker{}AtBaselineVisit",
+    ],
+)
+def test_shortened_names_can_still_be_told_apart(qapp, pattern):
+    names = tuple(pattern.format(number) for number in range(1, 50))
+    shown = [fitted_name(name, names, 130) for name in names]
+    assert len(set(shown)) == len(names)
+    assert all(measure(text) <= 130 and text.startswith(pattern[:4]) for text in shown)

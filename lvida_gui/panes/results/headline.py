@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetricsF, QResizeEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -22,13 +22,14 @@ from PySide6.QtWidgets import (
 from lvida.data.names import excerpt
 from lvida.effects.status import Status
 from lvida.effects.wording import Finding, describe, status_note
+from lvida_gui.elision import elided
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.plots.symbols import status_icon
 from lvida_gui.theme import theme
 from lvida_gui.widgets import label, plain_tip, set_role
 
 _USUAL_LETTERS, _MOST_LINES = 430, 9
-_ARROW_WIDTH = 34
+_ARROW_WIDTH, _WIDEST_LIST = 34, 520
 
 
 class _NameBox(QComboBox):
@@ -46,13 +47,15 @@ class _NameBox(QComboBox):
         if names != self.names:
             self.names = names
             self._texts.setStringList([excerpt(name, 200) for name in names])
+            longest = self.fontMetrics().horizontalAdvance(max(names, key=len)[:200])
+            self.view().setMinimumWidth(min(longest + _ARROW_WIDTH, _WIDEST_LIST))
         self.setCurrentIndex(names.index(chosen))
         self.setToolTip(plain_tip(excerpt(chosen, 200)))
 
     def initStyleOption(self, option: QStyleOptionComboBox) -> None:
         super().initStyleOption(option)
-        middle, room = Qt.TextElideMode.ElideMiddle, self.width() - _ARROW_WIDTH
-        option.currentText = self.fontMetrics().elidedText(option.currentText, middle, room)
+        room, metrics = self.width() - _ARROW_WIDTH, QFontMetricsF(self.font())
+        option.currentText = elided(option.currentText, self.names, room, metrics)
 
 
 class Chooser(QWidget):

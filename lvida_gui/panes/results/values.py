@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from lvida.effects.rounding import number, percents
 from lvida.effects.status import Status
 from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain
 from lvida_gui.panes.results import highlights
-from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.panes.results.grid import Column, Grid, Line, number_sample
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.multiset import MultisetPlot
 from lvida_gui.plots.plot import Plot
@@ -19,8 +20,8 @@ from lvida_gui.worker import Worker
 
 _COLUMNS = (
     Column("Case", Status.UNIDENTIFIED),
-    Column("Value", "-0.00e-00", numeric=True),
-    Column("SE", "0.00e-0", numeric=True, tip="The regression's standard error"),
+    Column("Value", numeric=True),
+    Column("SE", numeric=True, tip="The regression's standard error"),
     Column("MAGs", "~>99%", numeric=True, tip=f"{SHARES} {ESTIMATED_SHARES}"),
     Column("Adjustment set, or why none exists"),
 )
@@ -61,6 +62,11 @@ class ValuesTab(Tab):
         columns = [column.over(result.member) for column in _COLUMNS]
         longest = max(map(explain, values[:2] + values[-2:]), key=len)
         columns[-1] = columns[-1]._replace(longest=longest)
+        columns[1] = columns[1]._replace(
+            sample=number_sample(np.array([v.estimate for v in values]))
+        )
+        known = np.array([v.standard_error for v in values if v.standard_error is not None])
+        columns[2] = columns[2]._replace(sample=number_sample(known))
         errors = result.intervals or showing.awaits_intervals
         self.grid.fill(columns, len(values), line, [1] * (not result.data) + [2] * (not errors))
         self._hint.setText(f"Select a value to see a {result.member} that gives it.")
