@@ -6,8 +6,6 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF
-
 from lvida.data.names import excerpt, listing
 from lvida.effects.multiset import Value
 from lvida.effects.resampling_notes import level
@@ -15,14 +13,11 @@ from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import counted, interval, number
 from lvida.effects.status import Case, Status
 from lvida.effects.wording import explain
-from lvida_gui.plots import axis
-from lvida_gui.plots.axis import Axis
-from lvida_gui.plots.ink import RIGHT, SMALL, Ink, fitted, widest
+from lvida_gui.plots.ink import Ink
 from lvida_gui.plots.pairs import plot_note
-from lvida_gui.plots.plot import Plot
+from lvida_gui.plots.rows import RowsPlot
 from lvida_gui.plots.symbols import KEYS, OF_CASE, draw_bounds, draw_interval
 
-ROW = 22.0
 _MOST_VALUES = 6
 
 
@@ -39,54 +34,28 @@ class Bar(NamedTuple):
         return [end for end in self.interval if end is not None and math.isfinite(end)]
 
 
-class _Bars(Plot):
+class _Bars(RowsPlot):
     """Its items are positions in `bars`."""
 
     def __init__(self, result: Result, effect: Effect, bars: Sequence[Bar], *notes: str) -> None:
         self.bars = bars
         self._texts = [interval(*bar.ends) if bar.ends else "none" for bar in bars]
-        self._axis_title = f"Effect of {excerpt(effect.treatment)} on {excerpt(effect.outcome)}"
-        keys = {bar.status: KEYS[bar.status] for bar in bars}
-        lines = f"Thin lines and figures are {level(result)} intervals."
-        super().__init__("", keys, plot_note(result, lines, *notes))
+        super().__init__(
+            [bar.label for bar in bars],
+            {"": self._texts},
+            [end for bar in bars for end in (*bar.bounds, *bar.ends)],
+            f"Effect of {excerpt(effect.treatment)} on {excerpt(effect.outcome)}",
+            {bar.status: KEYS[bar.status] for bar in bars},
+            plot_note(result, f"Thin lines and figures are {level(result)} intervals.", *notes),
+        )
 
-    def natural_frame(self, width: float) -> QSizeF:
-        return QSizeF(width, ROW * len(self.bars) + axis.HEIGHT)
-
-    def arrange(self) -> None:
-        frame = self.frame
-        frame.setHeight(min(frame.height(), ROW * len(self.bars) + axis.HEIGHT))
-        self.body = frame.adjusted(0, 0, 0, -axis.HEIGHT)
-        self._label_width = min(widest([b.label for b in self.bars]) + 1, 0.34 * frame.width())
-        left = frame.left() + self._label_width + 14
-        right = frame.right() - widest(self._texts, SMALL) - 14
-        extent = [end for bar in self.bars for end in (*bar.bounds, *bar.ends)]
-        self.axis = Axis(extent, left, max(right, left + 30))
-        self.overflow = QSizeF(0, ROW * len(self.bars) - self.body.height())
-
-    def draw(self, ink: Ink) -> None:
-        body, top = self.body, self.body.top() - self.scroll.y()
-        if self.selected is not None:
-            band = QRectF(body.left(), top + ROW * self.selected, body.width(), ROW)
-            ink.fill(band.intersected(body), ink.colors.accent_soft)
-        self.axis.draw_below(ink, body, self._axis_title)
-        with ink.clipped(body):
-            for row, (bar, text) in enumerate(zip(self.bars, self._texts, strict=True)):
-                y, label = top + ROW * (row + 0.5), fitted(bar.label, self._label_width)
-                ink.text(body.left() + self._label_width + 4, y, label, RIGHT)
-                ink.text(body.right() - 2, y, text, RIGHT, SMALL)
-                if bar.ends:
-                    draw_interval(ink, *map(self.axis, bar.ends), y)
-                if not math.isnan(bar.bounds[0]):
-                    draw_bounds(ink, bar.status, *map(self.axis, bar.bounds), y)
-
-    def pick(self, point: QPointF) -> int | None:
-        row = int((point.y() - self.body.top() + self.scroll.y()) // ROW)
-        return row if self.body.contains(point) and row < len(self.bars) else None
-
-    def neighbour(self, key: int | None, right: int, down: int) -> int | None:
-        row = 0 if key is None else key + down
-        return row if 0 <= row < len(self.bars) else None
+    def draw_row(self, ink: Ink, row: int, y: float) -> None:
+        bar = self.bars[row]
+        if bar.ends:
+            draw_interval(ink, self.axis(bar.ends[0]), self.axis(bar.ends[1]), y)
+        if not math.isnan(bar.bounds[0]):
+            start, stop = map(self.axis, bar.bounds)
+            draw_bounds(ink, bar.status, start, stop, y)
 
     def tip(self, key: int) -> str:
         bar = self.bars[key]
@@ -151,4 +120,5 @@ class GraphErrorPlot(_Bars):
         fixed = _whole("Graph held fixed", result.effect(treatment, outcome))
         found = result.stability(treatment, outcome)
         relearned = fixed._replace(label="Graph relearned", interval=found[:2])
-        super().__init__(result, result.effect(treatment, outcome), [fixed, relearned])
+        note = "Symbols mark the drawn graph's bounds."
+        super().__init__(result, result.effect(treatment, outcome), [fixed, relearned], note)

@@ -15,12 +15,13 @@ from lvida.data.prepare import prepare
 from lvida.simulation.designs import Design, random_design
 
 FIRST_SEED = 50_000
+SIZE = 8
 RELEARNED = 100
 
 
-def model_of(number, size):
+def model_of(number):
     return random_design(
-        Design.CANONICAL, size, None, 2, np.random.default_rng(FIRST_SEED + number)
+        Design.CANONICAL, SIZE, None, 2, np.random.default_rng(FIRST_SEED + number)
     )
 
 
@@ -44,10 +45,10 @@ def values_held(model, result):
 
 
 def true_graphs(models):
-    print(f"\nThe true PAG ({models} models, half of 6 variables and half of 10)\n")
+    print(f"\nThe true PAG ({models} models of {SIZE} variables)\n")
     print("| Data | Rows | Bounds | Interval | Points | Single values | Excess width | × √rows |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    cases = [model_of(number, (6, 10)[number % 2]) for number in range(models)]
+    cases = [model_of(number) for number in range(models)]
     for kind, rows in product(("Rows", "Covariance"), (200, 1000, 5000)):
         found, single = [], []
         for number, model in enumerate(cases):
@@ -65,13 +66,13 @@ def true_graphs(models):
 
 
 def learned_graphs(models):
-    print(f"\nLearned graphs ({models} models of 8 variables, {RELEARNED} relearned graphs each)\n")
+    print(f"\nLearned graphs ({models} models of {SIZE} variables, relearned {RELEARNED} times)\n")
     print("| Rows | Graph | Interval holds the effect | Mean width | Excludes zero |")
     print("|--:|---|--:|--:|--:|")
     for rows in 200, 1000:
         found = defaultdict(list)
         for number in range(models):
-            model = model_of(number, 8)
+            model = model_of(number)
             sample = model.sample(rows, np.random.default_rng([number, rows]))
             true = lvida.estimate(lvida.to_pag(model.dag), sample, bootstrap=1000, seed=number)
             learned = lvida.estimate(lvida.learn(sample), sample, relearn=RELEARNED, seed=number)
@@ -89,6 +90,6 @@ def learned_graphs(models):
 if __name__ == "__main__":
     part, count = (*sys.argv[1:], None, None)[:2]
     if part != "learned":
-        true_graphs(int(count or 600))
+        true_graphs(int(count or 400))
     if part != "true":
         learned_graphs(int(count or 40))
