@@ -46,10 +46,10 @@ def labelled_graph(flow: Flow, focus: Focus, labels: Highlight) -> None:
 
 def graph_section(flow: Flow, focus: Focus) -> None:
     graph = focus.result.graph
-    visible = focus.visible
+    visible, implied = focus.check.visible, focus.check.implied
     if focus.result.member == "DAG":  # IDA takes every edge to be unconfounded
         visible = frozenset()
-    whole = Figure(focus.drawing, visible=visible) if len(graph) <= _MOST_DRAWN else None
+    whole = Figure(focus.drawing, None, visible, implied) if len(graph) <= _MOST_DRAWN else None
     caption = "The graph that produced these results"
     if focus.result.repairs:
         caption += ", after repair"
@@ -62,7 +62,7 @@ def graph_section(flow: Flow, focus: Focus) -> None:
         f"Part of the graph: {len(part)} of its {len(graph):,} variables, around the first "
         "findings. Edges to the other variables are not shown."
     )
-    _put(flow, Figure(detail, visible=visible.intersection(part.edges)), text)
+    _put(flow, Figure(detail, None, visible.intersection(part.edges), implied), text)
     if whole:
         _put(flow, whole, f"{caption}, whole. Zoom in to read the names.")
 

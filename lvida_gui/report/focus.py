@@ -7,15 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from lvida.api import check
+from lvida.api import Check, check
 from lvida.effects.multiset import Value
 from lvida.effects.ranking import by_importance
 from lvida.effects.result import Effect, Result
 from lvida.effects.table import Table
 from lvida.files.results.sheets import effects, multisets
+from lvida.gaussian.sample import Sample
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import Edge
 from lvida.progress import Progress
+from lvida.study import Study
+from lvida.trust.pair import sample_behind
 from lvida_gui.canvas.highlight import Pair
 
 ALL_PAIRS = 240
@@ -27,8 +29,11 @@ _CHOSEN = 6
 class Focus:
     """A result with its pairs in order of interest. Of `drawing`, only layout and roles count."""
 
-    def __init__(self, result: Result, drawing: Drawing | None, progress: Progress) -> None:
+    def __init__(
+        self, result: Result, drawing: Drawing | None, progress: Progress, study: Study | None
+    ) -> None:
         self.result = result
+        self._study = study or Study()
         self.progress = progress
         drawing = drawing or Drawing()
         self.treatments = _roles(drawing.treatments, result.treatments, len(result.graph))
@@ -50,6 +55,15 @@ class Focus:
         return pairs if len(self.treatments) * len(self.outcomes) <= _CHOSEN else []
 
     @cached_property
+    def discussed(self) -> list[Pair]:
+        """The chosen pairs, or else the leading one."""
+        return self.chosen or [effect[:2] for effect in self.leading[:1]]
+
+    @cached_property
+    def sample(self) -> Sample:
+        return sample_behind(self.result, self._study.data, self._study.preparation, self.progress)
+
+    @cached_property
     def leading(self) -> list[Effect]:
         """The first pairs in order of interest: those with a role, then the surest and largest."""
         return list(effects(self.result, self.result.table.take(self._order[:ALL_PAIRS])))
@@ -64,8 +78,8 @@ class Focus:
         return list(multisets(self.result, self.listed, self.progress))
 
     @cached_property
-    def visible(self) -> frozenset[Edge]:
-        return check(self.result.graph, self.result.knowledge, self.progress, quick=True).visible
+    def check(self) -> Check:
+        return check(self.result.graph, self.result.knowledge, self.progress, quick=True)
 
 
 def _roles(marked: tuple[str, ...], estimated: tuple[str, ...], variables: int) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from lvida.files.results.em import em_display
 from lvida.files.results.provenance import Fact, data_facts, graph_facts, setting_facts
 from lvida.files.results.sheets import braced
 from lvida_gui.plots.ink import SMALL
+from lvida_gui.report import advice
 from lvida_gui.report.figures import forest_section, graph_section, matrix_section
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.focus import Focus
@@ -74,6 +75,9 @@ def _intervals(flow: Flow, focus: Focus) -> None:
     if len(listed):
         table = pairs_display(result, listed)
         cases = f"Zero, Adjusted and Unidentified give the share of {result.member}s in each case."
+        if result.intervals:  # whose columns leave no room for long titles
+            table = table._replace(header=[*table.header[:-2], "Adj.", "Unid."])
+            cases += " Adj. and Unid. are short for the last two."
         flow.table(table._replace(notes=[*unlisted(result), cases, *table.notes]))
 
 
@@ -193,6 +197,8 @@ class Section(NamedTuple):
     """It is a picture, which may change places with another to fill a page."""
     applies: Callable[[Result], object] = lambda result: True
     """Whether a result has anything for it."""
+    needs_data: bool = False
+    """The result alone is not enough for it."""
 
 
 SECTIONS = {
@@ -205,6 +211,18 @@ SECTIONS = {
     "relearning": Section("Graph error", relearning_section, applies=lambda r: r.relearning),
     "adjustment": Section("Adjustment sets", _adjustment),
     "assumptions": Section("Assumptions", _assumptions),
+    "confounding": Section(
+        "Hidden confounding",
+        advice.confounding_section,
+        applies=advice.has_approximate,
+        needs_data=True,
+    ),
+    "checks": Section(
+        "Model checks", advice.checks_section, applies=advice.has_rows, needs_data=True
+    ),
+    "next": Section(
+        "What to do next", advice.next_steps_section, applies=advice.has_effects, needs_data=True
+    ),
     "data": Section("Data", _data),
     "settings": Section("Repairs, knowledge and settings", _settings),
     "edges": Section("Edge list", _edges),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import zipfile
 from collections.abc import Callable
@@ -14,7 +15,7 @@ import pandas as pd
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QTextBrowser
 
-from lvida.effects.options import Fit
+from lvida.effects.options import Fit, Options
 from lvida.effects.status import Status
 from lvida.files.graphs.writing import FORMATS
 from lvida.graph.graph import Edge, Graph
@@ -24,6 +25,7 @@ from lvida_gui.methods.evaluate_dialog import EvaluateDialog
 from lvida_gui.methods.simulate_dialog import SimulateDialog
 from lvida_gui.self_test import samples
 from lvida_gui.self_test.driver import Driver, expect
+from lvida_gui.trust.next_steps import CircleView
 from lvida_gui.window.live import State
 from lvida_gui.window.questions import QuestionDialog
 from lvida_resources.examples import EXAMPLES
@@ -178,11 +180,22 @@ def learning(driver: Driver) -> None:
     expect("Deviance" in space.fit.summary.text(), "The learned graph was not fitted.")
 
 
+def resampling(driver: Driver) -> None:
+    _open_example(driver)
+    effect = driver.result().effect("sleep", "alertness")
+    expect(effect.ci_lower is not None and effect.ci_lower < effect.lower, "There is no interval.")
+    document = driver.window.document
+    study = document.study
+    document.edit("Relearn", replace(study, options=replace(study.options, relearn=4)))
+    found = driver.result().relearning
+    expect(found and len(found.graphs) == 4, "The graph was not relearned in every resample.")
+
+
 def methods(driver: Driver) -> None:
     _open_example(driver)
     window, commands = driver.window, driver.window.menus.methods
     study = window.document.study
-    window.document.edit("Set fit", replace(study, options=replace(study.options, fit=Fit.EM)))
+    window.document.edit("Set fit", replace(study, options=Options(fit=Fit.EM, bootstrap=20)))
     commands.simulate.trigger()
     for simulation in window.findChildren(SimulateDialog):
         driver.click(simulation.start)
@@ -199,6 +212,24 @@ def methods(driver: Driver) -> None:
         dialog.grab()
         dialog.close()
         expect(dialog.evaluation, "The simulation study gave no table.")
+
+
+def advice(driver: Driver) -> None:
+    _open_example(driver)
+    pane = driver.window.workspace.results
+    pane.tabs.setCurrentWidget(pane.trust)
+    pane.choose("caffeine", "test_score")
+    for title in "Hidden confounding", "Model checks", "Which intervention", "Which circle":
+        view = pane.trust.ask(title)
+        driver.settle()
+        expect(view.plot(), f"{title} has no plot: {view.sentence.text()}")
+        view.grab()
+    assert isinstance(view, CircleView)
+    assert view.circle is not None
+    promised = view.circle.causes
+    driver.click(view.answers[0])
+    found = driver.result().effect("caffeine", "test_score")
+    expect(math.isclose(found.lower, promised.lower), "An answer did not give what was promised.")
 
 
 def study_file(driver: Driver) -> None:
@@ -233,6 +264,8 @@ STEPS: dict[str, Callable[[Driver], None]] = {
     "knowledge": knowledge,
     "saving and reopening": study_file,
     "learning a graph": learning,
+    "intervals, and relearning on all cores": resampling,
     "EM, simulation and the comparison of methods": methods,
+    "advice on a bound": advice,
     "the manual": manual,
 }

@@ -247,22 +247,29 @@ def _obstacle(result: Result) -> str:
 
 def _edges(search: Branching, formulas: _Formulas, result: Result) -> tuple[Edge, ...]:
     """The edges that matter in some MAG. Past the budget, one that may matter counts too."""
+    view = search.view
+    view.show(*search.whole[1:])
+    exposed = {summand for _, summands in formulas for summand in summands if summand.exposed}
+    possible = {summand: {arc for arc, _ in suspects(view, summand)} for summand in exposed}
     named: set[Arc] = set()
 
-    def name(summands: tuple[Summand, ...], exactly: bool) -> None:
+    def name(summands: list[Summand], exactly: bool) -> None:
         for summand in summands:
-            for arc, matters in suspects(search.view, summand) if summand.exposed else ():
+            for arc, matters in suspects(view, summand):
                 if arc not in named and (not exactly or sure(matters)):
                     named.add(arc)
 
     search.renew_budget()
     exactly = True
-    for part, summands in formulas:
-        try:
-            list(search.split(part, partial(name, summands, exactly), _STAGE))
-        except LimitError:
-            exactly = False
-            list(search.split(part, partial(name, summands, exactly), _STAGE))
+    for done, (part, summands) in enumerate(formulas):
+        search.progress(_STAGE, done / len(formulas))
+        # Most edges turn up in the first few parts, after which their summands can be skipped.
+        if left := [s for s in summands if s.exposed and not possible[s] <= named]:
+            try:
+                list(search.split(part, partial(name, left, exactly), _STAGE))
+            except LimitError:
+                exactly = False
+                list(search.split(part, partial(name, left, exactly), _STAGE))
     names, treatment = result.plan.names, search.treatment
     arcs = sorted(named, key=lambda arc: (arc[0] != treatment, arc))
     return tuple(Edge.of(names[a], "-->", names[b]) for a, b in arcs)
