@@ -21,6 +21,8 @@ from lvida_gui.panes.results.charts import ForestTab
 from lvida_gui.panes.results.values import ValuesTab
 from lvida_gui.report.dialog import ReportDialog
 from lvida_gui.self_test.driver import Driver
+from lvida_gui.trust.graph_error import GraphErrorView
+from lvida_gui.trust.hidden_causes import ConfoundingView
 from lvida_gui.worker import Worker
 from lvida_resources.examples import FOLDER
 
@@ -115,6 +117,26 @@ def learning(driver: Driver) -> Shots:
     yield "learning", window
 
 
+def uncertainty(driver: Driver) -> Shots:
+    start(driver, "heart", height=720)
+    results = driver.window.workspace.results
+    results.tabs.setCurrentWidget(results.trust)
+    results.trust.ask("Graph error")
+    driver.click(part(driver, GraphErrorView).switch)
+    yield "uncertainty", driver.window.workspace
+
+
+def advice(driver: Driver) -> Shots:
+    start(driver, "heart", height=720)
+    ask(driver, "diet", "heart_risk")
+    results = driver.window.workspace.results
+    results.tabs.setCurrentWidget(results.trust)
+    results.trust.ask("Hidden confounding")
+    driver.settle()
+    driver.click(part(driver, ConfoundingView).show_edges)
+    yield "advice", driver.window.workspace
+
+
 def methods(driver: Driver) -> Shots:
     window, commands = driver.window, driver.window.menus.methods
     start(driver, "farm")
@@ -137,7 +159,9 @@ def methods(driver: Driver) -> Shots:
     evaluation.reject()
 
 
-SCENES = {scene.__name__: scene for scene in (tutorial, bounds, learning, methods)}
+SCENES = {
+    scene.__name__: scene for scene in (tutorial, bounds, learning, uncertainty, advice, methods)
+}
 
 
 def main() -> None:

@@ -41,7 +41,7 @@ if __name__ == "__main__":
     print("| True model | Pairs | Given a number | Truth inside, before | After widening |")
     print("|---|---|---|---|---|")
     for design in DESIGNS:
-        counts = tally(design, int(sys.argv[1]) if sys.argv[1:] else 100)
+        counts = tally(design, int(sys.argv[1]) if sys.argv[1:] else 60)
         shares = [counts["given"] / counts["pairs"]]
         shares += [counts[name] / counts["given"] for name in ("before", "after")]
         cells = design, f"{counts['pairs']:,}", *(f"{share:.1%}" for share in shares)
