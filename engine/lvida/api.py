@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,9 +18,10 @@ from lvida.effects.table import Indices, Table
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.problems import IllegalGraphError, Problem
-from lvida.equivalence.repair import Change
+from lvida.equivalence.repair import Repair
 from lvida.equivalence.repair import repair as nearest_legal
 from lvida.errors import InputError
+from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.visibility import visible_edges
 from lvida.knowledge import Knowledge
@@ -39,14 +40,8 @@ if TYPE_CHECKING:
 _CHECK_EFFORT = 12.0
 
 
-class Repaired(Protocol):
-    """A graph with the changes that made it legal, as `repair` and `learn` return."""
-
-    @property
-    def graph(self) -> Graph: ...
-
-    @property
-    def changes(self) -> tuple[Change, ...]: ...
+GraphLike = Graph | Drawing | Repair | Learned
+"""A graph, or what `read_drawing`, `repair` or `learn` returns."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +56,13 @@ class Check:
     """The edges of `implied` that no hidden common cause can lie behind."""
 
 
-def _unwrapped(
-    graph: Graph | Repaired, knowledge: Knowledge | None
-) -> tuple[Graph, Knowledge | None]:
+def _unwrapped(graph: GraphLike, knowledge: Knowledge | None) -> tuple[Graph, Knowledge | None]:
     """The graph itself, with the knowledge that it was learned under unless other is given."""
+    if not isinstance(graph, GraphLike):
+        raise InputError(
+            f"A {type(graph).__name__} is not a graph. Use lvida.read_graph for a file, "
+            "lvida.from_networkx or lvida.from_matrix."
+        )
     if isinstance(graph, Learned) and knowledge is None:
         knowledge = graph.knowledge
     return graph if isinstance(graph, Graph) else graph.graph, knowledge
@@ -76,7 +74,7 @@ def _by_name(graph: Graph) -> Graph:
 
 
 def check(
-    graph: Graph | Repaired,
+    graph: GraphLike,
     knowledge: Knowledge | None = None,
     progress: Progress = silent,
     *,
@@ -97,7 +95,7 @@ def check(
 
 
 def estimate(
-    graph: Graph | Repaired,
+    graph: GraphLike,
     data: Data | Sample | pd.DataFrame | None = None,
     *,
     treatments: str | Iterable[str] = (),
@@ -123,7 +121,7 @@ def estimate(
     options = replace(options or Options(), **settings)
     origin = graph.notes if isinstance(graph, Learned) else ()
     learning = learning or (graph.settings if isinstance(graph, Learned) else LearnSettings())
-    changes = () if isinstance(graph, Graph) else graph.changes
+    changes = graph.changes if isinstance(graph, Repair | Learned) else ()
     graph, knowledge = _unwrapped(graph, knowledge)
     if repair:
         mended = nearest_legal(graph, progress)

@@ -246,6 +246,15 @@ def test_too_many_pairs_are_refused_but_one_treatment_is_not():
     assert len(estimate(chain, treatments="V0").table) == 2100
 
 
+def test_a_drawing_or_a_repair_stands_for_its_graph_but_a_file_name_does_not():
+    graph = Graph.of("A --> B", "B --> C", "C --> A")
+    mended = lvida.repair(graph)
+    assert estimate(mended).repairs == estimate(graph, repair=True).repairs == mended.changes != ()
+    assert estimate(lvida.Drawing(mended.graph)).graph == mended.graph
+    with pytest.raises(lvida.InputError, match="read_graph"):
+        estimate("graph.txt")
+
+
 def test_a_result_is_immutable_and_survives_the_trip_between_processes():
     result = estimate(COMPLETE, data_for(random.Random(0), MagClass(COMPLETE).member()))
     copy = pickle.loads(pickle.dumps(result))

@@ -17,7 +17,7 @@ from lvida import (
     to_pag,
     visible_edges,
 )
-from lvida.graph.ancestry import is_mag
+from lvida.graph.ancestry import ancestor_sets, is_mag
 from lvida.graph.conversion import sparsest_member
 from lvida.graph.graph import MAX_NODES
 
@@ -77,6 +77,15 @@ def test_a_mag_keeps_the_separations_and_ancestors_of_its_dag(seed):
     assert margin.separations() == whole.separations(mag.names)
     assert margin.ancestors == {name: whole.ancestors[name] - dag.latent for name in mag.names}
     assert to_mag(canonical_dag(mag)) == mag
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_ancestors_are_found_among_cycles_too(seed):
+    rng = random.Random(seed)
+    pairs = rng.sample(list(combinations(random_graphs.names(9), 2)), 13)
+    graph = Graph.of(*(f"{a} {rng.choice(['-->', '<--'])} {b}" for a, b in pairs))
+    found = map(graph.named, ancestor_sets(graph.parent_sets(), graph.child_sets()))
+    assert list(map(set, found)) == list(Plain(graph).ancestors.values())
 
 
 def test_an_inducing_path_of_spouses_becomes_an_edge():

@@ -22,7 +22,7 @@ class ProblemKind(StrEnum):
     CYCLE = "cycle"  # its nodes, in order
     ALMOST_DIRECTED_CYCLE = "almost directed cycle"  # the directed path between the two spouses
     INDUCING_PATH = "inducing path"  # its nodes, in order
-    UNORIENTABLE = "unorientable circles"  # nodes that are illegal together, but not with one less
+    UNORIENTABLE = "unorientable circles"  # nodes that are illegal together
     KNOWLEDGE = "knowledge"  # the variables of the statements in conflict
 
 

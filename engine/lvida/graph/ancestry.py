@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from lvida.graph.bits import closure, image, lowest, members, shortest_path
+from lvida.graph.bits import image, lowest, mask, members, shortest_path
 from lvida.graph.marks import MarkView
 
 
@@ -30,7 +30,23 @@ def ancestor_sets(parents: Sequence[int], children: Sequence[int]) -> list[int]:
     found = [0] * len(parents)
     for node in topological_order(parents, children):
         found[node] = 1 << node | image(found, parents[node])
-    return [nodes or closure(parents, 1 << node) for node, nodes in enumerate(found)]
+    # What is left lies on or below a cycle. Sweep down through it until nothing is added.
+    order: list[int] = []
+    left = mask(node for node, nodes in enumerate(found) if not nodes)
+    while left:
+        tree = [lowest(left)]
+        left &= left - 1
+        for node in tree:
+            tree += members(children[node] & left)
+            left &= ~children[node]
+        order += reversed(tree)
+    growing = bool(order)
+    while growing:
+        before = found[:]
+        for node in reversed(order):
+            found[node] = 1 << node | image(found, parents[node])
+        growing = found != before
+    return found
 
 
 def directed_cycles(graph: MarkView) -> Iterator[list[int]]:
