@@ -21,11 +21,13 @@ from PySide6.QtWidgets import (
 from lvida_gui.icons import set_icon
 
 
-def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
+def label(text: str = "", role: str = "", *, wrap: bool = True, selectable: bool = False) -> QLabel:
     """A plain-text label. Roles: title, heading, muted, good, warning and error."""
     made = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setText(text)
     made.setProperty("role", role)
+    if selectable:
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return made
 
 
@@ -95,8 +97,7 @@ class Banner(QFrame):
     def __init__(self, *, closable: bool = False) -> None:
         super().__init__()
         self.setObjectName("banner")
-        self._label = label()
-        self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._label = label(selectable=True)
         self.buttons: dict[str, QPushButton] = {}
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(10, 5, 6, 5)

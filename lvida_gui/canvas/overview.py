@@ -22,7 +22,7 @@ class Overview(QWidget):
         self._frame = QRectF()
         self._map: QPixmap | None = None
         self.setFixedSize(_WIDTH, _HEIGHT)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        # Not marked opaque: clipping around it would double the time that the view takes to paint.
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName("Overview")

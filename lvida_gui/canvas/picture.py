@@ -38,7 +38,7 @@ class EdgeStyle(NamedTuple):
     mark_labels: tuple[str, str] = ("", "")
 
 
-PLAIN_NODE, PLAIN_EDGE = NodeStyle(), EdgeStyle()
+PLAIN_EDGE = EdgeStyle()
 
 
 def implied_marks(graph: Graph, implied: Graph | None) -> dict[End, Mark]:

@@ -46,15 +46,13 @@ class FitPane(QWidget):
         self._names: tuple[str, ...] = ()
         self._light = False
         self._selected = NOTHING
-        self.summary = label()
+        self.summary = label(selectable=True)
         self.summary.setContentsMargins(10, 5, 6, 3)
-        self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.list = MessageList("The weakest claims of independence")
         self.list.itemSelectionChanged.connect(self._choose_listed)
         self.ends = QComboBox(), QComboBox()
-        self.reason = label(_HINT, "muted")
+        self.reason = label(_HINT, "muted", selectable=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.reason.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         left = QVBoxLayout()
         left.setSpacing(0)
         left.addWidget(self.summary)

@@ -101,7 +101,7 @@ class Headline(QScrollArea):
         self._showing: Showing | None = None
         self._status = Status.NO_EFFECT
         self._symbol = QLabel()
-        self._texts = label(), label(role="muted"), label(role="muted")
+        self._texts = [label(role=role, selectable=True) for role in ("", "muted", "muted")]
         verdict = self._texts[0].font()
         verdict.setBold(True)
         self._texts[0].setFont(verdict)
@@ -111,7 +111,6 @@ class Headline(QScrollArea):
         grid.setSpacing(3)
         grid.addWidget(self._symbol, 0, 0, Qt.AlignmentFlag.AlignTop)
         for row, text in enumerate(self._texts):
-            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setMinimumWidth(1)
             grid.addWidget(text, row, 1)
         grid.setColumnStretch(1, 1)
