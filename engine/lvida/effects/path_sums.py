@@ -77,7 +77,8 @@ class PathSums:
         """The terms by depth, those with most summands first; then their first summands, and on."""
         if self._scheduled[0] != len(self):
             products = np.array(self._products, dtype=np.intp).reshape(-1, 3)
-            sizes, depths = np.bincount(products[:, 0], minlength=len(self)), self._depths
+            sizes = np.bincount(products[:, 0], minlength=len(self))
+            depths = np.array(self._depths)
             firsts, order = np.cumsum(sizes) - sizes, np.lexsort((-sizes, depths))
             levels = []
             for terms in np.split(order, np.cumsum(np.bincount(depths))[:-1])[1:]:

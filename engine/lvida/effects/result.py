@@ -110,8 +110,9 @@ class Result:
         ranks = np.zeros((2, len(self.graph)), dtype=np.intp)
         for rank, names in zip(ranks, (self.treatments, self.outcomes), strict=True):
             rank[self._indices(names)] = np.arange(len(names))
-        keys: Indices = ranks[0, self.table.treatment] * len(self.outcomes)
-        return keys + ranks[1, self.table.outcome]
+        across, down = ranks[0, self.table.treatment], ranks[1, self.table.outcome]
+        keys: Indices = across * len(self.outcomes) + down
+        return keys
 
     def _row(self, treatment: str, outcome: str) -> int | None:
         self.graph.mask((treatment, outcome))
