@@ -163,7 +163,8 @@ class FitPane(QWidget):
         self.assessment = found
         self._say(str(found), "warning" if found.violations else "")
         self.list.show_rows(
-            ("Contradicted: " if place < found.violations else "Within chance: ") + str(test)
+            ("Contradicted: " if place < found.violations else "Within chance: ")
+            + _unbroken(str(test))
             for place, test in enumerate(found.worst)
         )
 
