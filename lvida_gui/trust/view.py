@@ -18,7 +18,7 @@ from lvida_gui.panes.results.tab import Tab
 from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import Banner, label
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Job, Lane, Worker
 
 
 class TrustView(Tab):
@@ -30,7 +30,9 @@ class TrustView(Tab):
         super().__init__(worker)
         self.document = document
         self.stale = False
-        self._job: Job | None = None
+        self._lane = Lane(self, worker)
+        self._lane.failed.connect(self._failed)
+        self._lane.cancelled.connect(self._cancelled)
         self.controls = QWidget()
         """Shown to the right of the choice of question. Add to `control_row`."""
         self.control_row = QHBoxLayout(self.controls)
@@ -61,20 +63,12 @@ class TrustView(Tab):
 
     def run(self, stage: str, take: Callable[[Any], None], *call: Any, **keywords: Any) -> Job:
         """Clear the answer, and pass `take` what a call returns in the engine process."""
-        self.stop()
         self.answer(f"{stage}…")
-        job = self._job = self.worker.submit(*call, **keywords)
-        job.stage = stage
-        job.finished.connect(take)
-        job.failed.connect(self._failed)
-        job.cancelled.connect(partial(self._cancelled, job))
-        return job
+        return self._lane.start(stage, take, *call, **keywords)
 
     def stop(self) -> None:
         """Give up the running job without a word."""
-        job, self._job = self._job, None
-        if job:
-            job.cancel()
+        self._lane.stop()
 
     def edit(self, name: str, change: Callable[[Study], Study]) -> None:
         """Change the study in one undo step, unless the answer on show is out of date."""
@@ -95,8 +89,8 @@ class TrustView(Tab):
             details = {"Details": partial(show_error, self, error)}
             self.notice.say(excerpt(str(error), 300), "error", details)
 
-    def _cancelled(self, job: Job) -> None:
-        if job is self._job and self.showing:
+    def _cancelled(self) -> None:
+        if self.showing:
             self.answer("")
             again = partial(self.refresh, self.showing, True, True)
             self.notice.say("It was cancelled.", "warning", {"Try again": again})

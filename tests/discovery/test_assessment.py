@@ -64,6 +64,13 @@ def test_a_true_graph_fits_and_a_wrong_one_shows_where_it_fails():
     assert "contradict 2 of the 3" in str(bad)
 
 
+def test_many_small_misfits_are_not_passed_off_as_a_good_fit():
+    weak = lvida.Covariance(tuple("abcdef"), 0.93 * np.eye(6) + 0.07, 1000)
+    found = lvida.assess(Graph(weak.names), weak)
+    assert (found.violations, found.p_value < 0.001) == (0, True)
+    assert "reject them as a whole" in found.verdict
+
+
 def test_graphs_and_samples_at_the_extremes():
     assert "claims nothing" in str(lvida.assess(Graph.of("a o-o b"), CHAIN))
     hidden = Graph.of("a --> b", "b --> c", "c --> d").with_latent("b")

@@ -73,7 +73,10 @@ class Assessment:
                 "independence that the graph claims."
             )
         failed = f"{self.violations:,}" if self.violations else "none"
-        return f"The data contradict {failed} of the {count:,} independences that the graph claims."
+        text = f"The data contradict {failed} of the {count:,} independences that the graph claims"
+        if not self.violations and self.p_value < LEVEL:
+            return f"{text} when each is tested alone, but they do reject them as a whole."
+        return f"{text}."
 
     def __str__(self) -> str:
         return f"{self.verdict} {self.figures}"
