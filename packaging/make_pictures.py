@@ -78,6 +78,8 @@ def tutorial(driver: Driver) -> Shots:
     form.relation.setCurrentText("does not cause")
     form.second.setCurrentText("workload")
     driver.click(form.add_button)
+    driver.settle()
+    space.canvas.view.fit()
     yield "tutorial-knowledge", window
     space.results.exports.report.trigger()
     report = part(driver, ReportDialog)
@@ -123,6 +125,9 @@ def uncertainty(driver: Driver) -> Shots:
     results.tabs.setCurrentWidget(results.trust)
     results.trust.ask("Graph error")
     driver.click(part(driver, GraphErrorView).switch)
+    QTest.qWait(1000)
+    while driver.window.worker.jobs:  # on a busy machine, for longer than `settle` would wait
+        QTest.qWait(100)
     yield "uncertainty", driver.window.workspace
 
 

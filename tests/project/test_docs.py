@@ -118,6 +118,13 @@ def test_links_lead_somewhere(page):
 
 
 @each_page
+def test_a_file_that_is_shown_is_named_in_the_text(page):
+    text = page.read_text("utf-8")
+    files = set(re.findall(r'^```text title="(.*)"', text, re.M)) - {"output"}
+    assert [name for name in files if f"`{name}`" not in text] == []  # a fence's title is unseen
+
+
+@each_page
 def test_a_page_has_one_title(page):
     levels = [section.level for section in parse_page("", page.read_text("utf-8")).sections]
     assert levels[0] == 1
