@@ -17,6 +17,7 @@ from lvida.simulation.designs import Design, random_design
 FIRST_SEED = 50_000
 SIZE = 8
 RELEARNED = 100
+POINT_SAMPLES = 10
 
 
 def model_of(number):
@@ -44,25 +45,47 @@ def values_held(model, result):
     return held[abs(limits) > 1e-9].mean()
 
 
+def estimated(model, kind, rows, *seed, **pairs):
+    sample = model.sample(rows, np.random.default_rng([seed[0], rows, *seed[1:]]))
+    sample = sample if kind == "Rows" else replace(sample, rows=None)
+    return lvida.estimate(lvida.to_pag(model.dag), sample, bootstrap=1000, seed=seed[0], **pairs)
+
+
+def point_pairs(model):
+    frame = lvida.estimate(lvida.to_pag(model.dag), model.population()).to_frame()
+    points = frame[(frame.lower == frame.upper) & (frame.lower != 0)]
+    return {"treatments": set(points.treatment), "outcomes": set(points.outcome)}
+
+
+def points_held(cases, kind, rows):
+    """Few bounds are a point, so those get more samples of their own."""
+    found = np.concatenate(
+        [
+            scored(model, estimated(model, kind, rows, number, again, **pairs))
+            for number, (model, pairs) in enumerate(cases)
+            for again in range(1, 1 + POINT_SAMPLES * bool(pairs["treatments"]))
+        ]
+    )
+    return found[found[:, 2] == 1, 1]
+
+
 def true_graphs(models):
     print(f"\nThe true PAG ({models} models of {SIZE} variables)\n")
     print("| Data | Rows | Bounds | Interval | Points | Single values | Excess width | × √rows |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    cases = [model_of(number) for number in range(models)]
+    cases = [(model, point_pairs(model)) for model in map(model_of, range(models))]
     for kind, rows in product(("Rows", "Covariance"), (200, 1000, 5000)):
-        found, single = [], []
-        for number, model in enumerate(cases):
-            sample = model.sample(rows, np.random.default_rng([number, rows]))
-            sample = sample if kind == "Rows" else replace(sample, rows=None)
-            result = lvida.estimate(lvida.to_pag(model.dag), sample, bootstrap=1000, seed=number)
+        found, single, points = [], [], points_held(cases, kind, rows)
+        for number, (model, _) in enumerate(cases):
+            result = estimated(model, kind, rows, number)
             found.append(scored(model, result))
             single.append(values_held(model, result))
-        bounds, held, point, inner, outer, _ = np.concatenate(found).T
+        bounds, held, _, inner, outer, _ = np.concatenate(found).T
         excess = (outer - inner).mean()
-        shares = (f"{np.mean(part):.1%}" for part in (bounds, held, held[point == 1], single))
+        shares = (f"{np.mean(part):.1%}" for part in (bounds, held, points, single))
         widths = f"{excess:.3f}", f"{excess * rows**0.5:.2f} |"
         print(f"| {kind}", f"{rows:,}", *shares, *widths, sep=" | ", flush=True)
-    print(f"\n{len(held):,} non-zero effects, of which {int(point.sum()):,} are points.")
+    print(f"\n{len(held):,} non-zero effects, and {len(points):,} trials of points.")
 
 
 def learned_graphs(models):
