@@ -17,7 +17,7 @@ from lvida.files.network import read_network
 from lvida.simulation import random_dag, random_model
 
 DENSE = SHARED / "cases" / "dense"
-SEEDS = range(100, 106)
+SEEDS = range(100, 110)
 
 
 def run_command(graph, covariance, folder):
@@ -85,18 +85,19 @@ def known_cases():
     yield Row("the same with a budget of 4", forced, note=f"{note}, most {max(recovered):.2%}")
 
 
-def random_pags(size, count=100):
-    """PAGs of DAGs with hidden variables, kept if their own mean degree is close to 3."""
-    runs = []
+def random_pags(size, degree, keep=(0, 99), count=100):
+    """PAGs of DAGs of this mean degree with hidden variables, if their own lies within `keep`."""
+    runs, degrees = [], []
     for seed in itertools.count(1000):
-        model = random_model(random_dag(size, size // 4, 2.3, seed), seed)
+        model = random_model(random_dag(size, size // 4, degree, seed), seed)
         graph = lvida.to_pag(model.dag)
-        if 2.75 <= 2 * len(graph.edges) / size <= 3.25:
+        if keep[0] <= (own := 2 * len(graph.edges) / size) <= keep[1]:
             runs.append(timed(graph, model.sample(1000, seed)))
+            degrees.append(own)
         if len(runs) == count:
             break
     exact = sum(Status.SAMPLED.code not in table.status for _, table in runs)
-    name = f"random PAGs of {size} variables and mean degree 3: mean"
+    name = f"random PAGs of {size} variables and mean degree {statistics.mean(degrees):.1f}: mean"
     mean = statistics.mean(elapsed for elapsed, _ in runs)
     return Row(name, mean, target=2, note=f"{exact} of {count} exact throughout")
 
@@ -114,7 +115,9 @@ def benchmarks():
             for path in sorted((SHARED / "files" / "networks").glob("*.json")):
                 yield network(path, folder)
             yield from known_cases()
-        yield from map(random_pags, (14, 30))
+        for size in 14, 30:
+            yield random_pags(size, 2.3, keep=(2.75, 3.25))
+            yield random_pags(size, 3, count=50)
         pairs = itertools.combinations(range(30), 2)
         yield extreme(
             "complete circle graph, 30 nodes", [f"V{a} o-o V{b}" for a, b in pairs], folder

@@ -18,8 +18,9 @@ MAX_PAIRS = 2_000_000
 FIRST_TRY = 64
 ASSURED_PART = 40
 """A pair that seems to need only this part of the budget gets it, whatever the rest took."""
-POOL_BUDGETS = 10
+POOL_BUDGETS, LEAST_POOL_BUDGETS = 10, 3
 """The hard pairs share this many budgets between them, the least hard first."""
+SAMPLED_PER_BUDGET = 100
 
 
 def make_plan(
@@ -107,7 +108,11 @@ class _Planner:
                     # Outcomes of like size often share their forks, so they go together.
                     key = 4 ** (max(int(size), assured).bit_length() // 2), treatment
                     jobs[key] = jobs.get(key, 0) | 1 << outcome
-        pool: float = POOL_BUDGETS * budget
+        # Sampling the pairs that are out of reach takes work too.
+        hopeless = sum(map(int.bit_count, self.builder.sampled)) - sum(
+            map(int.bit_count, jobs.values())
+        )
+        pool = budget * max(LEAST_POOL_BUDGETS, POOL_BUDGETS - hopeless / SAMPLED_PER_BUDGET)
         for done, ((size, treatment), outcomes) in enumerate(sorted(jobs.items())):
             report = part(progress, stage, done / len(jobs), (done + 1) / len(jobs))
             if pool > size:
