@@ -60,10 +60,13 @@ def benchmarks():
             ("CSV with 1% missing", True, {}),
         ]:
             write_table(path, 1_000_000, 20, gaps, **dialect)
-            theirs = seconds(partial(pd.read_csv, path, **dialect), 3, 10)
+            # In turns, so that a slow spell of the machine falls on both.
+            readers = partial(lvida.read_data, path), partial(pd.read_csv, path, **dialect)
+            turns = [[seconds(reader, 1) for reader in readers] for _ in range(9)]
+            ours, theirs = np.median(turns, axis=0)
             yield Row(
                 f"read a 1,000,000 x 20 {name}",
-                seconds(partial(lvida.read_data, path), 3, 10),
+                ours,
                 target=PANDAS_RATIO * theirs,
                 peer=("pandas.read_csv", theirs),
             )
