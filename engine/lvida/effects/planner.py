@@ -18,9 +18,9 @@ MAX_PAIRS = 2_000_000
 FIRST_TRY = 64
 ASSURED_PART = 40
 """A pair that seems to need only this part of the budget gets it, whatever the rest took."""
-POOL_BUDGETS, LEAST_POOL_BUDGETS = 10, 3
+POOL_BUDGETS, LEAST_POOL_BUDGETS = 10, 2
 """The hard pairs share this many budgets between them, the least hard first."""
-SAMPLED_PER_BUDGET = 100
+SAMPLED_PER_BUDGET = 70
 
 
 def make_plan(
