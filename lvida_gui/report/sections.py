@@ -16,6 +16,7 @@ from lvida.files.results.display import Display, error_cells, pairs_display, sha
 from lvida.files.results.em import em_display
 from lvida.files.results.provenance import Fact, data_facts, graph_facts, setting_facts
 from lvida.files.results.sheets import braced
+from lvida.trust.interval_wording import graph_error
 from lvida_gui.plots.ink import SMALL
 from lvida_gui.report import advice
 from lvida_gui.report.figures import forest_section, graph_section, matrix_section
@@ -40,6 +41,8 @@ def _findings(flow: Flow, focus: Focus) -> None:
         finding = describe(result, *pair)
         flow.paragraph(finding.verdict, 13, bullet=result.effect(*pair).status, keep=True, after=2)
         flow.paragraph(f"{finding.reason} {finding.assumes}", SMALL, muted=True, bullet="")
+        if result.relearning:
+            flow.paragraph(graph_error(result, *pair), SMALL, muted=True, bullet="")
     others = [effect for effect in focus.leading if effect[:2] not in focus.chosen]
     if others := others[: max(_FINDINGS - len(focus.chosen), 0)]:
         order = "how far their standardized bounds stay from zero"

@@ -76,6 +76,16 @@ def test_the_result_is_the_same_on_any_number_of_cores():
     assert one.relearning.graphs == two.relearning.graphs
 
 
+def test_a_mark_that_the_knowledge_implies_counts_as_drawn():
+    dose, noise = np.random.default_rng(0).normal(size=(2, 200))
+    frame = pd.DataFrame({"dose": dose, "pain": dose + noise})
+    knowledge = Knowledge(randomized=("dose",))
+    graph = Graph.of("dose o-o pain")
+    found = lvida.estimate(graph, frame, knowledge=knowledge, bootstrap=50, relearn=40, cores=1)
+    (edge,) = found.edge_frequencies()
+    assert (str(edge.drawn), edge.as_drawn) == ("dose --> pain", 1)
+
+
 def test_a_learned_graph_is_relearned_with_its_own_settings_and_knowledge():
     knowledge = Knowledge(tiers=(Tier(MODEL.names[:3]), Tier(MODEL.names[3:])))
     learned = lvida.learn(FRAME, settings=FCI, knowledge=knowledge)

@@ -16,6 +16,7 @@ from lvida.effects.status import Status
 from lvida.effects.table import Indices, Table
 from lvida.effects.uncertainty import RELEARNED, EdgeFrequency, Intervals, Relearning, Stability
 from lvida.equivalence.counting import ClassSize
+from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.gaussian.em import EmFit
 from lvida.gaussian.sample import DataSummary, Floats
@@ -152,8 +153,12 @@ class Result:
         return Stability(*(column.item() for column in columns))
 
     def edge_frequencies(self) -> tuple[EdgeFrequency, ...]:
-        """How often the relearned graphs have each edge and mark."""
-        return self._relearned().edges(self.graph)
+        """How often the relearned graphs have each edge and mark.
+
+        Marks that the knowledge implies count as drawn, in those graphs and in this one.
+        """
+        graph = MagClass(self.graph, self.knowledge).implied if self.knowledge else self.graph
+        return self._relearned().edges(graph)
 
     def relearned_columns(self, table: Table) -> dict[str, Floats]:
         """Each field of `Stability` for some rows, as exports name it; none without relearning."""

@@ -74,6 +74,7 @@ class _Analysis:
             raise
         except InputError:
             return COLLINEAR
+        graph = mags.implied if self.knowledge else graph
         return _Relearned(graph, bool(found.changes), bool(found.limits), solved.table)
 
 
