@@ -133,13 +133,12 @@ class Cursor:
         return into & self._far_open[child]
 
     def _visibility(self, treatment: int, child: int) -> bool | End:
-        """Whether an edge is visible however the open marks fall, or a mark to decide first.
-
-        The marks at the treatment that could show it have been asked about already.
-        """
+        """Whether an edge is visible however the open marks fall, or a mark to decide first."""
         open_, strangers = self._open, self._mag.strangers(child)
         if self._mag.arrows[treatment] & strangers & ~open_[treatment]:
             return True
+        if open_[treatment] & strangers:
+            return treatment, lowest(open_[treatment] & strangers)
         if (treatment, child) not in self._ever:
             self._ever[treatment, child] = bool(self._witness(self._start, treatment, child))
         now = self._mag, open_, self._far_open
