@@ -80,7 +80,7 @@ class Ges:
 
     def _insert(self, step: _Step) -> bool:
         graph, (_, x, y, clique) = self._graph, step
-        onward = [near & ~back for near, back in zip(graph.adjacent, graph.arrows, strict=True)]
+        onward = graph.possible_child_sets()
         if closure(onward, 1 << y, ~clique) >> x & 1:
             return False
         for parent in members(clique & ~graph.adjacent[x] | 1 << x):

@@ -21,6 +21,7 @@ ASSURED_PART = 40
 POOL_BUDGETS, LEAST_POOL_BUDGETS = 10, 2
 """The hard pairs share this many budgets between them, the least hard first."""
 SAMPLED_PER_BUDGET = 70
+"""Sampling this many pairs takes about as long as one budget."""
 
 
 def make_plan(
@@ -99,19 +100,18 @@ class _Planner:
         stage = "Finding scenarios of hard pairs"
         assured = budget // ASSURED_PART
         jobs: dict[tuple[int, int], int] = {}
+        hopeless = 0
         for treatment, outcomes in enumerate(self.builder.sampled):
             if outcomes:
-                report = part(progress, stage, 0.0, 0.0)
-                for outcome, size in self.search.forecast(
-                    treatment, outcomes, budget, report
-                ).items():
+                sizes = self.search.forecast(
+                    treatment, outcomes, budget, part(progress, stage, 0, 0)
+                )
+                hopeless += outcomes.bit_count() - len(sizes)
+                for outcome, size in sizes.items():
                     # Outcomes of like size often share their forks, so they go together.
                     key = 4 ** (max(int(size), assured).bit_length() // 2), treatment
                     jobs[key] = jobs.get(key, 0) | 1 << outcome
         # Sampling the pairs that are out of reach takes work too.
-        hopeless = sum(map(int.bit_count, self.builder.sampled)) - sum(
-            map(int.bit_count, jobs.values())
-        )
         pool = budget * max(LEAST_POOL_BUDGETS, POOL_BUDGETS - hopeless / SAMPLED_PER_BUDGET)
         for done, ((size, treatment), outcomes) in enumerate(sorted(jobs.items())):
             report = part(progress, stage, done / len(jobs), (done + 1) / len(jobs))

@@ -95,8 +95,7 @@ class Sampler:
 def _uniform(mags: MagClass, treatments: int, rng: random.Random) -> list[int]:
     """Members that are uniform in every group of circles that can bear on the treatments."""
     marks = mags.marks
-    onward = [edges & ~into for edges, into in zip(marks.adjacent, marks.arrows, strict=True)]
-    below = closure(onward, treatments)
+    below = closure(marks.possible_child_sets(), treatments)
     near = below | image(marks.adjacent, below)
     draws = [
         census.samples(SHARE_SAMPLES, rng)

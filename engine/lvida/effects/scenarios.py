@@ -42,9 +42,9 @@ class Exploration(NamedTuple):
 
 
 # Plain tuples, since a hard class makes millions of them.
-_Node = tuple[dict[int, State], int, int]
-"""The state of each group that has been branched on, one member, and the decided circles."""
-_Fork = tuple[int, int, int, list[_Node]]
+Part = tuple[dict[int, State], int, int]
+"""Some MAGs of a class: the state of each group branched on, one member, the decided circles."""
+_Fork = tuple[int, int, int, list[Part]]
 """The outcomes that fork, on which circle of which group, and the sides that have members."""
 
 
@@ -55,7 +55,7 @@ class ScenarioSearch:
         self._mags = mags
         self._cursor, self._scout = Cursor(mags), mags.walker()
         decided = mags.joined([g.formula.real ^ g.formula.undecided(g.root) for g in mags.groups])
-        self._root: _Node = {}, mags.circles.base_tails, decided
+        self._root: Part = {}, mags.circles.base_tails, decided
 
     def affected(self, treatment: int) -> int:
         """The outcomes that a treatment might affect; its effect on any other is surely zero."""
@@ -120,7 +120,7 @@ class ScenarioSearch:
         while level:
             progress(STAGE, 0.0)
             rng.shuffle(level)
-            deeper: list[tuple[int, _Node]] = []
+            deeper: list[tuple[int, Part]] = []
             seen, forked = dict.fromkeys(sizes, 0), dict.fromkeys(sizes, 0)
             for riders, node in level:
                 kept = 0
@@ -138,7 +138,7 @@ class ScenarioSearch:
             level = deeper
         return {outcome: sizes[outcome] for outcome in members(outcomes)}
 
-    def _forks(self, treatment: int, node: _Node, outcomes: int) -> Iterator[_Fork]:
+    def _forks(self, treatment: int, node: Part, outcomes: int) -> Iterator[_Fork]:
         """Divide the outcomes by the first open mark that each needs."""
         if not outcomes:
             return
@@ -153,7 +153,7 @@ class ScenarioSearch:
                     if not outcomes:
                         return
 
-    def _sides(self, node: _Node, end: End) -> tuple[int, int, list[_Node]]:
+    def _sides(self, node: Part, end: End) -> tuple[int, int, list[Part]]:
         """The node with a tail at an open circle, then with an arrowhead, where possible."""
         states, member, decided = node
         mags = self._mags
@@ -162,13 +162,12 @@ class ScenarioSearch:
         group, offset = mags.groups[number], position - mark
         formula = group.formula
         sides = []
-        wanted = 2
-        for state in formula.branches(states.get(number) or group.root, mark):
-            wanted -= 1
+        branches = formula.branches(states.get(number) or group.root, mark)
+        for is_tail, state in zip((1, 0), branches, strict=True):
             if state is None:
                 continue
             tails = member
-            if member >> position & 1 != wanted:
+            if member >> position & 1 != is_tail:
                 # A few flips of the member at hand usually do, and cost far less than a search.
                 self._scout.jump(member)
                 if not formula.is_horn(state) and self._scout.push(*end, decided):

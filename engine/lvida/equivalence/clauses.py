@@ -105,7 +105,7 @@ def _too_dense(what: str) -> str:
 def _clauses(marks: MarkView, shown: Sequence[int], choices: Sequence[Choice]) -> Iterator[_Clause]:
     """Every clause that the settled marks do not already satisfy."""
     adjacent = marks.adjacent
-    maybe_tail = [edges & ~into for edges, into in zip(adjacent, marks.arrows, strict=True)]
+    maybe_tail = marks.possible_child_sets()
     maybe_arrow = [edges & ~out for edges, out in zip(adjacent, marks.tails, strict=True)]
     for a, later in enumerate(maybe_tail):
         for b in members(later):

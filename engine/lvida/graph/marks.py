@@ -53,6 +53,10 @@ class MarkView:
         """For each node v, the nodes u with v --> u."""
         return [near & far for near, far in zip(self.tails, self.far_arrows, strict=True)]
 
+    def possible_child_sets(self) -> list[int]:
+        """For each node v, the neighbours whose edge has no arrowhead at v."""
+        return [edges & ~into for edges, into in zip(self.adjacent, self.arrows, strict=True)]
+
     def spouse_sets(self) -> list[int]:
         """For each node v, the nodes u with v <-> u."""
         return [near & far for near, far in zip(self.arrows, self.far_arrows, strict=True)]

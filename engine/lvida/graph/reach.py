@@ -17,9 +17,7 @@ class Reach:
 
     def __init__(self, graph: MarkView) -> None:
         self._adjacent = graph.adjacent
-        self._onward = [
-            all_ & ~back for all_, back in zip(graph.adjacent, graph.arrows, strict=True)
-        ]
+        self._onward = graph.possible_child_sets()
         self._known: dict[tuple[int, int], int] = {}
 
     def __call__(self, node: int, first: int) -> int:

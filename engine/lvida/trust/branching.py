@@ -11,9 +11,8 @@ from typing import TypeVar
 
 from lvida.effects.questions import Cursor
 from lvida.effects.result import Result
-from lvida.effects.scenarios import ScenarioSearch
+from lvida.effects.scenarios import Part, ScenarioSearch
 from lvida.equivalence.clauses import End
-from lvida.equivalence.formula import State
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import LimitError
 from lvida.graph.bits import lowest, members
@@ -26,8 +25,6 @@ _BUDGETS = 3
 
 Maybe = bool | End
 """An answer, or an open mark that it depends on."""
-Part = tuple[dict[int, State], int, int]
-"""Some MAGs of a class: the state of each group branched on, one member, the decided circles."""
 
 
 class Undecided(Exception):  # noqa: N818

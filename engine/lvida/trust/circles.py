@@ -20,6 +20,7 @@ from lvida.effects.options import Fit, Method, Search
 from lvida.effects.plan import PlanBuilder
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import interval
+from lvida.effects.scenarios import Part
 from lvida.effects.status import ADJUSTED, UNIDENTIFIED, ZERO, Status
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
@@ -27,7 +28,7 @@ from lvida.graph.bits import members
 from lvida.graph.marks import MarkView
 from lvida.knowledge import Relation, Statement
 from lvida.progress import Progress, silent
-from lvida.trust.branching import Branching, Part
+from lvida.trust.branching import Branching
 from lvida.trust.pair import Source, sample_behind
 
 _STAGE = "Ranking the circles"

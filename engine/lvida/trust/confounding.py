@@ -18,13 +18,14 @@ from lvida.data.preparation import Preparation
 from lvida.effects.options import Fit, Method
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import counted, interval
+from lvida.effects.scenarios import Part
 from lvida.effects.status import UNIDENTIFIED, Status
 from lvida.effects.wording import series
 from lvida.errors import InputError, LimitError
 from lvida.gaussian.sample import Floats
 from lvida.graph.graph import Edge
 from lvida.progress import Progress, silent
-from lvida.trust.branching import Branching, Part, sure
+from lvida.trust.branching import Branching, sure
 from lvida.trust.exposure import Arc, Summand, formula, suspects
 from lvida.trust.pair import Source, sample_behind
 from lvida.trust.widening import Widening, bias_factor, least_strength, widening
