@@ -124,6 +124,16 @@ class Box(NamedTuple):
             and abs(middle.imag) < abs(way.imag) / 2 + radius
         )
 
+    def span(self, start: complex, way: complex) -> tuple[float, float]:
+        """How far along a line it enters and leaves the clear rectangle around the outline."""
+        near, half = self.centre - start, self.half + CLEARANCE * (1 + 1j)
+        first, last = -math.inf, math.inf
+        for axis in 1, 1j:
+            if pace := (way / axis).real:
+                middle, spare = (near / axis).real / pace, (half / axis).real / abs(pace)
+                first, last = max(first, middle - spare), min(last, middle + spare)
+        return first, last
+
 
 def bounds(boxes: Iterable[Box]) -> tuple[complex, complex]:
     """The top left and bottom right corners of some nodes."""

@@ -1,4 +1,8 @@
-"""The course of an edge: straight if it can be, else an arc, else a way round each node in turn."""
+"""The course of an edge: straight if it can be, else an arc, else a way round each node in turn.
+
+In a crowded drawing a long edge passes beneath the nodes instead, with a gap at each. Edges grow
+longer with the graph, so going round every node would take far more than proportional time.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,7 @@ MARK = 11.0
 """The length of line that an arrowhead or a circle takes."""
 _ARC_HEIGHTS = (18, 28, 40, 54, 72, 96, 128)
 _LONGEST_ARC = 900
+_LONGEST_IN_A_CROWD = 500
 _MOST_STEPS = 120
 """An edge that has tried this many legs goes straight on, beneath whatever is left in its way."""
 
@@ -30,6 +35,8 @@ class Route(NamedTuple):
     start: complex
     bends: tuple[Bend, ...]
     end: complex
+    gaps: tuple[tuple[complex, complex], ...] = ()
+    """Where a straight course breaks off and resumes, so that it does not seem to join a node."""
 
     @classmethod
     def straight(cls, a: Box, b: Box) -> Route:
@@ -90,9 +97,10 @@ def _flattened(curve: tuple[complex, complex, complex]) -> list[complex]:
 class Router:
     """Finds one edge's route. It depends only on the nodes in the cells noted in `seen`."""
 
-    def __init__(self, grid: Grid, a: str, b: str) -> None:
+    def __init__(self, grid: Grid, a: str, b: str, crowded: bool) -> None:
         self._cells = grid.cells
         self._a, self._b = grid.boxes[a], grid.boxes[b]
+        self._beneath = crowded and abs(self._a.centre - self._b.centre) > _LONGEST_IN_A_CROWD
         self._ignored = {a, b}
         # Edges keep different distances from a node that they both pass, or they would merge there.
         self._margin = CLEARANCE + 3 + zlib.crc32(ascii((a, b)).encode()) % 4 * 3
@@ -100,13 +108,15 @@ class Router:
 
     def route(self) -> Route:
         line = Route.straight(self._a, self._b)
-        blocker = self._blocker(line.start, line.end)
+        blocker = None if self._beneath else self._blocker(line.start, line.end)
         if blocker is None:
             return line
         return self._arc(line, blocker[1]) or self._detour(line)
 
     def slid(self, route: Route, start: complex, end: complex) -> Route:
         """A route with its ends in new places, except where that would take it through a node."""
+        if self._beneath:
+            return Route(start, (), end, self._gaps(start, end))
         ahead, behind = start - route.start, end - route.end
         if max(abs(ahead), abs(behind)) < CLEARANCE - 2:
             return Route(start, route.bends, end)
@@ -115,6 +125,25 @@ class Router:
             if self._is_clear(moved.points(), 2.0):
                 return moved
         return route
+
+    def _gaps(self, start: complex, end: complex) -> tuple[tuple[complex, complex], ...]:
+        nearby: dict[str, Box] = {}
+        for cell in cells_along(start, end):
+            self.seen.add(cell)
+            nearby.update(self._cells.get(cell, ()))
+        way, length = unit(end - start), abs(end - start)
+        spans = sorted(
+            box.span(start, way)
+            for name, box in nearby.items()
+            if box.blocks(start, end, CLEARANCE / 2) and name not in self._ignored
+        )
+        gaps, reached = [], MARK
+        for first, last in spans:
+            first, last = max(first, reached), min(last, length - MARK)
+            if first < last:
+                gaps.append((start + first * way, start + last * way))
+                reached = last
+        return tuple(gaps)
 
     def _blocker(
         self, start: complex, end: complex, clearance: float = CLEARANCE

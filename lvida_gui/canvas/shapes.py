@@ -123,6 +123,9 @@ def course(route: Route, start: complex, end: complex) -> QPainterPath:
     for before, corner, after in route.curves():
         path.lineTo(before.real, before.imag)
         path.quadTo(corner.real, corner.imag, after.real, after.imag)
+    for stop, resume in route.gaps:
+        path.lineTo(stop.real, stop.imag)
+        path.moveTo(resume.real, resume.imag)
     path.lineTo(end.real, end.imag)
     return path
 

@@ -25,6 +25,8 @@ from lvida_gui.canvas.steps import Steps
 
 End = tuple[str, str]
 """One end of an edge: the node at that end, then the other node."""
+CROWD = 2000
+"""A drawing with more edges than this is crowded."""
 _PORT_WIDTH = 13.0
 
 
@@ -43,6 +45,7 @@ class Sketch:
         self.stale_nodes: set[str] = set()
         self.stale_edges: set[Pair] = set()
         self._graph = Graph()
+        self._crowded = False
         self._square: frozenset[str] = frozenset()
         self._neighbours: dict[str, set[str]] = {}
         self._routes: dict[Pair, Route] = {}
@@ -78,6 +81,9 @@ class Sketch:
                 self._join(pair, edge)
                 yield
         self._graph = graph
+        if self._crowded != (len(edges) > CROWD):
+            self._crowded = not self._crowded
+            self._unrouted.update(edges)
         for name in (square ^ self._square).intersection(self.boxes):
             self._unfinished.update(self.pairs_at(name))
         self._square = square
@@ -137,7 +143,7 @@ class Sketch:
         while waiting:
             pair = waiting.pop()
             self._unrouted.discard(pair)
-            router = Router(self.grid, *pair)
+            router = Router(self.grid, *pair, self._crowded)
             route = router.route()
             self._watch(pair, router.seen)
             if route != self._routes.get(pair):
@@ -156,15 +162,14 @@ class Sketch:
         if pair in self._unrouted:
             return  # it will be back
         a, b = pair
-        router = Router(self.grid, a, b)
-        start, bends, end = router.slid(self._routes[pair], self._ports[a, b], self._ports[b, a])
+        router = Router(self.grid, a, b, self._crowded)
+        route = router.slid(self._routes[pair], self._ports[a, b], self._ports[b, a])
         if router.seen:
             self._watch(pair, self._seen[pair] | router.seen)
-        route = Route(
-            self.boxes[a].squared(start) if a in self._square else start,
-            bends,
-            self.boxes[b].squared(end) if b in self._square else end,
-        )
+        if a in self._square:
+            route = route._replace(start=self.boxes[a].squared(route.start))
+        if b in self._square:
+            route = route._replace(end=self.boxes[b].squared(route.end))
         if route != self._finished.get(pair):
             self._finished[pair] = route
             self.stale_edges.add(pair)

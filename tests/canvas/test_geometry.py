@@ -92,6 +92,14 @@ def test_an_edge_goes_round_a_whole_row():
     assert not through_nodes(sketched(graph, {name: 90 * i + 0j for i, name in enumerate(names)}))
 
 
+def test_long_edges_in_a_crowd_break_off_at_each_node(monkeypatch):
+    monkeypatch.setattr("lvida_gui.canvas.sketch.CROWD", 100)
+    graph = pag(120, 6)
+    sketch = sketched(graph, finish(layout.force(graph)))
+    assert sum(len(sketch.route(pair).gaps) for pair in sketch.edges) > 10
+    assert not through_nodes(sketch)
+
+
 def test_marks_at_a_node_do_not_cover_one_another():
     graph = Graph.of(*(f"V{number} o-o hub" for number in range(5)))
     places = {f"V{number}": complex(600, 45 * number) for number in range(5)} | {"hub": 0j}
@@ -113,8 +121,11 @@ def test_long_names_break_between_their_words():
     assert len(label("hypercholesterolaemically").lines) == 1
 
 
-def test_rerouting_only_what_changed_equals_starting_afresh():
+@pytest.mark.parametrize("crowded", [False, True])
+def test_rerouting_only_what_changed_equals_starting_afresh(monkeypatch, crowded):
     rng, graph = random.Random(0), pag(40, 8)
+    if crowded:  # until some nodes have gone
+        monkeypatch.setattr("lvida_gui.canvas.sketch.CROWD", len(graph.edges) - 8)
     places = finish(layout.force(graph))
     sketch = sketched(graph, places)
     for _ in range(25):
