@@ -28,6 +28,7 @@ from lvida_gui.canvas.picture import Picture, implied_marks, with_marks
 from lvida_gui.canvas.prompts import Prompts
 from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.selection import NOTHING
+from lvida_gui.canvas.signposts import Signposts
 from lvida_gui.canvas.sketch import End
 from lvida_gui.canvas.steps import Runner, Steps
 from lvida_gui.canvas.view import View
@@ -65,6 +66,7 @@ class Canvas(QWidget):
         self.commands = Actions(self.view, self.editor, self.prompts)
         self.banner, self.legend, self.hints = Banner(), LegendBar(), hints()
         self.overview = Overview(self.view)
+        self.signposts = Signposts(self.view)
         self._layouts = Runner(self)
         self._grace = QTimer(self, singleShot=True, interval=_GRACE)
         self._patience = QTimer(self, singleShot=True, interval=250)

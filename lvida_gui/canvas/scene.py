@@ -6,6 +6,7 @@ import math
 from collections.abc import Hashable, Iterable
 
 from PySide6.QtCore import QObject, QPointF, Signal
+from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import (
     QGraphicsItem,
     QGraphicsPathItem,
@@ -39,6 +40,8 @@ _SMALL, _MEDIUM = 60, 500
 """A graph with this many edges is drawn, or at least made ready to edit, within the call."""
 _LIVE_EDGES = 48
 """With more edges than this in a drag, they are carried along and rerouted on the drop."""
+_MARKED_EDGES = 400
+"""With more than this stretched by a drag, they are bare lines until the drop."""
 _LEAST_ZOOM = {Layer.TEXT: 0.36, Layer.MARK: 0.16}
 
 
@@ -59,7 +62,9 @@ class Scene(QGraphicsScene):
         self.places: Places = {}
         self.ready = True
         self._arranging: Steps[None] | None = None
-        self._restyle = self._distant = False
+        self.distant = False
+        """Whether the zoom is too far out for names to be drawn in their nodes."""
+        self._restyle = False
         self._selected_nodes: set[str] = set()
         self._selected_edges: set[Pair] = set()
         self._styles: dict[Hashable, NodeStyle | EdgeStyle] = {}
@@ -86,8 +91,8 @@ class Scene(QGraphicsScene):
         """Leave out what is too small to read."""
         for layer, least in _LEAST_ZOOM.items():
             self._layers[layer].setVisible(zoom >= least)
-        if self._distant != (zoom < _LEAST_ZOOM[Layer.TEXT]):
-            self._distant = not self._distant
+        if self.distant != (zoom < _LEAST_ZOOM[Layer.TEXT]):
+            self.distant = not self.distant
             self.sketch.stale_nodes.update(self.sketch.boxes)
             self._refresh()
 
@@ -112,13 +117,27 @@ class Scene(QGraphicsScene):
             inner = {(a, b) for a, b in pairs if a in moved and b in moved}
             for key in (*moved, *inner):
                 self._carry(key, qpoint(shift))
-            for pair in pairs - inner:
-                a, b = (sketch.boxes[n].at(moved.get(n, self.places[n])) for n in pair)
-                self._draw_edge(pair, Route.straight(a, b))
+            self._stretch(pairs - inner, self.places | moved)
         self.dragged.emit()
+
+    def _stretch(self, pairs: set[Pair], places: Places) -> None:
+        """Draw the edges between the dragged nodes and the rest as straight lines."""
+        if len(pairs) <= _MARKED_EDGES:
+            for pair in pairs:
+                a, b = (self.sketch.boxes[name].at(places[name]) for name in pair)
+                self._draw_edge(pair, Route.straight(a, b))
+            return
+        lines = QPainterPath()
+        for pair in pairs:
+            self._draw(pair, [])
+            start, end = places[pair[0]], places[pair[1]]
+            lines.moveTo(start.real, start.imag)
+            lines.lineTo(end.real, end.imag)
+        self.overlay("stretched", [Stroke(Layer.LINE, lines, theme.colors.faint)], Layer.LINE)
 
     def end_drag(self, names: Iterable[str]) -> None:
         """Have the nodes drawn again at their places, after any edit has changed those."""
+        self.overlay("stretched")
         for name in names:
             if self.ready and name in self.places:
                 self.sketch.move(name, self.places[name])
@@ -166,7 +185,7 @@ class Scene(QGraphicsScene):
             if box := sketch.boxes.get(name):
                 style = self._styles[name] = self.picture.node(name)
                 selected = name in self._selected_nodes
-                lines = () if self._distant else label(name).lines
+                lines = () if self.distant else label(name).lines
                 self._draw(name, node_shapes(box, lines, style, theme.colors, selected))
             else:
                 self._draw(name, [])
@@ -204,7 +223,7 @@ class Scene(QGraphicsScene):
             else:
                 if not isinstance(item, QGraphicsSimpleTextItem):
                     item = QGraphicsSimpleTextItem(self._layers[shape.layer])
-                    item.setFont(font(shape.size))
+                item.setFont(font(shape.size))
                 item.setText(shape.text)
                 item.setBrush(brush(shape.colour))
                 corner = qpoint(shape.centre) - item.boundingRect().center()

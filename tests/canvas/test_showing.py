@@ -1,12 +1,14 @@
 """Checks, highlights and figures."""
 
 import random
+from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 import definitions
 import random_graphs
@@ -15,6 +17,7 @@ from lvida_gui.canvas.export import write_picture
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.canvas.picture import Tone, implied_marks, with_marks
+from lvida_gui.canvas.selection import NOTHING
 from lvida_gui.canvas.viewport import READABLE
 from lvida_gui.theme import DARK, LIGHT, theme
 
@@ -181,3 +184,41 @@ def test_a_large_graph_opens_readable_with_a_map_that_moves_the_view(ui, documen
     ui.view.fit()
     assert all(area.contains(ui.pixel(name).toPoint()) for name in names)
     assert not overview.isVisible()
+
+
+def shown_texts(ui):
+    texts = (item for item in ui.scene.items() if isinstance(item, QGraphicsSimpleTextItem))
+    return [item for item in texts if item.isVisible()]
+
+
+def test_from_afar_the_roles_and_hubs_keep_legible_names(ui, document, qtbot):
+    positions = {f"V{k}": (k % 20 * 200, k // 20 * 200) for k in range(300)}
+    graph = Graph(positions, [Edge.of("V150", "-->", f"V{k}") for k in (129, 131, 170)])
+    document.reset(Study(Drawing(graph, positions, ("V299",))))
+    ui.settle()
+    ui.view.fit()
+    qtbot.waitUntil(lambda: bool(shown_texts(ui)))
+    assert {"V299", "V150"} <= {item.text() for item in shown_texts(ui)}
+    frames = [ui.view.transform().mapRect(item.sceneBoundingRect()) for item in shown_texts(ui)]
+    assert all(10 < frame.height() < 16 for frame in frames)
+    assert not any(a.intersects(b) for a, b in combinations(frames, 2))
+    ui.view.zoom_by(1 / ui.view.zoom)
+    ui.settle()
+    assert sorted(item.text() for item in shown_texts(ui)) == sorted(positions)
+
+
+@pytest.mark.parametrize("dropped", [True, False])
+def test_a_drag_of_very_many_edges_leaves_every_one_drawn(ui, dropped):
+    positions = {f"V{k}": (k % 21 * 150, 150 + k // 21 * 150) for k in range(420)}
+    ui.load(Graph.of(*(f"hub --> {name}" for name in positions)), hub=(1500, 0), **positions)
+    before = len(ui.scene.items())
+    ui.press("hub")
+    ui.move(1600 - 40j)
+    assert len(ui.scene.items()) < before
+    ui.release(1600 - 40j) if dropped else ui.view.cancel_gesture()
+    ui.settle()
+    ui.view.leave_pointer()
+    ui.scene.selection.select(NOTHING)
+    ui.settle()
+    assert len(ui.scene.items()) == before
+    assert (ui.scene.places["hub"] != 1500) == dropped

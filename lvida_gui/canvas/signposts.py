@@ -1,0 +1,77 @@
+"""Names for the nodes that matter most, when the zoom is too far out for all to have theirs."""
+
+from __future__ import annotations
+
+import heapq
+
+from PySide6.QtCore import QObject, QRectF, QTimer
+
+from lvida.data.names import excerpt
+from lvida_gui.canvas.geometry import Box
+from lvida_gui.canvas.labels import NOTE_SIZE, text_width
+from lvida_gui.canvas.shapes import Layer, Shape, Stroke, Text, outline, qrect
+from lvida_gui.canvas.viewport import Viewport
+from lvida_gui.theme import theme
+
+_MOST, _TRIED, _LONGEST = 40, 300, 24
+_RADIUS, _APART = 7.5, 9.0
+"""In pixels on the screen, whatever the zoom."""
+
+
+class Signposts(QObject):
+    """As on a map, a name is left out if it would touch a more important one."""
+
+    def __init__(self, view: Viewport) -> None:
+        super().__init__(view)
+        self._view = view
+        self._pause = QTimer(self, singleShot=True, interval=80)
+        self._pause.timeout.connect(self._put_up)
+        view.stage.dragged.connect(self._take_down)
+        view.stage.arranged.connect(self._take_down)
+        view.stage.redrawn.connect(self._follow)
+        view.moved.connect(self._follow)
+
+    def _follow(self) -> None:
+        if self._view.stage.distant:
+            self._pause.start()
+        else:
+            self._take_down()
+
+    def _take_down(self) -> None:
+        self._pause.stop()
+        self._view.stage.overlay("signposts")
+
+    def _ranked(self) -> list[str]:
+        """Those in sight: the treatments and outcomes, the selected, the lit, and then hubs."""
+        stage, sight = self._view.stage, self._view.in_sight
+        picture, graph = stage.picture, stage.picture.graph
+        roles, selected = picture.treatments | picture.outcomes, set(stage.selection.parts.nodes)
+        degree = {
+            name: adjacent.bit_count()
+            for name, adjacent in zip(graph.names, graph.adjacent, strict=True)
+            if sight.contains(stage.places[name].real, stage.places[name].imag)
+        }
+        return heapq.nlargest(
+            _TRIED, degree, lambda n: (n in roles, n in selected, n in picture.focus, degree[n])
+        )
+
+    def _put_up(self) -> None:
+        stage, colors, pixel = self._view.stage, theme.colors, 1 / self._view.zoom
+        if stage.runner.busy:
+            return  # `redrawn` will follow
+        size, focus = round(NOTE_SIZE * pixel), stage.picture.focus
+        taken: dict[str, QRectF] = {}
+        shapes: list[Shape] = []
+        for name in self._ranked():
+            text, node = excerpt(name, _LONGEST), stage.sketch.boxes[name]
+            centre = node.centre - 1j * (node.radius + _RADIUS * pixel)
+            spine = max(text_width(text, NOTE_SIZE) / 2 - 3, 0.0)
+            tag = Box(centre, spine * pixel, _RADIUS * pixel)
+            half = tag.half + _APART * pixel * (1 + 1j) / 2
+            room = qrect(centre - half, centre + half)
+            if len(taken) < _MOST and not any(map(room.intersects, taken.values())):
+                taken[name] = room
+                ink = colors.faint if focus and name not in focus else colors.text
+                shapes.append(Stroke(Layer.OVERLAY, outline(tag), fill="#d8" + colors.surface[1:]))
+                shapes.append(Text(Layer.OVERLAY, text, centre, size, ink))
+        stage.overlay("signposts", shapes)
