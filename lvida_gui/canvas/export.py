@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -44,15 +46,31 @@ def render_image(picture: Paintable) -> QImage:
 
 def write_picture(picture: Paintable, path: PathLike) -> None:
     """The file's extension picks the format."""
-    writer = {".svg": _svg, ".pdf": _pdf, ".png": _png}.get(Path(path).suffix.lower())
-    if writer is None:
+    painted(picture, path)()
+
+
+def painted(picture: Paintable, path: PathLike) -> Callable[[], None]:
+    """Paint a picture, and return the rest of the work of writing it, which any thread may do."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in FORMATS.values():
         raise InputError(f"The name of a picture must end in one of: {' '.join(FORMATS.values())}.")
-    # Qt's writers keep quiet about a full disk, so they write to memory.
+    if suffix == ".png":
+        return partial(_write_png, render_image(picture), path)
+    buffer = open_buffer()
+    (_svg if suffix == ".svg" else _pdf)(picture, buffer)
+    return partial(store, buffer.data(), path)
+
+
+def open_buffer() -> QBuffer:
+    """Qt's writers keep quiet about a full disk, so they write to memory, for `store`."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer(picture, buffer)
+    return buffer
+
+
+def store(content: QByteArray, path: PathLike) -> None:
     with replacing(path) as scratch:
-        scratch.write_bytes(buffer.data().data())
+        scratch.write_bytes(content.data())
 
 
 def _svg(picture: Paintable, buffer: QBuffer) -> None:
@@ -79,5 +97,7 @@ def _pdf(picture: Paintable, buffer: QBuffer) -> None:
         picture.paint(painter, QRectF(0, 0, writer.width(), writer.height()))
 
 
-def _png(picture: Paintable, buffer: QBuffer) -> None:
-    QImageWriter(buffer, b"png").write(render_image(picture))
+def _write_png(image: QImage, path: PathLike) -> None:
+    buffer = open_buffer()
+    QImageWriter(buffer, b"png").write(image)
+    store(buffer.data(), path)

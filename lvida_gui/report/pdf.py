@@ -9,12 +9,13 @@ from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 
 from lvida.effects.result import Result
 from lvida.errors import InputError
-from lvida.files.disk import PathLike, replacing
+from lvida.files.disk import PathLike
 from lvida.files.results.provenance import PROGRAM
 from lvida.graph.drawing import Drawing
 from lvida.progress import Progress, part, silent
 from lvida.study import Study
 from lvida.version import __version__
+from lvida_gui.canvas.export import open_buffer, store
 from lvida_gui.plots.ink import LEFT, RIGHT, Ink, fitted, require_fonts
 from lvida_gui.report.flow import MARGIN, Flow
 from lvida_gui.report.focus import Focus
@@ -109,8 +110,7 @@ def write_report(
     `study` holds the result's data and preparation. Without it, the advice is left out.
     """
     report = Report(result, drawing, paper, sections, title, progress, study)
-    buffer = QBuffer()  # Qt would keep quiet about a full disk
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    buffer = open_buffer()
     writer = QPdfWriter(buffer)
     writer.setPageSize(report.paper)
     writer.setPageMargins(QMarginsF())
@@ -123,8 +123,7 @@ def write_report(
             if page:
                 writer.newPage()
             report.paint(painter, page)
-    with replacing(path) as scratch:
-        scratch.write_bytes(buffer.data().data())
+    store(buffer.data(), path)
 
 
 def preview_pages(

@@ -16,7 +16,7 @@ from lvida.files.examples import copy_examples
 from lvida.files.graphs.writing import FORMATS, write_graph
 from lvida.files.study import SUFFIX, write_study
 from lvida_gui.canvas.export import FORMATS as PICTURES
-from lvida_gui.canvas.export import write_picture
+from lvida_gui.canvas.export import painted
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.dialogs import ask_folder, ask_save_path, message_box, show_error, start_choosers_in
 from lvida_gui.document import Document
@@ -44,7 +44,7 @@ class Saver(QObject):
         path = path or self._ask("Save the study", {"Study": SUFFIX})
         self.collecting.emit()
         study = document.study
-        if not path or not self._write(partial(_in_thread, partial(write_study, study)), path):
+        if not path or not self._write(partial(_in_thread, write_study, study), path):
             return False
         document.path = path.absolute()
         if document.study is study:  # else a background job has edited it meanwhile
@@ -69,11 +69,12 @@ class Saver(QObject):
     def export_graph(self, format: str, path: Path | None = None) -> bool:
         chosen = FORMATS[format]
         path = path or self._ask("Export the graph", {chosen.title: chosen.suffix}, " graph")
-        return self._export(partial(write_graph, self._document.study.drawing, format=format), path)
+        write = partial(write_graph, self._document.study.drawing, format=format)
+        return self._export(partial(_in_thread, write), path)
 
     def export_figure(self, figure: Figure, path: Path | None = None) -> bool:
         path = path or self._ask("Export a figure of the graph", PICTURES, " graph")
-        return self._export(partial(write_picture, figure), path)
+        return self._export(lambda path: _in_thread(painted(figure, path)), path)
 
     def export_examples(self) -> bool:
         """Copy the examples' files to a new folder, in which the next file chooser starts."""
@@ -103,10 +104,10 @@ class Saver(QObject):
         return True
 
 
-def _in_thread(write: Callable[[Path], None], path: Path) -> None:
-    """The window keeps painting while large data is written, and no engine process is needed."""
+def _in_thread(write: Callable[..., None], *arguments: object) -> None:
+    """The window keeps painting while a large file is written, and no engine process is needed."""
     with ThreadPoolExecutor(1) as thread:
-        writing = thread.submit(write, path)
+        writing = thread.submit(write, *arguments)
         while wait([writing], 0.02).not_done:
             QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         writing.result()
