@@ -26,6 +26,7 @@ from typing import Any
 import numpy as np
 
 from lvida.errors import Cancelled, InputError
+from lvida_gui.garbage import collect_rarely
 
 _REPORT_INTERVAL = 0.05
 _LENGTH = struct.Struct("!Q")
@@ -83,7 +84,9 @@ def serve(link: socket.socket, stop: Any) -> None:
     if sys.platform != "win32":
         os.setsid()
     threading.Thread(target=_die_with_window, daemon=True).start()
+    collect_rarely()
     held: dict[int, object] = {}
+    progress = _Reporter(link, stop)
     with contextlib.suppress(ConnectionError):
         if not select.select([link], [], [], 0)[0]:
             import pandas  # noqa: F401 - idle time, which the first table would otherwise cost
@@ -92,7 +95,7 @@ def serve(link: socket.socket, stop: Any) -> None:
             keep, new, call = receive(link)
             held = {key: held[key] for key in keep} | new
             try:
-                send(link, (Reply.VALUE, _run(link, stop, call, held)))
+                send(link, (Reply.VALUE, _run(call, held, progress)))
             except Cancelled:
                 send(link, (Reply.CANCELLED, None))
             except InputError as error:
@@ -111,21 +114,27 @@ def _die_with_window() -> None:
     kill_tree(os.getpid())
 
 
-def _run(link: socket.socket, stop: Any, call: bytes, held: dict[int, object]) -> object:
+class _Reporter:
+    """One progress callback for all jobs, so that what one leaves behind can serve the next."""
+
+    def __init__(self, link: socket.socket, stop: Any) -> None:
+        self._link, self._stop = link, stop
+        self.reported = 0.0
+
+    def __call__(self, stage: str, fraction: float) -> None:
+        if self._stop.value:
+            raise Cancelled
+        if time.monotonic() - self.reported > _REPORT_INTERVAL:
+            self.reported = time.monotonic()
+            send(self._link, (Reply.PROGRESS, (stage, fraction)))
+
+
+def _run(call: bytes, held: dict[int, object], progress: _Reporter) -> object:
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, key: int) -> object:
             return held[key]
 
-    reported = time.monotonic()
-
-    def progress(stage: str, fraction: float) -> None:
-        nonlocal reported
-        if stop.value:
-            raise Cancelled
-        if time.monotonic() - reported > _REPORT_INTERVAL:
-            reported = time.monotonic()
-            send(link, (Reply.PROGRESS, (stage, fraction)))
-
+    progress.reported = time.monotonic()
     function, args, kwargs = Unpickler(io.BytesIO(call)).load()
     if "progress" in inspect.signature(function).parameters:
         kwargs["progress"] = progress

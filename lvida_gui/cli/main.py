@@ -18,6 +18,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from lvida_gui.cli.terminal import warn, wrapped
+from lvida_gui.garbage import collect_rarely
 
 COMMANDS = {
     "estimate": "Bound causal effects from a graph and data.",
@@ -49,6 +50,7 @@ class Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     multiprocessing.freeze_support()
+    collect_rarely()
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # started without a console

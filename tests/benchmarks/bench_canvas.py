@@ -22,7 +22,9 @@ def benchmarks():
     from lvida_gui.canvas import layout
     from lvida_gui.canvas.steps import finish
     from lvida_gui.document import Document
+    from lvida_gui.garbage import collect_rarely
 
+    collect_rarely()  # as the application does
     application = QApplication.instance() or QApplication([])
     driver = Driver(Document(), (1280, 720))
     for size in (50, 300, 1000, 5000):
