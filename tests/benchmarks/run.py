@@ -1,4 +1,4 @@
-"""Run the benchmarks and print one table. The exit status is 1 if a target is missed."""
+"""Run the benchmarks and print their tables. The exit status is 1 if a target is missed."""
 
 import argparse
 import compileall
@@ -7,6 +7,8 @@ import os
 import platform
 import sys
 from pathlib import Path
+
+import timing
 
 from lvida_gui.cli.terminal import table
 
@@ -35,11 +37,23 @@ def cells(area, row):
     return area, row.name, duration(row.seconds), memory, target, peer, row.note
 
 
+def grid(rows):
+    """Milliseconds as a Markdown table, for the manual."""
+    times = {row.cell: f"{max(row.seconds * 1000, 1):,.0f}" for row in rows}
+    lines, columns = (list(dict.fromkeys(names)) for names in zip(*times, strict=True))
+    yield f"| Milliseconds | {' | '.join(columns)} |"
+    yield "|---|" + "--:|" * len(columns)
+    for line in lines:
+        yield f"| {line} | {' | '.join(times.get((line, column), '') for column in columns)} |"
+
+
 def main():
     areas = sorted(path.stem.removeprefix("bench_") for path in HERE.glob("bench_*.py"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("areas", nargs="*", metavar="AREA", help=f"any of: {', '.join(areas)}")
-    chosen = parser.parse_args().areas or areas
+    parser.add_argument("--seed", type=int, default=timing.seed, help="other models for routes")
+    args = parser.parse_args()
+    chosen, timing.seed = args.areas or areas, args.seed
     for area in set(chosen) - set(areas):
         parser.error(f"there is no area {area!r}; choose from {', '.join(areas)}")
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -55,7 +69,10 @@ def main():
         f"\n{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
         f"Python {platform.python_version()}\n"
     )
-    print(*table(HEADER, (cells(area, row) for area, row in found), right=(2, 3)), sep="\n")
+    if listed := [cells(area, row) for area, row in found if not row.cell]:
+        print(*table(HEADER, listed, right=(2, 3)), "", sep="\n")
+    if gridded := [row for _, row in found if row.cell]:
+        print(*grid(gridded), sep="\n")
     return int(any(row.missed for _, row in found))
 
 

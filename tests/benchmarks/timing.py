@@ -19,6 +19,8 @@ from typing import NamedTuple
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 """The folder of outside reference material. Leave out the rows that need it when it is absent."""
+seed = 7
+"""Of the models in the area `routes`. The runner's `--seed` sets it."""
 
 # A child's peak memory starts at its parent's, so a small go-between starts the command.
 _MEASURE = """
@@ -42,6 +44,8 @@ class Row:
     peer: tuple[str, float] | None = None
     """Another program's name, and its time for the same job."""
     note: str = ""
+    cell: tuple[str, str] | None = None
+    """A line and a column, for an area whose times are printed as a grid."""
 
     @property
     def missed(self):
