@@ -5,13 +5,18 @@ import os
 import time
 from pathlib import Path
 
-from lvida import InputError
+from lvida import InputError, Study
 
 
 def forever(progress):
     while True:
         progress("Waiting", 0.5)
         time.sleep(0.005)
+
+
+class EndlessStudy(Study):
+    def bounds(self, progress):
+        forever(progress)
 
 
 def deaf(marker):

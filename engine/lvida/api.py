@@ -79,10 +79,12 @@ def check(
     progress: Progress = silent,
     *,
     quick: bool = False,
+    count: bool = True,
 ) -> Check:
     """List a graph's problems or, if it has none, count its MAGs.
 
     With `quick`, a dense class's size is estimated as soon as `estimate` would estimate it.
+    Without `count` there is no size, which in a dense class is nearly all of the work.
     """
     graph, knowledge = _unwrapped(graph, knowledge)
     try:
@@ -91,7 +93,8 @@ def check(
         return Check(error.problems)
     implied = mags.implied.subgraph(graph.names)
     randomized = (edge for edge in implied.edges if edge.a in mags.knowledge.randomized)
-    return Check((), mags.size(), implied, visible_edges(implied).union(randomized))
+    size = mags.size() if count else None
+    return Check((), size, implied, visible_edges(implied).union(randomized))
 
 
 def estimate(

@@ -180,11 +180,12 @@ class ProblemsPane(QWidget):
             return "A graph with latent nodes is checked once it becomes a MAG or PAG.", "muted"
         if check is None:
             return "Waiting for the check…", "muted"
-        if check.size is None:
+        if check.problems:
             advice = "Click one to see it." if mendable else "Change the knowledge or the graph."
             return f"No MAG fits: {counted(len(check.problems), 'problem')}. {advice}", "error"
+        if check.size is None:
+            return "No problems.", "good"
+        size = magnitude(check.size).capitalize()
         fit = "MAG fits" if check.size.count == 1 else "MAGs fit"
         whom = "the graph and the knowledge" if study.knowledge else "the graph"
-        return f"No problems. {magnitude(check.size)} {fit} {whom}.".replace(
-            ". about", ". About"
-        ), "good"
+        return f"No problems. {size} {fit} {whom}.", "good"

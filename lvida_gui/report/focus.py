@@ -79,7 +79,7 @@ class Focus:
 
     @cached_property
     def check(self) -> Check:
-        return check(self.result.graph, self.result.knowledge, self.progress, quick=True)
+        return check(self.result.graph, self.result.knowledge, self.progress, count=False)
 
 
 def _roles(marked: tuple[str, ...], estimated: tuple[str, ...], variables: int) -> tuple[str, ...]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from enum import Enum, auto
-from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -16,6 +16,8 @@ from lvida_gui.window.resampling import Resampling
 from lvida_gui.worker import Job, Lane, Worker
 
 DELAY_MS = 15
+COUNT_MS = 1000
+"""An estimate brings the class's size. If it takes longer than this, a count runs beside it."""
 
 
 class State(Enum):
@@ -35,7 +37,7 @@ class LiveResults(QObject):
     """The one owner of the running calculation.
 
     `result` is the latest there is, and is the present study's only in the state `CURRENT`.
-    `check` is always the present study's, or None.
+    `check` is always the present study's, or None. Its size comes later than the rest.
     """
 
     changed = Signal()
@@ -52,6 +54,11 @@ class LiveResults(QObject):
         self._lane = Lane(self, worker)
         self._lane.failed.connect(self._failed)
         self._lane.cancelled.connect(self._cancelled)
+        self._counting = Lane(self, worker)
+        self._counting.failed.connect(self.changed)
+        self._counting.cancelled.connect(self._count_cancelled)
+        self._patience = QTimer(self, singleShot=True, interval=COUNT_MS)
+        self._patience.timeout.connect(self._count)
         self.resampling = Resampling(self, worker)
         self.resampling.refined.connect(self._refined)
         self.resampling.halted.connect(self.changed)
@@ -67,12 +74,19 @@ class LiveResults(QObject):
     @property
     def jobs(self) -> tuple[Job | None, ...]:
         """The work that it would do again by itself, so that nothing is lost by stopping it."""
-        return self._lane.job, *(step.job for step in self.resampling.steps)
+        return tuple(lane.job for lane in (self._lane, self._counting, *self.resampling.steps))
+
+    @property
+    def counting(self) -> bool:
+        """Whether the size of the class is on its way, if the check lacks it."""
+        return self.state is State.WORKING or self._counting.busy
 
     def stop(self) -> None:
         self._timer.stop()
+        self._patience.stop()
         self.resampling.leave(self._document.study)
         self._lane.stop()
+        self._counting.stop()
 
     def _follow(self, old: Study, new: Study) -> None:
         if old.inputs != new.inputs:
@@ -101,14 +115,24 @@ class LiveResults(QObject):
     def _advance(self) -> None:
         study = self._document.study
         if self.check is None:
-            call = partial(check, quick=True), study.graph, study.knowledge
-            self._lane.start("Checking the graph", self._checked, *call)
+            call = check, study.graph, study.knowledge
+            self._lane.start("Checking the graph", self._checked, *call, count=False)
         elif self.check.problems:
             self._enter(State.ILLEGAL)
         elif self._answered and self._answered.inputs == study.inputs:
-            self._enter(State.CURRENT)
+            self._conclude()
         else:
             self._lane.start("Estimating", self._estimated, study.bounds)
+            self._patience.start()
+
+    def _count(self) -> None:
+        if self.check and not (self.check.size or self.check.problems or self._counting.busy):
+            call = check, self._document.study.graph, self._document.study.knowledge
+            self._counting.start("Counting MAGs", self._counted, *call, quick=True)
+
+    def _counted(self, found: Check) -> None:
+        self.check = found
+        self.changed.emit()
 
     def _checked(self, found: Check) -> None:
         self.check = found
@@ -118,6 +142,13 @@ class LiveResults(QObject):
 
     def _estimated(self, result: Result) -> None:
         self.result, self._answered = result, self._document.study
+        self._conclude()
+
+    def _conclude(self) -> None:
+        if self.check and self.result and self.result.member == "MAG":
+            self._counting.stop()
+            self.check = replace(self.check, size=self.result.class_size)
+        self._count()
         self._enter(State.CURRENT)
 
     def _refined(self, result: Result) -> None:
@@ -125,9 +156,18 @@ class LiveResults(QObject):
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
+        self._count()
         self._enter(State.REFUSED if isinstance(error, InputError) else State.FAILED, error)
 
+    def _count_cancelled(self) -> None:
+        """To the user, the count is a part of the estimate."""
+        if self._lane.job:
+            self._lane.job.cancel()
+        self.changed.emit()
+
     def _cancelled(self) -> None:
+        self._patience.stop()
+        self._counting.stop()
         self._enter(State.CANCELLED)
 
     def _enter(self, state: State, error: Exception | None = None) -> None:

@@ -47,8 +47,9 @@ class Readout(QObject):
         if stale := live.state is not State.CURRENT:
             space.results.set_stale(True)  # first, whatever may go wrong below
         if live.check is not self._check:
+            if not (live.check and self._check):  # else it has only gained its size
+                space.canvas.set_check(live.check)
             self._check = live.check
-            space.canvas.set_check(live.check)
             space.problems.set_check(live.check)
         if live.result is not self._result:
             self._result = live.result
@@ -64,17 +65,19 @@ class Readout(QObject):
             space.obstacle.say(*self._obstacle())
 
     def _show_count(self) -> None:
-        check = self._check
-        if check and check.size:
-            size, member, result = check.size, "MAG", self._result
-            if self._live.state is State.CURRENT and result and result.member == "DAG":
-                size, member = result.class_size, result.member
+        check, live = self._check, self._live
+        size, member = check and check.size, "MAG"
+        if live.state is State.CURRENT and live.result:
+            size, member = live.result.class_size, live.result.member
+        if size:
             text, role = f"{magnitude(size)} {member}{'' if size.count == 1 else 's'}", ""
-        elif check:
+        elif check and check.problems:
             text, role = f"No MAGs: {counted(len(check.problems), 'problem')}", "error"
+        elif live.state is State.EMPTY:
+            text, role = "No graph yet", "muted"
         else:
-            text, role = _UNCOUNTED.get(self._live.state, "MAGs not counted"), "muted"
-        if check or self._live.state is not State.WORKING:
+            text, role = "Counting MAGs…" if live.counting else "MAGs not counted", "muted"
+        if check or live.state is not State.WORKING:
             self._space.show_problem_count(len(check.problems) if check else 0)
         self.count.setText(text)
         set_role(self.count, role)
@@ -119,7 +122,6 @@ class Readout(QObject):
         return "", "info", {}
 
 
-_UNCOUNTED = {State.EMPTY: "No graph yet", State.WORKING: "Counting MAGs…"}
 _PLACEHOLDERS = {
     State.EMPTY: "Draw, import or learn a graph, and the bounds of every effect will appear here.",
     State.WORKING: "Estimating…",

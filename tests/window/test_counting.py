@@ -1,0 +1,52 @@
+"""The number of MAGs, which comes with the bounds or else from a count of its own."""
+
+import pandas as pd
+
+import lvida
+from engine_jobs import EndlessStudy
+from lvida import Drawing, Graph, Options, Study
+from lvida_gui.window.live import State
+
+TRIANGLE = Drawing(Graph.of("A o-o B", "B o-o C", "A o-o C"))
+
+
+def shown(window):
+    return window.readout.count.text(), window.workspace.problems.summary.text()
+
+
+def test_a_quick_estimate_is_the_only_count(driver, window, monkeypatch):
+    monkeypatch.setattr(window.live._patience, "start", lambda: None)  # on a slow machine too
+    calls = {}
+    window.worker.changed.connect(
+        lambda: calls.update({job: job.call for job in window.worker.jobs})
+    )
+    window.document.reset(Study(TRIANGLE))
+    driver.settle()
+    assert shown(window) == ("19 MAGs", "No problems. 19 MAGs fit the graph.")
+    assert [named for call, _, named in calls.values() if call is lvida.check] == [{"count": False}]
+
+
+def test_the_count_does_not_wait_for_a_long_estimate(driver, window):
+    window.document.reset(EndlessStudy(TRIANGLE))
+    driver.wait(lambda: window.readout.count.text() == "19 MAGs")
+    assert window.live.state is State.WORKING
+
+
+def test_cancelling_the_count_cancels_the_estimate(driver, window):
+    window.document.reset(EndlessStudy(TRIANGLE))
+    driver.wait(lambda: len(window.worker.jobs) == 2)
+    window.worker.jobs[-1].cancel()
+    assert (window.live.state, window.worker.jobs) == (State.CANCELLED, [])
+    assert shown(window) == ("MAGs not counted", "No problems.")
+
+
+def test_a_graph_is_counted_though_its_data_are_refused(driver, window):
+    window.document.reset(Study(TRIANGLE, data=lvida.Dataset(pd.DataFrame({"A": [1.0, 2, 4]}))))
+    driver.settle()
+    assert (window.live.state, shown(window)[0]) == (State.REFUSED, "19 MAGs")
+
+
+def test_under_ida_both_the_dags_and_the_mags_are_counted(driver, window):
+    window.document.reset(Study(TRIANGLE, options=Options(method="ida")))
+    driver.settle()
+    assert shown(window) == ("6 DAGs", "No problems. 19 MAGs fit the graph.")
