@@ -31,6 +31,8 @@ class Layer(IntEnum):
     GLOW = auto()
     LINE = auto()
     MARK = auto()
+    LIT_LINE = auto()
+    LIT_MARK = auto()
     NODE = auto()
     TEXT = auto()
     OVERLAY = auto()
@@ -197,19 +199,22 @@ def edge_shapes(
             port += way * (MARK - 1)
         stops.append(port)
     shapes: list[Shape] = []
+    # In a dense graph, the faded edges would hide the few that are lit.
+    lit = style.tone in (Tone.LIT, Tone.FAULT)
+    lines, tips = (Layer.LIT_LINE, Layer.LIT_MARK) if lit else (Layer.LINE, Layer.MARK)
     if glow:
         band = course(route, route.start, route.end)
         shapes.append(Stroke(Layer.GLOW, band, blend(glow, colors.surface, 0.24), 9.0))
     width = _HEAVY_LINE if style.visible else _LINE
-    shapes.append(Stroke(Layer.LINE, course(route, *stops), ink, width))
+    shapes.append(Stroke(lines, course(route, *stops), ink, width))
     if not ghosts.isEmpty():
         shapes.append(
-            Stroke(Layer.MARK, ghosts, fill=blend(colors.accent, colors.surface, 0.6 * strength))
+            Stroke(tips, ghosts, fill=blend(colors.accent, colors.surface, 0.6 * strength))
         )
     if not circles.isEmpty():
-        shapes.append(Stroke(Layer.MARK, circles, ink, _LINE, colors.surface))
+        shapes.append(Stroke(tips, circles, ink, _LINE, colors.surface))
     if not heads.isEmpty():
-        shapes.append(Stroke(Layer.MARK, heads, fill=ink))
+        shapes.append(Stroke(tips, heads, fill=ink))
     tags = [(style.label, route.point_at(0.5))] if style.label else []
     if any(style.mark_labels):
         ports = route.start, route.end

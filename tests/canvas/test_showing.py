@@ -5,7 +5,7 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
@@ -222,3 +222,12 @@ def test_a_drag_of_very_many_edges_leaves_every_one_drawn(ui, dropped):
     ui.settle()
     assert len(ui.scene.items()) == before
     assert (ui.scene.places["hub"] != 1500) == dropped
+
+
+def test_a_lit_edge_lies_above_the_faded_ones(ui):
+    ui.load("A --> B, C --> D", A=(0, 0), B=(300, 0), C=(150, -150), D=(150, 150))
+    for lit in ("A", "B"), ("C", "D"):
+        ui.canvas.set_highlight(Highlight(edges=(lit,)))
+        ui.settle()
+        top = ui.scene.items(QRectF(149, -1, 2, 2))[0]
+        assert top.pen().color().name() == theme.colors.warning
