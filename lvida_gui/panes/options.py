@@ -98,10 +98,10 @@ SETTINGS = (
 def _changed(old: Options, name: str, value: Any) -> Options:
     """The options with one changed, and any others that must follow it."""
     options = old.using(value) if name == "method" else old
+    if name in ("bootstrap", "relearn") and value == 1:  # on the way up or down
+        value = 0 if getattr(options, name) == 2 else 2
     if name == "bootstrap" and not value:
         options = replace(options, relearn=0)
-    elif name in ("bootstrap", "relearn") and value == 1:  # on the way up or down
-        value = 0 if getattr(options, name) == 2 else 2
     options = replace(options, **{name: value})
     # Each resample repeats every EM fit, which takes minutes where the shared fit takes a second.
     usual = {Fit.ML: USUAL_BOOTSTRAP, Fit.EM: 0}

@@ -121,3 +121,21 @@ def test_the_report_has_both_sections_only_after_resampling(example, method):
         sections = "sampling", "relearning"
         report = Report(result, study.drawing, "a4", sections, "", silent, None)
         assert (len(report) > 1) == bool(resampling)
+
+
+def test_stepping_the_resamples_down_to_none_turns_relearning_off(window):
+    window.document.reset(lvida.Study(options=lvida.Options(bootstrap=2, relearn=4)))
+    window.workspace.options.editors["bootstrap"].stepDown()
+    options = window.document.study.options
+    assert (options.bootstrap, options.relearn) == (0, 0)
+
+
+@pytest.mark.parametrize("width", [1280, 1424, 1900])
+def test_the_headline_shows_its_assumptions_without_scrolling(driver, example, width):
+    pane = example.workspace.results
+    example.resize(width, 850)
+    pane.choose("caffeine", "test_score")
+    driver.settle()
+    driver.settle()
+    assert "confidence interval" in pane.headline.finding.assumes
+    assert pane.headline.verticalScrollBar().maximum() == 0

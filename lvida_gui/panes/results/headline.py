@@ -28,7 +28,8 @@ from lvida_gui.plots.symbols import status_icon
 from lvida_gui.theme import theme
 from lvida_gui.widgets import label, plain_tip, set_role
 
-_USUAL_LETTERS, _MOST_LINES = 430, 9
+_USUAL_LETTERS, _DENSE_LETTERS, _MOST_LINES = 500, 620, 9
+"""Sentences are longer about a dense class, whose shares are estimated or bounds sampled."""
 _ARROW_WIDTH, _WIDEST_LIST = 34, 520
 
 
@@ -90,7 +91,7 @@ class Chooser(QWidget):
 
 
 class Headline(QScrollArea):
-    """Its height depends on its width alone, so the rows below never move under the pointer."""
+    """Its height does not depend on the pair, so the rows below never move under the pointer."""
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -100,6 +101,7 @@ class Headline(QScrollArea):
         self.finding = Finding("", "", "")
         self._showing: Showing | None = None
         self._status = Status.NO_EFFECT
+        self._letters = _USUAL_LETTERS
         self._symbol = QLabel()
         self._texts = [label(role=role, selectable=True) for role in ("", "muted", "muted")]
         verdict = self._texts[0].font()
@@ -121,7 +123,10 @@ class Headline(QScrollArea):
     def present(self, showing: Showing) -> None:
         if showing is self._showing:
             return
-        self._showing = showing
+        self._showing, table = showing, showing.result.table
+        dense = (table.status == Status.SAMPLED.code).any() or not table.exact_shares.all()
+        self._letters = _DENSE_LETTERS if dense else _USUAL_LETTERS
+        self._fit()
         self.finding = describe(showing.result, *showing.pair, showing.values)
         self._status = status = showing.effect.status
         for text, sentence in zip(self._texts, self.finding, strict=True):
@@ -134,8 +139,11 @@ class Headline(QScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
         metrics = self.fontMetrics()
-        needed = _USUAL_LETTERS * metrics.averageCharWidth() / max(self.width(), 1)
+        needed = self._letters * metrics.averageCharWidth() / max(self.width(), 1)
         self.setFixedHeight(metrics.lineSpacing() * min(math.ceil(needed) + 2, _MOST_LINES) + 12)
 
     def _draw_symbol(self) -> None:
