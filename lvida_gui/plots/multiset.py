@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from lvida.data.names import excerpt
 from lvida.effects.multiset import Value
 from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import ESTIMATED, number, percents
+from lvida.effects.rounding import number, percents
 from lvida.effects.status import Case, Status
 from lvida.effects.wording import explain
 from lvida_gui.plots import axis
@@ -32,12 +32,11 @@ class MultisetPlot(Plot):
 
     def __init__(self, result: Result, effect: Effect, values: Sequence[Value]) -> None:
         self.values, self._member = values, result.member
-        self._mark = "" if effect.exact_shares else ESTIMATED
         self._shares = percents([value.share for value in values], effect.exact_shares)
         self._shown = [i for i, value in enumerate(values) if math.isfinite(value.estimate)]
         self._axis_title = f"Effect of {excerpt(effect.treatment)} on {excerpt(effect.outcome)}"
         cases = {values[index].case for index in self._shown}
-        kind = "estimated shares" if self._mark else "shares"
+        kind = "shares" if effect.exact_shares else "estimated shares"
         notes = [f"Heights are {kind} of the {result.member}s, not probabilities."]
         if len(self._shown) < len(values):
             notes.append("Some MAGs give no value.")
@@ -70,7 +69,7 @@ class MultisetPlot(Plot):
         if self.selected in self._points:
             left = self._points[self.selected][0] - 8
             ink.fill(QRectF(left, body.top() - 8, 16, body.height() + 8), ink.colors.accent_soft)
-        self._heights.draw_beside(ink, body, lambda share: f"{self._mark}{100 * share:g}%")
+        self._heights.draw_beside(ink, body, lambda share: f"{100 * share:g}%")
         self.axis.draw_below(ink, body, self._axis_title)
         for status, stems in self._stems.items():
             color, style = (
