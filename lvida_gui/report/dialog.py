@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QLocale, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
@@ -28,7 +30,7 @@ from lvida_gui.report.pdf import PAPERS, TITLE, preview_pages, write_report
 from lvida_gui.report.sections import SECTIONS
 from lvida_gui.theme import theme
 from lvida_gui.widgets import button, label
-from lvida_gui.worker import Job, Worker
+from lvida_gui.worker import Lane, Worker
 
 _PAGE_WIDTH, _GAP = 700, 12
 _DELAY_MS = 150
@@ -85,9 +87,10 @@ class ReportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("PDF report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._worker, self._result, self._drawing, self._name = worker, result, drawing, name
-        self._study = study
-        self._job: Job | None = None
+        self._result, self._drawing, self._name, self._study = result, drawing, name, study
+        self._lane = Lane(self, worker)
+        self._lane.failed.connect(self._failed)
+        self._lane.cancelled.connect(lambda: self.status.setText("It was cancelled."))
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._preview)
 
@@ -138,22 +141,17 @@ class ReportDialog(QDialog):
 
     def _stop(self) -> None:
         self._timer.stop()
-        if self._job:
-            self._job.cancel()
+        self._lane.stop()
 
-    def _start(self, stage: str, job: Job) -> Job:
-        self._stop()
-        self._job, job.stage = job, stage
+    def _start(self, stage: str, take: Callable[[Any], None], *call: object) -> None:
+        self._timer.stop()
         self.status.setText(f"{stage}…")
-        job.failed.connect(self._failed)
-        return job
+        self._lane.start(stage, take, *call, study=self._study)
 
     def _preview(self) -> None:
         width = round(_PAGE_WIDTH * self.devicePixelRatioF())
-        job = self._worker.submit(
-            preview_pages, self._result, *self._choices(), width, study=self._study
-        )
-        self._start("Making the preview", job).finished.connect(self._previewed)
+        call = preview_pages, self._result, *self._choices(), width
+        self._start("Making the preview", self._previewed, *call)
 
     def _previewed(self, pages: list[bytes]) -> None:
         self.strip.show_pages(pages)
@@ -168,11 +166,8 @@ class ReportDialog(QDialog):
             self.save(path)
 
     def save(self, path: Path) -> None:
-        def done() -> None:
+        def done(_: None) -> None:
             self.saved.emit(path)
             self.accept()
 
-        job = self._worker.submit(
-            write_report, self._result, path, *self._choices(), study=self._study
-        )
-        self._start("Writing the report", job).finished.connect(done)
+        self._start("Writing the report", done, write_report, self._result, path, *self._choices())

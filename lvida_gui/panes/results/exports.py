@@ -114,5 +114,5 @@ class Exports(QObject):
             dialog = ReportDialog(
                 self._parent, self._worker, result, self._drawing(), name, self._showing.study
             )
-            dialog.saved.connect(self._wrote)
+            dialog.saved.connect(partial(self._wrote, early=self._showing.awaits_intervals))
             dialog.open()
