@@ -18,7 +18,8 @@ from lvida.effects.plan import Plan, PlanBuilder
 from lvida.effects.status import UNIDENTIFIED
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError, LimitError
-from lvida.gaussian.em import STAGE, District, EmFit, fit_em
+from lvida.gaussian.em import District, EmFit, fit_em
+from lvida.gaussian.em_steps import STAGE
 from lvida.gaussian.regression import Regressions
 from lvida.gaussian.sample import Floats
 from lvida.graph.bits import closure, members

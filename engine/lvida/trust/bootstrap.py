@@ -11,6 +11,7 @@ of a product along a path.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from statistics import NormalDist
 
@@ -23,6 +24,7 @@ from lvida.effects.status import ADJUSTED
 from lvida.effects.uncertainty import Intervals
 from lvida.gaussian.sample import Floats, Sample
 from lvida.progress import Progress, part, silent
+from lvida.threads import MOST_THREADS, in_threads
 from lvida.trust.resampling import STAGE, resampler
 from lvida.trust.tails import LowTail
 
@@ -41,22 +43,36 @@ def bootstrap(
     sums, squares, failed = np.zeros(len(estimates)), np.zeros(len(estimates)), 0
     cells = size * size + len(estimates) + len(plan.path_sums)
     step = min(max(_CHUNK_CELLS // cells, 1), _LARGEST_CHUNK)
-    for start in range(0, count if len(estimates) else 0, step):
-        numbers = range(start, min(start + step, count))
-        first, middle, last = np.linspace(numbers.start, numbers.stop, 3) / count
-        stack, report = np.empty((len(numbers), size, size)), part(progress, STAGE, first, first)
-        for place, number in enumerate(numbers):
-            stack[place] = source.covariance(number, report)
+    drawn = 0
+
+    def tick(*_: object) -> None:
+        progress(STAGE, drawn / count)
+
+    def stacks() -> Iterator[Floats]:
+        nonlocal drawn
+        while drawn < count and len(estimates):
+            stack = np.empty((min(step, count - drawn), size, size))
+            for matrix in stack:
+                matrix[:] = source.covariance(drawn, tick)
+                drawn += 1
+            yield stack
+
+    def evaluate(stack: Floats, report: Progress) -> Floats:
         with np.errstate(all="ignore"):
-            values = plan.evaluate(stack, fill, part(progress, STAGE, middle, last))
+            return plan.evaluate(stack, fill, report)
+
+    # Each thread holds a few copies of its stack, which may be one very large matrix.
+    for values in in_threads(evaluate, stacks(), tick, min(step, MOST_THREADS)):
         lost = ~np.isfinite(values)
         values[lost] = np.nan
         failed += int((lost & wanted).any(axis=1).sum())
+        # In place, since a fresh array of this size costs more than the arithmetic.
         low.add(values)
-        high.add(-values)
-        shifts = np.where(lost, 0, values - estimates)
-        sums += shifts.sum(axis=0)
-        squares += (shifts * shifts).sum(axis=0)
+        high.add(np.negative(values, out=values))
+        values += estimates
+        values[lost] = 0
+        sums += values.sum(axis=0)
+        squares += np.einsum("ij,ij->j", values, values)
 
     errors, predictors = _least_squares(plan, sample.covariance, source.size)
     # Where most resamples fail, those that remain say little about the rest.

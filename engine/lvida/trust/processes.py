@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import multiprocessing
-import os
 import signal
 import sys
 import threading
@@ -23,6 +22,7 @@ from threadpoolctl import threadpool_limits
 
 from lvida.errors import InputError
 from lvida.progress import Progress, part, silent
+from lvida.threads import available_cores
 
 _Task = TypeVar("_Task")
 _Answer = TypeVar("_Answer")
@@ -30,13 +30,6 @@ _Answer = TypeVar("_Answer")
 TRIES = 3
 _POLL = 0.05
 _starting = threading.Lock()
-
-
-def available_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    # Windows can wait for no more than 63 handles.
-    return min(os.cpu_count() or 1, 60)
 
 
 def run_tasks(

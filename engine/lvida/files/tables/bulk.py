@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import io
-import os
 import warnings
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -21,11 +18,10 @@ from lvida.data.limits import MAX_CELLS, check_table_size
 from lvida.errors import InputError
 from lvida.files.tables.text import WHITESPACE, Text
 from lvida.progress import Progress
+from lvida.threads import in_threads
 
 _STAGE = "Reading the data"
-_PATIENCE = 0.04
 _COUNTED_BYTES = 100_000
-_THREADS = min(4, os.cpu_count() or 1)
 _BLOCK_PER_COLUMN = 4000
 """Characters, so that a wide table's blocks are worth pandas' cost for each column."""
 _NO_MARK = "\x01"
@@ -118,7 +114,12 @@ def read_rows(
         if text.size > MAX_CELLS:
             _check_size(text.blocks_from(first), width, progress)
         frames, number, done = [], first, 0
-        for block, parsed in _parse_ahead(text.blocks_from(first), dialect):
+        blocks = in_threads(
+            lambda block, _: (block, dialect.parse(block)),
+            _whole_rows(text.blocks_from(first), _BLOCK_PER_COLUMN * dialect.width),
+            lambda: progress(_STAGE, 0.9 * min(1, done / text.size)),
+        )
+        for block, parsed in blocks:
             frame, suspects = parsed or _parse_again(text, block, number, dialect)
             for position, lines in suspects:
                 short += _check_lengths(text.split(lines, number + position), dialect)[1]
@@ -126,7 +127,6 @@ def read_rows(
             number += len(frame)
             done += len(block)
             check_table_size(number - first, width)
-            progress(_STAGE, 0.9 * min(1, done / text.size))
         frame = pd.concat(frames, ignore_index=True)
     return frame.set_axis(pd.RangeIndex(first, first + len(frame))), short
 
@@ -141,17 +141,15 @@ def _read_regular(
     if not lines or separators != lines * (dialect.width - 1):
         return None
     check_table_size(lines, dialect.width)
-    pool = ThreadPoolExecutor(1)
     try:
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            parsing = pool.submit(dialect.read, text.source.absolute(), first - 1)
-            while not wait([parsing], _PATIENCE).done:
-                progress(_STAGE, 0.5)
-        frame = parsing.result()
+            (frame,) = in_threads(
+                lambda path, _: dialect.read(path, first - 1),
+                [text.source.absolute()],
+                lambda: progress(_STAGE, 0.5),
+            )
     except ValueError:  # another encoding, an open quote, or text among whole numbers
         return None
-    finally:
-        pool.shutdown(wait=False)
     width = len(dialect.names)
     if frame.shape[1] != dialect.width or frame.iloc[:, width:].notna().any(axis=None):
         return None
@@ -184,19 +182,6 @@ def _check_size(blocks: Iterable[str], width: int, progress: Progress) -> None:
         progress(_STAGE, 0)
         rows += block.count("\n")
         check_table_size(rows, width)
-
-
-def _parse_ahead(blocks: Iterable[str], dialect: Dialect) -> Iterator[tuple[str, _Parsed | None]]:
-    """In order, on several threads: pandas parses without Python's lock."""
-    with ThreadPoolExecutor(_THREADS) as pool:
-        waiting: deque[tuple[str, Future[_Parsed | None]]] = deque()
-        for block in _whole_rows(blocks, _BLOCK_PER_COLUMN * dialect.width):
-            waiting.append((block, pool.submit(dialect.parse, block)))
-            if len(waiting) > _THREADS:
-                oldest, parsing = waiting.popleft()
-                yield oldest, parsing.result()
-        for block, parsing in waiting:
-            yield block, parsing.result()
 
 
 def _whole_rows(blocks: Iterable[str], shortest: int) -> Iterator[str]:
