@@ -73,14 +73,16 @@ def fit(
                 if own := members(parents[node]):
                     weights[node] = district.weights[..., row, [place[parent] for parent in own]]
     order = [node for node in topological_order(parents, mag.child_sets()) if node in weights]
-    for _ in range(2):
-        # One sweep down the graph multiplies by the inverse of I - B; the transpose does the rest.
+
+    def swept(matrix: Floats) -> Floats:
+        """Multiplied by the inverse of I - B, in one sweep down the graph."""
         for node in order:
-            above = implied[..., members(parents[node]), :]
-            implied[..., node, :] += (weights[node][..., None, :] @ above)[..., 0, :]
-        implied = np.ascontiguousarray(implied.mT)
+            above = matrix[..., members(parents[node]), :]
+            matrix[..., node, :] += (weights[node][..., None, :] @ above)[..., 0, :]
         progress(STAGE, 1.0)
-    return Fit(implied, loss)
+        return matrix
+
+    return Fit(swept(np.ascontiguousarray(swept(implied).mT)), loss)
 
 
 def _no_fit(names: Sequence[str]) -> InputError:

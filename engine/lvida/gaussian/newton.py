@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lvida.gaussian.regression import MAX_INFLATION
 from lvida.gaussian.sample import Floats
@@ -86,33 +87,37 @@ class Newton:
     ) -> tuple[Floats, Floats, Floats]:
         """The full step in E and in W, and the fall in the loss that it promises."""
         i, j, a, b = self.child, self.parent, self.row, self.column
-        ic, jc, ac, bc = i[:, None], j[:, None], a[:, None], b[:, None]
         precision = np.linalg.inv(errors)
         pull = precision @ residual @ stack
         spread = pull @ residual.mT @ precision
         gradient = np.concatenate([pull[:, i, j], (precision - spread)[:, a, b]], axis=1)
         split = len(i)
         hessian = np.empty((*gradient.shape, gradient.shape[1]))
-        hessian[:, :split, :split] = precision[:, ic, i] * stack[:, jc, j]
-        cross = -precision[:, ic, a] * pull[:, b, jc] - precision[:, ic, b] * pull[:, a, jc]
+        hessian[:, :split, :split] = _at(precision, i, i) * _at(stack, j, j)
+        cross = -_at(precision, i, a) * _at(pull.mT, j, b)
+        cross -= _at(precision, i, b) * _at(pull.mT, j, a)
         hessian[:, :split, split:], hessian[:, split:, :split] = cross, cross.mT
         curve = spread - precision / 2
-        mixed = precision[:, ac, b] * curve[:, bc, a]
-        hessian[:, split:, split:] = (
-            precision[:, ac, a] * curve[:, bc, b] + curve[:, ac, a] * precision[:, bc, b]
-        ) + (mixed + mixed.mT)
+        aa, ab, bb = _at(precision, a, a), _at(precision, a, b), _at(precision, b, b)
+        mixed = ab * _at(curve, b, a)
+        straight = aa * _at(curve, b, b) + _at(curve, a, a) * bb
+        hessian[:, split:, split:] = straight + (mixed + mixed.mT)
         far = ~_positive_definite(hessian)
         if far.any():
-            precision = precision[far]
             hessian[far, :split, split:] = hessian[far, split:, :split] = 0
-            hessian[far, split:, split:] = (
-                precision[:, ac, a] * precision[:, bc, b]
-                + precision[:, ac, b] * precision[:, bc, a]
-            )
+            hessian[far, split:, split:] = aa[far] * bb[far] + ab[far] * ab[far].mT
         step = -_solve(hessian, gradient)
         by_weight, by_error = np.zeros_like(residual), np.zeros_like(errors)
         by_weight[:, i, j], by_error[:, a, b] = step[:, :split], step[:, split:]
         return by_weight, by_error + by_error.mT, -(step * gradient).sum(axis=1)
+
+
+def _at(
+    matrices: NDArray[np.floating], rows: NDArray[np.intp], columns: NDArray[np.intp]
+) -> Floats:
+    """Some rows and columns of each matrix. One index array at a time is much the faster way."""
+    cells: Floats = matrices.take(columns, axis=2).take(rows, axis=1)
+    return cells
 
 
 def _loss(residual: Floats, errors: Floats, stack: Floats) -> Floats:
@@ -123,7 +128,7 @@ def _loss(residual: Floats, errors: Floats, stack: Floats) -> Floats:
     return np.where(values[:, 0] > 1 / MAX_INFLATION, loss, np.nan)
 
 
-def _positive_definite(matrices: Floats) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:
+def _positive_definite(matrices: Floats) -> NDArray[np.bool_]:
     try:
         np.linalg.cholesky(matrices)
     except np.linalg.LinAlgError:

@@ -9,6 +9,8 @@ from lvida.errors import LimitError
 from lvida.gaussian.sample import Floats
 
 MAX_CELLS = 1 << 27
+_CACHED_CELLS = 1 << 15
+"""So many are merged at a time, which keeps them in the processor's cache."""
 
 
 def tail_rank(draws: Indices | int, confidence: float) -> Indices:
@@ -38,10 +40,13 @@ class LowTail:
     def add(self, draws: Floats) -> None:
         """Take one draw of every quantity from each row."""
         self.counts += np.count_nonzero(draws == draws, axis=0)
-        changed = np.flatnonzero((draws < self._least[:, -1]).any(axis=0))
-        merged = np.concatenate([self._least[changed], draws[:, changed].T], axis=1)
-        merged.sort(axis=1)  # NaN goes last
-        self._least[changed] = merged[:, : self._least.shape[1]]
+        kept = self._least.shape[1]
+        step = max(1, _CACHED_CELLS // (kept + len(draws)))
+        for first in range(0, len(self.counts), step):
+            least = self._least[first : first + step]
+            merged = np.concatenate([least, draws[:, first : first + step].T], axis=1)
+            merged.sort(axis=1)  # NaN goes last
+            least[:] = merged[:, :kept]
 
     def end(self) -> Floats:
         """Each quantity's end of the interval, or NaN if it has had no draw."""
