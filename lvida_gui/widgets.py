@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -12,13 +12,18 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
+    QToolBar,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from lvida_gui.icons import set_icon
+
+Entry = QAction | QMenu | None
+"""A part of a menu or a tool bar. None is a separator."""
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True, selectable: bool = False) -> QLabel:
@@ -70,6 +75,14 @@ def action(
         set_icon(made, icon)
         made.setIconVisibleInMenu(False)
     return made
+
+
+def fill(target: QMenu | QToolBar, entries: Iterable[Entry]) -> None:
+    for entry in entries:
+        if entry is None:
+            target.addSeparator()
+        else:
+            target.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
 
 
 def button(text: str, slot: Callable[[], object]) -> QPushButton:

@@ -16,10 +16,8 @@ from lvida_gui.canvas.prompts import Prompts
 from lvida_gui.canvas.selection import Parts
 from lvida_gui.canvas.view import View
 from lvida_gui.canvas.viewport import ZOOM_STEP
-from lvida_gui.widgets import action, menu_text
+from lvida_gui.widgets import Entry, action, fill, menu_text
 
-Entries = list[QAction | None]
-"""None stands for a separator."""
 _KINDS = {
     "-->": ("Cause", "directed"),
     "o->": ("Cause or hidden cause", "partial"),
@@ -27,15 +25,6 @@ _KINDS = {
     "<->": ("Hidden common cause", "bidirected"),
 }
 _MARKS = {Mark.TAIL: ("Tail", "T"), Mark.ARROW: ("Arrowhead", "A"), Mark.CIRCLE: ("Circle", "C")}
-
-
-def _fill(menu: QMenu, entries: Iterable[QAction | None]) -> QMenu:
-    for entry in entries:
-        if entry is None:
-            menu.addSeparator()
-        else:
-            menu.addAction(entry)
-    return menu
 
 
 class Actions(QObject):
@@ -199,8 +188,9 @@ class Actions(QObject):
         ):
             anywhere.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
 
-    def submenu(self, title: str, entries: Iterable[QAction | None]) -> QAction:
-        return _fill(QMenu(title, self._view), entries).menuAction()
+    def submenu(self, title: str, entries: Iterable[Entry]) -> QMenu:
+        fill(menu := QMenu(title, self._view), entries)
+        return menu
 
     def refresh(self) -> None:
         """Enable and tick the actions to suit what is at hand."""
@@ -226,20 +216,20 @@ class Actions(QObject):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         parts = self._selection.parts
         if not self._editor.enabled:
-            _fill(menu, [self.find, self.fit])
+            fill(menu, [self.find, self.fit])
         elif parts.nodes:
             roles = [self.treatment, self.outcome, self.latent]
-            _fill(menu, [*roles, None, self.rename, self.join, self.add_effect, None])
-            _fill(menu, [self.cut, self.copy, self.delete])
+            fill(menu, [*roles, None, self.rename, self.join, self.add_effect, None])
+            fill(menu, [self.cut, self.copy, self.delete])
         elif parts.edges:
             if parts.end:
                 menu.addAction(menu_text(f"Mark at {describe(parts.end[:1])}")).setEnabled(False)
-                _fill(menu, [*self.marks.values(), None])
-            _fill(menu, [*self.kinds.values(), None, self.reverse, self.delete])
+                fill(menu, [*self.marks.values(), None])
+            fill(menu, [*self.kinds.values(), None, self.reverse, self.delete])
         else:
             menu.addAction("New node here").triggered.connect(lambda: self._prompts.add_node(place))
             menu.addAction("Paste here").triggered.connect(lambda: self._prompts.paste(place))
-            _fill(
+            fill(
                 menu, [self.select_all, None, self.adopt, None, self.layered, self.force, self.fit]
             )
         menu.popup(position)

@@ -15,7 +15,7 @@ from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 from lvida.study import Study
 from lvida_gui.canvas import placement
-from lvida_gui.canvas.actions import Actions, Entries
+from lvida_gui.canvas.actions import Actions
 from lvida_gui.canvas.editor import Editor
 from lvida_gui.canvas.export import render_image
 from lvida_gui.canvas.figure import Figure
@@ -34,7 +34,7 @@ from lvida_gui.canvas.steps import Runner, Steps
 from lvida_gui.canvas.view import View
 from lvida_gui.canvas.wording import explain
 from lvida_gui.document import Document
-from lvida_gui.widgets import Banner, action, stack
+from lvida_gui.widgets import Banner, Entry, action, stack
 
 if TYPE_CHECKING:
     from lvida.api import Check
@@ -107,19 +107,19 @@ class Canvas(QWidget):
         key.setCheckable(True)
         key.setChecked(True)
         steps = [do.next_edge, do.previous_edge, do.other_end]
-        self.edit_actions: Entries = [
+        self.edit_actions: list[Entry] = [
             *(do.cut, do.copy, self.picture_action, do.paste, do.delete, None),
             *(do.select_all, do.find),
         ]
-        self.graph_actions: Entries = [
+        self.graph_actions: list[Entry] = [
             *(do.add_node, do.add_effect, do.join, do.rename, None),
             *(do.treatment, do.outcome, do.latent, None),
             do.submenu("&Kind of edge", do.kinds.values()),
             do.submenu("Mark at the en&d", [*do.marks.values(), None, *steps]),
             *(do.reverse, do.adopt, None, do.layered, do.force),
         ]
-        self.view_actions: Entries = [do.zoom_in, do.zoom_out, do.actual_size, do.fit, key]
-        self.tool_actions: Entries = [
+        self.view_actions: list[Entry] = [do.zoom_in, do.zoom_out, do.actual_size, do.fit, key]
+        self.tool_actions: list[Entry] = [
             *(do.add_node, do.treatment, do.outcome, None, *do.kinds.values(), None),
             *(do.layered, do.force, do.fit, do.find),
         ]

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from lvida.graph.bits import members
 from lvida.graph.graph import Graph
-from lvida_gui.canvas.geometry import Box, Grid, bounds, spread, whole
+from lvida_gui.canvas.cells import Grid
+from lvida_gui.canvas.geometry import Box, bounds, spread, whole
 from lvida_gui.canvas.labels import label
 from lvida_gui.canvas.steps import Steps
 

@@ -13,7 +13,8 @@ from lvida.graph.drawing import Drawing, Point
 from lvida.graph.graph import Graph
 from lvida.graph.marks import Mark
 from lvida.study import Study
-from lvida_gui.canvas.geometry import Grid, bounds, unit
+from lvida_gui.canvas.cells import Grid
+from lvida_gui.canvas.geometry import bounds, unit
 from lvida_gui.canvas.labels import label
 from lvida_gui.canvas.layout import GAP, Places, automatic
 from lvida_gui.canvas.steps import Steps, finish

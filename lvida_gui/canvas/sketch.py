@@ -9,15 +9,8 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from lvida.graph.graph import Edge, Graph
-from lvida_gui.canvas.geometry import (
-    Box,
-    Cell,
-    Grid,
-    cells_around,
-    cells_of,
-    distance_to_segment,
-    spread,
-)
+from lvida_gui.canvas.cells import Cell, Grid, cells_around, cells_of
+from lvida_gui.canvas.geometry import Box, distance_to_segment, spread
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.canvas.labels import label
 from lvida_gui.canvas.routing import MARK, Route, Router

@@ -22,11 +22,12 @@ from lvida.trust.confounding import DEFAULT_STRENGTH, confounding, require_stren
 from lvida.trust.interventions import rank_causes
 from lvida.trust.pair_checks import check_pair
 from lvida_gui.cli.display import require_qt
-from lvida_gui.cli.estimate import add_inputs, chosen, described_study, repair_hint
+from lvida_gui.cli.inputs import add_inputs, chosen, described_study, input_paths, repair_hint
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options
 from lvida_gui.cli.output import check_output
+from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.resampling_options import PLOTS
-from lvida_gui.cli.terminal import bullets, progress_bar, say, table, warn, wrapped
+from lvida_gui.cli.terminal import bullets, say, table, warn, wrapped
 from lvida_gui.trust.jobs import advise
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def run(args: Namespace) -> int:
     if args.outcome_strength is None:
         args.outcome_strength = args.strength
     require_strengths(args.strength, args.outcome_strength)
-    inputs = args.study, args.graph, args.data, args.covariance, args.knowledge
+    inputs = input_paths(args)
     for path, suffixes in (args.output, [".csv"]), (args.plot, PLOTS):
         if path is not None:
             check_output(path, inputs, suffixes)

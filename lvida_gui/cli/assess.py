@@ -18,8 +18,9 @@ from lvida_gui.cli.data_options import (
     variable_named,
 )
 from lvida_gui.cli.graph_options import add_graph_options
+from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import load_study
-from lvida_gui.cli.terminal import progress_bar, say, table, warn, wrapped
+from lvida_gui.cli.terminal import say, table, warn, wrapped
 
 _FEWEST_LISTED = 5
 

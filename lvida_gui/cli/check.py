@@ -7,8 +7,9 @@ from argparse import ArgumentParser, Namespace
 
 from lvida.api import check
 from lvida.equivalence.problems import ProblemKind
+from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import add_study_options, load_study
-from lvida_gui.cli.terminal import fitted, progress_bar, say, warn
+from lvida_gui.cli.terminal import fitted, say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,10 +12,11 @@ from lvida.files.comparison import comparison_display, write_comparison
 from lvida.files.results.provenance import data_notes
 from lvida.files.tables import read_data
 from lvida.files.truth import truth_in
-from lvida_gui.cli.estimate import add_inputs, chosen, described_study
+from lvida_gui.cli.inputs import add_inputs, chosen, described_study, input_paths
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options
 from lvida_gui.cli.output import check_output
-from lvida_gui.cli.terminal import bullets, progress_bar, say, table, warn
+from lvida_gui.cli.progress import progress_bar
+from lvida_gui.cli.terminal import bullets, say, table, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,8 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if args.output is not None:
-        inputs = args.study, args.graph, args.data, args.covariance, args.knowledge, args.truth
-        check_output(args.output, inputs, [".csv"])
+        check_output(args.output, (*input_paths(args), args.truth), [".csv"])
     with progress_bar() as progress:
         study = described_study(args, progress)
         data = study.data

@@ -16,8 +16,9 @@ from lvida.graph.graph import Graph
 from lvida.progress import Progress
 from lvida_gui.cli.graph_options import add_graph_options
 from lvida_gui.cli.output import check_output
+from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import open_study
-from lvida_gui.cli.terminal import fitted, progress_bar, say, warn
+from lvida_gui.cli.terminal import fitted, say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

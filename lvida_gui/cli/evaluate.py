@@ -14,7 +14,8 @@ from lvida.simulation.evaluation import evaluate
 from lvida.simulation.experiment import Experiment
 from lvida_gui.cli.method_options import add_search_options, chosen_settings
 from lvida_gui.cli.output import check_output
-from lvida_gui.cli.terminal import bullets, progress_bar, say, table, warn, wrapped
+from lvida_gui.cli.progress import progress_bar
+from lvida_gui.cli.terminal import bullets, say, table, warn, wrapped
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -20,9 +20,10 @@ from lvida.study import Study
 from lvida_gui.cli.assess import add_pair_option, assessment_lines, evidence_lines, pairs_in
 from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
 from lvida_gui.cli.output import check_output
+from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.search_options import add_search_settings, chosen_search
 from lvida_gui.cli.study_options import is_study
-from lvida_gui.cli.terminal import bullets, progress_bar, say, warn, wrapped
+from lvida_gui.cli.terminal import bullets, say, warn, wrapped
 
 
 def add_arguments(parser: ArgumentParser) -> None:

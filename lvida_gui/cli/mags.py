@@ -7,8 +7,9 @@ from argparse import ArgumentParser, Namespace
 from lvida.files.mag_list import SUFFIXES, with_edges, write_mags
 from lvida.methods.members import MagList
 from lvida_gui.cli.output import check_output
+from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import add_study_options, load_study
-from lvida_gui.cli.terminal import progress_bar, say, warn
+from lvida_gui.cli.terminal import say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

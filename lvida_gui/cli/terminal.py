@@ -1,4 +1,4 @@
-"""What the subcommands print, and their progress bar."""
+"""What the subcommands print: sentences and tables that fit a terminal, and cannot command it."""
 
 from __future__ import annotations
 
@@ -6,19 +6,10 @@ import re
 import shutil
 import sys
 import textwrap
-import time
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, NoReturn, TextIO
+from collections.abc import Collection, Iterable, Sequence
+from typing import TextIO
 
-if TYPE_CHECKING:
-    from tqdm import tqdm
-
-    from lvida.progress import Progress
-
-BAR_DELAY = 0.7
-"""The seconds that work may take before a progress bar appears."""
 _PROSE_WIDTH = 100
 _NARROWEST_PROSE = 24
 # Control characters can move the cursor or retitle the terminal; the others reorder the line.
@@ -131,35 +122,3 @@ def _width(text: str) -> int:
         return len(text)
     spacing = (sign for sign in text if not unicodedata.combining(sign))
     return sum(2 if unicodedata.east_asian_width(sign) in "WF" else 1 for sign in spacing)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A progress callback that draws a bar on a terminal, once the work has proved long."""
-    due = time.monotonic() + BAR_DELAY
-    bar: tqdm[NoReturn] | None = None
-
-    def progress(stage: str, fraction: float) -> None:
-        nonlocal bar, due
-        if time.monotonic() < due:
-            return
-        if bar is None:
-            from tqdm import tqdm
-
-            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
-            bar = closing.enter_context(
-                tqdm(
-                    desc=printable(stage),
-                    total=1,
-                    bar_format=layout,
-                    leave=False,
-                    disable=None,
-                    dynamic_ncols=True,
-                )
-            )
-        bar.n = min(max(fraction, 0), 1)
-        bar.set_description_str(printable(stage))
-        due = time.monotonic() + 0.1
-
-    with ExitStack() as closing:
-        yield progress

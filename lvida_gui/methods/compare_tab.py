@@ -14,7 +14,8 @@ from lvida.files import comparison as tables
 from lvida_gui.dialogs import show_error
 from lvida_gui.methods.plots import PairPlot
 from lvida_gui.methods.saving import ask_to_write
-from lvida_gui.panes.results.grid import Column, Grid, Line, longest_name, number_sample
+from lvida_gui.panes.results.grid import Grid
+from lvida_gui.panes.results.lines import Column, Line, longest_name, number_sample
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.view import PlotView

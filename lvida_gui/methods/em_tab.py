@@ -17,7 +17,8 @@ from lvida.methods.fitted import fits_behind, fitted_dag
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.methods.plots import LinePlot
 from lvida_gui.methods.saving import ask_to_write
-from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.panes.results.grid import Grid
+from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.view import PlotView

@@ -24,7 +24,8 @@ from lvida_gui.dialogs import report_failure
 from lvida_gui.methods.experiment_form import ExperimentForm
 from lvida_gui.methods.plots import LinePlot
 from lvida_gui.methods.saving import ask_to_write
-from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.panes.results.grid import Grid
+from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import Banner, button, label
 from lvida_gui.worker import Lane, Worker

@@ -22,7 +22,7 @@ from lvida.errors import InputError
 from lvida.files.network import read_network
 from lvida.simulation.designs import Design
 from lvida.simulation.experiment import MAX_MODELS, MAX_VARIABLES, Experiment
-from lvida_gui.dialogs import ask_open_path
+from lvida_gui.choosers import ask_open_path
 from lvida_gui.widgets import button, label, menu_text
 
 _ALGORITHMS = None, *Algorithm

@@ -7,7 +7,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from lvida_gui.dialogs import ask_save_path, show_error
+from lvida_gui.choosers import ask_save_path
+from lvida_gui.dialogs import show_error
 from lvida_gui.worker import Job, Worker
 
 CSV = {"CSV": ".csv"}

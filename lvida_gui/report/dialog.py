@@ -25,7 +25,8 @@ from lvida.effects.result import Result
 from lvida.effects.rounding import counted
 from lvida.graph.drawing import Drawing
 from lvida.study import Study
-from lvida_gui.dialogs import ask_save_path, show_error
+from lvida_gui.choosers import ask_save_path
+from lvida_gui.dialogs import show_error
 from lvida_gui.report.pdf import PAPERS, TITLE, preview_pages, write_report
 from lvida_gui.report.sections import SECTIONS
 from lvida_gui.theme import theme
@@ -90,7 +91,6 @@ class ReportDialog(QDialog):
         self._result, self._drawing, self._name, self._study = result, drawing, name, study
         self._lane = Lane(self, worker)
         self._lane.failed.connect(self._failed)
-        self._lane.cancelled.connect(lambda: self.status.setText("It was cancelled."))
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._preview)
 
@@ -101,6 +101,7 @@ class ReportDialog(QDialog):
             self.paper.setCurrentText("Letter")
         self.sections = {k: QCheckBox(s.title) for k, s in SECTIONS.items() if s.applies(result)}
         self.status = label(role="muted")
+        self._lane.cancelled.connect(lambda: self.status.setText("It was cancelled."))
         self.strip = PageStrip()
         self.save_button = button("Save PDF…", self._ask)
         self._lay_out()

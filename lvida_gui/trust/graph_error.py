@@ -19,7 +19,8 @@ from lvida.trust.interval_wording import graph_error
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.document import Document
 from lvida_gui.methods.saving import ask_to_write
-from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.panes.results.grid import Grid
+from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.trust.frequencies import Shown, frequencies
 from lvida_gui.trust.interval_plots import GraphErrorPlot

@@ -14,7 +14,7 @@ from lvida.files.graphs.writing import FORMATS
 from lvida_gui.appearance import CHOICES
 from lvida_gui.icons import set_icon
 from lvida_gui.methods.commands import MethodCommands
-from lvida_gui.widgets import action, menu_text
+from lvida_gui.widgets import Entry, action, fill, menu_text
 from lvida_gui.window.help import Help
 from lvida_gui.window.incoming import Kind
 from lvida_resources.examples import EXAMPLES
@@ -22,18 +22,8 @@ from lvida_resources.examples import EXAMPLES
 if TYPE_CHECKING:
     from lvida_gui.window.main import MainWindow
 
-Entry = QAction | QMenu | None
-"""None is a separator."""
 Key = QKeySequence.StandardKey
 _NATIVE = QKeySequence.SequenceFormat.NativeText
-
-
-def _fill(target: QMenu | QToolBar, entries: Iterable[Entry]) -> None:
-    for entry in entries:
-        if entry is None:
-            target.addSeparator()
-        else:
-            target.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
 
 
 class Menus(QObject):
@@ -198,9 +188,9 @@ class Menus(QObject):
         bar = QToolBar("Tools", self._window, movable=False, iconSize=QSize(20, 20))
         bar.toggleViewAction().setVisible(False)
         tools = self._space.canvas.tool_actions
-        _fill(bar, [self._open, self._save, None, self._undo, self._redo, None])
+        fill(bar, [self._open, self._save, None, self._undo, self._redo, None])
         learn = self._space.learning.at_once
-        _fill(bar, [*self._views, None, *tools, None, learn])
+        fill(bar, [*self._views, None, *tools, None, learn])
         for view in (*self._views, learn):
             if isinstance(shown := bar.widgetForAction(view), QToolButton):
                 shown.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -212,7 +202,7 @@ class Menus(QObject):
 
     def _menu(self, title: str, entries: Iterable[Entry]) -> QMenu:
         menu = QMenu(title, self._window)
-        _fill(menu, entries)
+        fill(menu, entries)
         return menu
 
     def _working(self, entry: QAction) -> QAction:

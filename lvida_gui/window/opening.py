@@ -21,7 +21,8 @@ from lvida.files.tables import DATA_SUFFIXES
 from lvida.graph.drawing import Drawing
 from lvida.knowledge import Knowledge
 from lvida.study import Study
-from lvida_gui.dialogs import ask_open_path, show_error
+from lvida_gui.choosers import ask_open_path
+from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.window.incoming import Content, Kind, Request, Source, identify, load, load_example
 from lvida_gui.window.profile import Profile

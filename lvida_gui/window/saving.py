@@ -18,7 +18,8 @@ from lvida.files.study import SUFFIX, write_study
 from lvida_gui.canvas.export import FORMATS as PICTURES
 from lvida_gui.canvas.export import painted
 from lvida_gui.canvas.figure import Figure
-from lvida_gui.dialogs import ask_folder, ask_save_path, message_box, show_error, start_choosers_in
+from lvida_gui.choosers import ask_folder, ask_save_path, start_choosers_in
+from lvida_gui.dialogs import message_box, show_error
 from lvida_gui.document import Document
 from lvida_gui.window.profile import Profile
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from lvida_gui.cli import terminal
-from lvida_gui.cli.terminal import printable, progress_bar, table
+from lvida_gui.cli.progress import progress_bar
+from lvida_gui.cli.terminal import printable, table, warn
 
 
 class Screen(io.StringIO):
@@ -32,7 +32,7 @@ def test_columns_line_up_for_wide_and_combining_characters():
     ("stream", "delay", "shown"), [(Screen, 0, True), (Screen, 60, False), (io.StringIO, 0, False)]
 )
 def test_the_bar_is_for_long_work_on_a_terminal(monkeypatch, stream, delay, shown):
-    monkeypatch.setattr(terminal, "BAR_DELAY", delay)
+    monkeypatch.setattr("lvida_gui.cli.progress.BAR_DELAY", delay)
     monkeypatch.setattr(sys, "stderr", stream())
     with progress_bar() as progress:
         progress("Counting", 0.5)
@@ -68,7 +68,7 @@ def test_a_wide_table_is_fitted_to_the_terminal(monkeypatch):
 def test_a_message_is_broken_between_words_only_on_a_terminal(monkeypatch, stream, lines):
     monkeypatch.setenv("COLUMNS", "30")
     monkeypatch.setattr(sys, "stderr", stream())
-    terminal.warn("lvida: The data have no column for dose.")
+    warn("lvida: The data have no column for dose.")
     assert sys.stderr.getvalue().count("\n") == lines
 
 

@@ -19,7 +19,8 @@ from PySide6.QtWidgets import (
 from lvida.errors import InputError
 from lvida.files.knowledge import read_knowledge, write_knowledge
 from lvida.knowledge import Knowledge
-from lvida_gui.dialogs import ask_open_path, ask_save_path, show_error
+from lvida_gui.choosers import ask_open_path, ask_save_path
+from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.panes.knowledge.page import set_knowledge
 from lvida_gui.panes.knowledge.statements import RandomizedPage, StatementsPage

@@ -17,7 +17,8 @@ from lvida.graph.drawing import Drawing
 from lvida_gui.canvas.export import FORMATS
 from lvida_gui.canvas.placement import as_positions, placing
 from lvida_gui.canvas.steps import finish
-from lvida_gui.dialogs import ask_save_path, show_error
+from lvida_gui.choosers import ask_save_path
+from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.plots.plot import Plot

@@ -16,7 +16,8 @@ from lvida.effects.wording import explain
 from lvida.graph.marks import Mark
 from lvida_gui.dialogs import show_error
 from lvida_gui.panes.results import highlights
-from lvida_gui.panes.results.grid import Column, Grid, Line
+from lvida_gui.panes.results.grid import Grid
+from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.panes.results.visit import Place, Visit, visit
 from lvida_gui.widgets import button, label

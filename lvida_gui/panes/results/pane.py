@@ -29,7 +29,7 @@ from lvida_gui.panes.results.values import ValuesTab
 from lvida_gui.plots.ink import CENTRE, Ink, measure
 from lvida_gui.theme import theme
 from lvida_gui.trust.tab import TrustTab
-from lvida_gui.widgets import Banner, label, plain_tip, stack
+from lvida_gui.widgets import Banner, fill, label, plain_tip, stack
 from lvida_gui.worker import Job, Worker
 
 TABS: tuple[type[Tab], ...] = (
@@ -97,9 +97,7 @@ class ResultsPane(QWidget):
         document.replaced.connect(self._forget_choice)
 
     def _lay_out(self) -> None:
-        menu = QMenu(self)
-        for item in self.export_actions:
-            menu.addAction(item) if item else menu.addSeparator()
+        fill(menu := QMenu(self), self.export_actions)
         export = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         export.setText("Export")
         export.setMenu(menu)

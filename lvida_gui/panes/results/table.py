@@ -22,7 +22,8 @@ from lvida.files.results.sheets import effects
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.dialogs import show_error
 from lvida_gui.panes.results.copying import Form, clipboard_texts
-from lvida_gui.panes.results.grid import Column, Grid, Line, longest_name, number_sample
+from lvida_gui.panes.results.grid import Grid
+from lvida_gui.panes.results.lines import Column, Line, longest_name, number_sample
 from lvida_gui.panes.results.rows import FILTERS, Query, arrange, keys_of, rows_of
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.pairs import effect_tip

@@ -9,7 +9,8 @@ from lvida.effects.rounding import number, percents
 from lvida.effects.status import Status
 from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain
 from lvida_gui.panes.results import highlights
-from lvida_gui.panes.results.grid import Column, Grid, Line, number_sample
+from lvida_gui.panes.results.grid import Grid
+from lvida_gui.panes.results.lines import Column, Line, number_sample
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.multiset import MultisetPlot
 from lvida_gui.plots.plot import Plot
