@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.stats import chi2, pearsonr
+from scipy.stats import chi2, kstest, pearsonr
 
 import definitions
 import lvida
@@ -56,12 +56,20 @@ def test_claims_hold_in_larger_mags():
 def test_a_true_graph_fits_and_a_wrong_one_shows_where_it_fails():
     good = lvida.assess(Graph.of("a o-o b", "b o-o c", "c o-o d"), CHAIN)
     assert (good.violations, good.degrees_of_freedom) == (0, 3)
-    assert good.p_value == pytest.approx(chi2.sf(good.deviance, 3))
+    assert good.p_value == pytest.approx(chi2.sf(good.deviance, 3), abs=0.005)
     bad = lvida.assess(Graph.of("a o-> b", "c o-> b", "c o-o d"), CHAIN)
     assert bad.bic > good.bic + 50
     assert bad.worst[0][:3] == ("a", "c", ())
     assert bad.worst[0].correlation == pytest.approx(pearsonr(*CHAIN.rows.T[[0, 2]]).statistic)
     assert "contradict 2 of the 3" in str(bad)
+
+
+def test_a_true_graph_is_rejected_no_more_often_when_the_rows_are_few():
+    model, _ = draw(30, 1)
+    graph = lvida.to_pag(model.dag)
+    found = [lvida.assess(graph, model.sample(60, seed)) for seed in range(60)]
+    assert np.median([chi2.sf(each.deviance, each.degrees_of_freedom) for each in found]) < 0.01
+    assert kstest([each.p_value for each in found], "uniform").pvalue > 0.05
 
 
 def test_many_small_misfits_are_not_passed_off_as_a_good_fit():

@@ -16,6 +16,7 @@ from lvida.gaussian.likelihood import fit
 from lvida.gaussian.sample import Floats, Sample
 from lvida.graph.bits import members
 from lvida.graph.graph import Graph
+from lvida.graph.marks import MarkView
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -37,18 +38,13 @@ class Assessment:
     """How many of those claims fail at the 5% level, after Bonferroni's correction."""
     worst: tuple[IndependenceTest, ...]
     """The claims with the smallest p-values, of which the first `violations` fail."""
+    p_value: float
+    """Of the deviance. It flatters a graph that was learned from the same data."""
 
     @property
     def bic(self) -> float:
         """Less that of the complete graph. Lower is better."""
         return self.deviance - self.degrees_of_freedom * math.log(self.samples)
-
-    @property
-    def p_value(self) -> float:
-        """Of the deviance. It flatters a graph that was learned from the same data."""
-        from scipy.special import chdtrc
-
-        return float(chdtrc(self.degrees_of_freedom, self.deviance)) if self.worst else math.nan
 
     @property
     def figures(self) -> str:
@@ -99,14 +95,35 @@ def assess(
         loss = float(fit(claims.mag, correlation, claims.graph.names, progress=progress).loss)
         deviance = max(0.0, samples * (loss - size - float(np.linalg.slogdet(correlation)[1])))
     statistics[np.isinf(statistics)] = -1  # too few rows to test
-    worst = pairs[(-statistics).argsort(kind="stable")[:MOST_LISTED]].tolist()
+    # Ranking millions of claims is slow, and sorting just their statistics is not.
+    least = np.sort(statistics)[-MOST_LISTED:].min(initial=np.inf)
+    listed = np.flatnonzero(statistics >= least)
+    worst = pairs[listed[(-statistics[listed]).argsort(kind="stable")[:MOST_LISTED]]].tolist()
     return Assessment(
         samples,
         deviance,
         len(pairs),
         int((statistics > critical_value(claims.level)).sum()),
         tuple(claims.tested(a, b, claims.separator(a, b)) for a, b in worst),
+        _p_value(deviance, claims.mag, samples) if len(pairs) and samples > size else math.nan,
     )
+
+
+def _p_value(deviance: float, mag: MarkView, samples: int) -> float:
+    """By the scaled chi-square that has the mean and the variance of a true graph's deviance.
+
+    The plain one rejects every true graph of 200 variables on 1,000 rows. A DAG's deviance is a sum
+    of logarithms of beta variables, so its moments are exact; a <-> edge counts half at each end.
+    """
+    from scipy.special import chdtrc, digamma, polygamma
+
+    samples = min(samples, 10**9)  # beyond that, the correction is lost in rounding
+    ends = zip(mag.parent_sets(), mag.spouse_sets(), strict=True)
+    predictors = [parents.bit_count() + spouses.bit_count() / 2 for parents, spouses in ends]
+    own, complete = (samples - 1 - np.stack([np.sort(predictors), np.arange(len(mag))])) / 2
+    mean = samples * (digamma(own) - digamma(complete)).sum()
+    scale = samples**2 * (polygamma(1, complete) - polygamma(1, own)).sum() / (2 * mean)
+    return float(chdtrc(mean / scale, deviance / scale))
 
 
 def _test_all(claims: Claims, progress: Progress) -> tuple[Indices, Floats]:
@@ -115,9 +132,12 @@ def _test_all(claims: Claims, progress: Progress) -> tuple[Indices, Floats]:
     pairs, statistics = [], []
     for b in range(size):
         progress("Testing the graph's claims", (b / size) ** 2)
-        others = members(claims.mag.strangers(b) & (1 << b) - 1)
-        statistics.append(
-            statistics_of(claims.test, [(a, b, claims.separator(a, b)) for a in others])
+        others = np.delete(np.arange(b), members(claims.mag.adjacent[b] & (1 << b) - 1))
+        pairs.append(np.column_stack([others, np.full(len(others), b)]))
+        # In a large graph most pairs are separated by the empty set, so only the rest are redone.
+        statistics.append(claims.test.statistics(pairs[-1].T))
+        related = members(claims.related(b) & claims.mag.strangers(b) & (1 << b) - 1)
+        statistics[-1][others.searchsorted(related)] = statistics_of(
+            claims.test, [(a, b, claims.separator(a, b)) for a in related]
         )
-        pairs.append(np.array([others, [b] * len(others)], dtype=np.intp).T)
     return np.concatenate(pairs), np.concatenate(statistics)

@@ -81,14 +81,20 @@ class Claims:
         """The p-value below which the data contradict a claim, by Bonferroni's correction."""
         self._spouses = self.mag.spouse_sets()
         self._ancestors = ancestor_sets(self.mag.far_tails, self.mag.tails)
+        self._related: dict[int, int] = {}
+
+    def related(self, node: int) -> int:
+        """The nodes that the empty set does not separate from this one."""
+        if node not in self._related:
+            self._related[node] = connected(self.mag, node, 0)
+        return self._related[node]
 
     def separator(self, a: int, b: int) -> int:
         """A minimal set that separates two non-adjacent nodes in every MAG of the class."""
-        ancestors = self._ancestors
-        if not (ancestors[a] & ancestors[b] or image(self._spouses, ancestors[a]) & ancestors[b]):
+        if not self.related(b) >> a & 1:
             return 0
         a, b = self._later_first(a, b)
-        within, blanket = ancestors[a] | ancestors[b], self.blanket(a, b)
+        within, blanket = self._ancestors[a] | self._ancestors[b], self.blanket(a, b)
         near = blanket & connected(self.mag, b, blanket, within=within)
         return near if near == blanket else near & connected(self.mag, a, near, within=within)
 

@@ -116,8 +116,7 @@ def _at(
     matrices: NDArray[np.floating], rows: NDArray[np.intp], columns: NDArray[np.intp]
 ) -> Floats:
     """Some rows and columns of each matrix. One index array at a time is much the faster way."""
-    cells: Floats = matrices.take(columns, axis=2).take(rows, axis=1)
-    return cells
+    return matrices.take(columns, axis=2).take(rows, axis=1).astype(np.float64, copy=False)
 
 
 def _loss(residual: Floats, errors: Floats, stack: Floats) -> Floats:
