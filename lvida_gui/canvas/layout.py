@@ -26,6 +26,8 @@ _LANE = 26.0
 _SUGIYAMA_WORK = 1500
 """The most edges, counted once for each layer crossed, for which crossings are minimised."""
 _MOST_LAYERED = 60
+_ALL_PIVOTS = 320
+"""Up to this many nodes, the force layout weighs every pair."""
 _ASPECT = 1.6
 
 
@@ -214,6 +216,8 @@ def _force(links: Links, boxes: list[Box]) -> Steps[list[complex]]:
     inside_out = np.argsort(np.abs(z), kind="stable")
     room = np.sqrt(np.arange(count) * cell.real * cell.imag * 2.4 / math.pi)
     z[inside_out] *= np.maximum(1, room / np.maximum(np.abs(z[inside_out]), 1))
+    if count > _ALL_PIVOTS:
+        yield from _fan_out(z, cell)
     grid = Grid()
     for node in inside_out.tolist():
         grid.put(str(node), grid.free_spot(boxes[node].at(complex(z[node])), GAP))
@@ -221,11 +225,30 @@ def _force(links: Links, boxes: list[Box]) -> Steps[list[complex]]:
     return [grid.boxes[str(node)].centre for node in range(count)]
 
 
+def _fan_out(z: NDArray[np.complex128], cell: complex) -> Steps[None]:
+    """Part the nodes along each ring around the middle.
+
+    Pivots cannot tell a hub's leaves apart, and finding each a spot in their heap is quadratic.
+    """
+    rings = np.abs(z) // cell.imag
+    for ring in np.unique(rings[rings > 0]):
+        nodes = np.flatnonzero(rings == ring)
+        nodes = nodes[np.argsort(np.angle(z[nodes]), kind="stable")]
+        angles = np.angle(z[nodes])
+        first = int(np.diff(angles, prepend=angles[-1] - math.tau).argmax())
+        nodes, angles = np.roll(nodes, -first), np.roll(angles, -first)
+        angles[len(nodes) - first :] += math.tau
+        width = min(1.5 * cell.real / (ring * cell.imag), math.tau / len(nodes))
+        parted = np.array(spread(angles.tolist(), [width] * len(nodes)))
+        z[nodes] = np.abs(z[nodes]) * np.exp(1j * parted)
+        yield
+
+
 def _stress(links: Links) -> Steps[NDArray[np.complex128]]:
     """Stress majorization, with edges of length 1. Far-apart pivots stand for a large graph."""
     count = len(links)
     pivots = [0]
-    distance = np.empty((count, count if count <= 320 else 64), np.float32)
+    distance = np.empty((count, count if count <= _ALL_PIVOTS else 64), np.float32)
     nearest = np.full(count, np.inf)
     for column in distance.T:
         found = _distances(links, pivots[-1])

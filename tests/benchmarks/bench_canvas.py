@@ -6,7 +6,7 @@ import time
 from functools import partial
 from pathlib import Path
 
-from timing import Row, seconds
+from timing import Row, scaling, seconds
 
 STALL = 0.05
 
@@ -17,7 +17,7 @@ def benchmarks():
     from PySide6.QtWidgets import QApplication
 
     from canvas_driver import Driver
-    from lvida import to_pag
+    from lvida import Graph, to_pag
     from lvida.simulation import random_dag
     from lvida_gui.canvas import layout
     from lvida_gui.canvas.steps import finish
@@ -27,6 +27,12 @@ def benchmarks():
     collect_rarely()  # as the application does
     application = QApplication.instance() or QApplication([])
     driver = Driver(Document(), (1280, 720))
+
+    def star(size):
+        graph = Graph.of(*(f"hub --> V{number}" for number in range(1, size)))
+        return lambda: finish(layout.force(graph))
+
+    yield from scaling("force layout, a star of {:,} nodes", 500, star)
     for size in (50, 300, 1000, 5000):
         graph = to_pag(random_dag(size, size // 10, 2.4, 1))
         name = f"{size:,} nodes, {len(graph.edges):,} edges"

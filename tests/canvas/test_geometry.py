@@ -68,6 +68,7 @@ def test_no_node_overlaps_another_or_lies_on_an_edge(arrange, size, seed):
         Graph("AB"),
         Graph.of("A --> B", "B --> C", "C --> A", "C --- D"),
         Graph.of(*(f"hub --> V{number}" for number in range(170))),
+        Graph.of(*(f"hub{number % 3} --> V{number // 2}" for number in range(700))),
         Graph.of(*(f"V{a} o-o V{b}" for a, b in combinations(range(25), 2))),
     ],
 )
