@@ -19,7 +19,7 @@ _RADIUS, _APART = 7.5, 9.0
 
 
 class Signposts(QObject):
-    """As on a map, a name is left out if it would touch a more important one."""
+    """As on a map, a name is left out if it would cover a more important name or node."""
 
     def __init__(self, view: Viewport) -> None:
         super().__init__(view)
@@ -59,19 +59,27 @@ class Signposts(QObject):
         stage, colors, pixel = self._view.stage, theme.colors, 1 / self._view.zoom
         if stage.runner.busy:
             return  # `redrawn` will follow
-        size, focus = round(NOTE_SIZE * pixel), stage.picture.focus
-        taken: dict[str, QRectF] = {}
+        size, picture, boxes = round(NOTE_SIZE * pixel), stage.picture, stage.sketch.boxes
+        names, roles = self._ranked(), picture.treatments | picture.outcomes
+        keys = [name for name in names[:_MOST] if name in roles or name in picture.focus]
+        taken = [_frame(boxes[name], 0.0) for name in keys]
         shapes: list[Shape] = []
-        for name in self._ranked():
-            text, node = excerpt(name, _LONGEST), stage.sketch.boxes[name]
-            centre = node.centre - 1j * (node.radius + _RADIUS * pixel)
-            spine = max(text_width(text, NOTE_SIZE) / 2 - 3, 0.0)
-            tag = Box(centre, spine * pixel, _RADIUS * pixel)
-            half = tag.half + _APART * pixel * (1 + 1j) / 2
-            room = qrect(centre - half, centre + half)
-            if len(taken) < _MOST and not any(map(room.intersects, taken.values())):
-                taken[name] = room
-                ink = colors.faint if focus and name not in focus else colors.text
-                shapes.append(Stroke(Layer.OVERLAY, outline(tag), fill="#d8" + colors.surface[1:]))
-                shapes.append(Text(Layer.OVERLAY, text, centre, size, ink))
+        for name in names:
+            text, node = excerpt(name, _LONGEST), boxes[name]
+            spine, radius = max(text_width(text, NOTE_SIZE) / 2 - 3, 0.0) * pixel, _RADIUS * pixel
+            for side in (-1j, 1j) if name in keys else (-1j,):
+                tag = Box(node.centre + side * (node.radius + radius + pixel), spine, radius)
+                if not any(map(_frame(tag, 0.0).intersects, taken)):
+                    taken.append(_frame(tag, 0.0 if name in keys else _APART * pixel))
+                    ink = colors.faint if picture.focus and name not in keys else colors.text
+                    ground = Stroke(Layer.OVERLAY, outline(tag), fill="#d8" + colors.surface[1:])
+                    shapes += ground, Text(Layer.OVERLAY, text, tag.centre, size, ink)
+                    break
+            if len(taken) == len(keys) + _MOST:
+                break
         stage.overlay("signposts", shapes)
+
+
+def _frame(box: Box, margin: float) -> QRectF:
+    half = box.half + margin * (1 + 1j)
+    return qrect(box.centre - half, box.centre + half)

@@ -194,11 +194,11 @@ def shown_texts(ui):
 def test_from_afar_the_roles_and_hubs_keep_legible_names(ui, document, qtbot):
     positions = {f"V{k}": (k % 20 * 200, k // 20 * 200) for k in range(300)}
     graph = Graph(positions, [Edge.of("V150", "-->", f"V{k}") for k in (129, 131, 170)])
-    document.reset(Study(Drawing(graph, positions, ("V299",))))
+    document.reset(Study(Drawing(graph, positions, ("V299",), ("V279",))))
     ui.settle()
     ui.view.fit()
     qtbot.waitUntil(lambda: bool(shown_texts(ui)))
-    assert {"V299", "V150"} <= {item.text() for item in shown_texts(ui)}
+    assert {"V299", "V279", "V150"} <= {item.text() for item in shown_texts(ui)}
     frames = [ui.view.transform().mapRect(item.sceneBoundingRect()) for item in shown_texts(ui)]
     assert all(10 < frame.height() < 16 for frame in frames)
     assert not any(a.intersects(b) for a, b in combinations(frames, 2))

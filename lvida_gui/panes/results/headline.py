@@ -28,8 +28,8 @@ from lvida_gui.plots.symbols import status_icon
 from lvida_gui.theme import theme
 from lvida_gui.widgets import label, plain_tip, set_role
 
-_USUAL_LETTERS, _DENSE_LETTERS, _MOST_LINES = 500, 620, 9
-"""Sentences are longer about a dense class, whose shares are estimated or bounds sampled."""
+_LETTERS, _WITH_DATA, _IF_DENSE, _MOST_LINES = 400, 100, 120, 9
+"""Sentences are longer with numbers, and where shares are estimated or bounds sampled."""
 _ARROW_WIDTH, _WIDEST_LIST = 34, 520
 
 
@@ -101,7 +101,7 @@ class Headline(QScrollArea):
         self.finding = Finding("", "", "")
         self._showing: Showing | None = None
         self._status = Status.NO_EFFECT
-        self._letters = _USUAL_LETTERS
+        self._letters = _LETTERS
         self._symbol = QLabel()
         self._texts = [label(role=role, selectable=True) for role in ("", "muted", "muted")]
         verdict = self._texts[0].font()
@@ -125,7 +125,7 @@ class Headline(QScrollArea):
             return
         self._showing, table = showing, showing.result.table
         dense = (table.status == Status.SAMPLED.code).any() or not table.exact_shares.all()
-        self._letters = _DENSE_LETTERS if dense else _USUAL_LETTERS
+        self._letters = _LETTERS + _WITH_DATA * bool(showing.result.data) + _IF_DENSE * bool(dense)
         self._fit()
         self.finding = describe(showing.result, *showing.pair, showing.values)
         self._status = status = showing.effect.status
