@@ -161,7 +161,7 @@ def _em(result: Result) -> str:
         "Otherwise it was approximated by the sum over directed paths in the MAG's canonical DAG, "
         "fitted by expectation-maximization with Newton steps (the best of "
         f"{counted(result.options.restarts, 'random start')}, seed {result.options.seed}). Bounds "
-        f"that include such a value assume that {CANONICAL.format('')}."
+        f"that include such a value assume that {CANONICAL}."
     )
     if count := status_counts(result).get(Status.UNCONVERGED):
         text += f" For {counted(count, 'pair')}, marked unconverged, a fit did not converge."

@@ -5,6 +5,7 @@ from __future__ import annotations
 from lvida.data.names import excerpt
 from lvida.effects.resampling_notes import interval_notes, relearning_notes
 from lvida.effects.rounding import counted
+from lvida.effects.status import Status
 from lvida.files.results.relearned import edges_display, notable_pairs, stability_display
 from lvida.trust.interval_wording import graph_error, sampling_error
 from lvida_gui.report.figures import labelled_graph
@@ -31,9 +32,10 @@ def sampling_section(flow: Flow, focus: Focus) -> None:
     for place, (x, y) in enumerate(focus.discussed):
         flow.paragraph(sampling_error(result, x, y), bullet=result.effect(x, y).status)
         if place < _PLOTTED:
+            examined = " of those examined" * (result.effect(x, y).status is Status.SAMPLED)
             caption = (
                 f"The interval for the effect of {excerpt(x)} on {excerpt(y)} holds that of each "
-                f"value, whichever {result.member} is true."
+                f"value, whichever {result.member}{examined} is true."
             )
             flow.plot(SamplingPlot(result, x, y), caption)
 

@@ -151,3 +151,11 @@ def test_the_methods_paragraph_says_that_the_graph_was_learned():
     assert "learned" not in methods_paragraph(study.bounds())
     for result in lvida.estimate(learned, study.data), study.with_learned(learned).bounds():
         assert "learned by FCI" in methods_paragraph(result)
+
+
+def test_the_interval_of_a_sampled_pair_is_not_promised_for_every_mag(pages):
+    result = chain(bootstrap=20).estimate()
+    assert "whichever MAG is true" in " ".join(pages(result, sections=["sampling"]))
+    status = result.table.status * 0 + lvida.Status.SAMPLED.code
+    result = replace(result, table=replace(result.table, status=status))
+    assert "whichever MAG of those examined" in " ".join(pages(result, sections=["sampling"]))
