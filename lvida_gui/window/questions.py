@@ -5,35 +5,25 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QButtonGroup,
     QDialog,
     QDialogButtonBox,
     QFrame,
     QHBoxLayout,
-    QPlainTextEdit,
     QRadioButton,
     QScrollArea,
-    QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
 
-from lvida.data.dataset import Data
-from lvida.effects.rounding import counted
 from lvida.errors import AmbiguityError, InputError
-from lvida.graph.drawing import Drawing
-from lvida_gui.canvas.figure import Figure
 from lvida_gui.dialogs import show_error
-from lvida_gui.panes.data.preview import DataPreview, describe_size
-from lvida_gui.widgets import label, menu_text, set_role
+from lvida_gui.widgets import label, menu_text
 from lvida_gui.window.incoming import Content, Request, load
+from lvida_gui.window.preview import Preview
 from lvida_gui.worker import Lane, Worker
-
-_EDGES_LISTED = 500
-_PARTS_DRAWN = 200  # a picture of more nodes and edges is too small to read
 
 
 class QuestionDialog(QDialog):
@@ -59,7 +49,7 @@ class QuestionDialog(QDialog):
         left = QScrollArea(widgetResizable=True)
         left.setFrameShape(QFrame.Shape.NoFrame)
         left.setWidget(asked)
-        self.preview = _Preview()
+        self.preview = Preview()
         sides = QHBoxLayout()
         sides.addWidget(left, 2)
         sides.addWidget(self.preview, 3)
@@ -141,53 +131,3 @@ class Question(QWidget):
 
     def choose(self, place: int) -> None:
         self.buttons.button(place).click()
-
-
-class _Preview(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.caption = label()
-        self._table, self._figure = DataPreview(), _FigureView()
-        self._edges = QPlainTextEdit(readOnly=True)
-        self._graph = QWidget()
-        graph = QVBoxLayout(self._graph)
-        graph.setContentsMargins(0, 0, 0, 0)
-        graph.addWidget(self._figure, 4)
-        graph.addWidget(self._edges, 1)
-        self._pages = QStackedWidget()
-        for page in (QFrame(frameShape=QFrame.Shape.StyledPanel), self._table, self._graph):
-            self._pages.addWidget(page)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.caption)
-        column.addWidget(self._pages, 1)
-
-    def say(self, text: str, role: str = "muted") -> None:
-        self.caption.setText(text)
-        set_role(self.caption, role)
-        self._pages.setCurrentIndex(0)
-
-    def show_content(self, content: Content) -> None:
-        if isinstance(content, Drawing):
-            graph = content.graph
-            self.say(f"{counted(len(graph), 'node')} and {counted(len(graph.edges), 'edge')}", "")
-            listed = [str(edge) for edge in graph.edges[:_EDGES_LISTED]]
-            self._edges.setPlainText("\n".join(listed + ["…"] * (len(graph.edges) > len(listed))))
-            drawable = len(graph) + len(graph.edges) <= _PARTS_DRAWN
-            self._figure.setVisible(drawable)
-            self._figure.figure = Figure(content) if drawable else None
-            self._pages.setCurrentWidget(self._graph)
-        elif isinstance(content, Data):
-            self.say(describe_size(content), "")
-            self._table.set_data(content)
-            self._pages.setCurrentWidget(self._table)
-
-
-class _FigureView(QWidget):
-    figure: Figure | None = None
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), Qt.GlobalColor.white)
-            if self.figure:
-                self.figure.paint(painter, QRectF(self.rect()).adjusted(8, 8, -8, -8))

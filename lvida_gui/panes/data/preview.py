@@ -4,22 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from lvida.data.dataset import Covariance, Data, Dataset
 from lvida.data.names import excerpt
 from lvida.effects.rounding import counted
+from lvida_gui.panes.item_models import ALIGNMENT, COLOR, DISPLAY, RIGHT, ROOT, TOOLTIP, Index
 from lvida_gui.theme import theme
 from lvida_gui.widgets import plain_tip
-
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
-# Qt asks for every role of every cell, and looking up an enum's member is slow.
-DISPLAY, TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
-COLOR, ALIGNMENT = Qt.ItemDataRole.ForegroundRole.value, Qt.ItemDataRole.TextAlignmentRole.value
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 MAX_ROWS = 1_000_000
 

@@ -22,8 +22,8 @@ from lvida.data.dataset import Covariance
 from lvida.data.names import excerpt, match_columns
 from lvida.data.transforms import Transform
 from lvida_gui.document import Document
-from lvida_gui.panes.data.preview import ALIGNMENT, COLOR, DISPLAY, RIGHT, ROOT, TOOLTIP, Index
 from lvida_gui.panes.data.summaries import ColumnSummary, Key
+from lvida_gui.panes.item_models import ALIGNMENT, COLOR, DISPLAY, LEFT, RIGHT, ROOT, TOOLTIP, Index
 from lvida_gui.theme import theme
 from lvida_gui.widgets import breakable, plain_tip
 
@@ -160,7 +160,7 @@ class VariablesTable(QTableView):
         self.clicked.connect(lambda index: model.is_choice(index) and self.edit(index))
         self.verticalHeader().hide()
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setDefaultAlignment(LEFT)
         header.setHighlightSections(False)
         for field, ems in _WIDTHS.items():
             header.resizeSection(field, round(ems * self.fontMetrics().height()))

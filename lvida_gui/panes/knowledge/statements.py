@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
@@ -19,10 +19,10 @@ from lvida.effects.rounding import counted
 from lvida.knowledge import Relation, Statement
 from lvida_gui.canvas.editor import describe
 from lvida_gui.document import Document
+from lvida_gui.panes.item_models import DISPLAY, ROOT, Index
 from lvida_gui.panes.knowledge.page import Page
 from lvida_gui.widgets import button, label
 
-Index = QModelIndex | QPersistentModelIndex
 _TIPS = {
     Relation.CAUSES: "Directly or through other variables",
     Relation.DOES_NOT_CAUSE: "Neither directly nor through other variables",
@@ -36,11 +36,11 @@ class _Statements(QAbstractListModel):
 
     rows: tuple[Statement, ...] = ()
 
-    def rowCount(self, parent: Index | None = None) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        return str(self.rows[index.row()]) if role == Qt.ItemDataRole.DisplayRole else None
+    def data(self, index: Index, role: int = DISPLAY) -> str | None:
+        return str(self.rows[index.row()]) if role == DISPLAY else None
 
 
 def _chooser(title: str) -> QComboBox:

@@ -10,8 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
     Qt,
 )
 from PySide6.QtGui import QColor, QPixmap
@@ -20,24 +18,20 @@ from PySide6.QtWidgets import QWidget
 from lvida.effects.rounding import number
 from lvida.effects.status import Status
 from lvida.gaussian.sample import Floats
+from lvida_gui.panes.item_models import (
+    ALIGNMENT,
+    COLOR,
+    DISPLAY,
+    ICON,
+    LEFT,
+    RIGHT,
+    ROOT,
+    TOOLTIP,
+    Index,
+)
 from lvida_gui.plots.symbols import status_icon
 from lvida_gui.theme import theme
 from lvida_gui.widgets import breakable, plain_tip
-
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-# Plain numbers, because Qt asks for seven roles of every cell that it paints.
-_TEXT, _ICON, _TIP, _ALIGNMENT, _COLOR = (
-    Qt.ItemDataRole.DisplayRole.value,
-    Qt.ItemDataRole.DecorationRole.value,
-    Qt.ItemDataRole.ToolTipRole.value,
-    Qt.ItemDataRole.TextAlignmentRole.value,
-    Qt.ItemDataRole.ForegroundRole.value,
-)
-_LEFT, _RIGHT = (
-    int(side | Qt.AlignmentFlag.AlignVCenter)
-    for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
 
 
 class Line(NamedTuple):
@@ -112,34 +106,34 @@ class Lines(QAbstractTableModel):
         apart = self.columns[place].numeric and words and place + 1 != self.symbol_column
         return "\N{EM SPACE}" if apart else ""
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self._count
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.columns)
 
-    def data(self, index: Index, role: int = _TEXT) -> object:
-        if role == _TEXT:
+    def data(self, index: Index, role: int = DISPLAY) -> object:
+        if role == DISPLAY:
             text = self.line(index.row()).cells[index.column()]
             wrapped = self.wrapped and self.columns[index.column()].longest
             return breakable(text) if wrapped else text + self.gap_after(index.column())
-        if role == _ALIGNMENT:
-            return _RIGHT if self.columns[index.column()].numeric else _LEFT
-        if role == _ICON and index.column() == self.symbol_column:
+        if role == ALIGNMENT:
+            return RIGHT if self.columns[index.column()].numeric else LEFT
+        if role == ICON and index.column() == self.symbol_column:
             status = self.line(index.row()).status
             return status and status_icon(status, theme.colors)
-        if role == _COLOR and self.line(index.row()).muted:
+        if role == COLOR and self.line(index.row()).muted:
             return QColor(theme.colors.muted)
-        if role == _TIP:
+        if role == TOOLTIP:
             return plain_tip(self.line(index.row()).tip)
         return None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> object:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
         if orientation is not Qt.Orientation.Horizontal or section >= len(self.columns):
             return None
-        if role == _ICON and section == self.symbol_column:
+        if role == ICON and section == self.symbol_column:
             return _blank_icon()  # so that the title stands over the words
         column = self.columns[section]
         title = column.title + self.gap_after(section)
-        alignment = _RIGHT if column.numeric else _LEFT
-        return {_TEXT: title, _TIP: plain_tip(column.tip), _ALIGNMENT: alignment}.get(role)
+        alignment = RIGHT if column.numeric else LEFT
+        return {DISPLAY: title, TOOLTIP: plain_tip(column.tip), ALIGNMENT: alignment}.get(role)
