@@ -5,10 +5,11 @@ import io
 from functools import partial
 from importlib.util import find_spec
 
-from timing import Row, seconds
+from timing import Row, scaling, seconds
 
 import lvida
 from learning_models import draw
+from lvida.simulation import random_dag, random_model
 
 TARGETS = {15: 0.4, 50: 5, 200: 60}
 LEAD_OVER_PEER = 15
@@ -19,6 +20,11 @@ def causal_learn_fci(rows):
 
     with contextlib.redirect_stdout(io.StringIO()):
         return fci(rows, "fisherz", 0.01, show_progress=False)
+
+
+def sparse(work, size):
+    model = random_model(random_dag(size, size // 10, 1.5))
+    return partial(work, lvida.to_pag(model.dag), model.sample(1000))
 
 
 def benchmarks():
@@ -46,3 +52,8 @@ def benchmarks():
             yield Row(f"{name.upper()}, {title}", seconds(learning))
         graph = lvida.learn(table, algorithm="bfci").graph
         yield Row(f"assess a graph, {title}", seconds(partial(lvida.assess, graph, table)))
+    for name, size, work in [
+        ("GFCI", 100, lambda _, sample: lvida.learn(sample, algorithm="gfci")),
+        ("assess", 300, lvida.assess),
+    ]:
+        yield from scaling(f"{name}, {{:,}} sparse variables", size, partial(sparse, work))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from lvida.discovery.background import Background
@@ -36,27 +36,44 @@ class Ges:
         return extension(self._graph)
 
     def _phase(
-        self, find: Callable[[int], Iterator[_Step]], apply: Callable[[_Step], bool], stage: str
+        self,
+        find: Callable[[int], Iterator[_Step]],
+        apply: Callable[[_Step, list[int]], bool],
+        stage: str,
     ) -> None:
-        steps: dict[int, list[_Step]] = {}
-        stale = (1 << len(self._graph)) - 1
+        graph, steps = self._graph, list[_Step]()
+        stale = (1 << len(graph)) - 1
         while True:
-            before = self._graph.thaw()
+            steps = [step for step in steps if not stale >> step.y & 1]
+            done = 1 - graph.adjacent.count(0) / len(graph)
             for node in members(stale):
-                self._progress(stage, sum(map(bool, before.adjacent)) / len(before))
-                steps[node] = list(find(node))
-            if not any(map(apply, sorted(step for own in steps.values() for step in own))):
+                self._progress(stage, done)
+                steps += find(node)
+            steps.sort()
+            before, onward = graph.thaw(), graph.possible_child_sets()
+            taken = next((step for step in steps if apply(step, onward)), None)
+            if taken is None:
                 return
-            after = self._graph = cpdag_of(extension(self._graph))
+            # Whether an edge is directed depends only on the ancestors of its ends.
+            below = closure(onward, 1 << taken.x | 1 << taken.y)
+            nodes = members(closure(before.possible_parent_sets(), below))
+            self._complete(nodes)
             stale = 0
-            for node in range(len(after)):
-                if before.adjacent[node] != after.adjacent[node]:
-                    stale |= 1 << node | after.circles(node)
-                elif (before.arrows[node], before.tails[node]) != (
-                    after.arrows[node],
-                    after.tails[node],
+            for node in nodes:
+                if before.adjacent[node] != graph.adjacent[node]:
+                    stale |= 1 << node | graph.circles(node)
+                elif before.arrows[node] != graph.arrows[node] or (
+                    before.tails[node] != graph.tails[node]
                 ):
                     stale |= 1 << node
+
+    def _complete(self, nodes: Sequence[int]) -> None:
+        """Make the graph a CPDAG again on some nodes, which hold all their possible ancestors."""
+        old = self._graph.induced(nodes)
+        new = cpdag_of(extension(old))
+        for a, node in enumerate(nodes):
+            for b in members(old.tails[a] ^ new.tails[a] | old.arrows[a] ^ new.arrows[a]):
+                self._graph.set(node, nodes[b], new.mark_at(a, b))
 
     def _cliques(self, among: int, chosen: int = 0) -> Iterator[int]:
         yield chosen
@@ -78,9 +95,8 @@ class Ges:
                 if able >> x & 1:
                     yield _Step(change, x, y, clique)
 
-    def _insert(self, step: _Step) -> bool:
+    def _insert(self, step: _Step, onward: list[int]) -> bool:
         graph, (_, x, y, clique) = self._graph, step
-        onward = graph.possible_child_sets()
         if closure(onward, 1 << y, ~clique) >> x & 1:
             return False
         for parent in members(clique & ~graph.adjacent[x] | 1 << x):
@@ -95,7 +111,7 @@ class Ges:
                 if (change := score(y, rest).cost - score(y, rest | 1 << x).cost) < 0:
                     yield _Step(change, x, y, clique)
 
-    def _delete(self, step: _Step) -> bool:
+    def _delete(self, step: _Step, _onward: list[int]) -> bool:
         graph, (_, x, y, clique) = self._graph, step
         for child in members(graph.circles(y) & graph.adjacent[x] & ~clique):
             graph.join(y, child, Mark.TAIL, Mark.ARROW)

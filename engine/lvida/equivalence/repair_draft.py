@@ -7,7 +7,7 @@ from functools import cache
 
 from lvida.equivalence.closure import is_legal
 from lvida.graph.bits import image, mask, members
-from lvida.graph.marks import Mark, Marks, MarkView
+from lvida.graph.marks import Mark, MarkView
 from lvida.progress import Progress
 
 Pair = tuple[int, int]
@@ -126,11 +126,7 @@ class Draft:
         verdict = self._verdicts.get(ends)
         if verdict is None:
             self.work += 4 * len(ends)
-            part = Marks([0] * len(place))
-            for node, other, mark in ends:
-                part.adjacent[node] |= 1 << other
-                part.set(node, other, mark)
-            verdict = is_legal(part, self._progress)
+            verdict = is_legal(marks.induced(list(place)), self._progress)
             if len(place) <= _REMEMBERED_NODES:
                 self._verdicts[ends] = verdict
         return verdict

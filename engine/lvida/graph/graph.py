@@ -198,10 +198,8 @@ class Graph(MarkView):
         kept = tuple(names)
         if kept == self.names:
             return self
-        inside = self.mask(kept)
-        pairs = ((a, b) for a in members(inside) for b in members(self.adjacent[a] & inside))
-        edges = (self._edge(a, b) for a, b in pairs if a < b)
-        return Graph(kept, edges, self.latent.intersection(kept))
+        places = [self.index(name) for name in kept]
+        return Graph(kept, (), self.latent.intersection(kept)).with_marks(self.induced(places))
 
     def renamed(self, new_names: Mapping[str, str]) -> Graph:
         nodes = Graph(

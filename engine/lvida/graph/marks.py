@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from lvida.graph.bits import members
+from lvida.graph.bits import mask, members
 
 
 class Mark(StrEnum):
@@ -57,6 +57,10 @@ class MarkView:
         """For each node v, the neighbours whose edge has no arrowhead at v."""
         return [edges & ~into for edges, into in zip(self.adjacent, self.arrows, strict=True)]
 
+    def possible_parent_sets(self) -> list[int]:
+        """For each node v, the neighbours whose edge has no arrowhead at their own end."""
+        return [edges & ~out for edges, out in zip(self.adjacent, self.far_arrows, strict=True)]
+
     def spouse_sets(self) -> list[int]:
         """For each node v, the nodes u with v <-> u."""
         return [near & far for near, far in zip(self.arrows, self.far_arrows, strict=True)]
@@ -85,6 +89,16 @@ class MarkView:
         copy.tails, copy.arrows = list(self.tails), list(self.arrows)
         copy.far_tails, copy.far_arrows = list(self.far_tails), list(self.far_arrows)
         return copy
+
+    def induced(self, nodes: Sequence[int]) -> Marks:
+        """A copy of the edges among some nodes, which are numbered anew in this order."""
+        place = {node: index for index, node in enumerate(nodes)}
+        inside, part = mask(nodes), Marks([0] * len(nodes))
+        for node, index in place.items():
+            for other in members(self.adjacent[node] & inside):
+                part.adjacent[index] |= 1 << place[other]
+                part.set(index, place[other], self.mark_at(node, other))
+        return part
 
 
 class Marks(MarkView):
