@@ -156,6 +156,16 @@ def test_simulated_data_come_from_a_member_of_the_class(confounded):
     assert bool(behind) == confounded
 
 
+def test_no_further_edge_could_have_a_hidden_cause():
+    rng = random.Random(1)
+    for _ in range(40):
+        mag = random_graphs.mag(rng, 8)
+        behind, arcs = confounded_edges(simulate(mag, 2, confounded=True).model.dag)
+        assert lvida.to_mag(anti_canonical_dag(mag, behind)) == mag
+        for edge in set(arcs).difference(behind):
+            assert lvida.to_mag(anti_canonical_dag(mag, [*behind, edge])) != mag
+
+
 def test_the_member_is_chosen_uniformly():
     graph = Graph.of("a o-o b", "b o-o c")
     counts = Counter(simulate(graph, 2, seed).model.dag for seed in range(400))

@@ -3,14 +3,38 @@
 from __future__ import annotations
 
 import heapq
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from lvida.errors import InputError
 from lvida.graph.ancestry import ancestor_sets, directed_cycles, is_mag
-from lvida.graph.bits import closure, image, members
+from lvida.graph.bits import closure, image, mask, members
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark, Marks, MarkView
 from lvida.graph.orientation import oriented_like
 from lvida.graph.separation import require_oriented
+
+
+class InducingPaths(NamedTuple):
+    """The collider paths that join two nodes through their own ancestors, and so in the MAG."""
+
+    parents: Sequence[int]
+    spouses: Sequence[int]
+    ancestors: Sequence[int]
+    descendants: Sequence[int]
+
+    def ends(self, node: int, among: int) -> tuple[int, int]:
+        """A node's parents in the MAG, and those of its spouses there that are `among` some."""
+        parents, spouses, ancestors, descendants = self
+        own = closure(spouses, 1 << node, ancestors[node])
+        # A bidirected path that leaves this node's ancestors enters those of its other end.
+        ends = image(descendants, image(spouses, own) & ~own) & among & ~descendants[node]
+        confounded = mask(
+            end
+            for end in members(ends)
+            if closure(spouses, own, ancestors[node] | ancestors[end]) >> end & 1
+        )
+        return (own | image(parents, own)) & ~(1 << node), confounded
 
 
 def to_mag(dag: Graph) -> Graph:
@@ -25,16 +49,13 @@ def to_mag(dag: Graph) -> Graph:
     descendants = ancestor_sets(dag.tails, dag.far_tails)
     parents, spouses = _project(dag, hidden)
     mag = Marks([0] * len(dag))
-    # Two nodes are adjacent when a collider path joins them through their own ancestors.
+    paths = InducingPaths(parents, spouses, ancestors, descendants)
     for node in members(measured):
-        own = closure(spouses, 1 << node, ancestors[node])
-        for cause in members((own | image(parents, own)) & ~(1 << node)):
+        causes, confounded = paths.ends(node, measured & -(1 << node))
+        for cause in members(causes):
             mag.join(cause, node, Mark.TAIL, Mark.ARROW)
-        # A bidirected path that leaves this node's ancestors enters those of its other end.
-        ends = image(descendants, image(spouses, own) & ~own) & measured & -(1 << node)
-        for end in members(ends & ~descendants[node]):
-            if closure(spouses, own, ancestors[node] | ancestors[end]) >> end & 1:
-                mag.join(node, end, Mark.ARROW, Mark.ARROW)
+        for other in members(confounded):
+            mag.join(node, other, Mark.ARROW, Mark.ARROW)
     return dag.with_marks(mag).subgraph(dag.named(measured))
 
 

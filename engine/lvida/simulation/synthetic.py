@@ -8,7 +8,9 @@ import numpy as np
 
 from lvida.data.dataset import Dataset
 from lvida.errors import InputError, LimitError
-from lvida.graph.conversion import to_mag
+from lvida.graph.ancestry import ancestor_sets
+from lvida.graph.bits import members
+from lvida.graph.conversion import InducingPaths
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.visibility import visible_edges
 from lvida.knowledge import Knowledge
@@ -76,13 +78,24 @@ def _confoundable(mag: Graph, randomized: tuple[str, ...], progress: Progress) -
     """Invisible edges that can all have a hidden cause at once. Any one of them can alone."""
     visible = visible_edges(mag)
     invisible = [e for e in directed_edges(mag) if e not in visible and e.a not in randomized]
-    chosen: list[Edge] = []
-    pending = [invisible] if invisible else []
-    while pending:
-        progress("Adding hidden causes", len(chosen) / len(invisible))
-        edges = pending.pop()
-        if to_mag(anti_canonical_dag(mag, chosen + edges)) == mag:
-            chosen += edges
-        elif half := len(edges) // 2:
-            pending += edges[half:], edges[:half]
+    spouses, descendants = mag.spouse_sets(), ancestor_sets(mag.tails, mag.far_tails)
+    paths = InducingPaths(
+        mag.far_tails, spouses, ancestor_sets(mag.far_tails, mag.tails), descendants
+    )
+    chosen = []
+    for done, edge in enumerate(invisible):
+        progress("Adding hidden causes", done / len(invisible))
+        a, b = mag.index(edge.a), mag.index(edge.b)
+        before = spouses[a], spouses[b]
+        spouses[a], spouses[b] = spouses[a] | 1 << b, spouses[b] | 1 << a
+        # A new inducing path has b on it, so it ends at b or at a descendant of b.
+        new = (
+            found & mag.strangers(end)
+            for end in members(descendants[b])
+            for found in paths.ends(end, mag.strangers(end))
+        )
+        if any(new):
+            spouses[a], spouses[b] = before
+        else:
+            chosen.append(edge)
     return chosen
