@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
@@ -42,11 +42,12 @@ def in_threads(
     tasks: Iterable[_Task],
     tick: Callable[[], None],
     most: int = MOST_THREADS,
-) -> Iterator[_Answer]:
+) -> Generator[_Answer, None, None]:
     """Each task's answer, in order. Tasks are taken only a few ahead of the answers.
 
     `tick` is called on the caller's thread while it waits, and may raise to cancel. Work that is
-    under way then stops at its next report of progress.
+    under way then stops at its next report of progress. BLAS has one thread until the answers end
+    or are closed.
     """
     from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -65,7 +66,7 @@ def in_threads(
     started = (pool.submit(work, task, check) for task in tasks)
     try:
         # With threads of its own fighting for the same cores, BLAS can be twenty times slower.
-        with _blas().limit(limits=1):
+        with _blas().limit(limits=1, user_api="blas"):
             waiting = deque(islice(started, count))
             while waiting:
                 waiting += islice(started, 1)

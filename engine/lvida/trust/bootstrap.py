@@ -25,7 +25,7 @@ from lvida.effects.uncertainty import Intervals
 from lvida.gaussian.sample import Floats, Sample
 from lvida.progress import Progress, part, silent
 from lvida.threads import MOST_THREADS, in_threads
-from lvida.trust.resampling import STAGE, resampler
+from lvida.trust.resampling import STAGE, Resampler, resampler
 from lvida.trust.tails import LowTail
 
 _CHUNK_CELLS = 1 << 22
@@ -37,39 +37,18 @@ def bootstrap(
 ) -> Intervals:
     """An interval for each of a plan's entries. The sample follows the plan's names."""
     source = resampler(sample, options.seed, part(progress, STAGE, 0, 0))
-    count, size = options.bootstrap, len(plan.names)
+    count = options.bootstrap
     wanted, fill = ~np.isnan(estimates), options.method is Method.LV_IDA_PLUS
     low, high = (LowTail(len(estimates), count, options.confidence) for _ in range(2))
     sums, squares, failed = np.zeros(len(estimates)), np.zeros(len(estimates)), 0
-    cells = size * size + len(estimates) + len(plan.path_sums)
-    step = min(max(_CHUNK_CELLS // cells, 1), _LARGEST_CHUNK)
-    drawn = 0
-
-    def tick(*_: object) -> None:
-        progress(STAGE, drawn / count)
-
-    def stacks() -> Iterator[Floats]:
-        nonlocal drawn
-        while drawn < count and len(estimates):
-            stack = np.empty((min(step, count - drawn), size, size))
-            for matrix in stack:
-                matrix[:] = source.covariance(drawn, tick)
-                drawn += 1
-            yield stack
-
-    def evaluate(stack: Floats, report: Progress) -> Floats:
-        with np.errstate(all="ignore"):
-            return plan.evaluate(stack, fill, report)
-
-    # Each thread holds a few copies of its stack, which may be one very large matrix.
-    for values in in_threads(evaluate, stacks(), tick, min(step, MOST_THREADS)):
+    for values in _resampled(plan, source, count, fill, progress) if len(estimates) else ():
         lost = ~np.isfinite(values)
         values[lost] = np.nan
         failed += int((lost & wanted).any(axis=1).sum())
         # In place, since a fresh array of this size costs more than the arithmetic.
         low.add(values)
         high.add(np.negative(values, out=values))
-        values += estimates
+        values += estimates  # now the shifts, whose sign does not matter
         values[lost] = 0
         sums += values.sum(axis=0)
         squares += np.einsum("ij,ij->j", values, values)
@@ -85,6 +64,41 @@ def bootstrap(
     lower = np.minimum(estimates - margin, low.end())
     upper = np.maximum(estimates + margin, -high.end())
     return Intervals(count, source.drawn, failed, lower, upper, low.counts, errors)
+
+
+def _resampled(
+    plan: Plan, source: Resampler, count: int, fill: bool, progress: Progress
+) -> Iterator[Floats]:
+    """The plan's entries in each resample, a chunk of resamples at a time."""
+    size = len(plan.names)
+    cells = size * size + len(plan.case) + len(plan.path_sums)
+    step = min(max(_CHUNK_CELLS // cells, 1), _LARGEST_CHUNK)
+    starts = range(0, count, step)
+    done = np.zeros(len(starts))
+
+    def tick(*_: object) -> None:
+        progress(STAGE, float(done.mean()))
+
+    def draw(start: int) -> tuple[int, Floats]:
+        stack = np.empty((min(step, count - start), size, size))
+        for number, matrix in enumerate(stack, start):
+            matrix[:] = source.covariance(number, tick)
+        return start // step, stack
+
+    def evaluate(task: tuple[int, Floats], check: Progress) -> Floats:
+        chunk, stack = task
+
+        def report(stage: str, fraction: float) -> None:
+            done[chunk] = max(done[chunk], fraction)
+            check(stage, fraction)
+
+        with np.errstate(all="ignore"):
+            values = plan.evaluate(stack, fill, report)
+        report(STAGE, 1.0)
+        return values
+
+    # Each thread holds a few copies of its stack, which may be one very large matrix.
+    return in_threads(evaluate, map(draw, starts), tick, min(step, MOST_THREADS))
 
 
 def _least_squares(plan: Plan, covariance: Floats, rows: int) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -119,14 +120,15 @@ def read_rows(
             _whole_rows(text.blocks_from(first), _BLOCK_PER_COLUMN * dialect.width),
             lambda: progress(_STAGE, 0.9 * min(1, done / text.size)),
         )
-        for block, parsed in blocks:
-            frame, suspects = parsed or _parse_again(text, block, number, dialect)
-            for position, lines in suspects:
-                short += _check_lengths(text.split(lines, number + position), dialect)[1]
-            frames.append(frame)
-            number += len(frame)
-            done += len(block)
-            check_table_size(number - first, width)
+        with closing(blocks):
+            for block, parsed in blocks:
+                frame, suspects = parsed or _parse_again(text, block, number, dialect)
+                for position, lines in suspects:
+                    short += _check_lengths(text.split(lines, number + position), dialect)[1]
+                frames.append(frame)
+                number += len(frame)
+                done += len(block)
+                check_table_size(number - first, width)
         frame = pd.concat(frames, ignore_index=True)
     return frame.set_axis(pd.RangeIndex(first, first + len(frame))), short
 
