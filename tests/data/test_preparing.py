@@ -8,7 +8,8 @@ import pytest
 from scipy import stats
 
 from lvida import Covariance, InputError, Preparation, Transform
-from lvida.data.prepare import match_columns, prepare
+from lvida.data.names import match_columns
+from lvida.data.prepare import prepare
 
 
 def table(rows=30, names="abc", seed=0):

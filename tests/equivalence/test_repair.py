@@ -7,7 +7,7 @@ import pytest
 import lvida
 from lvida import Edge, Graph, repair
 from lvida.equivalence import repair_search
-from lvida.equivalence.legality import is_legal
+from lvida.equivalence.closure import is_legal
 from lvida.graph.graph import TOKENS
 from lvida.simulation import random_dag
 from reference import SHARED, needs_shared

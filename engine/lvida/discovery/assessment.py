@@ -11,9 +11,9 @@ import numpy as np
 from lvida.data.dataset import Data
 from lvida.data.preparation import Preparation
 from lvida.discovery.claims import LEVEL, Claims, IndependenceTest, p_text
-from lvida.discovery.independence import Indices, critical_value, statistics_of
+from lvida.discovery.independence import critical_value, statistics_of
 from lvida.gaussian.likelihood import fit
-from lvida.gaussian.sample import Floats, Sample
+from lvida.gaussian.sample import Floats, Indices, Sample
 from lvida.graph.bits import members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import MarkView

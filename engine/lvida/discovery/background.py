@@ -6,19 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from lvida.errors import InputError
 from lvida.graph.ancestry import ancestor_sets
-from lvida.graph.bits import closure, image, lowest, mask, members, shortest_path
+from lvida.graph.bits import closure, image, lowest, mask, members, shortest_path, transposed
 from lvida.graph.graph import Graph
 from lvida.graph.marks import Mark, Marks, MarkView
 from lvida.knowledge import Knowledge, Relation
-
-
-def transposed(sets: Sequence[int]) -> list[int]:
-    """The reverse relation: children for parents, descendants for ancestors."""
-    found = [0] * len(sets)
-    for node, others in enumerate(sets):
-        for other in members(others):
-            found[other] |= 1 << node
-    return found
 
 
 class Background:

@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.discovery.independence import Indices
 from lvida.discovery.score import FamilyScore
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.newton import is_definite
+from lvida.gaussian.sample import Floats, Indices
 from lvida.graph.bits import image, members
 
 MOST_STEPS = 15
@@ -162,7 +162,7 @@ class _Fit:
                 break
             else:
                 damping = min(1.0, damping * 5 + 0.02)
-            while damping < 1 and not _is_definite(complete - (1 - damping) * missing):
+            while damping < 1 and not is_definite(complete - (1 - damping) * missing):
                 damping = min(1.0, damping * 4 + 0.02)
             step = np.linalg.solve(complete - (1 - damping) * missing, gradient)
             if self.score.samples * (gradient @ step) < TOLERANCE * (1.01 - damping) ** 4:
@@ -245,11 +245,3 @@ class _Fit:
             if parent != child and not self.parents[child] >> parent & 1:
                 hints.append(Hint(price - float(gains[row, column]), parent, child))
         return hints
-
-
-def _is_definite(matrix: Floats) -> bool:
-    try:
-        np.linalg.cholesky(matrix)
-    except np.linalg.LinAlgError:
-        return False
-    return True

@@ -9,9 +9,10 @@ from __future__ import annotations
 import random
 from typing import NamedTuple
 
-from lvida.discovery.background import Background, transposed
+from lvida.discovery.background import Background
 from lvida.discovery.score import FamilyScore
 from lvida.graph.ancestry import ancestor_sets
+from lvida.graph.bits import transposed
 from lvida.progress import Progress, silent
 
 _TIE = 1e-6

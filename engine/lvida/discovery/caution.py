@@ -12,11 +12,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from lvida.discovery.background import transposed
 from lvida.discovery.hidden_dag import HiddenDag
 from lvida.gaussian.sample import Floats
 from lvida.graph.ancestry import topological_order
-from lvida.graph.bits import members
+from lvida.graph.bits import members, transposed
 from lvida.graph.graph import Graph
 from lvida.graph.orientation import oriented_like
 from lvida.graph.reach import Reach
@@ -44,11 +43,11 @@ class _Claims(NamedTuple):
         pag = oriented_like(mag)
         reach = Reach(pag)
         possible, certain = [0] * len(pag), [0] * len(pag)
-        for node, neighbours in enumerate(pag.adjacent):
-            for first in members(neighbours & ~pag.arrows[node]):
-                possible[node] |= reach(node, first)
-                if pag.tails[node] >> first & 1:
-                    certain[node] |= reach(node, first)
+        for node, children in enumerate(pag.tails):
+            for first, nodes in reach.leads(node):
+                possible[node] |= nodes
+                if children >> first & 1:
+                    certain[node] |= nodes
         return cls(tuple(possible), tuple(certain))
 
     def chance(self, a: int, b: int) -> float:

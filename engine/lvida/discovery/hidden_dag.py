@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.discovery.background import Background, transposed
+from lvida.discovery.background import Background
 from lvida.discovery.block import Block, Hint, Posterior, score_block
 from lvida.discovery.score import FamilyScore
-from lvida.graph.bits import closure, image, lowest, members
+from lvida.graph.bits import closure, image, lowest, members, transposed
 
 MOST_BLOCK_EDGES = 120
 _HINTS = 6

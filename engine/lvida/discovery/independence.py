@@ -10,12 +10,9 @@ from statistics import NormalDist
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 from lvida.graph.bits import mask, members
-
-Indices = NDArray[np.intp]
 
 LEAST_VARIANCE = 1e-10
 """A standardized variable with less residual variance is an exact function of the others."""

@@ -88,12 +88,7 @@ def _misnamed(graph: Graph, knowledge: Knowledge) -> Iterator[Problem]:
 
 
 def _demands(graph: Graph, knowledge: Knowledge) -> Iterator[_Demand]:
-    reach = Reach(graph)
-
-    def leads(node: int) -> list[tuple[int, int]]:
-        firsts = members(graph.adjacent[node] & ~graph.arrows[node])
-        return [(first, reach(node, first)) for first in firsts]
-
+    leads = Reach(graph).leads
     for statement in knowledge.statements:
         a, b = graph.index(statement.a), graph.index(statement.b)
         if statement.relation in (Relation.CAUSES, Relation.DOES_NOT_CAUSE):

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lvida.equivalence.legality import is_legal, problems
+from lvida.equivalence.closure import is_legal
+from lvida.equivalence.legality import problems
 from lvida.equivalence.repair_draft import Pair
 from lvida.equivalence.repair_search import Search
 from lvida.graph.graph import Edge, Graph

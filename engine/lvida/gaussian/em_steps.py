@@ -13,14 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvida.gaussian.regression import coefficients
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 from lvida.progress import Progress
 
 STAGE = "Fitting canonical DAGs by EM"
 PLAIN_STEPS = 10
 _TINY = 1e-14
-
-_Indices = NDArray[np.intp]
 
 
 class Stack(NamedTuple):
@@ -31,12 +29,12 @@ class Stack(NamedTuple):
     """
 
     moments: Floats
-    rows: _Indices
-    cells: _Indices
+    rows: Indices
+    cells: Indices
     size: int
     hidden: int
 
-    def take(self, which: _Indices) -> Stack:
+    def take(self, which: Indices) -> Stack:
         return Stack(self.moments[which], self.rows[which], self.cells[which], *self[3:])
 
     def _unpack(self, values: Floats) -> tuple[Floats, Floats, Floats]:
@@ -101,7 +99,7 @@ class Stack(NamedTuple):
         return gradient, hessian, precision[each, self.rows, self.rows] ** -0.5
 
 
-def _gather(matrices: NDArray[np.floating], rows: _Indices, columns: _Indices) -> Floats:
+def _gather(matrices: NDArray[np.floating], rows: Indices, columns: Indices) -> Floats:
     count, height, width = matrices.shape
     starts = (np.arange(count)[:, None] * height + rows) * width
     cells: Floats = matrices.take(starts[:, :, None] + columns[:, None, :])
@@ -116,7 +114,7 @@ def climb(
     losses, converged = [loss.copy()], np.zeros(len(values), dtype=np.bool_)
     active = np.flatnonzero(np.isfinite(loss))
 
-    def improve(which: _Indices, proposed: Floats) -> NDArray[np.bool_]:
+    def improve(which: Indices, proposed: Floats) -> NDArray[np.bool_]:
         reached = stack.take(which).loss(proposed)
         better = (reached < loss[which]) & np.isfinite(reached)
         values[which[better]], loss[which[better]] = proposed[better], reached[better]

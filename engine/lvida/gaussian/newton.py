@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvida.gaussian.regression import MAX_INFLATION
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 from lvida.progress import Progress
 
 STAGE = "Fitting the model"
@@ -102,7 +102,7 @@ class Newton:
         mixed = ab * _at(curve, b, a)
         straight = aa * _at(curve, b, b) + _at(curve, a, a) * bb
         hessian[:, split:, split:] = straight + (mixed + mixed.mT)
-        far = ~_positive_definite(hessian)
+        far = ~_which_definite(hessian)
         if far.any():
             hessian[far, :split, split:] = hessian[far, split:, :split] = 0
             hessian[far, split:, split:] = aa[far] * bb[far] + ab[far] * ab[far].mT
@@ -112,9 +112,7 @@ class Newton:
         return by_weight, by_error + by_error.mT, -(step * gradient).sum(axis=1)
 
 
-def _at(
-    matrices: NDArray[np.floating], rows: NDArray[np.intp], columns: NDArray[np.intp]
-) -> Floats:
+def _at(matrices: NDArray[np.floating], rows: Indices, columns: Indices) -> Floats:
     """Some rows and columns of each matrix. One index array at a time is much the faster way."""
     return matrices.take(columns, axis=2).take(rows, axis=1).astype(np.float64, copy=False)
 
@@ -127,15 +125,20 @@ def _loss(residual: Floats, errors: Floats, stack: Floats) -> Floats:
     return np.where(values[:, 0] > 1 / MAX_INFLATION, loss, np.nan)
 
 
-def _positive_definite(matrices: Floats) -> NDArray[np.bool_]:
+def is_definite(matrices: Floats) -> bool:
+    """Whether a symmetric matrix is positive definite, or each of a stack is."""
     try:
         np.linalg.cholesky(matrices)
     except np.linalg.LinAlgError:
-        # NumPy does not say which of a stack failed.
-        if len(matrices) == 1:
-            return np.zeros(1, dtype=np.bool_)
-        return np.concatenate([_positive_definite(half) for half in np.array_split(matrices, 2)])
-    return np.ones(len(matrices), dtype=np.bool_)
+        return False
+    return True
+
+
+def _which_definite(matrices: Floats) -> NDArray[np.bool_]:
+    """By halves, since NumPy does not say which of a stack failed."""
+    if (every := is_definite(matrices)) or len(matrices) == 1:
+        return np.full(len(matrices), every)
+    return np.concatenate([_which_definite(half) for half in np.array_split(matrices, 2)])
 
 
 def _solve(matrices: Floats, vectors: Floats) -> Floats:

@@ -76,3 +76,12 @@ def components(step: Step, nodes: int) -> list[int]:
         parts.append(closure(step, nodes & -nodes, nodes))
         nodes ^= parts[-1]
     return parts
+
+
+def transposed(sets: Sequence[int]) -> list[int]:
+    """The reverse relation: children for parents, descendants for ancestors."""
+    found = [0] * len(sets)
+    for node, others in enumerate(sets):
+        for other in members(others):
+            found[other] |= 1 << node
+    return found

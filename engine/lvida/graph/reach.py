@@ -26,6 +26,10 @@ class Reach:
             self._search(node, first)
         return known[node, first]
 
+    def leads(self, node: int) -> list[tuple[int, int]]:
+        """Each possible child of a node, with the nodes that walks through it reach."""
+        return [(first, self(node, first)) for first in members(self._onward[node])]
+
     def _search(self, node: int, first: int) -> None:
         # A legal PAG has no closed walk of this kind. In any other graph a walk ends where it
         # closes, which can only leave nodes out.
@@ -41,3 +45,12 @@ class Reach:
                 known[before, here] = 1 << here
                 stack.append((before, here, True))
                 stack.extend((here, step, False) for step in after)
+
+
+def possible_descendants(graph: MarkView) -> list[int]:
+    """For each node, a set that holds its proper descendants in every MAG that fits."""
+    reach, found = Reach(graph), [0] * len(graph)
+    for node in range(len(graph)):
+        for _, nodes in reach.leads(node):
+            found[node] |= nodes & ~(1 << node)
+    return found

@@ -12,7 +12,7 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.graph.bits import closure, image, mask, members
 from lvida.graph.graph import Graph
-from lvida.graph.reach import Reach
+from lvida.graph.reach import possible_descendants
 
 
 def markov_blanket(graph: Graph, outcome: str) -> tuple[str, ...]:
@@ -28,16 +28,6 @@ def _blanket(mag: Graph, node: int) -> int:
     return (colliders | image(mag.far_tails, colliders)) ^ 1 << node
 
 
-def possible_descendants(mags: MagClass) -> list[int]:
-    """For each node, a set that holds its proper descendants in every member."""
-    marks, reach = mags.marks, Reach(mags.marks)
-    found = [0] * len(marks)
-    for node in range(len(marks)):
-        for first in members(marks.adjacent[node] & ~marks.arrows[node]):
-            found[node] |= reach(node, first) & ~(1 << node)
-    return found
-
-
 def restrict(mags: MagClass, treatments: int, outcomes: int) -> tuple[int, str]:
     """The treatments in the blanket of some outcome, and a note on what that leaves out."""
     graph = mags.member()
@@ -46,7 +36,8 @@ def restrict(mags: MagClass, treatments: int, outcomes: int) -> tuple[int, str]:
     if not treatments & inside:
         cause = "holds none of the chosen treatments" if inside else "is empty"
         raise InputError(f"The {about} {cause}.")
-    causes = mask(v for v, nodes in enumerate(possible_descendants(mags)) if nodes & outcomes)
+    descendants = possible_descendants(mags.marks)
+    causes = mask(v for v, nodes in enumerate(descendants) if nodes & outcomes)
     omitted = graph.named(treatments & causes & ~inside)
     note = f"Only the variables in the {about} were examined as treatments, in the whole graph."
     if omitted:

@@ -10,7 +10,7 @@ from lvida.effects.plan import Plan, PlanBuilder
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
 from lvida.graph.bits import closure, mask, members
-from lvida.methods.blanket import possible_descendants
+from lvida.graph.reach import possible_descendants
 from lvida.methods.builders import ParentBuilder
 from lvida.methods.dag_class import DagClass
 from lvida.methods.zml import DEFAULT_SEARCH, STAGE, combinations, group_members, require_listable
@@ -39,7 +39,7 @@ def record_listed(
     parents = [marks.adjacent[v] & ~marks.far_arrows[v] & ~marks.tails[v] for v in nodes]
     spouses = [marks.adjacent[v] & ~marks.far_tails[v] & ~marks.tails[v] for v in nodes]
     spans = [g.formula.real << offset for g, offset in zip(mags.groups, mags.offsets, strict=False)]
-    descendants = possible_descendants(mags)
+    descendants = possible_descendants(marks)
     jobs = []
     for treatment in treatments:
         progress(STAGE, 0.0)
@@ -93,7 +93,8 @@ def ida_plan(
 
     They agree, since a treatment's parents also settle which nodes are its descendants.
     """
-    builder, walker, descendants = ParentBuilder(mags), mags.walker(), possible_descendants(mags)
+    builder, walker = ParentBuilder(mags), mags.walker()
+    descendants = possible_descendants(mags.marks)
     causes = members(mask(v for v in treatments if descendants[v] & outcomes))
     listed = [] if local else _every_dag(dags, progress)
     for done, treatment in enumerate(causes):

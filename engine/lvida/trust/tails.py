@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from lvida.effects.table import Indices
 from lvida.errors import LimitError
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 
 MAX_CELLS = 1 << 27
 _CACHED_CELLS = 1 << 15
