@@ -58,20 +58,29 @@ def compare(
     knowledge: Knowledge | None = None,
     preparation: Preparation | None = None,
     options: Options | None = None,
+    known: Result | None = None,
     progress: Progress = silent,
 ) -> Comparison:
-    """Run all three methods. If no DAG fits the graph, IDA gets the CPDAG that PC learns."""
+    """Run all three methods. If no DAG fits the graph, IDA gets the CPDAG that PC learns.
+
+    `known` is what `estimate` gave for the same question, so that its method is not run again.
+    """
     options = (options or Options()).without_resampling
     sample = prepare(data, graph.names, preparation, progress)
     run = partial(estimate, data=sample, knowledge=knowledge, progress=progress)
-    main = run(
-        graph, treatments=treatments, outcomes=outcomes, options=options.using(Method.LV_IDA_PLUS)
-    )
+    run = partial(run, treatments=treatments, outcomes=outcomes)
+
+    def by(method: Method) -> Result:
+        if known is not None and known.options.method is method:
+            return known
+        return run(graph, options=options.using(method))
+
+    main = by(Method.LV_IDA_PLUS)
     run = partial(run, treatments=main.treatments, outcomes=main.outcomes)
     results, ida = {}, options.using(Method.IDA)
     try:
         try:
-            results[Method.IDA] = run(graph, options=ida)
+            results[Method.IDA] = by(Method.IDA)
             note = "IDA assumes no hidden causes, and ranges over the DAGs among the graph's MAGs."
         except HiddenCauseError:
             cpdag = learn(sample, algorithm="pc", knowledge=knowledge, progress=progress).graph
@@ -83,7 +92,7 @@ def compare(
             )
     except InputError as error:
         note = f"IDA could not be run. {error}"
-    results[Method.LV_IDA] = run(graph, options=options.using(Method.LV_IDA))
+    results[Method.LV_IDA] = by(Method.LV_IDA)
     results[Method.LV_IDA_PLUS] = main
     notes = note, *dict.fromkeys((*main.notes, *results[Method.LV_IDA].notes))
     truth = None

@@ -73,6 +73,7 @@ class CompareTab(Tab):
             knowledge=study.knowledge,
             preparation=study.preparation,
             options=result.options,
+            known=result,
         )
 
     def _cancelled(self) -> None:

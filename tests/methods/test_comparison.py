@@ -5,7 +5,7 @@ import pytest
 
 import lvida
 from lvida import Covariance, Graph, Method, Options, Preparation, compare
-from lvida.files.comparison import comparison_display, lines
+from lvida.files.comparison import comparison_display, lines, write_comparison
 from lvida.simulation import simulate
 from lvida.study import Study
 
@@ -65,3 +65,14 @@ def test_the_options_reach_the_methods_that_have_them():
     assert comparison.main.options == options
     assert comparison.results[Method.LV_IDA].options == replace(options, method="lv-ida", fit="ml")
     assert {result.treatments for result in comparison.results.values()} == {("x", "w")}
+
+
+@pytest.mark.parametrize("method", list(Method))
+def test_a_known_result_is_not_computed_again_and_changes_nothing(method, tmp_path):
+    data = simulate(OPEN, 300, 3).data
+    known = lvida.estimate(OPEN, data, method=method, bootstrap=10)
+    quick = compare(OPEN, data, known=known)
+    assert quick.results[method] is known
+    write_comparison(quick, tmp_path / "quick.csv")
+    write_comparison(compare(OPEN, data), tmp_path / "whole.csv")
+    assert (tmp_path / "quick.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
