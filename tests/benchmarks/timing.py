@@ -72,9 +72,11 @@ def process(*words):
     """The time and peak memory of a program, from its start to its exit. It must succeed."""
     measured = subprocess.run(
         [sys.executable, "-S", "-c", _MEASURE, *map(str, words)],
-        stdout=subprocess.PIPE,
-        check=True,
+        capture_output=True,
+        text=True,
     )
+    if measured.returncode:
+        raise RuntimeError(f"{words} failed:\n{measured.stderr}")
     elapsed, peak = map(float, measured.stdout.split())
     return Usage(elapsed, peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6)
 
