@@ -34,13 +34,29 @@ def random_study(size, seed=0, degree=2.5, **options):
     return lvida.Study(lvida.Drawing(graph), options=lvida.Options(**options), data=data)
 
 
-@cache
-def sampled():
-    """A complete graph of circles, with too small a budget to finish any pair."""
-    study = random_study(6, budget=1)
+def complete_study(**options):
+    """Six variables, with o-o between every two."""
+    study = random_study(6, **options)
     names = study.graph.names
     edges = [lvida.Edge.of(a, "o-o", b) for a in names for b in names if a < b]
-    result = study.with_graph(lvida.Graph(names, edges)).estimate()
+    return study.with_graph(lvida.Graph(names, edges))
+
+
+@cache
+def proved(**options):
+    """The effects of one treatment, with a budget to prove their bounds but not to list them."""
+    study = complete_study(budget=200, **options)
+    result = lvida.estimate(
+        study.graph, study.data, treatments=study.graph.names[0], options=study.options
+    )
+    assert result.table.proved.all()
+    return result
+
+
+@cache
+def sampled():
+    """Too small a budget to finish any pair."""
+    result = complete_study(budget=1).estimate()
     assert (result.table.status == lvida.Status.SAMPLED.code).all()
     return result
 

@@ -42,6 +42,8 @@ class MultisetPlot(Plot):
             notes.append("Some MAGs give no value.")
         if effect.status is Status.SAMPLED:
             notes.append("Sampled: there may be other values.")
+        elif not effect.all_values:
+            notes.append("There may be other values between these bounds.")
         if effect.status is Status.UNCONVERGED:
             notes.append("EM did not converge, so the approximate values are not to be relied on.")
         keys = {OF_CASE[case]: text for case, text in _KEYS.items() if case in cases}

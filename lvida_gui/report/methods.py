@@ -131,7 +131,7 @@ def _no_data(result: Result) -> list[str]:
     return [
         f"With {PROGRAM} {__version__} we determined, for each pair and MAG, whether the total "
         "effect is zero, identified by covariate adjustment (Perković et al. 2018), or neither.",
-        *_sampled(result),
+        *_unlisted(result),
     ]
 
 
@@ -150,7 +150,7 @@ def _estimates(result: Result) -> list[str]:
         f"Where the {criterion} admitted a set, it was the treatment's coefficient in the "
         f"regression of the outcome on the treatment and {chosen}.",
         _em(result) if result.options.fit is Fit.EM else _UNIDENTIFIED[method],
-        *_sampled(result),
+        *_unlisted(result),
         "The bounds reflect doubt about the orientation of edges, not sampling error or errors in "
         "the graph.",
     ]
@@ -168,10 +168,17 @@ def _em(result: Result) -> str:
     return text
 
 
-def _sampled(result: Result) -> list[str]:
-    if not (count := status_counts(result).get(Status.SAMPLED)):
-        return []
-    return [
-        f"For {counted(count, 'pair')}, marked sampled, only some of the MAGs were examined "
-        f"(seed {result.options.seed}), so the bounds may be too narrow."
-    ]
+def _unlisted(result: Result) -> list[str]:
+    sentences = []
+    if count := int(result.table.proved.sum()):
+        how = " by branch and bound" * (result.options.method is Method.LV_IDA_PLUS)
+        sentences.append(
+            f"For {counted(count, 'pair')} with too many values to list, the bounds were proved"
+            f"{how}; their shares and any intervals rest on some of the MAGs."
+        )
+    if count := status_counts(result).get(Status.SAMPLED, 0):
+        sentences.append(
+            f"For {counted(count, 'pair')}, marked sampled, only some of the MAGs were examined "
+            f"(seed {result.options.seed}), so the bounds may be too narrow."
+        )
+    return sentences

@@ -79,7 +79,7 @@ class SamplingPlot(_Bars):
             bars.insert(
                 0,
                 _whole(
-                    f"All {result.member}s" + " examined" * (effect.status is Status.SAMPLED),
+                    f"All {result.member}s" + " examined" * (not effect.all_values),
                     effect,
                 ),
             )

@@ -34,7 +34,16 @@ def filled(result):
     lower, upper = np.sort(rng.normal(size=(2, len(table))), axis=0)
     status = rng.integers(1, 3, len(table), dtype=np.int8)
     shares = rng.dirichlet([1, 1, 1], len(table)).T.copy()
-    table = Table(table.treatment, table.outcome, lower, upper, status, *shares, table.exact_shares)
+    table = Table(
+        table.treatment,
+        table.outcome,
+        lower,
+        upper,
+        status,
+        *shares,
+        table.exact_shares,
+        table.all_values,
+    )
     return replace(result, table=table)
 
 

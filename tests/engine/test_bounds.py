@@ -12,27 +12,9 @@ import lvida
 import random_graphs
 from lvida import Case, Covariance, Graph, Knowledge, MagClass, Status, estimate
 from lvida.effects import sampling
+from small_classes import data_for, small_class
 
 COMPLETE = Graph.of(*(f"V{a} o-o V{b}" for a, b in combinations(range(5), 2)))
-
-
-def data_for(rng, mag):
-    """A sample covariance from the MAG's canonical DAG."""
-    exact, _ = random_graphs.linear_model(rng, lvida.canonical_dag(mag))
-    return Covariance(mag.names, random_graphs.noisy(rng, exact), 300)
-
-
-def small_class(rng, limit):
-    """A drawing with knowledge that has a few MAGs, and one of them."""
-    while True:
-        member = random_graphs.mag(rng, rng.randint(4, 7), max_edges=11)
-        drawing = random_graphs.half_drawn(rng, member, rng.choice((0, 0, 0.2)))
-        knowledge = (
-            random_graphs.knowledge(rng, member.names) if rng.random() < 0.3 else Knowledge()
-        )
-        size = lvida.check(drawing, knowledge).size
-        if size and 1 < size.count <= limit:
-            return drawing, knowledge, member
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -141,7 +123,7 @@ def test_a_pair_asked_alone_gets_the_answer_that_it_gets_among_all():
 
 @pytest.mark.parametrize("method", ["lv-ida+", "lv-ida"])
 def test_sampled_bounds_recover_nearly_all_of_the_width_and_never_more(method, monkeypatch):
-    monkeypatch.setattr(sampling, "MAX_STEPS", 300)
+    monkeypatch.setattr(sampling, "MAX_STEPS", 700)
     recovered = []
     for seed in range(12):
         rng = random.Random(seed)

@@ -37,7 +37,7 @@ def book(path):
 
 def test_the_csv_has_every_pair_with_the_true_effects(write):
     frame = pd.read_csv(write(chain().estimate()))
-    assert list(frame) == [*COLUMNS.split(), "exact_shares", "rows_used"]
+    assert list(frame) == [*COLUMNS.split(), "exact_shares", "all_values", "rows_used"]
     rows = frame.set_index(["treatment", "outcome"])
     assert len(rows) == 20
     assert list(rows.loc["x", "y"]) == pytest.approx([3, 3, "identified", 0, 1, 0, True, 500])
@@ -81,7 +81,7 @@ def test_the_csv_says_when_effects_are_not_in_the_units_of_the_data(write, trans
 
 def test_intervals_come_straight_after_the_shares(write):
     frame = pd.read_csv(write(with_intervals(chain().estimate())))
-    assert list(frame)[8:] == ["ci_lower", "ci_upper", "exact_shares", "rows_used"]
+    assert list(frame)[8:] == ["ci_lower", "ci_upper", "exact_shares", "all_values", "rows_used"]
     assert frame.set_index(["treatment", "outcome"]).ci_upper["x", "y"] == pytest.approx(4)
 
 

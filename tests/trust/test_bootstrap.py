@@ -240,7 +240,8 @@ def test_a_sampled_pairs_interval_says_what_it_rests_on():
 
 def test_a_graph_without_effects_has_intervals_of_zero():
     result = lvida.estimate(Graph.of("a <-> x", "y"), chain(30), bootstrap=10)
-    assert result.effect("a", "x")[-3:] == (0, 0, 0)
+    effect = result.effect("a", "x")
+    assert (effect.ci_lower, effect.ci_upper, effect.ci_failed) == (0, 0, 0)
     assert "exactly 0" in lvida.sampling_error(result, "a", "x")
 
 

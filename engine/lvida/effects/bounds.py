@@ -36,4 +36,5 @@ def summarize(plan: Plan, values: Floats | None, filled: bool) -> Table:
         shares[ADJUSTED],
         shares[UNIDENTIFIED],
         plan.exact_shares,
+        plan.all_values,
     )

@@ -18,6 +18,9 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.sample import Floats
 from lvida.graph.bits import closure, mask, members
 
+Witnesses = dict[tuple[int, int], int]
+"""For an outcome and a sign, a member with a low (-1) or a high (+1) effect."""
+
 _CACHE_SIZE = 200_000
 _LAP = 150
 """The steps after which the search is warmed up again."""
@@ -81,23 +84,33 @@ class Climber:
         return found
 
     def extremes(
-        self, treatment: int, starts: dict[int, int], steps: int, tick: Callable[[], None]
-    ) -> list[tuple[int, int]]:
-        """Each outcome with a member for its least effect, and again for its greatest.
+        self,
+        treatment: int,
+        starts: Witnesses,
+        hints: Witnesses,
+        steps: int,
+        tick: Callable[[], None],
+    ) -> Witnesses:
+        """Climb from members in which the treatment affects the outcome, or from better hints."""
+        outcomes = mask(outcome for outcome, _ in starts)
+        best = {goal: (-math.inf, tails) for goal, tails in starts.items()}
 
-        `starts` names, for each outcome, a member in which the treatment affects it.
-        """
-        outcomes = mask(starts)
-        best = {(node, sign): (-math.inf, starts[node]) for node in starts for sign in (-1, 1)}
+        def offer() -> None:
+            """One outcome's extreme is often a good start for another's."""
+            for node, value in self._values(treatment, outcomes).items():
+                for side in -1, 1:
+                    if (node, side) in best and side * value > best[node, side][0]:
+                        best[node, side] = side * value, self._walker.tails
+
+        for tails in dict.fromkeys(hints[goal] for goal in starts if goal in hints):
+            tick()
+            self._walker.jump(tails)
+            offer()
         for outcome, sign in best:
             self._walker.jump(best[outcome, sign][1])
             self._climb(treatment, outcome, sign, steps, tick)
-            # One outcome's extreme is often a good start for another's.
-            for node, value in self._values(treatment, outcomes).items():
-                for side in -1, 1:
-                    if node in starts and side * value > best[node, side][0]:
-                        best[node, side] = side * value, self._walker.tails
-        return [(outcome, tails) for (outcome, _), (_, tails) in best.items()]
+            offer()
+        return {goal: tails for goal, (_, tails) in best.items()}
 
     def _climb(
         self, treatment: int, outcome: int, sign: int, steps: int, tick: Callable[[], None]

@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 
 from lvida.effects.adjustment import adjustment_sets, causal_order
 from lvida.effects.path_sums import PathSums
+from lvida.effects.shared_fit import SharedFit
 from lvida.effects.status import ADJUSTED, UNIDENTIFIED, ZERO
 from lvida.effects.table import Indices
 from lvida.equivalence.circles import Circles
 from lvida.equivalence.mag_class import MagClass
-from lvida.gaussian.likelihood import fit
 from lvida.gaussian.regression import Regressions
 from lvida.gaussian.sample import Floats
-from lvida.graph.bits import closure, members
-from lvida.graph.conversion import sparsest_member
+from lvida.graph.bits import closure, mask, members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import MarkView
 from lvida.progress import Progress, silent
@@ -36,7 +35,10 @@ class Plan:
     circles: Circles
     treatment: Indices
     outcome: Indices
+    all_values: NDArray[np.bool_]
+    """False where a pair's entries come from only some of its scenarios."""
     sampled: NDArray[np.bool_]
+    """Those of such pairs whose bounds were not proved either, for the data at hand."""
     exact_shares: NDArray[np.bool_]
     starts: Indices
     """Where each pair's entries start."""
@@ -80,6 +82,11 @@ class Plan:
         Unidentified entries stay NaN unless `fill` is set. A single matrix that is singular where
         it matters is refused; in a stack, it gives NaN there.
         """
+        return self.evaluate_by(SharedFit(self.pag, covariance, progress), fill)
+
+    def evaluate_by(self, fit: SharedFit, fill: bool) -> Floats:
+        """The same, with a fit that may be done already."""
+        covariance = fit.sample
         values = self.blank(covariance.shape[:-2])
         adjusted, unidentified = self.case == ADJUSTED, self.case == UNIDENTIFIED
         found = self.regressions.solve(covariance)
@@ -87,9 +94,7 @@ class Plan:
         values[..., adjusted] = found[..., self.formula[adjusted]]
         if fill and unidentified.any():
             structural = self.path_sums.regressions
-            found = structural.solve(
-                fitted_covariance(self.pag, covariance, structural.nodes(), progress)
-            )
+            found = structural.solve(fit.covering(structural.nodes()))
             structural.require_solved(found, self.names)
             sums = self.path_sums.evaluate(found)
             values[..., unidentified] = sums[..., self.formula[unidentified]]
@@ -103,11 +108,6 @@ class Plan:
         return lower, np.fmax.reduceat(values, self.starts, axis=-1)
 
 
-def fitted_covariance(pag: Graph, covariance: Floats, needed: int, progress: Progress) -> Floats:
-    """The maximum-likelihood covariance that all the MAGs of a class share."""
-    return fit(sparsest_member(pag), covariance, pag.names, needed, progress).covariance
-
-
 class PlanBuilder:
     """Collects the effects in members of a class, each of which stands for a share of it."""
 
@@ -119,8 +119,10 @@ class PlanBuilder:
         # treatment -> (outcome, case, formula) -> share, and the same for witnesses
         self._shares: dict[int, dict[tuple[int, int, int], float]] = {}
         self._witnesses: dict[int, dict[tuple[int, int, int], int]] = {}
-        self.sampled = [0] * len(mags.graph)
+        self.unlisted = [0] * len(mags.graph)
         """For each treatment, the outcomes whose members do not cover the class."""
+        self.proved = [0] * len(mags.graph)
+        """Of those, the outcomes whose members are known to include both extremes."""
         self.estimated = [0] * len(mags.graph)
         """For each treatment, the outcomes whose shares are estimates."""
 
@@ -138,10 +140,14 @@ class PlanBuilder:
 
     def restart(self, treatment: int, outcomes: int) -> None:
         """Forget what was sampled for some pairs, because all their scenarios follow."""
-        self.sampled[treatment] &= ~outcomes
+        self.unlisted[treatment] &= ~outcomes
         shares = self._shares.get(treatment, {})
         for key in [key for key in shares if outcomes >> key[0] & 1]:
             del shares[key]
+
+    def unidentified(self, treatment: int) -> int:
+        """The outcomes whose effect is unidentified in some member recorded."""
+        return mask(key[0] for key in self._shares.get(treatment, ()) if key[1] == UNIDENTIFIED)
 
     def _formulas(self, mag: MarkView, treatment: int, outcomes: int) -> list[tuple[int, int, int]]:
         source = 1 << treatment
@@ -175,30 +181,36 @@ class PlanBuilder:
         return self._path_sums.add(mag, treatment, below, order)
 
     def build(self) -> Plan:
-        pairs: list[tuple[int, int, int, int, int]] = []
+        pairs: list[tuple[int, ...]] = []
         keys: list[tuple[int, int, int]] = []
         shares: list[float] = []
         witnesses: list[int] = []
         for treatment, found in sorted(self._shares.items()):
             possible = {outcome for outcome, case, _ in found if case != ZERO}
             own = sorted(key for key in found if key[0] in possible)
-            sampled, estimated, last = self.sampled[treatment], self.estimated[treatment], -1
+            unlisted, last = self.unlisted[treatment], -1
+            kinds = (
+                unlisted,
+                unlisted & ~self.proved[treatment],
+                unlisted | self.estimated[treatment],
+            )
             for entry, (outcome, _, _) in enumerate(own, len(keys)):
                 if outcome != last:
                     last = outcome
-                    flags = sampled >> outcome & 1, (sampled | estimated) >> outcome & 1
-                    pairs.append((treatment, outcome, entry, *flags))
+                    pairs.append((treatment, outcome, entry, *[k >> outcome & 1 for k in kinds]))
             keys += own
             shares += map(found.__getitem__, own)
             witnesses += map(self._witnesses[treatment].__getitem__, own)
-        treatments, outcomes, starts, partial, rough = np.array(pairs, np.intp).reshape(-1, 5).T
+        columns = np.array(pairs, np.intp).reshape(-1, 6).T
+        treatments, outcomes, starts, partial, sampled, rough = columns
         _, case, formula = np.array(keys, dtype=np.intp).reshape(-1, 3).T
         return Plan(
             self._mags.pag,
             self._mags.circles,
             treatments,
             outcomes,
-            partial == 1,
+            partial == 0,
+            sampled == 1,
             rough == 0,
             starts,
             case,

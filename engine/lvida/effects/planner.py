@@ -9,9 +9,9 @@ from lvida.effects.options import Options
 from lvida.effects.plan import Plan, PlanBuilder
 from lvida.effects.sampling import Sampler
 from lvida.effects.scenarios import STAGE, ScenarioSearch
+from lvida.effects.shared_fit import SharedFit
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import LimitError
-from lvida.gaussian.sample import Floats
 from lvida.progress import Progress, part
 
 MAX_PAIRS = 2_000_000
@@ -29,45 +29,45 @@ def make_plan(
     treatments: Sequence[int],
     outcomes: int,
     options: Options,
-    covariance: Floats | None,
+    fit: SharedFit | None,
     progress: Progress,
 ) -> Plan:
-    """Plan the pairs by their scenarios. The covariance only guides the search for sampled ones."""
+    """Plan the pairs by their scenarios. Data matter only to the pairs that have too many."""
     planner = _Planner(mags)
     builder = planner.builder
     pairs = 0
     for treatment in treatments:
         progress(STAGE, 0.0)
-        builder.sampled[treatment] = outcomes & planner.search.affected(treatment)
-        pairs += builder.sampled[treatment].bit_count()
+        builder.unlisted[treatment] = outcomes & planner.search.affected(treatment)
+        pairs += builder.unlisted[treatment].bit_count()
         if pairs > MAX_PAIRS:
             raise LimitError(
                 f"More than {MAX_PAIRS:,} pairs can have an effect in this graph, which is the "
                 "limit for one run. Choose some treatments or outcomes."
             )
     for done, treatment in enumerate(treatments):
-        if affected := builder.sampled[treatment]:
+        if affected := builder.unlisted[treatment]:
             report = part(progress, STAGE, done / len(treatments), (done + 1) / len(treatments))
             report(STAGE, 0.0)
             planner.settle(treatment, affected, min(FIRST_TRY, options.budget), report)
-    if any(builder.sampled):
+    if any(builder.unlisted):
         if options.budget > FIRST_TRY:
             planner.settle_hard(options.budget, progress)
-        sampler = Sampler(mags, builder, options, covariance, progress)
+        sampler = Sampler(mags, builder, outcomes, options, fit, progress)
         sampler.sample()
         # Last of all, so that pressing one pair changes no other, and only ever widens its own.
         for cause, effect, budget in options.further:
             if cause in mags.graph and effect in mags.graph:
                 treatment, outcome = mags.graph.index(cause), 1 << mags.graph.index(effect)
-                if builder.sampled[treatment] & outcome:
+                if builder.unlisted[treatment] & outcome:
                     if planner.search.forecast(treatment, outcome, 2 * budget, progress):
                         planner.settle(treatment, outcome, budget, progress)
-                    sampler.press(treatment, builder.sampled[treatment] & outcome, budget)
+                    sampler.press(treatment, outcome, budget)
     return builder.build()
 
 
 class _Planner:
-    """Moves pairs out of `builder.sampled` as their scenarios are found."""
+    """Moves pairs out of `builder.unlisted` as their scenarios are found."""
 
     def __init__(self, mags: MagClass) -> None:
         self.builder, self.search = PlanBuilder(mags), ScenarioSearch(mags)
@@ -101,7 +101,7 @@ class _Planner:
         assured = budget // ASSURED_PART
         jobs: dict[tuple[int, int], int] = {}
         hopeless = 0
-        for treatment, outcomes in enumerate(self.builder.sampled):
+        for treatment, outcomes in enumerate(self.builder.unlisted):
             if outcomes:
                 sizes = self.search.forecast(
                     treatment, outcomes, budget, part(progress, stage, 0, 0)
@@ -117,6 +117,6 @@ class _Planner:
             report = part(progress, stage, done / len(jobs), (done + 1) / len(jobs))
             if pool > size:
                 pool -= self.settle(treatment, outcomes, budget, report, pool)
-                outcomes &= self.builder.sampled[treatment] if pool < 0 else 0
+                outcomes &= self.builder.unlisted[treatment] if pool < 0 else 0
             if outcomes and size <= 2 * assured:
                 self.settle(treatment, outcomes, assured, report)

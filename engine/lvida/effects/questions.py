@@ -35,6 +35,7 @@ class Cursor:
         self._ends = mags.circles.ends
         self._walker = mags.walker()
         self._mag = self._walker.mag
+        self._randomized = mags.graph.mask(mags.knowledge.randomized)
         self._decided = 0
         nodes = range(len(mags.marks))
         self._open = [mags.marks.circles(node) for node in nodes]
@@ -64,6 +65,16 @@ class Cursor:
             for first in members(key[1]):
                 found |= self._reach(node, first)
             self._possible[key] = found
+        return found
+
+    def adjustable(self, treatment: int) -> int:
+        """The outcomes that a causal path with a visible first edge could reach."""
+        if self._randomized >> treatment & 1:
+            return self.descendants(treatment)
+        found = 0
+        for child in members(self._mag.tails[treatment] | self._open[treatment]):
+            if self._visibility(treatment, child) is not False:
+                found |= self._reach(treatment, child)
         return found
 
     def questions(self, treatment: int, outcomes: int) -> Iterator[Question]:

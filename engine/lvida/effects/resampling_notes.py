@@ -33,6 +33,9 @@ def interval_notes(result: Result) -> list[str]:
         f"{counted(intervals.resamples, 'resample')} {intervals.drawn}, with the graph held fixed"
     )
     limits = [text for status, text in _ONLY_AS_GOOD.items() if status.code in table.status]
+    if unlisted := int(table.proved.sum()):
+        pairs = counted(unlisted, "pair")
+        limits.append(f"for {pairs} with too many values to list, it covers only the MAGs examined")
     return ["; ".join([made, *limits]) + ".", *failure_notes(result)]
 
 

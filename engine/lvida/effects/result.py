@@ -44,6 +44,7 @@ class Effect(NamedTuple):
     ci_lower: float | None = None
     ci_upper: float | None = None
     ci_failed: int | None = None
+    all_values: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +138,10 @@ class Result:
         return Effect(**cells)
 
     def values(self, treatment: str, outcome: str) -> tuple[Value, ...]:
-        """The pair's multiset: each distinct value, ascending, with a MAG that gives it."""
+        """The pair's multiset: each distinct value, ascending, with a MAG that gives it.
+
+        Unless the pair's `all_values` is set, these are only the values of the MAGs examined.
+        """
         self._row(treatment, outcome)
         pair = treatment, outcome
         return distinct_values(self.plan, self.estimates, self.graph, *pair, self.intervals)

@@ -1,17 +1,22 @@
-"""Bounds for the pairs that have too many scenarios, from members found by sampling and climbing.
+"""Bounds for the pairs that have too many scenarios to list, from chosen members of the class.
 
-Every value comes from a real member of the class, so the bounds can be too narrow but never too
-wide. Whether the effect can be zero, and whether it can be anything else, is still exact.
+Every value comes from a real member, so the bounds can be too narrow but never too wide, and for
+many pairs it can be proved that they are neither. Whether the effect can be zero, and whether it
+can be anything else, is always exact.
 """
 
 from __future__ import annotations
 
 import random
+from collections.abc import Mapping
 from functools import cached_property, partial
 
-from lvida.effects.climbing import Climber
+from lvida.effects.climbing import Climber, Witnesses
 from lvida.effects.options import DEFAULT_BUDGET, Method, Options
-from lvida.effects.plan import PlanBuilder, fitted_covariance
+from lvida.effects.plan import PlanBuilder
+from lvida.effects.proof.prover import Prover
+from lvida.effects.questions import Cursor
+from lvida.effects.shared_fit import SharedFit
 from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.sample import Floats
 from lvida.graph.bits import closure, image, mask, members
@@ -21,30 +26,31 @@ from lvida.progress import Progress
 STAGE = "Searching for extremes"
 SHARE_SAMPLES = 60
 TOTAL_STEPS = 80_000
-"""The climbing steps that the sampled pairs share at the default budget."""
+"""The climbing steps that the unlisted pairs share at the default budget."""
 MIN_STEPS, MAX_STEPS = 40, 2_000
 """The steps toward one extreme of one pair, at the default budget."""
 
 
 class Sampler:
-    """Records members for the pairs in `builder.sampled`."""
+    """Records members for the pairs in `builder.unlisted`, whose outcomes are among `outcomes`."""
 
     def __init__(
         self,
         mags: MagClass,
         builder: PlanBuilder,
+        outcomes: int,
         options: Options,
-        covariance: Floats | None,
+        fit: SharedFit | None,
         progress: Progress,
     ) -> None:
-        self._mags, self._builder, self._options = mags, builder, options
-        self._covariance, self._progress = covariance, progress
-        self._walker, self._reach = mags.walker(), Reach(mags.marks)
+        self._mags, self._builder, self._outcomes = mags, builder, outcomes
+        self._options, self._fit, self._progress = options, fit, progress
+        self._walker, self._reach, self._cursor = mags.walker(), Reach(mags.marks), Cursor(mags)
         self._rng = random.Random(options.seed)
 
     def sample(self) -> None:
         """Uniform members for the shares, then a search for the extremes of every pair."""
-        hard = {node: outcomes for node, outcomes in enumerate(self._builder.sampled) if outcomes}
+        hard = {node: outcomes for node, outcomes in enumerate(self._builder.unlisted) if outcomes}
         if not hard:
             return
         for done, tails in enumerate(_uniform(self._mags, mask(hard), self._rng)):
@@ -53,35 +59,64 @@ class Sampler:
                 self._record(treatment, outcomes, tails, 1 / SHARE_SAMPLES)
         pairs = sum(outcomes.bit_count() for outcomes in hard.values())
         steps = min(max(MIN_STEPS, TOTAL_STEPS / (2 * pairs)), MAX_STEPS) * self._options.effort
-        for done, (treatment, outcomes) in enumerate(hard.items()):
-            self._search(treatment, outcomes, int(steps), done / len(hard))
+        self._search(hard, int(steps), self._options.budget)
 
-    def press(self, treatment: int, outcomes: int, budget: int) -> None:
-        """Search again for some pairs, as long as their larger budget allows."""
-        self._search(treatment, outcomes, MAX_STEPS * budget // DEFAULT_BUDGET, 0.0)
+    def press(self, treatment: int, outcome: int, budget: int) -> None:
+        """Search again for a pair that is still sampled, as long as its larger budget allows."""
+        if outcome & self._builder.unlisted[treatment] & ~self._builder.proved[treatment]:
+            self._search({treatment: outcome}, MAX_STEPS * budget // DEFAULT_BUDGET, budget)
+
+    @cached_property
+    def _fitted(self) -> Floats | None:
+        if self._fit is None or self._options.method is not Method.LV_IDA_PLUS:
+            return None
+        return self._fit.covering(closure(self._mags.marks.possible_parent_sets(), self._outcomes))
 
     @cached_property
     def _climber(self) -> Climber | None:
-        if self._covariance is None:
+        if self._fit is None:
             return None
-        fitted = None
-        if self._options.method is Method.LV_IDA_PLUS:
-            fitted = fitted_covariance(self._mags.pag, self._covariance, -1, self._progress)
-        return Climber(self._mags, self._covariance, fitted, self._rng)
+        return Climber(self._mags, self._fit.sample, self._fitted, self._rng)
 
-    def _search(self, treatment: int, outcomes: int, steps: int, fraction: float) -> None:
-        tick = partial(self._progress, STAGE, fraction)
-        starts, zeros = _possibilities(self._mags, self._reach, treatment, outcomes)
+    def _search(self, pairs: Mapping[int, int], steps: int, budget: int) -> None:
         # A member that no sample hit still has a share, though one too small to estimate.
         rare = max(1e-300, min(1 / self._size, 1e-3))
-        found = [(*pair, rare) for pair in (*starts.items(), *zeros.items())]
-        if self._climber:
-            # These depend on the data, which must not move the shares.
-            extremes = self._climber.extremes(treatment, starts, steps, tick)
-            found += [(*pair, min(rare, 1e-12)) for pair in extremes]
-        for outcome, tails, share in found:
-            tick()
-            self._record(treatment, 1 << outcome, tails, share)
+        starts: dict[int, Witnesses] = {}
+        for treatment, outcomes in pairs.items():
+            affected, spared = _possibilities(self._mags, self._reach, treatment, outcomes)
+            starts[treatment] = {(y, sign): affected[y] for y in affected for sign in (-1, 1)}
+            for outcome, tails in (*affected.items(), *spared.items()):
+                self._progress(STAGE, 0.0)
+                self._record(treatment, 1 << outcome, tails, rare)
+        found = self._prove(pairs, budget)
+        for done, (treatment, own) in enumerate(starts.items()):
+            tick = partial(self._progress, STAGE, done / len(starts))
+            proved, extremes = self._builder.proved[treatment], found.get(treatment, {})
+            chosen = list(extremes.items())
+            if self._climber:
+                own = {goal: tails for goal, tails in own.items() if not proved >> goal[0] & 1}
+                chosen += self._climber.extremes(treatment, own, extremes, steps, tick).items()
+            for (outcome, _), tails in chosen:
+                tick()
+                # These depend on the data, which must not move the shares.
+                self._record(treatment, 1 << outcome, tails, min(rare, 1e-12))
+
+    def _prove(self, pairs: Mapping[int, int], budget: int) -> dict[int, Witnesses]:
+        """Mark the pairs whose bounds are proved, and give members for the extremes found."""
+        builder = self._builder
+        adjustable = {treatment: self._cursor.adjustable(treatment) for treatment in pairs}
+        if self._options.method is Method.LV_IDA:
+            # Without an adjusted value there is at most a zero, and that has been settled.
+            for treatment, outcomes in pairs.items():
+                builder.proved[treatment] |= outcomes & ~adjustable[treatment]
+        if self._fit is None or self._fitted is None:
+            return {}
+        prover = Prover(self._mags, self._fit.sample, self._fitted, budget, self._progress)
+        found = prover.extremes(pairs, adjustable)
+        for treatment, extremes in found.items():
+            # A proof says nothing of cases, so the status needs a member that is unidentified.
+            builder.proved[treatment] |= extremes.proved & builder.unidentified(treatment)
+        return {treatment: extremes.witnesses for treatment, extremes in found.items()}
 
     @cached_property
     def _size(self) -> int:

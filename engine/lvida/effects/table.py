@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lvida.effects.status import Status
 from lvida.gaussian.sample import Floats
 
 Indices = NDArray[np.intp]
@@ -30,6 +31,8 @@ class Table:
     share_unidentified: Floats
     exact_shares: NDArray[np.bool_]
     """False where the shares were estimated from a sample of MAGs rather than counted."""
+    all_values: NDArray[np.bool_]
+    """False where the multiset, and so any confidence interval, covers only the MAGs examined."""
     ci_lower: Floats | None = None
     ci_upper: Floats | None = None
     ci_failed: Indices | None = None
@@ -48,6 +51,12 @@ class Table:
             if (column := getattr(self, field.name)) is not None:
                 yield field.name, column
 
+    @property
+    def proved(self) -> NDArray[np.bool_]:
+        """The pairs with exact bounds whose values are not all listed."""
+        found: NDArray[np.bool_] = ~self.all_values & (self.status != Status.SAMPLED.code)
+        return found
+
     def take(self, rows: Indices | NDArray[np.bool_] | slice) -> Table:
         """The chosen rows."""
         return Table(**{name: column[rows] for name, column in self.columns()})
@@ -57,7 +66,7 @@ class Table:
         columns = {"treatment": treatment, "outcome": outcome}
         for name, column in self.columns():
             if name not in columns:
-                make = np.ones if name in ("share_zero", "exact_shares") else np.zeros
+                make = np.ones if name in ("share_zero", "exact_shares", "all_values") else np.zeros
                 columns[name] = make(len(treatment), column.dtype)
                 columns[name][rows] = column
         return Table(**columns)  # type: ignore[arg-type]

@@ -17,6 +17,7 @@ from lvida.effects.resampling_notes import interval_notes, level, relearning_not
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import ESTIMATED, class_size, counted, magnitude, number, percents
 from lvida.effects.status import Case, Status
+from lvida.effects.table import Table
 from lvida.gaussian.sample import DataSummary
 
 SHARES = "Shares are fractions of the MAGs, not probabilities."
@@ -147,6 +148,8 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
         sentences.append("EM stopped before it converged; allow it more iterations.")
     if effect.status is Status.SAMPLED:
         sentences.append("The work budget ran out, so the bounds may be too narrow.")
+    elif not effect.all_values and not math.isnan(effect.lower):
+        sentences.append("The bounds are proved for every MAG, but not every value is listed.")
     if _fills_in(values) or effect.status in (Status.APPROXIMATE, Status.UNCONVERGED):
         # A pair can have thousands of values, and each would need its MAG built.
         doubtful = [value for value in values if value.case is Case.UNIDENTIFIED]
@@ -166,6 +169,8 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
     if effect.ci_lower is not None and effect.ci_upper is not None:
         span = f"{number(effect.ci_lower)} to {number(effect.ci_upper)}"
         error = f"On those terms, the {level(result)} confidence interval is {span}."
+        if not effect.all_values:
+            error = f"In the MAGs examined, the {level(result)} confidence interval is {span}."
         if math.isnan(effect.ci_lower):
             error = "There are too few distinct rows for a confidence interval."
     return " ".join([*sentences, f"This assumes {assumed}.", error])
@@ -224,6 +229,16 @@ def status_note(status: Status, member: str) -> str:
     return status.meaning
 
 
+def unlisted_notes(table: Table) -> list[str]:
+    """That some exact pairs do not have all their values, if any such is among these rows."""
+    if not (count := int(table.proved.sum())):
+        return []
+    return [
+        f"For {counted(count, 'pair')} with too many values to list, the bounds are proved for "
+        "every MAG, but the values and adjustment sets are only those of the MAGs examined."
+    ]
+
+
 def caveats(result: Result) -> tuple[str, ...]:
     """What a reader must know before quoting any of the numbers."""
     certain = Status.NO_EFFECT, Status.IDENTIFIED
@@ -241,6 +256,7 @@ def caveats(result: Result) -> tuple[str, ...]:
     if result.data is not None and len(result.table):
         error = ", and leave out sampling error" if result.table.ci_lower is None else ""
         found.append(f"All bounds assume {series([*_given(result), 'linear relations'])}{error}.")
+    found += unlisted_notes(result.table)
     return (*found, *interval_notes(result), *relearning_notes(result), *result.notes)
 
 

@@ -16,6 +16,7 @@ from lvida.effects.options import Fit, Method, Options, Search
 from lvida.effects.plan import Plan, PlanBuilder
 from lvida.effects.planner import make_plan
 from lvida.effects.rounding import counted, magnitude
+from lvida.effects.shared_fit import SharedFit
 from lvida.effects.status import Status
 from lvida.effects.table import Table
 from lvida.equivalence.counting import ClassSize
@@ -65,14 +66,15 @@ def solve(
     if options.blanket:
         treatments, note = restrict(mags, treatments, outcomes)
         notes.append(note)
-    size, plan = _plan(mags, members(treatments), outcomes, options, covariance, progress)
+    fit = None if covariance is None else SharedFit(mags.pag, covariance, progress)
+    size, plan = _plan(mags, members(treatments), outcomes, options, fit, progress)
     filled = options.method is Method.LV_IDA_PLUS
     fits: list[EmFit] = []
-    if covariance is None:
+    if fit is None:
         values, table = plan.blank(), summarize(plan, None, filled)
     elif isinstance(plan, EmPlan):
-        (fits,) = plan.fit(covariance[None], progress)
-        values, unconverged = plan.values(covariance, fits)
+        (fits,) = plan.fit(fit.sample[None], progress)
+        values, unconverged = plan.values(fit.sample, fits)
         table = summarize(plan, values, filled)
         if unconverged.any():
             doubtful = np.logical_or.reduceat(unconverged, plan.starts)
@@ -80,7 +82,7 @@ def solve(
             table = replace(table, status=status)
         notes.append(convergence_note(fits, options))
     else:
-        values = plan.evaluate(covariance, filled, progress)
+        values = plan.evaluate_by(fit, filled)
         table = summarize(plan, values, filled)
     if options.method is Method.LV_IDA:
         notes.append(_missing_note(table, size))
@@ -92,7 +94,7 @@ def _plan(
     treatments: tuple[int, ...],
     outcomes: int,
     options: Options,
-    covariance: Floats | None,
+    fit: SharedFit | None,
     progress: Progress,
 ) -> tuple[ClassSize, Plan]:
     local = options.search is Search.LOCAL
@@ -101,14 +103,14 @@ def _plan(
         return dags.size(), ida_plan(mags, dags, treatments, outcomes, progress, local=local)
     size = mags.size()
     # Without data there is nothing to fit, and the statuses do not depend on the fit.
-    if options.fit is Fit.EM and covariance is not None:
+    if options.fit is Fit.EM and fit is not None:
         if not local and not options.blanket:
             require_listable(size, remedy=f"{DEFAULT_FIT} Use it with the default search (local).")
         em = EmBuilder(mags, options)
         record_listed(mags, em, treatments, outcomes, progress, districts=True, remedy=DEFAULT_FIT)
         return size, em.build()
     if local:
-        return size, make_plan(mags, treatments, outcomes, options, covariance, progress)
+        return size, make_plan(mags, treatments, outcomes, options, fit, progress)
     if not options.blanket:
         require_listable(size)
     builder = BackDoorBuilder(mags) if options.method is Method.LV_IDA else PlanBuilder(mags)

@@ -49,10 +49,6 @@ def negated(answer: Maybe) -> Maybe:
 class PartialMag(Cursor):
     """What the MAGs of one part have in common."""
 
-    def __init__(self, mags: MagClass) -> None:
-        super().__init__(mags)
-        self._randomized = mags.graph.mask(mags.knowledge.randomized)
-
     @property
     def member(self) -> MarkView:
         return self._mag

@@ -29,7 +29,7 @@ from lvida.graph.marks import MarkView
 from lvida.knowledge import Relation, Statement
 from lvida.progress import Progress, silent
 from lvida.trust.branching import Branching
-from lvida.trust.pair import Source, sample_behind
+from lvida.trust.pair import Source, sample_behind, unlisted
 
 _STAGE = "Ranking the circles"
 _DIGITS = 9
@@ -166,9 +166,9 @@ def _require_promise(result: Result, effect: Effect) -> None:
         raise InputError("Circles can be ranked for LV-IDA+ with the default fit, and for LV-IDA.")
     if options.method is Method.LV_IDA and options.search is not Search.LOCAL:
         raise InputError("For LV-IDA, circles can be ranked only with the default search (local).")
-    if effect.status is Status.SAMPLED:
+    if not effect.all_values:
         raise InputError(
-            "This pair is sampled, so the bounds under an answer cannot be promised. Raise its "
+            f"{unlisted(effect)}, so the bounds under an answer cannot be promised. Raise its "
             f"budget, or start by settling circles at {excerpt(effect.treatment)}."
         )
 

@@ -19,7 +19,7 @@ from lvida.effects.options import Fit, Method
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import counted, interval
 from lvida.effects.scenarios import Part
-from lvida.effects.status import UNIDENTIFIED, Status
+from lvida.effects.status import UNIDENTIFIED
 from lvida.effects.wording import series
 from lvida.errors import InputError, LimitError
 from lvida.gaussian.sample import Floats
@@ -27,7 +27,7 @@ from lvida.graph.graph import Edge
 from lvida.progress import Progress, silent
 from lvida.trust.branching import Branching, sure
 from lvida.trust.exposure import Arc, Summand, formula, suspects
-from lvida.trust.pair import Source, sample_behind
+from lvida.trust.pair import Source, sample_behind, unlisted
 from lvida.trust.widening import Widening, bias_factor, least_strength, widening
 
 DEFAULT_STRENGTH = 0.05
@@ -198,7 +198,7 @@ def confounding(
         )
     entries = plan.entries(treatment, outcome)
     witnesses = [plan.witness[entry] for entry in entries if plan.case[entry] == UNIDENTIFIED]
-    sampled = effect.status is Status.SAMPLED
+    sampled = not effect.all_values
     if not witnesses and not sampled:
         reason = "" if result.data or not entries else _obstacle(result)
         return Confounding(effect, reason=reason)._with_flip()
@@ -207,8 +207,9 @@ def confounding(
     reason = _obstacle(result)
     if sampled:
         reason = (
-            "This pair is sampled, so a MAG that was not examined could give any value, and no "
-            "widened bounds can be promised. Raise its budget, or add knowledge."
+            f"{unlisted(effect)}, so a MAG that was not examined could give any value once hidden "
+            "causes are allowed, and no widened bounds can be promised. Raise its budget, or add "
+            "knowledge."
         )
     else:
         try:

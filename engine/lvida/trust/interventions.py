@@ -54,7 +54,10 @@ class Cause(NamedTuple):
     @property
     def partial(self) -> bool:
         """Whether some MAGs gave no value, so that the true `least` may be smaller."""
-        return self.effect.status in _PARTIAL and self.least > 0
+        effect = self.effect
+        # Exact bounds of opposite signs do not say how near zero an unlisted value may come.
+        between = not effect.all_values and effect.lower < 0 < effect.upper
+        return (effect.status in _PARTIAL or between) and self.least > 0
 
     @property
     def sign(self) -> int:
@@ -139,8 +142,10 @@ def _sentence(result: Result, outcome: str, causes: list[Cause], standardized: b
     verb = (
         "raises" if best.values[0] > 0 else "lowers" if best.values[-1] < 0 else "raises or lowers"
     )
+    where, condition = _WHERE.get(status, member), _CONDITIONS.get(status, "")
+    if best.partial and status not in _PARTIAL:
+        where, condition = _WHERE[Status.SAMPLED], f"{condition}; other MAGs may give less"
     return (
         f"The surest large effect on {y}{among} is that of {x}, which {verb} it by at least an "
-        f"estimated {sizes[0]} ({sizes[1]}) in every {_WHERE.get(status, member)}"
-        f"{_CONDITIONS.get(status, '')}."
+        f"estimated {sizes[0]} ({sizes[1]}) in every {where}{condition}."
     )

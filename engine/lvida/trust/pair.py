@@ -8,7 +8,8 @@ import numpy as np
 
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
-from lvida.effects.result import Result
+from lvida.effects.result import Effect, Result
+from lvida.effects.status import Status
 from lvida.errors import InputError
 from lvida.gaussian.sample import Sample
 from lvida.progress import Progress
@@ -41,3 +42,9 @@ def sample_behind(
 def with_conditions(result: Result, sentence: str) -> str:
     """A sentence, followed by the labels that go wherever the result's numbers go."""
     return " ".join([sentence, *(f"{label}." for label in result.conditions)])
+
+
+def unlisted(effect: Effect) -> str:
+    """The start of a sentence on a pair whose values were not all found."""
+    sampled = effect.status is Status.SAMPLED
+    return "This pair is sampled" if sampled else "This pair has too many values to list"

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lvida.effects.plan import fitted_covariance
+from lvida.effects.shared_fit import SharedFit
 from lvida.effects.table import Indices
 from lvida.gaussian.regression import Regressions
 from lvida.gaussian.sample import Floats
@@ -115,7 +115,7 @@ def _coefficients(
         regressions.add(response, given | 1 << regressor)
         if given:
             regressions.add(regressor, given)
-    fitted = fitted_covariance(pag, covariance, needed, progress)
+    fitted = SharedFit(pag, covariance, progress).covering(needed)
     found = regressions.solve(fitted)
     regressions.require_solved(found, pag.names)
 

@@ -124,7 +124,7 @@ class Headline(QScrollArea):
         if showing is self._showing:
             return
         self._showing, table = showing, showing.result.table
-        dense = (table.status == Status.SAMPLED.code).any() or not table.exact_shares.all()
+        dense = not table.exact_shares.all()
         self._letters = _LETTERS + _WITH_DATA * bool(showing.result.data) + _IF_DENSE * bool(dense)
         self._fit()
         self.finding = describe(showing.result, *showing.pair, showing.values)

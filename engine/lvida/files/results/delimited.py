@@ -9,6 +9,7 @@ from functools import lru_cache
 from lvida.effects.result import Result
 from lvida.effects.table import Table
 from lvida.files.results.sheets import (
+    FLAGS,
     STATUSES,
     Cell,
     Sheet,
@@ -22,7 +23,7 @@ from lvida.progress import Progress, silent
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 # Any of these may be the separator that a spreadsheet's locale expects.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$')
-_FLAGS = "FALSE", "TRUE"
+_FLAG_WORDS = "FALSE", "TRUE"
 _WHOLE = {0.0: "0", 1.0: "1"}
 
 
@@ -44,8 +45,8 @@ def _field(cell: Cell, decimal: str) -> str:
     if isinstance(cell, str):
         return text_field(cell)
     if isinstance(cell, bool):
-        return _FLAGS[cell]
-    return "" if cell is None else _numbers([cell])[0].replace(".", decimal)
+        return _FLAG_WORDS[cell]
+    return "" if cell is None else _WHOLE.get(cell) or _numbers([cell])[0].replace(".", decimal)
 
 
 def sheet_lines(sheet: Sheet, separator: str, decimal: str = ".") -> Iterator[str]:
@@ -63,7 +64,7 @@ def every_pair(result: Result, separator: str, progress: Progress = silent) -> I
     def tails(table: Table) -> list[str]:
         columns = []
         for name, column in list(pair_columns(result, table).items())[2:]:
-            words = {"status": STATUSES, "exact_shares": _FLAGS}.get(name)
+            words = _FLAG_WORDS if name in FLAGS else STATUSES if name == "status" else None
             cells = column.tolist()
             columns.append([words[cell] for cell in cells] if words else _numbers(cells))
         return [separator.join(row) + end for row in zip(*columns, strict=True)]

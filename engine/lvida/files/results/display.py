@@ -13,7 +13,7 @@ from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import counted, interval, number, percents
 from lvida.effects.status import Status
 from lvida.effects.table import Table
-from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain, status_note
+from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain, status_note, unlisted_notes
 from lvida.files.results.sheets import STATUSES, Shape, effects, matrix_rows, multisets
 from lvida.progress import Progress, silent
 
@@ -122,7 +122,8 @@ def multiset_display(result: Result, table: Table, progress: Progress = silent) 
         ]
     errors = ("SE", "CI") * bool(result.intervals)
     header = "Treatment", "Outcome", "Status", "Value", *errors, "Share", "How it is obtained"
-    return Display(header, rows, range(3, len(header) - 1), footnotes(result, table))
+    notes = [*footnotes(result, table), *unlisted_notes(table)]
+    return Display(header, rows, range(3, len(header) - 1), notes)
 
 
 def error_cells(value: Value) -> tuple[str, ...]:

@@ -102,6 +102,7 @@ def _values(result: Result, progress: Progress) -> Iterator[str]:
                 "adjustment_set": value.adjustment,
                 "reason": value.reason or None,
                 "invisible_edges": sorted(map(str, value.invisible)),
+                "all_values": effect.all_values,
                 **{name: _finite(getattr(value, name)) for name in value_errors(result)},
             }
             yield f",\n  {_encode(entry)}"

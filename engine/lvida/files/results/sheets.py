@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
-from itertools import repeat
+from itertools import chain, repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,8 @@ STAGE = "Writing the result"
 STATUSES = tuple(Status)
 CHUNK = 4096
 """The rows that become Python objects at a time."""
+
+FLAGS = "exact_shares", "all_values"
 
 Cell = str | float | bool | None
 
@@ -46,7 +49,8 @@ class Sheet(NamedTuple):
 def pair_columns(result: Result, table: Table) -> dict[str, NDArray[Any]]:
     """The table's columns in the order of a file, where the intervals follow the shares."""
     columns = dict(table.columns())
-    columns["exact_shares"] = columns.pop("exact_shares")
+    for flag in FLAGS:
+        columns[flag] = columns.pop(flag)
     return columns | result.relearned_columns(table)
 
 
@@ -60,7 +64,8 @@ def effects(result: Result, table: Table, progress: Progress = silent) -> Iterat
     """The rows of a table, by name."""
     names = result.graph.names
     for chunk in chunks(table, progress):
-        columns = (column.tolist() for _, column in chunk.columns())
+        present = {name: column.tolist() for name, column in chunk.columns()}
+        columns = (present.get(name) or [None] * len(chunk) for name in Effect._fields)
         for x, y, lower, upper, status, *rest in zip(*columns, strict=True):
             yield Effect(names[x], names[y], lower, upper, STATUSES[status], *rest)
 
@@ -165,14 +170,14 @@ def matrix_sheet(result: Result, progress: Progress = silent) -> Sheet:
     parts = *own, *RELEARNED * bool(result.relearning)
     more = _relearned_rows(result, result.full_table() if result.relearning else result.table)
     header = ["treatment", *(f"{name} {part}" for name in result.outcomes for part in parts)]
-    itself = [None] * len(parts)
+    pick, itself = attrgetter(*own), [None] * len(parts)
 
     def cells(effect: Effect | None) -> Sequence[Cell]:
-        return [*(getattr(effect, name) for name in own), *next(more)] if effect else itself
+        return pick(effect) + tuple(next(more)) if effect else itself
 
     def rows() -> Iterator[list[Cell]]:
         for name, row in matrix_rows(result, progress):
-            yield [name, *(cell for effect in row for cell in cells(effect))]
+            yield [name, *chain.from_iterable(map(cells, row))]
 
     return labelled(result, header, rows())
 
@@ -194,7 +199,7 @@ def multiset_sheet(result: Result, table: Table, progress: Progress = silent) ->
     """A row for each distinct value of each pair in `table`."""
     header = (
         "treatment outcome status estimate share exact_shares case adjustment_set reason "
-        "invisible_edges"
+        "invisible_edges all_values"
     )
     errors = value_errors(result)
     rows: Iterator[list[Cell]] = (
@@ -204,6 +209,7 @@ def multiset_sheet(result: Result, table: Table, progress: Progress = silent) ->
             None if value.adjustment is None else braced(value.adjustment),
             value.reason or None,
             braced(invisible_edges([value])) if value.invisible else None,
+            effect.all_values,
             *(getattr(value, name) for name in errors),
         ]
         for effect, values in multisets(result, table, progress)

@@ -1,0 +1,1 @@
+"""Exact bounds for pairs with too many values to list, by branch and bound."""

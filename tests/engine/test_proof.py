@@ -1,0 +1,185 @@
+"""Bounds that are proved by branch and bound, against those found by listing."""
+
+import random
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+
+import definitions
+import lvida
+import random_graphs
+from lvida import Case, Covariance, Edge, Graph, Knowledge, MagClass, Status, estimate
+from lvida.effects import sampling
+from lvida.effects.proof import parent_sets, prover
+from lvida.effects.proof.work import Work
+from lvida.effects.scenarios import Exploration, ScenarioSearch
+from small_classes import data_for, small_class
+
+
+def clique(size, *more):
+    return Graph.of(*(f"V{a} o-o V{b}" for a, b in combinations(range(size), 2)), *more)
+
+
+def any_data(graph, seed):
+    """Correlations of every sign and size, so that no few members hold all the extremes."""
+    generator = np.random.default_rng(seed)
+    mixing = generator.normal(size=(len(graph), len(graph) + 3))
+    mixing *= 10.0 ** generator.integers(-1, 2, (len(graph), 1))
+    return Covariance(graph.names, mixing @ mixing.T, 300)
+
+
+def without_listing(monkeypatch):
+    """Leave every pair to the proof, with next to no help from sampling and climbing."""
+    monkeypatch.setattr(ScenarioSearch, "explore", lambda _, x, ys, *rest: Exploration([], ys, 0))
+    monkeypatch.setattr(ScenarioSearch, "forecast", lambda *_: {})
+    for name in "MIN_STEPS", "MAX_STEPS", "SHARE_SAMPLES":
+        monkeypatch.setattr(sampling, name, 1)
+
+
+def assert_sound(found, true):
+    """Proved pairs are the true ones, and the rest lie within them."""
+    margin = 1e-7 * np.nan_to_num(true.upper - true.lower) + 1e-9
+    assert not ((found.lower < true.lower - margin) | (found.upper > true.upper + margin)).any()
+    short = (found.lower > true.lower + margin) | (found.upper < true.upper - margin)
+    assert not (short & found.proved).any()
+    assert np.array_equal(found.status[found.proved], true.status[found.proved])
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_proved_bounds_are_those_of_every_mag_by_the_definitions(seed, monkeypatch):
+    rng = random.Random(seed)
+    drawing, knowledge, member = small_class(rng, 120)
+    data = data_for(rng, member)
+    fitted = definitions.conditional_fitting(member, data.matrix)
+    listed = [
+        definitions.effects(mag, data.matrix, fitted, knowledge.randomized)
+        for mag in MagClass(drawing, knowledge).members()
+    ]
+    without_listing(monkeypatch)
+    result = estimate(drawing, data, knowledge=knowledge)
+    for pair in permutations(drawing.names, 2):
+        cases, values, _ = zip(*(effects[pair] for effects in listed), strict=True)
+        effect = result.effect(*pair)
+        if effect.status is not Status.SAMPLED:
+            assert effect[2:4] == pytest.approx((min(values), max(values)), abs=1e-6)
+            assert effect.status == list(Status)[max(map(list(Case).index, cases))]
+            assert effect.all_values == (effect.status is Status.NO_EFFECT)
+
+
+@pytest.mark.parametrize("method", ["lv-ida+", "lv-ida"])
+def test_most_pairs_of_larger_classes_are_proved_and_none_wrongly(method, monkeypatch):
+    proved = doubtful = 0
+    for seed in range(25):
+        rng = random.Random(seed)
+        member = random_graphs.mag(rng, rng.randint(7, 10), max_edges=17)
+        drawing = random_graphs.half_drawn(rng, member, rng.choice((0, 0, 0.2)))
+        data = data_for(rng, member)
+        true = estimate(drawing, data, method=method).table
+        with monkeypatch.context() as patch:
+            without_listing(patch)
+            found = estimate(drawing, data, method=method).table
+        assert true.all_values.all()
+        assert_sound(found, true)
+        proved += found.proved.sum()
+        doubtful += (true.share_unidentified > 0).sum()
+    assert proved > doubtful / 2 > 100
+
+
+@pytest.mark.parametrize("budget", [30, 100, 300, 1_000, 20_000])
+def test_a_search_that_is_cut_short_claims_only_what_it_has_proved(budget, monkeypatch):
+    below = [f"V{a} o-> {child}" for a in range(4) for child in "AB"]
+    graph = clique(4, *below, "P o-> A", "Q o-> B", "A --> Y", "B --> Y")
+    true = [estimate(graph, any_data(graph, seed), treatments="V0").table for seed in range(4)]
+    without_listing(monkeypatch)
+    for seed, table in enumerate(true):
+        found = estimate(graph, any_data(graph, seed), treatments="V0", budget=budget).table
+        assert table.all_values.all()
+        assert_sound(found, table)
+        assert budget < 20_000 or found.proved.sum() >= 3
+
+
+def test_a_beam_too_narrow_for_the_extreme_proves_nothing_wrong(monkeypatch):
+    graph = clique(5)
+    true = [estimate(graph, any_data(graph, seed)).table for seed in range(3)]
+    without_listing(monkeypatch)
+    monkeypatch.setattr(prover, "MAX_WIDTH", 1)
+    missed = 0
+    for seed, table in enumerate(true):
+        found = estimate(graph, any_data(graph, seed)).table
+        assert_sound(found, table)
+        missed += (found.upper - found.lower < 0.999 * (table.upper - table.lower)).sum()
+    assert missed
+
+
+def test_a_clique_too_large_to_list_has_its_known_bounds():
+    # Under one hidden cause no path sum passes the plain regression of outcome on treatment.
+    graph, loadings = clique(9), np.linspace(0.6, 1.4, 9) * np.resize([1, -1], 9)
+    matrix = np.outer(loadings, loadings) + np.eye(9)
+    result = estimate(graph, Covariance(graph.names, matrix, 500), treatments="V0", budget=2_000)
+    assert result.table.proved.all()
+    assert (result.table.status == Status.APPROXIMATE.code).all()
+    slopes = matrix[0, 1:] / matrix[0, 0]
+    assert result.table.lower == pytest.approx(slopes.clip(max=0), abs=1e-7)
+    assert result.table.upper == pytest.approx(slopes.clip(min=0), abs=1e-7)
+
+
+def test_a_pair_that_may_be_adjusted_is_proved_only_where_the_fit_is_the_sample(monkeypatch):
+    graph = Graph.of("P o-o X", "X o-o M", "M o-o Y", "X o-o Y")
+    dag = Graph.of("P --> X", "X --> M", "M --> Y", "X --> Y")
+    exact, _ = random_graphs.linear_model(random.Random(0), dag)
+    near = exact + 1e-6 * np.ones_like(exact)
+    without_listing(monkeypatch)
+    for matrix, status in (exact, Status.APPROXIMATE), (near, Status.SAMPLED):
+        assert estimate(graph, Covariance(dag.names, matrix, 300)).effect("X", "Y").status is status
+
+
+def test_the_effects_of_a_randomized_treatment_are_never_taken_for_path_sums(monkeypatch):
+    graph = clique(3)
+    without_listing(monkeypatch)
+    result = estimate(
+        graph, any_data(graph, 0), knowledge=Knowledge(randomized=("V0",)), method="lv-ida"
+    )
+    assert result.effect("V0", "V1").status is Status.SAMPLED
+
+
+def test_nearly_collinear_parents_and_too_many_of_them_leave_a_pair_sampled(monkeypatch):
+    graph = clique(4).with_nodes("AB").with_edges([Edge.of("A", "o-o", "B")])
+    rows = np.random.default_rng(0).normal(size=(100, 6))
+    sound = Covariance(graph.names, np.cov(rows, rowvar=False), 100)
+    rows[:, 2] = rows[:, 1] + 1e-4 * rows[:, 2]
+    close = Covariance(graph.names, np.cov(rows, rowvar=False), 100)
+    without_listing(monkeypatch)
+    assert estimate(graph, sound).table.proved.all()
+    assert estimate(graph, close).effect("V0", "V3").status is Status.SAMPLED
+    monkeypatch.setattr(parent_sets, "MAX_SETS", 7)
+    result = estimate(graph, sound)
+    assert result.effect("V0", "V3").status is Status.SAMPLED
+    assert result.effect("A", "B").status is Status.APPROXIMATE
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_every_members_parents_are_listed_with_their_coefficients(seed):
+    rng = random.Random(seed)
+    drawing, knowledge, _ = small_class(rng, 300)
+    mags, names = MagClass(drawing, knowledge), drawing.names
+    matrix = any_data(drawing, seed).matrix
+    matrix = matrix / np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal()))
+    catalogue = parent_sets.Catalogue(mags, matrix, Work(np.inf, lambda _: None))
+    for node, name in enumerate(names):
+        sets = catalogue[node]
+        listed = {frozenset(sets.parents[row != 0].tolist()): row[row != 0] for row in sets.weights}
+        for parents in {drawing.named(mag.far_tails[node]) for mag in mags.members()} - {()}:
+            true = definitions.regress(matrix, names, name, list(parents))
+            assert sorted(listed[frozenset(map(names.index, parents))]) == pytest.approx(
+                sorted(true)
+            )
+
+
+def test_a_proof_can_be_cancelled():
+    def progress(stage, fraction):
+        if stage == prover.STAGE and fraction > 0.01:
+            raise lvida.Cancelled
+
+    with pytest.raises(lvida.Cancelled):
+        estimate(clique(7), any_data(clique(7), 0), budget=100, progress=progress)

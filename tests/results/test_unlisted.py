@@ -1,0 +1,57 @@
+"""A pair whose bounds are proved says everywhere that its values are not all there."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lvida
+from lvida.effects.wording import caveats, describe
+from result_cases import chain, complete_study, proved
+
+
+def first_pair(result):
+    return result.treatments[0], result.graph.names[1]
+
+
+def test_its_sentences_claim_the_bounds_but_not_the_values_or_the_interval():
+    result = proved(bootstrap=20)
+    finding = describe(result, *first_pair(result))
+    assert finding.verdict.startswith("If no hidden cause lies behind an invisible edge")
+    assert "not every value is listed" in finding.assumes
+    assert "In the MAGs examined, the 95% confidence interval" in finding.assumes
+    assert sum("5 pairs with too many values to list" in note for note in caveats(result)) == 2
+    assert not any("too many values" in note for note in caveats(chain().estimate()))
+
+
+@pytest.mark.parametrize("table", ["pairs", "multisets"])
+def test_its_rows_are_flagged_in_files(table, tmp_path):
+    for result, listed in (proved(), False), (chain().estimate(), True):
+        lvida.write_result(result, tmp_path / "out.csv", table)
+        lvida.write_result(result, tmp_path / "out.json")
+        record = json.loads((tmp_path / "out.json").read_text())
+        rows = record["effects" if table == "pairs" else table]
+        assert set(pd.read_csv(tmp_path / "out.csv").all_values) == {listed}
+        assert {row["all_values"] for row in rows} == {listed}
+
+
+def test_advice_that_needs_every_value_promises_nothing():
+    result, data = proved(), complete_study().data
+    with pytest.raises(lvida.InputError, match="too many values to list"):
+        lvida.rank_circles(result, data, *first_pair(result))
+    found = lvida.confounding(result, data, *first_pair(result))
+    assert "no widened bounds can be promised" in found.reason
+
+
+def test_its_least_effect_is_not_known_between_bounds_of_opposite_signs():
+    result = proved()
+    treatment, outcome = first_pair(result)
+    table = replace(result.table, lower=-np.ones(5), upper=np.ones(5))
+    spread = replace(result, table=table, estimates=np.resize([-1.0, 1.0], len(result.estimates)))
+    ranking = lvida.rank_causes(spread, outcome)
+    assert ranking.causes[0].name == treatment
+    assert ranking.causes[0].size(False).startswith("≤")
+    assert "in every MAG examined" in ranking.sentence
+    assert not lvida.rank_causes(result, outcome).causes[0].partial
