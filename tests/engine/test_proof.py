@@ -11,7 +11,7 @@ import lvida
 import random_graphs
 from lvida import Case, Covariance, Edge, Graph, Knowledge, MagClass, Status, estimate
 from lvida.effects import sampling
-from lvida.effects.proof import parent_sets, prover
+from lvida.effects.proof import beam, parent_sets, prover
 from lvida.effects.proof.work import Work
 from lvida.effects.scenarios import Exploration, ScenarioSearch
 from small_classes import data_for, small_class
@@ -99,11 +99,14 @@ def test_a_search_that_is_cut_short_claims_only_what_it_has_proved(budget, monke
         assert budget < 20_000 or found.proved.sum() >= 3
 
 
-def test_a_beam_too_narrow_for_the_extreme_proves_nothing_wrong(monkeypatch):
+@pytest.mark.parametrize("candidates", [1, 100])
+def test_a_beam_too_narrow_for_the_extreme_proves_nothing_wrong(candidates, monkeypatch):
     graph = clique(5)
     true = [estimate(graph, any_data(graph, seed)).table for seed in range(3)]
     without_listing(monkeypatch)
     monkeypatch.setattr(prover, "MAX_WIDTH", 1)
+    monkeypatch.setattr(beam, "CANDIDATES", candidates)
+    monkeypatch.setattr(beam, "SPARE_CANDIDATES", 0)
     missed = 0
     for seed, table in enumerate(true):
         found = estimate(graph, any_data(graph, seed)).table

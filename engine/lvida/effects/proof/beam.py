@@ -22,8 +22,8 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.sample import Floats
 
 _CELLS = 1 << 19
-_CANDIDATES = 4
-"""The steps that get a careful bound, for each place in the beam."""
+CANDIDATES, SPARE_CANDIDATES = 4, 32
+"""The steps that get a careful bound: for each place in a goal's beam, and besides."""
 _HASTE = 1e-3
 """Of equal bounds, the one with less left to decide is the more promising."""
 _LEVEL = 3
@@ -38,7 +38,7 @@ class _States(NamedTuple):
     """Each column's choice, or -1."""
 
     def take(self, rows: Indices) -> _States:
-        return self._make(field.take(rows, axis=0) for field in self)
+        return _States._make(field.take(rows, axis=0) for field in self)
 
 
 class _Steps(NamedTuple):
@@ -50,7 +50,7 @@ class _Steps(NamedTuple):
     promise: Floats
 
     def take(self, rows: Indices) -> _Steps:
-        return self._make(field.take(rows) for field in self)
+        return _Steps._make(field.take(rows) for field in self)
 
 
 class Beam:
@@ -60,6 +60,7 @@ class Beam:
         self._mags, self._envelope, self._goals, self._work = mags, envelope, goals, work
         self._columns = envelope.columns
         self._dropped = np.full(len(goals), -np.inf)
+        self._candidates = CANDIDATES * goals.width + SPARE_CANDIDATES
         self._cost = np.zeros(len(goals))
 
     def search(self, chosen: Indices) -> None:
@@ -90,7 +91,7 @@ class Beam:
             return states
         columns = self._next_columns(states, spreads[rows])
         steps = self._steps(states, columns, bound[rows] - highs[rows, columns])
-        steps = steps.take(self._narrow(states, steps, _CANDIDATES * self._goals.width + 32))
+        steps = steps.take(self._narrow(states, steps, self._candidates))
         steps = self._rebound(states, columns, steps)
         steps = steps.take(self._narrow(states, steps, self._goals.width))
         return self._advance(states.take(steps.state), columns[steps.state], steps.choice)
@@ -136,8 +137,7 @@ class Beam:
                 bound = rest[state] + scale * reach[side, choice]
                 doubt = scale * (reach[0, choice] + reach[1, choice]) / 2
                 steps = _Steps(state, choice, bound, bound - _HASTE * doubt)
-                places = _CANDIDATES * self._goals.width + 32
-                found.append(steps.take(self._narrow(states, steps, places)))
+                found.append(steps.take(self._narrow(states, steps, self._candidates)))
         return _Steps(*map(np.concatenate, zip(*found, strict=True)))
 
     def _rebound(self, states: _States, columns: Indices, steps: _Steps) -> _Steps:

@@ -41,7 +41,7 @@ class Choices(NamedTuple):
     def implied(self, chosen: Indices) -> tuple[Indices, Masks]:
         """Some columns, and for each of some choices the marks that follow there."""
         wanted = self.places > 0
-        bits = np.arange(len(self.sets.implied))[:, None] + [0, TAIL]
+        bits = np.arange(len(self.sets.implied))[:, None] + np.array([0, TAIL])
         holds = self.marks[chosen, None, None] >> bits & 1
         marks = holds[..., None] * self.sets.implied[..., wanted]
         return self.places[wanted], np.bitwise_or.reduce(marks, axis=(1, 2))

@@ -44,7 +44,7 @@ class Envelope:
         return self._middle.take(slots), self._radius.take(slots)
 
     def _locate(self, marks: Masks, columns: Indices | slice) -> Masks:
-        slots = marks & self._slots[columns]
+        slots: Masks = marks & self._slots[columns]
         slots += self._offsets[columns]
         return slots
 

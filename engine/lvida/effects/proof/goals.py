@@ -35,20 +35,22 @@ class Goals:
         self.lower: Indices = 2 * shared.ravel() + (scales < 0)
         """For each outcome, the goal that gives its least value. The other is `lower ^ 1`."""
         self.weights = np.stack([-rows[firsts], rows[firsts]], axis=1).reshape(2 * len(firsts), -1)
-        self.best = np.full(len(self), -np.inf)
+        self.best: Floats = np.full(len(self), -np.inf)
         """The record of each goal, which its witness attains."""
         self.witnesses: dict[int, int] = {}
         self.width = np.ones(len(self), np.intp)
         """The states that each goal may keep in its next search."""
         self.cost = np.zeros(len(self))
         """The work that the next search is expected to take."""
-        self._ceiling = np.full(len(self), np.inf)
+        self._ceiling: Floats = np.full(len(self), np.inf)
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def slack(self) -> Floats:
-        return TOLERANCE * self.best.reshape(-1, 2).sum(axis=1).clip(min=0).repeat(2) + ROUNDING
+        """How far short of a goal's greatest value its record may stay."""
+        widths: Floats = self.best.reshape(-1, 2).sum(axis=1).clip(min=0)
+        return TOLERANCE * widths.repeat(2) + ROUNDING
 
     def enough(self) -> Floats:
         """The bound that a state must pass to matter."""

@@ -14,7 +14,7 @@ from lvida.effects.proof.beam import Beam
 from lvida.effects.proof.columns import Columns
 from lvida.effects.proof.envelope import Envelope
 from lvida.effects.proof.goals import Goals
-from lvida.effects.proof.parent_sets import Catalogue
+from lvida.effects.proof.parent_sets import MAX_SETS, Catalogue
 from lvida.effects.proof.work import ExhaustedError, Work
 from lvida.effects.questions import Cursor
 from lvida.equivalence.mag_class import MagClass
@@ -76,8 +76,8 @@ class Prover:
         """Both map treatments to outcomes; the second to those that may have adjusted values."""
         jobs: dict[int, _Job] = {}
         with suppress(ExhaustedError):
-            for treatment, outcomes in pairs.items():
-                if ready := self._within_reach(treatment, outcomes):
+            for treatment in sorted(pairs, key=lambda node: self._size(node, pairs[node])):
+                if ready := self._within_reach(treatment, pairs[treatment]):
                     forms = self._envelope(treatment).columns.forms
                     goals = Goals({outcome: forms[outcome] for outcome in members(ready)})
                     doubtful = members(ready & adjustable[treatment])
@@ -88,16 +88,26 @@ class Prover:
                 limit *= 3
         return {treatment: job.extremes() for treatment, job in jobs.items()}
 
+    def _between(self, treatment: int, outcomes: int) -> int:
+        """The outcomes, and the nodes that may lie on a causal path to one."""
+        below = self._cursor.descendants(treatment) ^ 1 << treatment
+        return closure(self._parents, outcomes & below, below)
+
+    def _size(self, treatment: int, outcomes: int) -> int:
+        """Roughly the parent sets that a treatment needs."""
+        between = members(self._between(treatment, outcomes))
+        self._work.spend(1_000 * len(between))
+        return sum(min(1 << len(self._catalogue.optional(node)), MAX_SETS) for node in between)
+
     def _within_reach(self, treatment: int, outcomes: int) -> int:
         """The outcomes for which every node on the way has few enough parent sets."""
-        below = self._cursor.descendants(treatment) ^ 1 << treatment
-        between = closure(self._parents, outcomes & below, below)
+        between = self._between(treatment, outcomes)
         self._work.spend(300 * between.bit_count() ** 2)
-        ancestors = {node: closure(self._parents, 1 << node, below) for node in members(between)}
+        ancestors = {node: closure(self._parents, 1 << node, between) for node in members(between)}
         beyond = mask(node for node in ancestors if self._catalogue[node] is None)
         uncertain = mask(filter(self._catalogue.optional, ancestors))
         ready = needed = 0
-        for outcome in members(outcomes & below):
+        for outcome in members(outcomes & between):
             more = needed | ancestors[outcome]
             if not more & beyond and (more & uncertain).bit_count() <= MAX_COLUMNS:
                 ready, needed = ready | 1 << outcome, more
