@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lvida.data.names import excerpt
 from lvida.errors import InputError
+from lvida.phrases import excerpt
 from lvida.version import __version__
 from lvida_gui.widgets import Banner, button, label
 from lvida_gui.worker import EngineError, EngineStoppedError

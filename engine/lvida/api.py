@@ -14,13 +14,14 @@ from lvida.discovery.learn import Learned
 from lvida.discovery.settings import LearnSettings
 from lvida.effects.options import Options
 from lvida.effects.result import Result
-from lvida.effects.table import Indices, Table
+from lvida.effects.table import Table
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.problems import IllegalGraphError, Problem
 from lvida.equivalence.repair import Repair
 from lvida.equivalence.repair import repair as nearest_legal
 from lvida.errors import InputError
+from lvida.gaussian.sample import Indices
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.visibility import visible_edges

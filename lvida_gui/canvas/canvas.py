@@ -10,9 +10,9 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from lvida.effects.rounding import counted
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
+from lvida.phrases import counted
 from lvida.study import Study
 from lvida_gui.canvas import placement
 from lvida_gui.canvas.actions import Actions

@@ -8,10 +8,10 @@ from itertools import count, pairwise
 
 from PySide6.QtCore import QObject, Signal
 
-from lvida.effects.rounding import counted
 from lvida.errors import InputError
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
+from lvida.phrases import counted
 from lvida.study import Study
 from lvida_gui.canvas import placement
 from lvida_gui.canvas.highlight import Pair

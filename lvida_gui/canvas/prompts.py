@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
 from lvida.data.names import match_columns
-from lvida.effects.rounding import counted
 from lvida.errors import InputError
+from lvida.phrases import counted
 from lvida_gui.canvas import clipboard
 from lvida_gui.canvas.editor import Editor, describe
 from lvida_gui.canvas.fields import Field, matching

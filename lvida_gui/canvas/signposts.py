@@ -6,7 +6,7 @@ import heapq
 
 from PySide6.QtCore import QObject, QRectF, QTimer
 
-from lvida.data.names import excerpt
+from lvida.phrases import excerpt
 from lvida_gui.canvas.geometry import Box
 from lvida_gui.canvas.labels import NOTE_SIZE, text_width
 from lvida_gui.canvas.shapes import Layer, Shape, Stroke, Text, outline, qrect

@@ -6,11 +6,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from lvida.data.names import excerpt, listing
 from lvida.discovery.assessment import Assessment, assess
 from lvida.discovery.evidence import Evidence, explain
 from lvida.discovery.settings import DEFAULT_ALPHA, check_alpha
 from lvida.errors import InputError
+from lvida.phrases import excerpt, listing
 from lvida_gui.cli.data_options import (
     add_data_arguments,
     load_data,

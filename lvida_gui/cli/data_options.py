@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 from lvida.data.cells import DECIMAL_MARKS
 from lvida.data.dataset import Data
-from lvida.data.names import excerpt, listing, match_columns
+from lvida.data.names import match_columns
 from lvida.data.preparation import Preparation
 from lvida.data.transforms import Transform
 from lvida.errors import InputError
 from lvida.files.tables import open_data, read_covariance
+from lvida.phrases import excerpt, listing
 from lvida.progress import Progress, silent
 
 _NEED_DATA = ("samples", "sheet", "header", "decimal")

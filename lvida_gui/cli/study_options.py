@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lvida.data.names import listing
 from lvida.effects.options import Options
 from lvida.errors import InputError
 from lvida.files.knowledge import read_knowledge
+from lvida.phrases import listing
 from lvida.progress import Progress
 from lvida.study import Study
 from lvida_gui.cli.graph_options import add_graph_options, load_drawing

@@ -19,11 +19,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lvida.data.names import distinct, excerpt, match_columns
+from lvida.data.names import distinct, match_columns
 from lvida.discovery.settings import DEFAULT_ALPHA, Algorithm, LearnSettings
 from lvida.discovery.variables import usable_columns
-from lvida.effects.rounding import counted
 from lvida.errors import InputError
+from lvida.phrases import counted, excerpt
 from lvida.study import Study
 from lvida_gui.widgets import Banner, button, label, set_role
 from lvida_gui.worker import Worker

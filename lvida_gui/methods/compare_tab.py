@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from lvida.comparison import Comparison, compare
-from lvida.data.names import excerpt
 from lvida.effects.table import Table
 from lvida.files import comparison as tables
+from lvida.phrases import excerpt
 from lvida_gui.dialogs import show_error
 from lvida_gui.methods.plots import PairPlot
 from lvida_gui.methods.saving import ask_to_write

@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from PySide6.QtCore import QRectF, QSizeF, Qt
 
-from lvida.data.names import excerpt
 from lvida.effects.options import Method
 from lvida.effects.result import Effect
 from lvida.effects.rounding import interval, number
 from lvida.effects.status import Status
 from lvida.gaussian.sample import Floats
+from lvida.phrases import excerpt
 from lvida_gui.plots import axis
 from lvida_gui.plots.axis import Axis
 from lvida_gui.plots.ink import CENTRE, RIGHT, SMALL, Ink, measure, widest

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QListWidget
 
-from lvida.data.names import excerpt
+from lvida.phrases import excerpt
 
 _LONGEST = 600
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from lvida.data.names import excerpt
-from lvida.effects.rounding import counted, magnitude
+from lvida.effects.rounding import magnitude
 from lvida.equivalence.problems import ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
+from lvida.phrases import counted, excerpt
 from lvida.study import Study
 from lvida_gui.canvas.editor import adoption
 from lvida_gui.canvas.highlight import Highlight

@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
-from lvida.data.names import excerpt
 from lvida.effects.ranking import by_importance, standardized
 from lvida.effects.resampling_notes import level
 from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import counted, interval, percents
+from lvida.effects.rounding import interval, percents
 from lvida.files.results.sheets import effects
+from lvida.phrases import counted, excerpt
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.plots.ink import CENTRE, Ink
 from lvida_gui.plots.pairs import effect_tip, plot_note, status_keys

@@ -13,9 +13,8 @@ from PySide6.QtGui import QColor, QImage
 from lvida.effects.ranking import standardized
 from lvida.effects.result import Result
 from lvida.effects.rounding import number
-from lvida.effects.table import Indices
 from lvida.files.results.sheets import STATUSES
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.plots.ink import CENTRE, LEFT, RIGHT, SMALL, Ink, fitted, fitted_name, widest
 from lvida_gui.plots.pairs import effect_tip, plot_note, status_keys

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QPen
 
-from lvida.data.names import excerpt
+from lvida.phrases import excerpt
 from lvida_gui.canvas.labels import font
 from lvida_gui.elision import elided
 from lvida_gui.theme import Colors

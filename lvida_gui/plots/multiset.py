@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 
-from lvida.data.names import excerpt
 from lvida.effects.multiset import Value
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import number, percents
 from lvida.effects.status import Case, Status
 from lvida.effects.wording import explain
+from lvida.phrases import excerpt
 from lvida_gui.plots import axis
 from lvida_gui.plots.axis import Axis
 from lvida_gui.plots.ink import Ink

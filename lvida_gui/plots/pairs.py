@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from lvida.data.names import excerpt
 from lvida.effects.resampling_notes import level
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import interval
@@ -10,6 +9,7 @@ from lvida.effects.status import Status
 from lvida.effects.table import Table
 from lvida.effects.wording import status_note
 from lvida.files.results.display import present
+from lvida.phrases import excerpt
 from lvida_gui.plots.symbols import KEYS
 
 _WITHOUT_DATA = {Status.APPROXIMATE: "approximate: no adjustment set in some MAG"}

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from lvida.data.names import excerpt
 from lvida.effects.result import Result
 from lvida.errors import InputError
 from lvida.files.advice import STRENGTH, circles_display, confounding_display
+from lvida.phrases import excerpt
 from lvida.trust.circles import rank_circles
 from lvida.trust.confounding import DEFAULT_STRENGTH, confounding
 from lvida.trust.interventions import rank_causes

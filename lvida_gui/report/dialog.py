@@ -22,8 +22,8 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted
 from lvida.graph.drawing import Drawing
+from lvida.phrases import counted
 from lvida.study import Study
 from lvida_gui.choosers import ask_save_path
 from lvida_gui.dialogs import show_error

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF
 
-from lvida.data.names import excerpt
-from lvida.effects.rounding import counted
 from lvida.graph.bits import closure, image
+from lvida.phrases import counted, excerpt
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.plots.forest import ForestPlot

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, QSizeF
 
-from lvida.data.names import excerpt
 from lvida.effects.status import Status
 from lvida.files.results.display import Display
+from lvida.phrases import excerpt
 from lvida_gui.canvas.labels import wrapped
 from lvida_gui.plots.ink import LEFT, RIGHT, SIZE, SMALL, Ink, fitted, measure, widest
 from lvida_gui.plots.plot import Plot

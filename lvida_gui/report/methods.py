@@ -6,10 +6,11 @@ from lvida.effects.options import Fit, Method, Search
 from lvida.effects.ranking import status_counts
 from lvida.effects.resampling_notes import failure_notes, level, relearning_notes
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted, magnitude
+from lvida.effects.rounding import magnitude
 from lvida.effects.status import Status
 from lvida.effects.wording import CANONICAL
 from lvida.files.results.provenance import PROGRAM
+from lvida.phrases import counted
 from lvida.version import __version__
 
 REFERENCES = {

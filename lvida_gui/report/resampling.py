@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from lvida.data.names import excerpt
 from lvida.effects.resampling_notes import interval_notes, relearning_notes
-from lvida.effects.rounding import counted
 from lvida.effects.status import Status
 from lvida.files.results.relearned import edges_display, notable_pairs, stability_display
+from lvida.phrases import counted, excerpt
 from lvida.trust.interval_wording import graph_error, sampling_error
 from lvida_gui.report.figures import labelled_graph
 from lvida_gui.report.flow import Flow

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from lvida.data.names import excerpt, listing
 from lvida.effects.ranking import status_counts
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted, number, percents
+from lvida.effects.rounding import number, percents
 from lvida.effects.status import Case
 from lvida.effects.wording import caveats, describe, invisible_edges, overview, status_note
 from lvida.files.results.display import Display, error_cells, pairs_display, share_note, unlisted
 from lvida.files.results.em import em_display
 from lvida.files.results.provenance import Fact, data_facts, graph_facts, setting_facts
 from lvida.files.results.sheets import braced
+from lvida.phrases import counted, excerpt, listing
 from lvida.trust.interval_wording import graph_error
 from lvida_gui.plots.ink import SMALL
 from lvida_gui.report import advice

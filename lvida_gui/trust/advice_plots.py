@@ -9,12 +9,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPolygonF
 
-from lvida.data.names import excerpt
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted, interval
+from lvida.effects.rounding import interval
 from lvida.effects.status import Status
 from lvida.files.advice import causes_notes
 from lvida.knowledge import Statement
+from lvida.phrases import counted, excerpt
 from lvida.trust.circles import CircleRanking
 from lvida.trust.confounding import Confounding, share_below
 from lvida.trust.interventions import CauseRanking

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPen
 
-from lvida.data.names import excerpt, listing
+from lvida.phrases import excerpt, listing
 from lvida.trust.pair_checks import Histogram, Scatter
 from lvida_gui.plots import axis
 from lvida_gui.plots.axis import Axis

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from lvida.data.names import listing
+from lvida.phrases import listing
 from lvida.study import Study
 from lvida.trust.model_checks import Finding
 from lvida.trust.pair_checks import PairChecks, check_pair

@@ -5,9 +5,9 @@ from __future__ import annotations
 from enum import Enum
 
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted
 from lvida.effects.uncertainty import EdgeFrequency
 from lvida.files.results.relearned import RARE, notable_edges, percent
+from lvida.phrases import counted
 from lvida_gui.canvas.highlight import Highlight
 
 _MOST_OTHERS = 8

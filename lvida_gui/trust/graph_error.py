@@ -5,16 +5,15 @@ from __future__ import annotations
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox
 
-from lvida.data.names import excerpt
 from lvida.effects.options import USUAL_RELEARN
 from lvida.effects.resampling_notes import relearning_notes
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted
 from lvida.effects.uncertainty import EdgeFrequency
 from lvida.errors import InputError
 from lvida.files.results.relearned import EDGE_HEADER, edge_cells, notable_edges, percent
 from lvida.files.results.writing import write_edge_frequencies
 from lvida.graph.marks import Mark
+from lvida.phrases import counted, excerpt
 from lvida.trust.interval_wording import graph_error
 from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.document import Document

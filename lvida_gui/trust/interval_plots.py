@@ -6,13 +6,13 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lvida.data.names import excerpt, listing
 from lvida.effects.multiset import Value
 from lvida.effects.resampling_notes import level
 from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import counted, interval, number
+from lvida.effects.rounding import interval, number
 from lvida.effects.status import Case, Status
 from lvida.effects.wording import explain
+from lvida.phrases import counted, excerpt, listing
 from lvida_gui.plots.ink import Ink
 from lvida_gui.plots.pairs import plot_note
 from lvida_gui.plots.rows import RowsPlot

@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
-from lvida.data.names import excerpt
 from lvida.errors import InputError
+from lvida.phrases import excerpt
 from lvida.trust.circles import Circle, CircleRanking, rank_circles
 from lvida.trust.interventions import CauseRanking, rank_causes
 from lvida_gui.canvas.highlight import Highlight

@@ -7,7 +7,7 @@ from typing import Any
 
 from lvida.effects.options import USUAL_BOOTSTRAP
 from lvida.effects.resampling_notes import failure_notes
-from lvida.effects.rounding import counted
+from lvida.phrases import counted
 from lvida.study import Study
 from lvida.trust.interval_wording import sampling_error
 from lvida.trust.resampling import NO_SAMPLE_SIZE

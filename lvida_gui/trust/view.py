@@ -9,8 +9,8 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from lvida.data.names import excerpt
 from lvida.errors import InputError
+from lvida.phrases import excerpt
 from lvida.study import Study
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document

@@ -8,7 +8,8 @@ from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDropEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from lvida.data.names import listing, match_columns
+from lvida.data.names import match_columns
+from lvida.phrases import listing
 from lvida.study import Study
 from lvida_gui.appearance import apply_theme
 from lvida_gui.dialogs import APPLICATION

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.data.dataset import Data
-from lvida.effects.rounding import counted
 from lvida.graph.drawing import Drawing
+from lvida.phrases import counted
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.panes.data.preview import DataPreview, describe_size
 from lvida_gui.widgets import label, set_role

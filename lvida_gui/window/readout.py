@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QPushButton
 
 from lvida.api import Check
-from lvida.data.names import excerpt, listing
 from lvida.effects.options import Options
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted, magnitude
+from lvida.effects.rounding import magnitude
 from lvida.equivalence.problems import ProblemKind
+from lvida.phrases import counted, excerpt, listing
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.widgets import set_role

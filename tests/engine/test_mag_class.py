@@ -9,7 +9,8 @@ import random_graphs
 from definitions import Plain, class_of, shared_marks
 from lvida import Edge, Graph, Knowledge, MagClass, Relation, Statement, Tier, check
 from lvida.equivalence import census
-from lvida.equivalence.legality import is_legal, problems
+from lvida.equivalence.closure import is_legal
+from lvida.equivalence.legality import problems
 from lvida.equivalence.moves import can_flip
 from lvida.equivalence.problems import ProblemKind
 

@@ -40,11 +40,11 @@ def test_the_csv_has_every_pair_with_the_true_effects(write):
     assert list(frame) == [*COLUMNS.split(), "exact_shares", "all_values", "rows_used"]
     rows = frame.set_index(["treatment", "outcome"])
     assert len(rows) == 20
-    assert list(rows.loc["x", "y"]) == pytest.approx([3, 3, "identified", 0, 1, 0, True, 500])
+    assert list(rows.loc["x", "y"]) == pytest.approx([3, 3, "identified", 0, 1, 0, True, True, 500])
     assert list(rows.loc["b", "m"]) == pytest.approx(
-        [-0.5, 0, "approximate", 0.5, 0, 0.5, True, 500]
+        [-0.5, 0, "approximate", 0.5, 0, 0.5, True, True, 500]
     )
-    assert list(rows.loc["y", "a"]) == [0, 0, "no-effect", 1, 0, 0, True, 500]
+    assert list(rows.loc["y", "a"]) == [0, 0, "no-effect", 1, 0, 0, True, True, 500]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -42,7 +42,8 @@ def test_intervals_follow_the_bounds_without_disturbing_the_view(driver, example
     assert "95% confidence interval is" in pane.headline.finding.assumes
     view = ask(example, "Sampling error")
     assert view.sentence.text() == lvida.sampling_error(result, "sleep", "alertness")
-    assert view.plot().bars[0].ends == list(result.effect("sleep", "alertness")[-3:-1])
+    effect = result.effect("sleep", "alertness")
+    assert view.plot().bars[0].ends == [effect.ci_lower, effect.ci_upper]
 
 
 def test_an_edit_overtakes_the_resampling_and_a_cancelled_one_can_be_redone(driver, example):

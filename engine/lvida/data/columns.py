@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from lvida.data import cells
 from lvida.data.cells import COMMA, POINT, Kind
-from lvida.data.names import excerpt, listing
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
+from lvida.phrases import excerpt, listing
 
 _UNIT = re.compile(r"[%$€£¥]")
 _GLANCE = 20

@@ -21,9 +21,10 @@ from lvida.data.matrix_outline import (
     span,
     unstarred,
 )
-from lvida.data.names import excerpt, listing, match_columns, plain_name
+from lvida.data.names import match_columns, plain_name
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
+from lvida.phrases import excerpt, listing
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:

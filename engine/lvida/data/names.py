@@ -9,23 +9,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from lvida.data.preparation import Preparation
 from lvida.errors import InputError
+from lvida.phrases import excerpt, listing
 
 _NUMBERED = re.compile(r"(.*) \(column (\d+)\)", re.DOTALL)
 _UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
-
-
-def listing(names: Iterable[str], most: int = 8) -> str:
-    """Names for a message: "a, b and c", cut short after `most`."""
-    items = [excerpt(name) for name in names]
-    if len(items) > most:
-        items[most:] = [f"{len(items) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def excerpt(text: str, most: int = 60) -> str:
-    """A user's text made short and printable."""
-    shown = "".join(c if c.isprintable() else " " for c in text[:most])
-    return shown if len(text) <= most else f"{shown}…"
 
 
 def distinct(header: Sequence[str]) -> list[str]:

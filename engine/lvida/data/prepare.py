@@ -12,12 +12,13 @@ from lvida.data.dataset import Covariance, Data, Dataset
 from lvida.data.limits import check_variable_count
 from lvida.data.matrix import is_near_square, read_matrix, rows_of_frame
 from lvida.data.matrix_outline import is_matrix
-from lvida.data.names import excerpt, locate_columns
+from lvida.data.names import locate_columns
 from lvida.data.preparation import Preparation
 from lvida.data.soundness import check_entries, check_rank, has_unit_variances
 from lvida.data.transforms import Transform
 from lvida.errors import InputError
 from lvida.gaussian.sample import DataSummary, Sample
+from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lvida.data.names import excerpt, listing
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
+from lvida.phrases import excerpt, listing
 
 FEWEST_ROWS = 3
 _SINGULAR = 1e-11

@@ -17,6 +17,7 @@ from lvida.gaussian.sample import Floats, Indices, Sample
 from lvida.graph.bits import members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import MarkView
+from lvida.phrases import counted
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Assessment:
             return "Deviance 0 on 0 degrees of freedom; BIC 0."
         if math.isnan(self.deviance):
             return "Deviance and BIC need more rows than there are variables."
-        degrees = f"{self.degrees_of_freedom:,} degree{'s' * (self.degrees_of_freedom != 1)}"
+        degrees = counted(self.degrees_of_freedom, "degree")
         return (
             f"Deviance {self.deviance:,.1f} on {degrees} of freedom ({p_text(self.p_value)}); "
             f"BIC {self.bic:,.1f}."

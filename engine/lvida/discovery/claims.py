@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lvida.data.dataset import Data
-from lvida.data.names import excerpt, listing
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
 from lvida.discovery.independence import FisherZ, p_value
@@ -21,6 +20,7 @@ from lvida.graph.bits import closure, image, members
 from lvida.graph.conversion import sparsest_member, to_mag
 from lvida.graph.graph import Graph
 from lvida.graph.separation import connected
+from lvida.phrases import excerpt, listing
 from lvida.progress import Progress
 
 if TYPE_CHECKING:

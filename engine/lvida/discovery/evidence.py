@@ -9,7 +9,6 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from lvida.data.dataset import Data
-from lvida.data.names import excerpt
 from lvida.data.preparation import Preparation
 from lvida.discovery.claims import Claims, IndependenceTest
 from lvida.discovery.independence import weakest_subsets
@@ -18,6 +17,7 @@ from lvida.discovery.skeleton import MOST_SETS
 from lvida.errors import InputError
 from lvida.gaussian.sample import Sample
 from lvida.graph.graph import Edge, Graph
+from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from lvida.data.dataset import Data
-from lvida.data.names import distinct, listing, locate_columns
+from lvida.data.names import distinct, locate_columns
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import as_data, prepare
 from lvida.discovery.assessment import Assessment, assess
@@ -20,6 +20,7 @@ from lvida.errors import InputError, LimitError
 from lvida.gaussian.sample import Sample
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
+from lvida.phrases import counted, listing
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -52,9 +53,9 @@ class Learned:
     def summary(self) -> str:
         edges, repairs = len(self.graph.edges), len(self.changes)
         return (
-            f"{self.settings} found {edges:,} edge{'s' * (edges != 1)} among {len(self.graph):,} "
+            f"{self.settings} found {counted(edges, 'edge')} among {len(self.graph):,} "
             f"variables in {self.sample.summary.rows_used:,} rows"
-            + f", after {repairs:,} repair{'s' * (repairs != 1)}" * bool(repairs)
+            + f", after {counted(repairs, 'repair')}" * bool(repairs)
             + "."
             + " The graph agrees with the knowledge." * bool(self.knowledge)
         )

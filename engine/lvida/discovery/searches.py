@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from lvida.data.names import listing
 from lvida.discovery import fci
 from lvida.discovery.background import Background
 from lvida.discovery.boss import Boss
@@ -26,6 +25,7 @@ from lvida.gaussian.sample import Floats
 from lvida.graph.conversion import to_pag
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
+from lvida.phrases import listing
 from lvida.progress import Progress
 
 Separators = Mapping[frozenset[str], tuple[str, ...]]

@@ -15,6 +15,7 @@ import numpy as np
 from lvida.discovery.independence import Independence, statistics_of, weakest_subsets
 from lvida.graph.bits import mask, members
 from lvida.graph.visibility import Path
+from lvida.phrases import counted
 from lvida.progress import Progress, silent
 
 MOST_SETS = 5_000
@@ -93,7 +94,7 @@ class Skeleton:
             searches = self._searches(edges, pool, size)
             if not searches:
                 return
-            stage = f"Testing given {size} variable{'s' * (size != 1)}"
+            stage = f"Testing given {counted(size, 'variable')}"
             best: dict[Pair, tuple[float, int]] = {}
             for done, (a, b, given, statistic) in enumerate(
                 weakest_subsets(self.test, searches, size)

@@ -10,9 +10,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lvida.effects.table import Indices
 from lvida.gaussian.regression import Regressions
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 from lvida.graph.bits import members
 from lvida.graph.marks import MarkView
 

@@ -13,11 +13,10 @@ from lvida.effects.adjustment import adjustment_sets, causal_order
 from lvida.effects.path_sums import PathSums
 from lvida.effects.shared_fit import SharedFit
 from lvida.effects.status import ADJUSTED, UNIDENTIFIED, ZERO
-from lvida.effects.table import Indices
 from lvida.equivalence.circles import Circles
 from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.regression import Regressions
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 from lvida.graph.bits import closure, mask, members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import MarkView

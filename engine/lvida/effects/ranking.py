@@ -8,8 +8,8 @@ import numpy as np
 
 from lvida.effects.result import Result
 from lvida.effects.status import Status
-from lvida.effects.table import Indices, Table
-from lvida.gaussian.sample import Floats
+from lvida.effects.table import Table
+from lvida.gaussian.sample import Floats, Indices
 
 
 def standardized(result: Result, table: Table) -> Table:

@@ -6,8 +6,8 @@ import numpy as np
 
 from lvida.effects.options import Fit
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted
 from lvida.effects.status import Status
+from lvida.phrases import counted
 
 _REASONS = 3
 _ONLY_AS_GOOD = {

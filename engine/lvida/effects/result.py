@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from lvida.data.names import listing
 from lvida.effects.multiset import Value, distinct_values
 from lvida.effects.options import Method, Options
 from lvida.effects.plan import Plan
 from lvida.effects.status import Status
-from lvida.effects.table import Indices, Table
+from lvida.effects.table import Table
 from lvida.effects.uncertainty import RELEARNED, EdgeFrequency, Intervals, Relearning, Stability
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.gaussian.em import EmFit
-from lvida.gaussian.sample import DataSummary, Floats
+from lvida.gaussian.sample import DataSummary, Floats, Indices
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
+from lvida.phrases import listing
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -63,8 +63,3 @@ def class_size(size: ClassSize, noun: str = "") -> str:
     if size.count < 10**30:
         return f"{size.count:,}{noun}"
     return f"{magnitude(size).removeprefix('about ')}{noun} (an exact count, rounded)"
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun: "1 pair", "1,200 pairs"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

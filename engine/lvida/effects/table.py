@@ -10,9 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvida.effects.status import Status
-from lvida.gaussian.sample import Floats
-
-Indices = NDArray[np.intp]
+from lvida.gaussian.sample import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.effects.table import Indices, Table
+from lvida.effects.table import Table
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 

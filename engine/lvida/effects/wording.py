@@ -9,16 +9,16 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lvida.data.names import excerpt, listing
 from lvida.data.transforms import Transform
 from lvida.effects.multiset import Value
 from lvida.effects.ranking import status_counts
 from lvida.effects.resampling_notes import interval_notes, level, relearning_notes
 from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import ESTIMATED, class_size, counted, magnitude, number, percents
+from lvida.effects.rounding import ESTIMATED, class_size, magnitude, number, percents
 from lvida.effects.status import Case, Status
 from lvida.effects.table import Table
 from lvida.gaussian.sample import DataSummary
+from lvida.phrases import counted, excerpt, listing
 
 SHARES = "Shares are fractions of the MAGs, not probabilities."
 ESTIMATED_SHARES = f"A share marked {ESTIMATED} is estimated from a sample of MAGs, not counted."

@@ -17,8 +17,6 @@ from lvida.graph.orientation import propagate
 from lvida.graph.visibility import discriminating_paths
 from lvida.progress import Progress, silent
 
-__all__ = ["is_legal", "problems"]
-
 MAX_SETTLED_PROBLEMS = 500
 MAX_CIRCLE_PROBLEMS = 25
 _MOST_SHRUNK = 24

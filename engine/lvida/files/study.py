@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvida.data.dataset import Covariance, Data, Dataset, Truth
-from lvida.data.names import excerpt
 from lvida.errors import InputError, LimitError
 from lvida.files.disk import PathLike, reading, replacing
 from lvida.files.json_text import parse_json
 from lvida.files.records import UnknownNameError, from_json, to_json
+from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
 from lvida.study import Study
 from lvida.version import __version__

@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterator, Sequence
 
 from lvida.data.dataset import Dataset, Truth
-from lvida.data.names import excerpt
 from lvida.errors import InputError
 from lvida.files.disk import PathLike
 from lvida.files.results.sheets import Cell, Sheet
 from lvida.files.results.writing import write_sheet
+from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
 
 _HEADER = "treatment", "outcome", "effect"

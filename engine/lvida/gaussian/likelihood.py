@@ -15,6 +15,7 @@ from lvida.gaussian.sample import Floats
 from lvida.graph.ancestry import topological_order
 from lvida.graph.bits import closure, components, members
 from lvida.graph.marks import MarkView
+from lvida.phrases import listing
 from lvida.progress import Progress, part, silent
 
 
@@ -86,8 +87,8 @@ def fit(
 
 
 def _no_fit(names: Sequence[str]) -> InputError:
-    listed = ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
     return InputError(
-        f"The model cannot be fitted to {listed}, which <-> edges join: their columns are nearly "
-        "collinear with their parents', or there are too few rows. The method lv-ida needs no fit."
+        f"The model cannot be fitted to {listing(names, 12)}, which <-> edges join: their columns "
+        "are nearly collinear with their parents', or there are too few rows. The method lv-ida "
+        "needs no fit."
     )

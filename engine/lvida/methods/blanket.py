@@ -6,13 +6,12 @@ lose the causal paths and the confounders that lie outside, and give wrong effec
 
 from __future__ import annotations
 
-from lvida.data.names import listing
-from lvida.effects.rounding import counted
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.graph.bits import closure, image, mask, members
 from lvida.graph.graph import Graph
 from lvida.graph.reach import possible_descendants
+from lvida.phrases import counted, listing
 
 
 def markov_blanket(graph: Graph, outcome: str) -> tuple[str, ...]:

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.data.names import listing
 from lvida.effects.options import Options
 from lvida.effects.plan import Plan, PlanBuilder
 from lvida.effects.status import UNIDENTIFIED
@@ -24,6 +23,7 @@ from lvida.gaussian.regression import Regressions
 from lvida.gaussian.sample import Floats
 from lvida.graph.bits import closure, members
 from lvida.graph.marks import MarkView
+from lvida.phrases import listing
 from lvida.progress import Progress, part, silent
 
 MAX_DISTRICTS = 20_000

@@ -15,7 +15,7 @@ from lvida.effects.bounds import summarize
 from lvida.effects.options import Fit, Method, Options, Search
 from lvida.effects.plan import Plan, PlanBuilder
 from lvida.effects.planner import make_plan
-from lvida.effects.rounding import counted, magnitude
+from lvida.effects.rounding import magnitude
 from lvida.effects.shared_fit import SharedFit
 from lvida.effects.status import Status
 from lvida.effects.table import Table
@@ -30,6 +30,7 @@ from lvida.methods.canonical import DEFAULT_FIT, EmBuilder, EmPlan
 from lvida.methods.dag_class import DagClass
 from lvida.methods.listing import ida_plan, record_listed
 from lvida.methods.zml import require_listable
+from lvida.phrases import counted
 from lvida.progress import Progress
 
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.effects.options import Fit, Method, Options, Search
-from lvida.effects.rounding import counted
 from lvida.gaussian.sample import Floats
+from lvida.phrases import counted
 from lvida.progress import Progress, silent
 from lvida.simulation.experiment import Experiment, Refusal, Trial, trials
 from lvida.simulation.metrics import precision_recall

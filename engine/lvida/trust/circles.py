@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from lvida.data.names import excerpt
 from lvida.data.preparation import Preparation
 from lvida.effects.options import Fit, Method, Search
 from lvida.effects.plan import PlanBuilder
@@ -27,6 +26,7 @@ from lvida.gaussian.sample import Floats
 from lvida.graph.bits import members
 from lvida.graph.marks import MarkView
 from lvida.knowledge import Relation, Statement
+from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
 from lvida.trust.branching import Branching
 from lvida.trust.pair import Source, sample_behind, unlisted

@@ -13,17 +13,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.data.names import excerpt, listing
 from lvida.data.preparation import Preparation
 from lvida.effects.options import Fit, Method
 from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import counted, interval
+from lvida.effects.rounding import interval
 from lvida.effects.scenarios import Part
 from lvida.effects.status import UNIDENTIFIED
 from lvida.effects.wording import series
 from lvida.errors import InputError, LimitError
 from lvida.gaussian.sample import Floats
 from lvida.graph.graph import Edge
+from lvida.phrases import counted, excerpt, listing
 from lvida.progress import Progress, silent
 from lvida.trust.branching import Branching, sure
 from lvida.trust.exposure import Arc, Summand, formula, suspects

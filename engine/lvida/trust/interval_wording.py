@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 
-from lvida.data.names import excerpt
 from lvida.effects.resampling_notes import level
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted, number, percents
+from lvida.effects.rounding import number, percents
 from lvida.effects.status import Status
 from lvida.effects.wording import conditional, series
 from lvida.errors import InputError
+from lvida.phrases import counted, excerpt
 
 
 def _span(lower: float, upper: float) -> str:

@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.data.names import excerpt
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import number
 from lvida.effects.status import Status
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
+from lvida.phrases import excerpt
 from lvida.trust.pair import with_conditions
 
 _WHOLE = Status.IDENTIFIED, Status.APPROXIMATE

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.data.names import listing
 from lvida.data.transforms import Transform
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats, Sample
+from lvida.phrases import counted, listing
 from lvida.progress import Progress, silent
 from lvida.trust import departures
 from lvida.trust.departures import Outliers
@@ -201,7 +201,7 @@ def _about_outliers(
 ) -> Finding:
     count = len(outliers.rows)
     sentence = (
-        f"{name} has {count:,} outlier{'s' * (count > 1)}, with {outliers.share:.0%} of its "
+        f"{name} has {counted(count, 'outlier')}, with {outliers.share:.0%} of its "
         f"variance; the value {values[outliers.rows[0]]:.6g} is {outliers.distance:,.0f} robust "
         "standard deviations from the median. Look for errors or codes for missing values"
     )

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.data.names import excerpt, listing
 from lvida.data.preparation import Preparation
 from lvida.effects.adjustment import causal_order
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted
 from lvida.effects.status import ADJUSTED, UNIDENTIFIED
 from lvida.gaussian.sample import Floats, Sample
 from lvida.graph.bits import closure
+from lvida.phrases import counted, excerpt, listing
 from lvida.progress import Progress, silent
 from lvida.trust.model_checks import Concern, Finding, Regression, check_model
 from lvida.trust.pair import Source, sample_behind

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.data.names import excerpt
 from lvida.data.soundness import check_rank
 from lvida.discovery.learn import learn
 from lvida.discovery.settings import Algorithm, LearnSettings
@@ -27,6 +26,7 @@ from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
 from lvida.methods.dag_class import HiddenCauseError
 from lvida.methods.dispatch import solve
+from lvida.phrases import excerpt
 from lvida.progress import Progress, part, silent
 from lvida.trust.resampling import resampler
 from lvida.trust.tails import LowTail

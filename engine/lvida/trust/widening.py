@@ -17,9 +17,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lvida.effects.shared_fit import SharedFit
-from lvida.effects.table import Indices
 from lvida.gaussian.regression import Regressions
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 from lvida.graph.bits import members
 from lvida.graph.graph import Graph
 from lvida.progress import Progress

@@ -20,11 +20,10 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.data.dataset import Covariance, Data
-from lvida.data.names import excerpt
 from lvida.data.transforms import Transform
-from lvida.effects.rounding import counted
 from lvida.errors import InputError
 from lvida.gaussian.sample import DataSummary
+from lvida.phrases import counted, excerpt
 from lvida.study import Study
 from lvida_gui.canvas.placement import edited
 from lvida_gui.dialogs import show_error

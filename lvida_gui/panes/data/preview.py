@@ -9,8 +9,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from lvida.data.dataset import Covariance, Data, Dataset
-from lvida.data.names import excerpt
-from lvida.effects.rounding import counted
+from lvida.phrases import counted, excerpt
 from lvida_gui.panes.item_models import ALIGNMENT, COLOR, DISPLAY, RIGHT, ROOT, TOOLTIP, Index
 from lvida_gui.theme import theme
 from lvida_gui.widgets import plain_tip

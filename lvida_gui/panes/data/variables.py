@@ -19,8 +19,9 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.data.dataset import Covariance
-from lvida.data.names import excerpt, match_columns
+from lvida.data.names import match_columns
 from lvida.data.transforms import Transform
+from lvida.phrases import excerpt
 from lvida_gui.document import Document
 from lvida_gui.panes.data.summaries import ColumnSummary, Key
 from lvida_gui.panes.item_models import ALIGNMENT, COLOR, DISPLAY, LEFT, RIGHT, ROOT, TOOLTIP, Index

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
-from lvida.effects.rounding import counted
 from lvida.knowledge import Relation, Statement
+from lvida.phrases import counted
 from lvida_gui.canvas.editor import describe
 from lvida_gui.document import Document
 from lvida_gui.panes.item_models import DISPLAY, ROOT, Index

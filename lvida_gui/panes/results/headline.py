@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lvida.data.names import excerpt
 from lvida.effects.status import Status
 from lvida.effects.wording import Finding, describe, status_note
+from lvida.phrases import excerpt
 from lvida_gui.elision import elided
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.plots.symbols import status_icon

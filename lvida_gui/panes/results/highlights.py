@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lvida.data.names import excerpt, listing
 from lvida.effects.multiset import Value
 from lvida.effects.result import Result
 from lvida.effects.rounding import number
@@ -14,6 +13,7 @@ from lvida.effects.wording import explain
 from lvida.graph.bits import closure, members
 from lvida.graph.conversion import canonical_dag
 from lvida.graph.graph import Graph
+from lvida.phrases import excerpt, listing
 from lvida_gui.canvas.highlight import Highlight, Pair
 
 

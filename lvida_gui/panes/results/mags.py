@@ -8,12 +8,12 @@ from itertools import count
 
 from PySide6.QtWidgets import QCheckBox
 
-from lvida.data.names import excerpt
 from lvida.effects.result import Result
 from lvida.effects.rounding import magnitude, number
 from lvida.effects.status import Case
 from lvida.effects.wording import explain
 from lvida.graph.marks import Mark
+from lvida.phrases import excerpt
 from lvida_gui.dialogs import show_error
 from lvida_gui.panes.results import highlights
 from lvida_gui.panes.results.grid import Grid

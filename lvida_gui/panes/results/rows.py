@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from lvida.effects.ranking import least_size
 from lvida.effects.result import Result
 from lvida.effects.status import Status
-from lvida.effects.table import Indices, Table
+from lvida.effects.table import Table
+from lvida.gaussian.sample import Indices
 
 Filter = Callable[[Table], NDArray[np.bool_]]
 

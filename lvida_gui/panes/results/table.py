@@ -11,14 +11,13 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLocale, QMimeDa
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit
 
-from lvida.data.names import excerpt
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted
 from lvida.effects.status import Status
-from lvida.effects.table import Indices
 from lvida.effects.wording import ESTIMATED_SHARES, SHARES
 from lvida.files.results.display import pair_cells
 from lvida.files.results.sheets import effects
+from lvida.gaussian.sample import Indices
+from lvida.phrases import counted, excerpt
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.dialogs import show_error
 from lvida_gui.panes.results.copying import Form, clipboard_texts

@@ -17,9 +17,8 @@ from lvida.effects.proof.envelope import Envelope
 from lvida.effects.proof.goals import Goals
 from lvida.effects.proof.parent_sets import ARROWS, TAIL, Masks, clash
 from lvida.effects.proof.work import Work
-from lvida.effects.table import Indices
 from lvida.equivalence.mag_class import MagClass
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 
 _CELLS = 1 << 19
 CANDIDATES, SPARE_CANDIDATES = 4, 32

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.effects.proof.parent_sets import TAIL, Catalogue, Masks, ParentSets
-from lvida.effects.table import Indices
 from lvida.equivalence.clauses import End
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 
 
 class Choices(NamedTuple):

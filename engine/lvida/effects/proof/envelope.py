@@ -15,8 +15,7 @@ import numpy as np
 from lvida.effects.proof.columns import Columns
 from lvida.effects.proof.parent_sets import Masks
 from lvida.effects.proof.work import Work
-from lvida.effects.table import Indices
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 
 _STILL = 1e-14
 """A change that is only rounding."""

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.effects.table import Indices
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 
 TOLERANCE = 1e-7
 """How far a member may lie outside proved bounds, as a part of the distance between them."""

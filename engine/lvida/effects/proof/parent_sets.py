@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvida.effects.proof.work import Work
-from lvida.effects.table import Indices
 from lvida.equivalence.mag_class import MagClass
-from lvida.gaussian.sample import Floats
+from lvida.gaussian.sample import Floats, Indices
 from lvida.graph.bits import mask, members
 
 TAIL = 32

@@ -10,11 +10,12 @@ import numpy as np
 from lvida.effects.multiset import Value
 from lvida.effects.resampling_notes import interval_notes
 from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import counted, interval, number, percents
+from lvida.effects.rounding import interval, number, percents
 from lvida.effects.status import Status
 from lvida.effects.table import Table
 from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain, status_note, unlisted_notes
 from lvida.files.results.sheets import STATUSES, Shape, effects, matrix_rows, multisets
+from lvida.phrases import counted
 from lvida.progress import Progress, silent
 
 LETTERS = {

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lvida.data.names import excerpt
 from lvida.effects.result import Result
-from lvida.effects.rounding import counted, number
+from lvida.effects.rounding import number
 from lvida.files.results.display import Display
 from lvida.files.results.sheets import Cell, Sheet
 from lvida.gaussian.em import EmFit
 from lvida.methods.fitted import fitted_dag
+from lvida.phrases import counted, excerpt
 
 HEADER = "Latents between", "Convergence", "Iterations", "Starts agreeing", "Log-likelihood"
 

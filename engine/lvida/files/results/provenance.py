@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from lvida.data.names import excerpt, listing
 from lvida.effects.options import Fit
 from lvida.effects.result import Result
-from lvida.effects.rounding import class_size, counted
+from lvida.effects.rounding import class_size
 from lvida.gaussian.sample import DataSummary
 from lvida.knowledge import Knowledge
+from lvida.phrases import counted, excerpt, listing
 from lvida.version import __version__
 
 PROGRAM = "LV-IDA Studio"

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.data.names import listing
 from lvida.effects.multiset import Value
 from lvida.effects.result import Effect, Result
 from lvida.effects.status import Status
 from lvida.effects.table import Table
 from lvida.effects.uncertainty import RELEARNED
 from lvida.effects.wording import invisible_edges
+from lvida.phrases import listing
 from lvida.progress import Progress, silent
 
 STAGE = "Writing the result"

@@ -8,12 +8,12 @@ from itertools import zip_longest
 from lvida.data import cells
 from lvida.data.cells import COMMA, POINT, Kind, Row
 from lvida.data.dataset import Dataset
-from lvida.data.names import listing
 from lvida.files.tables.bulk import Dialect, read_rows
 from lvida.files.tables.header import Heading, NoHeaderError, find_heading, head_of
 from lvida.files.tables.request import Request
 from lvida.files.tables.text import Text
 from lvida.files.tables.tidying import tidy
+from lvida.phrases import listing
 
 _WHOLE = re.compile(r"-?[0-9]+")
 

@@ -11,9 +11,9 @@ import pandas as pd
 from lvida.data import cells
 from lvida.data.cells import Kind
 from lvida.data.columns import holds_numbers
-from lvida.data.names import excerpt
 from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
+from lvida.phrases import excerpt
 
 _MOST_ROWS = 16
 _MOST_UNLABELLED_ROWS = 4

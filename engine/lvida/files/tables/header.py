@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from lvida.data.cells import Kind, Row, kind_of, text_of
 from lvida.data.limits import check_table_size
-from lvida.data.names import excerpt
 from lvida.errors import InputError
+from lvida.phrases import excerpt
 
 _HEAD_ROWS = 200
 _FEWEST_HEAD_ROWS = 20

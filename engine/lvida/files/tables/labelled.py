@@ -13,10 +13,10 @@ from lvida.data.cells import text_of
 from lvida.data.columns import holds_numbers
 from lvida.data.dataset import Dataset
 from lvida.data.limits import check_table_size
-from lvida.data.names import listing
 from lvida.errors import InputError
 from lvida.files.tables.request import Request
 from lvida.files.tables.tidying import tidy
+from lvida.phrases import listing
 
 _READERS: dict[str, Any] = {
     ".sav": pyreadstat.read_sav,

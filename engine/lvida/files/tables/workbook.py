@@ -23,11 +23,12 @@ from python_calamine import (
 from lvida.data.cells import Cell, Kind, Row, kind_of
 from lvida.data.dataset import Dataset
 from lvida.data.limits import MAX_BYTES, check_table_size
-from lvida.data.names import excerpt, listing, match_columns
+from lvida.data.names import match_columns
 from lvida.errors import AmbiguityError, InputError, LimitError
 from lvida.files.tables.header import find_heading, head_of
 from lvida.files.tables.request import Request
 from lvida.files.tables.tidying import tidy
+from lvida.phrases import excerpt, listing
 
 _DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,7})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
