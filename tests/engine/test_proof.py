@@ -9,11 +9,11 @@ import pytest
 import definitions
 import lvida
 import random_graphs
-from lvida import Case, Covariance, Edge, Graph, Knowledge, MagClass, Status, estimate
+from lvida import Case, Covariance, Edge, Graph, MagClass, Status, estimate
 from lvida.effects import sampling
+from lvida.effects.budgeting import Budgeter
 from lvida.effects.proof import beam, parent_sets, prover
 from lvida.effects.proof.work import Work
-from lvida.effects.scenarios import Exploration, ScenarioSearch
 from small_classes import data_for, small_class
 
 
@@ -31,8 +31,13 @@ def any_data(graph, seed):
 
 def without_listing(monkeypatch):
     """Leave every pair to the proof, with next to no help from sampling and climbing."""
-    monkeypatch.setattr(ScenarioSearch, "explore", lambda _, x, ys, *rest: Exploration([], ys, 0))
-    monkeypatch.setattr(ScenarioSearch, "forecast", lambda *_: {})
+    settle_all = Budgeter.settle_all
+
+    def cases_alone(self, budget, progress):
+        if self._search._by_case:
+            settle_all(self, budget, progress)
+
+    monkeypatch.setattr(Budgeter, "settle_all", cases_alone)
     for name in "MIN_STEPS", "MAX_STEPS", "SHARE_SAMPLES":
         monkeypatch.setattr(sampling, name, 1)
 
@@ -67,23 +72,22 @@ def test_proved_bounds_are_those_of_every_mag_by_the_definitions(seed, monkeypat
             assert effect.all_values == (effect.status is Status.NO_EFFECT)
 
 
-@pytest.mark.parametrize("method", ["lv-ida+", "lv-ida"])
-def test_most_pairs_of_larger_classes_are_proved_and_none_wrongly(method, monkeypatch):
+def test_most_pairs_of_larger_classes_are_proved_and_none_wrongly(monkeypatch):
     proved = doubtful = 0
     for seed in range(25):
         rng = random.Random(seed)
         member = random_graphs.mag(rng, rng.randint(7, 10), max_edges=17)
         drawing = random_graphs.half_drawn(rng, member, rng.choice((0, 0, 0.2)))
         data = data_for(rng, member)
-        true = estimate(drawing, data, method=method).table
+        true = estimate(drawing, data).table
         with monkeypatch.context() as patch:
             without_listing(patch)
-            found = estimate(drawing, data, method=method).table
+            found = estimate(drawing, data).table
         assert true.all_values.all()
         assert_sound(found, true)
         proved += found.proved.sum()
         doubtful += (true.share_unidentified > 0).sum()
-    assert proved > doubtful / 2 > 100
+    assert proved > 0.8 * doubtful > 100
 
 
 @pytest.mark.parametrize("budget", [30, 100, 300, 1_000, 20_000])
@@ -127,23 +131,43 @@ def test_a_clique_too_large_to_list_has_its_known_bounds():
     assert result.table.upper == pytest.approx(slopes.clip(min=0), abs=1e-7)
 
 
-def test_a_pair_that_may_be_adjusted_is_proved_only_where_the_fit_is_the_sample(monkeypatch):
-    graph = Graph.of("P o-o X", "X o-o M", "M o-o Y", "X o-o Y")
-    dag = Graph.of("P --> X", "X --> M", "M --> Y", "X --> Y")
-    exact, _ = random_graphs.linear_model(random.Random(0), dag)
-    near = exact + 1e-6 * np.ones_like(exact)
+def test_a_path_sum_that_only_an_adjusted_mag_has_is_no_proof(monkeypatch):
+    # Adjusted values use the sample, so they can fall short of their own path sums.
+    graph = Graph.of("P o-o X", "X o-o M", "M o-o N", "N o-o Y", "M o-o Y", "Q o-> Y")
+    true = [estimate(graph, any_data(graph, seed)).table for seed in range(20)]
     without_listing(monkeypatch)
-    for matrix, status in (exact, Status.APPROXIMATE), (near, Status.SAMPLED):
-        assert estimate(graph, Covariance(dag.names, matrix, 300)).effect("X", "Y").status is status
+    found = [estimate(graph, any_data(graph, seed)).table for seed in range(20)]
+    for tables in zip(found, true, strict=True):
+        assert_sound(*tables)
+    adjusted = np.concatenate([table.proved[table.share_adjusted > 0] for table in found])
+    assert adjusted.any()
+    assert not adjusted.all()
 
 
-def test_the_effects_of_a_randomized_treatment_are_never_taken_for_path_sums(monkeypatch):
-    graph = clique(3)
-    without_listing(monkeypatch)
-    result = estimate(
-        graph, any_data(graph, 0), knowledge=Knowledge(randomized=("V0",)), method="lv-ida"
-    )
-    assert result.effect("V0", "V1").status is Status.SAMPLED
+@pytest.mark.parametrize("seed", range(40))
+def test_merging_unidentified_scenarios_keeps_every_case_share_and_adjusted_value(seed):
+    rng = random.Random(seed)
+    drawing, knowledge, member = small_class(rng, 5000)
+    data = data_for(rng, member)
+    true = estimate(drawing, data, knowledge=knowledge)
+    merged = estimate(drawing, data, knowledge=knowledge, method="lv-ida")
+    blank = estimate(drawing, knowledge=knowledge)
+    for pair in permutations(drawing.names, 2):
+        shares = pytest.approx(true.effect(*pair)[5:8])
+        assert merged.effect(*pair)[5:8] == shares == blank.effect(*pair)[5:8]
+        assert blank.effect(*pair).status is true.effect(*pair).status
+        sets = [{v.adjustment for v in result.values(*pair)} for result in (true, merged, blank)]
+        assert sets[0] == sets[1] == sets[2]
+
+
+def test_lv_ida_is_exact_on_a_clique_far_too_large_to_list():
+    graph = clique(12, "P o-o V0")
+    data = any_data(graph, 0)
+    result = estimate(graph, data, treatments="V0", outcomes="V1", method="lv-ida")
+    slope = data.matrix[0, 1] / data.matrix[0, 0]
+    assert result.effect("V0", "V1")[2:4] == pytest.approx(sorted([0, slope]))
+    assert result.effect("V0", "V1").status is Status.INCOMPLETE
+    assert result.table.all_values.all()
 
 
 def test_nearly_collinear_parents_and_too_many_of_them_leave_a_pair_sampled(monkeypatch):

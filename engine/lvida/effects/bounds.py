@@ -23,9 +23,12 @@ def summarize(plan: Plan, values: Floats | None, filled: bool) -> Table:
     else:
         status[present[UNIDENTIFIED]] = Status.INCOMPLETE.code
         status[~present[ZERO] & ~present[ADJUSTED]] = Status.UNIDENTIFIED.code
-    status[plan.sampled] = Status.SAMPLED.code
     unknown = np.full(len(plan.starts), np.nan)
     lower, upper = (unknown, unknown) if values is None else plan.bounds(values)
+    unlisted = np.flatnonzero(~plan.all_values)
+    reached = np.stack([-lower[unlisted], upper[unlisted]], axis=1)
+    proved = (reached >= plan.limits).all(axis=1)
+    status[unlisted[~proved]] = Status.SAMPLED.code
     return Table(
         plan.treatment,
         plan.outcome,

@@ -20,6 +20,8 @@ from lvida.graph.bits import closure, mask, members
 
 Witnesses = dict[tuple[int, int], int]
 """For an outcome and a sign, a member with a low (-1) or a high (+1) effect."""
+Limits = dict[tuple[int, int], float]
+"""And what that effect times the sign must reach, for no member to be noticeably beyond it."""
 
 _CACHE_SIZE = 200_000
 _LAP = 150
@@ -88,10 +90,14 @@ class Climber:
         treatment: int,
         starts: Witnesses,
         hints: Witnesses,
+        limits: Limits,
         steps: int,
         tick: Callable[[], None],
     ) -> Witnesses:
-        """Climb from members in which the treatment affects the outcome, or from better hints."""
+        """Climb from members in which the treatment affects the outcome, or from better hints.
+
+        There is no climb toward an extreme that has already reached its limit.
+        """
         outcomes = mask(outcome for outcome, _ in starts)
         best = {goal: (-math.inf, tails) for goal, tails in starts.items()}
 
@@ -107,9 +113,11 @@ class Climber:
             self._walker.jump(tails)
             offer()
         for outcome, sign in best:
-            self._walker.jump(best[outcome, sign][1])
-            self._climb(treatment, outcome, sign, steps, tick)
-            offer()
+            height, tails = best[outcome, sign]
+            if height < limits.get((outcome, sign), math.inf):
+                self._walker.jump(tails)
+                self._climb(treatment, outcome, sign, steps, tick)
+                offer()
         return {goal: tails for goal, (_, tails) in best.items()}
 
     def _climb(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +18,7 @@ from lvida.equivalence.circles import Circles
 from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.regression import Regressions
 from lvida.gaussian.sample import Floats, Indices
-from lvida.graph.bits import closure, mask, members
+from lvida.graph.bits import closure, members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import MarkView
 from lvida.progress import Progress, silent
@@ -36,8 +37,9 @@ class Plan:
     outcome: Indices
     all_values: NDArray[np.bool_]
     """False where a pair's entries come from only some of its scenarios."""
-    sampled: NDArray[np.bool_]
-    """Those of such pairs whose bounds were not proved either, for the data at hand."""
+    limits: Floats
+    """A row for each such pair: what minus its lower bound, and its upper bound, must reach on
+    the data at hand to be exact. Infinite where nothing was proved."""
     exact_shares: NDArray[np.bool_]
     starts: Indices
     """Where each pair's entries start."""
@@ -111,7 +113,7 @@ class PlanBuilder:
     """Collects the effects in members of a class, each of which stands for a share of it."""
 
     def __init__(self, mags: MagClass) -> None:
-        self._mags = mags
+        self._mags, self._walker = mags, mags.walker()
         self._randomized = mags.graph.mask(mags.knowledge.randomized)
         self._regressions, self._path_sums = Regressions(), PathSums()
         self._adjustments: dict[int, int] = {}
@@ -120,8 +122,8 @@ class PlanBuilder:
         self._witnesses: dict[int, dict[tuple[int, int, int], int]] = {}
         self.unlisted = [0] * len(mags.graph)
         """For each treatment, the outcomes whose members do not cover the class."""
-        self.proved = [0] * len(mags.graph)
-        """Of those, the outcomes whose members are known to include both extremes."""
+        self.limits: dict[tuple[int, int], tuple[float, float]] = {}
+        """For some such pairs, `Plan.limits`."""
         self.estimated = [0] * len(mags.graph)
         """For each treatment, the outcomes whose shares are estimates."""
 
@@ -137,16 +139,16 @@ class PlanBuilder:
             else:
                 shares[key], witnesses[key] = share, witness
 
+    def visit(self, member: int, treatment: int, outcomes: int, share: float) -> None:
+        """The same for a member that is given by its name alone."""
+        self._walker.jump(member)
+        self.record(self._walker.mag, member, treatment, outcomes, share)
+
     def restart(self, treatment: int, outcomes: int) -> None:
         """Forget what was sampled for some pairs, because all their scenarios follow."""
-        self.unlisted[treatment] &= ~outcomes
         shares = self._shares.get(treatment, {})
         for key in [key for key in shares if outcomes >> key[0] & 1]:
             del shares[key]
-
-    def unidentified(self, treatment: int) -> int:
-        """The outcomes whose effect is unidentified in some member recorded."""
-        return mask(key[0] for key in self._shares.get(treatment, ()) if key[1] == UNIDENTIFIED)
 
     def _formulas(self, mag: MarkView, treatment: int, outcomes: int) -> list[tuple[int, int, int]]:
         source = 1 << treatment
@@ -180,28 +182,26 @@ class PlanBuilder:
         return self._path_sums.add(mag, treatment, below, order)
 
     def build(self) -> Plan:
-        pairs: list[tuple[int, ...]] = []
+        pairs: list[tuple[int, int, int, int, int]] = []
+        limits: list[tuple[float, float]] = []
         keys: list[tuple[int, int, int]] = []
         shares: list[float] = []
         witnesses: list[int] = []
         for treatment, found in sorted(self._shares.items()):
             possible = {outcome for outcome, case, _ in found if case != ZERO}
             own = sorted(key for key in found if key[0] in possible)
-            unlisted, last = self.unlisted[treatment], -1
-            kinds = (
-                unlisted,
-                unlisted & ~self.proved[treatment],
-                unlisted | self.estimated[treatment],
-            )
+            unlisted, estimated, last = self.unlisted[treatment], self.estimated[treatment], -1
             for entry, (outcome, _, _) in enumerate(own, len(keys)):
                 if outcome != last:
                     last = outcome
-                    pairs.append((treatment, outcome, entry, *[k >> outcome & 1 for k in kinds]))
+                    flags = unlisted >> outcome & 1, (unlisted | estimated) >> outcome & 1
+                    pairs.append((treatment, outcome, entry, *flags))
+                    if flags[0]:
+                        limits.append(self.limits.get((treatment, outcome), (math.inf, math.inf)))
             keys += own
             shares += map(found.__getitem__, own)
             witnesses += map(self._witnesses[treatment].__getitem__, own)
-        columns = np.array(pairs, np.intp).reshape(-1, 6).T
-        treatments, outcomes, starts, partial, sampled, rough = columns
+        treatments, outcomes, starts, partial, rough = np.array(pairs, np.intp).reshape(-1, 5).T
         _, case, formula = np.array(keys, dtype=np.intp).reshape(-1, 3).T
         return Plan(
             self._mags.pag,
@@ -209,7 +209,7 @@ class PlanBuilder:
             treatments,
             outcomes,
             partial == 0,
-            sampled == 1,
+            np.array(limits).reshape(-1, 2),
             rough == 0,
             starts,
             case,

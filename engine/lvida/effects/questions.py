@@ -67,15 +67,24 @@ class Cursor:
             self._possible[key] = found
         return found
 
-    def adjustable(self, treatment: int) -> int:
-        """The outcomes that a causal path with a visible first edge could reach."""
-        if self._randomized >> treatment & 1:
-            return self.descendants(treatment)
+    def unidentified(self, treatment: int) -> int:
+        """Outcomes that surely have a causal path whose first edge is invisible."""
         found = 0
-        for child in members(self._mag.tails[treatment] | self._open[treatment]):
-            if self._visibility(treatment, child) is not False:
-                found |= self._reach(treatment, child)
+        for child in self._never_visible(
+            treatment, self._mag.tails[treatment] & ~self._open[treatment]
+        ):
+            found |= self._reach(treatment, child) | self.descendants(child, self._open[child])
         return found
+
+    def case_questions(self, treatment: int, outcomes: int) -> Iterator[Question]:
+        """`questions`, led by the marks at which a tail leaves an effect unidentified."""
+        for other in self._never_visible(treatment, self._open[treatment]):
+            yield (treatment, other), self._reach(treatment, other)
+        yield from self.questions(treatment, outcomes)
+
+    def _never_visible(self, treatment: int, others: int) -> Iterator[int]:
+        if not self._randomized >> treatment & 1:
+            yield from (o for o in members(others) if self._visibility(treatment, o) is False)
 
     def questions(self, treatment: int, outcomes: int) -> Iterator[Question]:
         """The open marks that bear on these outcomes, in an order that does not depend on them."""

@@ -7,15 +7,16 @@ can be anything else, is always exact.
 
 from __future__ import annotations
 
+import math
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 
-from lvida.effects.climbing import Climber, Witnesses
+from lvida.effects.climbing import Climber
 from lvida.effects.options import DEFAULT_BUDGET, Method, Options
 from lvida.effects.plan import PlanBuilder
 from lvida.effects.proof.prover import Prover
-from lvida.effects.questions import Cursor
+from lvida.effects.scenarios import Scenario
 from lvida.effects.shared_fit import SharedFit
 from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.sample import Floats
@@ -45,26 +46,34 @@ class Sampler:
     ) -> None:
         self._mags, self._builder, self._outcomes = mags, builder, outcomes
         self._options, self._fit, self._progress = options, fit, progress
-        self._walker, self._reach, self._cursor = mags.walker(), Reach(mags.marks), Cursor(mags)
-        self._rng = random.Random(options.seed)
+        self._reach, self._rng = Reach(mags.marks), random.Random(options.seed)
+        # A member that no sample hit still has a share, though one too small to estimate.
+        self._rare = max(1e-300, min(1 / mags.size().count, 1e-3))
+        self._provable = [0] * len(mags.graph)
+
+    def keep_cases(
+        self, treatment: int, outcomes: int, scenarios: Sequence[Scenario], progress: Progress
+    ) -> None:
+        """Take all the cases and adjusted values of some pairs, which leaves only path sums."""
+        self._provable[treatment] |= outcomes
+        for scenario in scenarios:
+            progress(STAGE, 1.0)
+            self._add(scenario.tails, treatment, scenario.outcomes)
 
     def sample(self) -> None:
         """Uniform members for the shares, then a search for the extremes of every pair."""
         hard = {node: outcomes for node, outcomes in enumerate(self._builder.unlisted) if outcomes}
-        if not hard:
-            return
         for done, tails in enumerate(_uniform(self._mags, mask(hard), self._rng)):
             for treatment, outcomes in hard.items():
                 self._progress("Sampling MAGs", done / SHARE_SAMPLES)
-                self._record(treatment, outcomes, tails, 1 / SHARE_SAMPLES)
+                self._builder.visit(tails, treatment, outcomes, 1 / SHARE_SAMPLES)
         pairs = sum(outcomes.bit_count() for outcomes in hard.values())
         steps = min(max(MIN_STEPS, TOTAL_STEPS / (2 * pairs)), MAX_STEPS) * self._options.effort
         self._search(hard, int(steps), self._options.budget)
 
     def press(self, treatment: int, outcome: int, budget: int) -> None:
-        """Search again for a pair that is still sampled, as long as its larger budget allows."""
-        if outcome & self._builder.unlisted[treatment] & ~self._builder.proved[treatment]:
-            self._search({treatment: outcome}, MAX_STEPS * budget // DEFAULT_BUDGET, budget)
+        """Search again for one pair, as long as its larger budget allows."""
+        self._search({treatment: outcome}, MAX_STEPS * budget // DEFAULT_BUDGET, budget)
 
     @cached_property
     def _fitted(self) -> Floats | None:
@@ -79,52 +88,39 @@ class Sampler:
         return Climber(self._mags, self._fit.sample, self._fitted, self._rng)
 
     def _search(self, pairs: Mapping[int, int], steps: int, budget: int) -> None:
-        # A member that no sample hit still has a share, though one too small to estimate.
-        rare = max(1e-300, min(1 / self._size, 1e-3))
-        starts: dict[int, Witnesses] = {}
-        for treatment, outcomes in pairs.items():
+        proofs = {}
+        if self._fitted is not None:
+            prover = Prover(self._mags, self._fitted, budget, self._progress)
+            proofs = prover.extremes(pairs, self._provable)
+        for done, (treatment, outcomes) in enumerate(pairs.items()):
+            tick = partial(self._progress, STAGE, done / len(pairs))
             affected, spared = _possibilities(self._mags, self._reach, treatment, outcomes)
-            starts[treatment] = {(y, sign): affected[y] for y in affected for sign in (-1, 1)}
             for outcome, tails in (*affected.items(), *spared.items()):
-                self._progress(STAGE, 0.0)
-                self._record(treatment, 1 << outcome, tails, rare)
-        found = self._prove(pairs, budget)
-        for done, (treatment, own) in enumerate(starts.items()):
-            tick = partial(self._progress, STAGE, done / len(starts))
-            proved, extremes = self._builder.proved[treatment], found.get(treatment, {})
-            chosen = list(extremes.items())
-            if self._climber:
-                own = {goal: tails for goal, tails in own.items() if not proved >> goal[0] & 1}
-                chosen += self._climber.extremes(treatment, own, extremes, steps, tick).items()
-            for (outcome, _), tails in chosen:
                 tick()
-                # These depend on the data, which must not move the shares.
-                self._record(treatment, 1 << outcome, tails, min(rare, 1e-12))
+                self._builder.visit(tails, treatment, 1 << outcome, self._rare)
+            hints, limits = proofs.get(treatment) or ({}, {})
+            for outcome in {outcome for outcome, _ in limits}:
+                known = self._builder.limits.get((treatment, outcome), (math.inf, math.inf))
+                tighter = min(known[0], limits[outcome, -1]), min(known[1], limits[outcome, 1])
+                self._builder.limits[treatment, outcome] = tighter
+            found = list(hints.items())
+            if self._climber:
+                starts = {
+                    (outcome, sign): tails
+                    for outcome, tails in affected.items()
+                    for sign in (-1, 1)
+                    if outcome not in spared or limits.get((outcome, sign), 1) > 0
+                }
+                found += self._climber.extremes(
+                    treatment, starts, hints, limits, steps, tick
+                ).items()
+            for (outcome, _), tails in found:
+                tick()
+                self._add(tails, treatment, 1 << outcome)
 
-    def _prove(self, pairs: Mapping[int, int], budget: int) -> dict[int, Witnesses]:
-        """Mark the pairs whose bounds are proved, and give members for the extremes found."""
-        builder = self._builder
-        adjustable = {treatment: self._cursor.adjustable(treatment) for treatment in pairs}
-        if self._options.method is Method.LV_IDA:
-            # Without an adjusted value there is at most a zero, and that has been settled.
-            for treatment, outcomes in pairs.items():
-                builder.proved[treatment] |= outcomes & ~adjustable[treatment]
-        if self._fit is None or self._fitted is None:
-            return {}
-        prover = Prover(self._mags, self._fit.sample, self._fitted, budget, self._progress)
-        found = prover.extremes(pairs, adjustable)
-        for treatment, extremes in found.items():
-            # A proof says nothing of cases, so the status needs a member that is unidentified.
-            builder.proved[treatment] |= extremes.proved & builder.unidentified(treatment)
-        return {treatment: extremes.witnesses for treatment, extremes in found.items()}
-
-    @cached_property
-    def _size(self) -> int:
-        return self._mags.size().count
-
-    def _record(self, treatment: int, outcomes: int, tails: int, share: float) -> None:
-        self._walker.jump(tails)
-        self._builder.record(self._walker.mag, tails, treatment, outcomes, share)
+    def _add(self, member: int, treatment: int, outcomes: int) -> None:
+        """Record a member that was sought out, and so must not move the shares."""
+        self._builder.visit(member, treatment, outcomes, min(self._rare, 1e-12))
 
 
 def _uniform(mags: MagClass, treatments: int, rng: random.Random) -> list[int]:

@@ -49,10 +49,14 @@ _Fork = tuple[int, int, int, list[Part]]
 
 
 class ScenarioSearch:
-    """Finds the scenarios of one treatment after another."""
+    """Finds the scenarios of one treatment after another.
 
-    def __init__(self, mags: MagClass) -> None:
-        self._mags = mags
+    With `by_case`, MAGs in which an effect is surely unidentified count as one scenario, whatever
+    their path sums. That leaves far fewer, and still finds every case and every adjusted value.
+    """
+
+    def __init__(self, mags: MagClass, by_case: bool = False) -> None:
+        self._mags, self._by_case = mags, by_case
         self._cursor, self._scout = Cursor(mags), mags.walker()
         decided = mags.joined([g.formula.real ^ g.formula.undecided(g.root) for g in mags.groups])
         self._root: Part = {}, mags.circles.base_tails, decided
@@ -145,8 +149,11 @@ class ScenarioSearch:
         cursor = self._cursor
         cursor.show(node[1], node[2])
         outcomes &= cursor.descendants(treatment)
+        if outcomes and self._by_case:
+            outcomes &= ~cursor.unidentified(treatment)
         if outcomes:
-            for end, affected in cursor.questions(treatment, outcomes):
+            ask = cursor.case_questions if self._by_case else cursor.questions
+            for end, affected in ask(treatment, outcomes):
                 if mine := outcomes & affected:
                     yield mine, *self._sides(node, end)
                     outcomes ^= mine

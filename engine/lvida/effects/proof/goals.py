@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lvida.gaussian.sample import Floats, Indices
 
-TOLERANCE = 1e-7
-"""How far a member may lie outside proved bounds, as a part of the distance between them."""
-ROUNDING = 1e-13
+TOLERANCE = 5e-8
+"""Half of how far a member may lie outside proved bounds, as a part of their width."""
+ROUNDING = 1e-12
 """And how much further, in standard deviations."""
 GROWTH = 6
 
@@ -24,13 +24,14 @@ class Goals:
 
     def __init__(self, forms: Mapping[int, Floats]) -> None:
         rows = np.array(list(forms.values()))
+        self._direct = rows[:, 0].copy()
         rows[:, 0] = 0
         scales = rows[np.arange(len(rows)), np.abs(rows).argmax(axis=1)]
         rows /= np.where(scales, scales, 1)[:, None]
         _, firsts, shared = np.unique(
             rows.round(14), axis=0, return_index=True, return_inverse=True
         )
-        self.outcomes, self.scales = np.array(list(forms)), scales
+        self.outcomes, self._scales = list(forms), np.abs(scales)
         self.lower: Indices = 2 * shared.ravel() + (scales < 0)
         """For each outcome, the goal that gives its least value. The other is `lower ^ 1`."""
         self.weights = np.stack([-rows[firsts], rows[firsts]], axis=1).reshape(2 * len(firsts), -1)
@@ -57,6 +58,14 @@ class Goals:
 
     def proved(self) -> NDArray[np.bool_]:
         return (self._ceiling <= self.enough()) & np.isfinite(self.best)
+
+    def sides(self, sign: int) -> Iterator[tuple[int, int, float]]:
+        """Each outcome, its goal toward one side, and what its sum times `sign` must reach."""
+        goals = self.lower ^ (sign > 0)
+        tops = (np.maximum(self._ceiling, self.enough()) - 2 * self.slack())[goals]
+        known = np.isfinite(tops)
+        limits = sign * self._direct + self._scales * np.where(known, tops, 0) - ROUNDING
+        return zip(self.outcomes, goals.tolist(), np.where(known, limits, np.inf), strict=True)
 
     def searched(self, goals: Indices, dropped: Floats, cost: Floats) -> None:
         """Note a search in which no state with a bound above `dropped` was given up."""
