@@ -27,7 +27,7 @@ def add_search_options(group: _ArgumentGroup) -> None:
         "--budget",
         type=int,
         metavar="N",
-        help=f"the work for one pair before its bounds are sampled (default: {Options.budget})",
+        help=f"the work for one pair; past it, bounds may be sampled (default: {Options.budget})",
     )
     group.add_argument(
         "--seed", type=int, metavar="S", help=f"for all random choices (default: {Options.seed})"

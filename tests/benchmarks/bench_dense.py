@@ -17,7 +17,7 @@ from lvida.files.network import read_network
 from lvida.simulation import random_dag, random_model
 
 DENSE = SHARED / "cases" / "dense"
-SEEDS = range(100, 110)
+SEEDS = range(200, 210)
 
 
 def run_command(graph, covariance, folder):
@@ -33,21 +33,27 @@ def exact_share(rows):
     return 1 - (rows.status[rows.status != "no-effect"] == "sampled").mean()
 
 
-def network(path, folder):
-    usages, shares, missed = [], [], 0
+def network(path, folder, samples):
+    """With the exact covariance, or that of so many rows."""
+    usages, shares, missed, pooled = [], [], 0, []
     for seed in SEEDS:
         whole = read_network(path)
         model = whole.hiding(random.Random(seed).sample(whole.names, len(whole.names) // 7))
         graph = lvida.to_pag(model.dag)
-        usage, rows = run_command(graph, model.covariance(), folder)
+        covariance = model.sample(samples, seed).covariance if samples else model.covariance()
+        usage, rows = run_command(graph, covariance, folder)
         sure = rows[rows.status.isin(["identified", "no-effect"])]
         true = model.effects()[sure.treatment.map(graph.index), sure.outcome.map(graph.index)]
         missed += ((true < sure.lower - 1e-6) | (true > sure.upper + 1e-6)).sum()
         usages.append(usage)
         shares.append(exact_share(rows))
-    note = f"exact: {', '.join(f'{share:.0%}' for share in shares)}; true effects missed: {missed}"
+        pooled.append(rows)
+    note = f"exact: {exact_share(pd.concat(pooled, ignore_index=True)):.1%} of all"
+    note += f" ({', '.join(f'{share:.0%}' for share in shares)})"
+    note += f"; true effects missed: {missed}" * (not samples)
     worst = map(max, zip(*usages, strict=True))
-    name = f"{path.stem}, a seventh hidden: worst of {len(SEEDS)}"
+    data = f"{samples:,} rows" if samples else "exact covariance"
+    name = f"{path.stem}, a seventh hidden, {data}: worst of {len(SEEDS)}"
     return Row(name, *worst, target=10, memory_target=1000, note=note)
 
 
@@ -113,7 +119,8 @@ def benchmarks():
         folder = Path(name)
         if SHARED.is_dir():
             for path in sorted((SHARED / "files" / "networks").glob("*.json")):
-                yield network(path, folder)
+                yield network(path, folder, None)
+                yield network(path, folder, 1000)
             yield from known_cases()
         for size in 14, 30:
             yield random_pags(size, 2.3, keep=(2.75, 3.25))

@@ -14,7 +14,7 @@ from lvida.equivalence.legality import problems
 from lvida.equivalence.moves import can_flip
 from lvida.equivalence.problems import ProblemKind
 
-PARTIAL_ORDERS = {2: 3, 3: 19, 4: 219, 5: 4231, 6: 130023, 7: 6129859, 12: 414864951055853499}
+PARTIAL_ORDERS = {2: 3, 3: 19, 4: 219, 5: 4231, 6: 130023, 7: 6129859}
 
 
 def complete(size):
@@ -89,11 +89,13 @@ def test_complete_circle_graphs_count_partial_orders(size):
     assert str(check(complete(size)).size) == str(PARTIAL_ORDERS[size])
 
 
-def test_a_class_too_hard_to_count_is_estimated_and_says_so(monkeypatch):
-    monkeypatch.setattr(census, "COUNT_ALLOWANCE", 1000)
-    size = MagClass(complete(12)).size()
+@pytest.mark.parametrize(
+    ("nodes", "true", "factor"), [(9, 4.451e10, 1.5), (12, 4.149e17, 2), (16, 8.348e28, 5)]
+)
+def test_a_class_too_hard_to_count_is_estimated_and_says_so(nodes, true, factor):
+    size = MagClass(complete(nodes)).size()
     assert str(size).startswith("about ")
-    assert 0.1 < size.count / PARTIAL_ORDERS[12] < 10
+    assert 1 / factor < size.count / true < factor
 
 
 def test_checking_spends_more_than_estimating_to_get_an_exact_size(monkeypatch):

@@ -37,7 +37,7 @@ LIMITS = {
     "Parameters of one district (": "gaussian.district.MAX_PARAMETERS",
     "The budget": "effects.options.MAX_BUDGET",
     "Pairs that can": "effects.planner.MAX_PAIRS",
-    "MAGs of a sampled pair": "trust.confounding._MOST_WITNESSES",
+    "MAGs searched": "trust.confounding._MOST_WITNESSES",
     "Regressions checked": "trust.pair_checks.MAX_REGRESSIONS",
     "Resamples of a bootstrap": "effects.options.MAX_BOOTSTRAP",
     "Resamples with relearning": "effects.options.MAX_RELEARN",

@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 from PySide6.QtCore import Qt
 
 import lvida
@@ -10,7 +11,8 @@ from lvida.study import Study
 
 def test_a_sampled_pair_can_be_searched_further_saved_and_undone(driver, window, qtbot, tmp_path):
     graph = Graph.of(*(f"{a} o-o {b}" for a, b in combinations("ABCD", 2)))
-    study = Study().with_graph(graph)
+    data = lvida.Covariance(graph.names, np.eye(4) + 0.5, 100)
+    study = Study(data=data).with_graph(graph)
     window.document.edit("Draw", replace(study, options=replace(study.options, budget=2)))
     assert driver.result().effect("A", "B").status is Status.SAMPLED
     pane = window.workspace.results

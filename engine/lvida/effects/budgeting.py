@@ -13,8 +13,8 @@ ASSURED_PART = 40
 """A pair that seems to need only this part of the budget gets it, whatever the rest took."""
 POOL_BUDGETS, LEAST_POOL_BUDGETS = 10, 2
 """The hard pairs share this many budgets between them, the least hard first."""
-SAMPLED_PER_BUDGET = 70
-"""Sampling this many pairs takes about as long as one budget."""
+SAMPLED_PER_BUDGET = 45
+"""Seeking the extremes of this many pairs takes about as long as one budget."""
 
 Keep = Callable[[int, int, Sequence[Scenario], Progress], None]
 """Takes a treatment, the outcomes that are finished, and all their scenarios."""
@@ -69,7 +69,7 @@ class Budgeter:
                     # Outcomes of like size often share their forks, so they go together.
                     key = 4 ** (max(int(size), assured).bit_length() // 2), treatment
                     jobs[key] = jobs.get(key, 0) | 1 << outcome
-        # Sampling the pairs that are out of reach takes work too.
+        # The pairs that are out of reach take work too.
         pool = budget * max(LEAST_POOL_BUDGETS, POOL_BUDGETS - hopeless / SAMPLED_PER_BUDGET)
         for done, ((size, treatment), outcomes) in enumerate(sorted(jobs.items())):
             report = part(progress, stage, done / len(jobs), (done + 1) / len(jobs))

@@ -52,7 +52,7 @@ class Options:
 
     method: Method = Method.LV_IDA_PLUS
     budget: int = DEFAULT_BUDGET
-    """The most branchings that one pair may take before its bounds are sampled instead."""
+    """The most branchings that one pair may take before only its extremes are sought."""
     seed: int = 0
     search: Search = Search.LOCAL
     fit: Fit = Fit.ML

@@ -7,16 +7,20 @@ of solutions drawn by a random walk, and say so.
 from __future__ import annotations
 
 import random
+from collections import defaultdict
 from functools import cached_property
 
 from lvida.equivalence.clauses import Group
-from lvida.equivalence.counting import ClassSize, Counter, OverBudgetError, estimate
+from lvida.equivalence.counting import ClassSize, Counter, OverBudgetError
+from lvida.equivalence.estimating import estimate
 from lvida.equivalence.formula import State
 from lvida.equivalence.moves import Walker
-from lvida.graph.bits import mask, members
+from lvida.graph.bits import lowest, mask, members
 from lvida.progress import Progress
 
 COUNT_ALLOWANCE = 900_000
+HOPELESS_CLIQUE = 9
+"""The partial orders of so many nodes take far more than that to count."""
 POOL_SIZE = 400
 _ESTIMATE_WORK = 2_000_000
 _WALK_WORK = 100_000
@@ -37,7 +41,7 @@ class Census:
 
     @cached_property
     def size(self) -> ClassSize:
-        return self._size_within(COUNT_ALLOWANCE)
+        return self._size_within(0 if _has_hopeless_clique(self.group) else COUNT_ALLOWANCE)
 
     def insist(self, allowance: int) -> bool:
         """Go on with a count that ran out of work, and say whether it is now exact."""
@@ -139,3 +143,21 @@ class Census:
                 matching &= self._columns[mark] if state[0] >> mark & 1 else ~self._columns[mark]
             self._matches[state[0]] = matching
         return self._matches[state[0]]
+
+
+def _has_hopeless_clique(group: Group) -> bool:
+    """Whether a greedy search finds many nodes with open marks at both ends between every two."""
+    if len(group.ends) < HOPELESS_CLIQUE * (HOPELESS_CLIQUE - 1):
+        return False
+    ends = {group.ends[mark] for mark in members(group.formula.undecided(group.root))}
+    near: defaultdict[int, int] = defaultdict(int)
+    for node, other in ends:
+        near[node] |= ((other, node) in ends) << other
+    for candidates in near.values():
+        size = 1
+        while candidates:
+            candidates &= near[lowest(candidates)]
+            size += 1
+        if size >= HOPELESS_CLIQUE:
+            return True
+    return False

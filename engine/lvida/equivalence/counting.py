@@ -7,11 +7,9 @@ limit, past which the count is estimated.
 
 from __future__ import annotations
 
-import random
 import sys
 from dataclasses import dataclass
 from decimal import Decimal
-from fractions import Fraction
 
 from lvida.equivalence.formula import Formula, State
 from lvida.graph.bits import lowest, members
@@ -120,31 +118,3 @@ class Counter:
         tail, arrow = self.formula.branches((true, clauses), lowest(variables))
         self._parts[part] = found = self.count(tail, variables) + self.count(arrow, variables)
         return found
-
-
-def estimate(
-    formula: Formula, population: int, rng: random.Random, progress: Progress, careful: bool = False
-) -> tuple[int, list[int]]:
-    """An unbiased estimate of the count, with the tails of roughly uniform solutions.
-
-    This is stochastic enumeration (Rubinstein 2013): settle one mark at a time both ways, and
-    thin the surviving states at random.
-    """
-    assert formula.root is not None
-    states, scale = [formula.root], Fraction(1)
-    marks = list(members(formula.real))
-    for done, variable in enumerate(marks):
-        progress(STAGE, done / len(marks))
-        grown = []
-        for state in states:
-            if formula.undecided(state) >> variable & 1:
-                sides = filter(None, formula.branches(state, variable))
-                grown += [side for side in sides if not careful or formula.solve(side) is not None]
-            else:
-                grown.append(state)
-        if not grown:
-            # Propagation seldom lets a dead end through, so only now is it worth checking each.
-            return estimate(formula, population, rng, progress, careful=True)
-        states = rng.sample(grown, min(len(grown), population))
-        scale *= Fraction(len(grown), len(states))
-    return round(scale * len(states)), [true & formula.real for true, _ in states]

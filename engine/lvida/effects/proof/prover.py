@@ -23,7 +23,7 @@ from lvida.graph.bits import closure, mask, members
 from lvida.progress import Progress
 
 STAGE = "Proving bounds"
-CELLS_PER_BRANCHING = 100_000
+CELLS_PER_BRANCHING = 80_000
 MAX_COLUMNS = 200
 MAX_WIDTH = 10_000
 HINT_WIDTH = 6
