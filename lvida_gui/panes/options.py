@@ -74,7 +74,7 @@ SETTINGS = (
     Setting(
         "budget",
         "Work budget",
-        "The most work for one pair. Past it, bounds that cannot be proved are sampled, and say so.",
+        "The most work for one pair. Past it, bounds that cannot be proved are marked sampled.",
         least=1,
     ),
     Setting("bootstrap", "Resamples", "For the confidence intervals; 0 turns them off."),

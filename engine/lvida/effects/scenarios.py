@@ -21,6 +21,8 @@ from lvida.progress import Progress
 
 STAGE = "Finding scenarios"
 _POPULATION = 5
+_VALUES_PER_FORK = 5
+"""Recording and evaluating this many takes about as long as one fork."""
 
 
 class Scenario(NamedTuple):
@@ -38,7 +40,7 @@ class Exploration(NamedTuple):
     unfinished: int
     """The outcomes that went over budget. No scenario mentions them."""
     work: float
-    """The forks taken, where those in large groups of circles count for more."""
+    """The forks taken and the values found. Forks in large groups of circles count for more."""
 
 
 # Plain tuples, since a hard class makes millions of them.
@@ -101,6 +103,7 @@ class ScenarioSearch:
                 stack.append((mine, arrow, share * with_arrow, exact and counted))
                 stack.append((mine, tail, share * with_tail, exact and counted))
             if settled:
+                work += settled.bit_count() / _VALUES_PER_FORK
                 found.append(Scenario(settled, node[1], share, exact))
         for group in touched:
             censuses[group].forget()
