@@ -172,10 +172,9 @@ def _em(result: Result) -> str:
 def _unlisted(result: Result) -> list[str]:
     sentences = []
     if count := int(result.table.proved.sum()):
-        how = " by branch and bound" * (result.options.method is Method.LV_IDA_PLUS)
         sentences.append(
-            f"For {counted(count, 'pair')} with too many values to list, the bounds were proved"
-            f"{how}; their shares and any intervals rest on some of the MAGs."
+            f"For {counted(count, 'pair')} with too many values to list, the least and greatest "
+            "were found by branch and bound; their shares and any intervals rest on some MAGs."
         )
     if count := status_counts(result).get(Status.SAMPLED, 0):
         sentences.append(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,11 @@ from lvida.graph.bits import closure, members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import MarkView
 from lvida.progress import Progress, silent
+
+NEGLIGIBLE = 1e-12
+"""The share of a member that was sought out, which must not move the others' shares."""
+_Key = tuple[int, int, int]
+"""An outcome, a case and a formula."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,9 +123,8 @@ class PlanBuilder:
         self._randomized = mags.graph.mask(mags.knowledge.randomized)
         self._regressions, self._path_sums = Regressions(), PathSums()
         self._adjustments: dict[int, int] = {}
-        # treatment -> (outcome, case, formula) -> share, and the same for witnesses
-        self._shares: dict[int, dict[tuple[int, int, int], float]] = {}
-        self._witnesses: dict[int, dict[tuple[int, int, int], int]] = {}
+        self._shares: dict[int, dict[_Key, float]] = {}
+        self._witnesses: dict[int, dict[_Key, int]] = {}
         self.unlisted = [0] * len(mags.graph)
         """For each treatment, the outcomes whose members do not cover the class."""
         self.limits: dict[tuple[int, int], tuple[float, float]] = {}
@@ -144,13 +149,27 @@ class PlanBuilder:
         self._walker.jump(member)
         self.record(self._walker.mag, member, treatment, outcomes, share)
 
-    def restart(self, treatment: int, outcomes: int) -> None:
-        """Forget what was sampled for some pairs, because all their scenarios follow."""
-        shares = self._shares.get(treatment, {})
-        for key in [key for key in shares if outcomes >> key[0] & 1]:
-            del shares[key]
+    def restart(self, treatment: int, outcomes: int) -> dict[_Key, float]:
+        """Take out what was sampled for some pairs, because all their scenarios follow."""
+        shares = self._shares.setdefault(treatment, {})
+        return {key: shares.pop(key) for key in list(shares) if outcomes >> key[0] & 1}
 
-    def _formulas(self, mag: MarkView, treatment: int, outcomes: int) -> list[tuple[int, int, int]]:
+    def subdivide(self, treatment: int, sampled: dict[_Key, float]) -> None:
+        """Divide each pair's unidentified share among its values, as a sample of them does."""
+        shares = self._shares[treatment]
+        sampled = {key: share for key, share in sampled.items() if key[1] == UNIDENTIFIED}
+        seen: defaultdict[int, float] = defaultdict(float)
+        known = seen.copy()
+        for key, share in sampled.items():
+            seen[key[0]] += share
+        for key, share in shares.items():
+            if key[1] == UNIDENTIFIED and key[0] in seen:
+                known[key[0]] += share
+                shares[key] = min(share, NEGLIGIBLE)
+        for key, share in sampled.items():
+            shares[key] = shares.get(key, 0) + known[key[0]] * share / seen[key[0]]
+
+    def _formulas(self, mag: MarkView, treatment: int, outcomes: int) -> list[_Key]:
         source = 1 << treatment
         below = closure(mag.tails, source) ^ source
         keys = [(outcome, ZERO, 0) for outcome in members(outcomes & ~below)]
@@ -184,7 +203,7 @@ class PlanBuilder:
     def build(self) -> Plan:
         pairs: list[tuple[int, int, int, int, int]] = []
         limits: list[tuple[float, float]] = []
-        keys: list[tuple[int, int, int]] = []
+        keys: list[_Key] = []
         shares: list[float] = []
         witnesses: list[int] = []
         for treatment, found in sorted(self._shares.items()):

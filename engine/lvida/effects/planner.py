@@ -57,9 +57,10 @@ def make_plan(
         return builder.build()
     sampler = Sampler(mags, builder, outcomes, options, fit, progress)
     cases = Budgeter(ScenarioSearch(mags, by_case=True), builder.unlisted[:], sampler.keep_cases)
+    sampler.sample()
     if filled:
         cases.settle_all(options.budget // BY_CASE_PART, progress)
-    sampler.sample()
+    sampler.search()
     # Last of all, so that pressing one pair changes no other, and only ever widens its own.
     for cause, effect, budget in options.further:
         if cause in mags.graph and effect in mags.graph:

@@ -14,7 +14,7 @@ from functools import cached_property, partial
 
 from lvida.effects.climbing import Climber
 from lvida.effects.options import DEFAULT_BUDGET, Method, Options
-from lvida.effects.plan import PlanBuilder
+from lvida.effects.plan import NEGLIGIBLE, PlanBuilder
 from lvida.effects.proof.prover import Prover
 from lvida.effects.scenarios import Scenario
 from lvida.effects.shared_fit import SharedFit
@@ -51,22 +51,28 @@ class Sampler:
         self._rare = max(1e-300, min(1 / mags.size().count, 1e-3))
         self._provable = [0] * len(mags.graph)
 
+    def sample(self) -> None:
+        """Record uniform members, for the shares."""
+        hard = self._hard()
+        for done, tails in enumerate(_uniform(self._mags, mask(hard), self._rng)):
+            for treatment, outcomes in hard.items():
+                self._progress("Sampling MAGs", done / SHARE_SAMPLES)
+                self._builder.visit(tails, treatment, outcomes, 1 / SHARE_SAMPLES)
+
     def keep_cases(
         self, treatment: int, outcomes: int, scenarios: Sequence[Scenario], progress: Progress
     ) -> None:
         """Take all the cases and adjusted values of some pairs, which leaves only path sums."""
         self._provable[treatment] |= outcomes
-        for scenario in scenarios:
+        sampled = self._builder.restart(treatment, outcomes)
+        for affected, tails, share, _ in scenarios:
             progress(STAGE, 1.0)
-            self._add(scenario.tails, treatment, scenario.outcomes)
+            self._builder.visit(tails, treatment, affected, share)
+        self._builder.subdivide(treatment, sampled)
 
-    def sample(self) -> None:
-        """Uniform members for the shares, then a search for the extremes of every pair."""
-        hard = {node: outcomes for node, outcomes in enumerate(self._builder.unlisted) if outcomes}
-        for done, tails in enumerate(_uniform(self._mags, mask(hard), self._rng)):
-            for treatment, outcomes in hard.items():
-                self._progress("Sampling MAGs", done / SHARE_SAMPLES)
-                self._builder.visit(tails, treatment, outcomes, 1 / SHARE_SAMPLES)
+    def search(self) -> None:
+        """Seek the extremes of every pair."""
+        hard = self._hard()
         pairs = sum(outcomes.bit_count() for outcomes in hard.values())
         steps = min(max(MIN_STEPS, TOTAL_STEPS / (2 * pairs)), MAX_STEPS) * self._options.effort
         self._search(hard, int(steps), self._options.budget)
@@ -74,6 +80,9 @@ class Sampler:
     def press(self, treatment: int, outcome: int, budget: int) -> None:
         """Search again for one pair, as long as its larger budget allows."""
         self._search({treatment: outcome}, MAX_STEPS * budget // DEFAULT_BUDGET, budget)
+
+    def _hard(self) -> dict[int, int]:
+        return {node: outcomes for node, outcomes in enumerate(self._builder.unlisted) if outcomes}
 
     @cached_property
     def _fitted(self) -> Floats | None:
@@ -116,11 +125,7 @@ class Sampler:
                 ).items()
             for (outcome, _), tails in found:
                 tick()
-                self._add(tails, treatment, 1 << outcome)
-
-    def _add(self, member: int, treatment: int, outcomes: int) -> None:
-        """Record a member that was sought out, and so must not move the shares."""
-        self._builder.visit(member, treatment, outcomes, min(self._rare, 1e-12))
+                self._builder.visit(tails, treatment, 1 << outcome, min(self._rare, NEGLIGIBLE))
 
 
 def _uniform(mags: MagClass, treatments: int, rng: random.Random) -> list[int]:

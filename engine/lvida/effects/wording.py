@@ -148,8 +148,8 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
         sentences.append("EM stopped before it converged; allow it more iterations.")
     if effect.status is Status.SAMPLED:
         sentences.append("The work budget ran out, so the bounds may be too narrow.")
-    elif not effect.all_values and not math.isnan(effect.lower):
-        sentences.append("The bounds are proved for every MAG, but not every value is listed.")
+    elif not effect.all_values:
+        sentences.append("The bounds cover every MAG, but not every value is listed.")
     if _fills_in(values) or effect.status in (Status.APPROXIMATE, Status.UNCONVERGED):
         # A pair can have thousands of values, and each would need its MAG built.
         doubtful = [value for value in values if value.case is Case.UNIDENTIFIED]
@@ -234,8 +234,8 @@ def unlisted_notes(table: Table) -> list[str]:
     if not (count := int(table.proved.sum())):
         return []
     return [
-        f"For {counted(count, 'pair')} with too many values to list, the bounds are proved for "
-        "every MAG, but the values and adjustment sets are only those of the MAGs examined."
+        f"For {counted(count, 'pair')} with too many values to list, the bounds cover "
+        "every MAG, but the values are only those of the MAGs examined."
     ]
 
 
