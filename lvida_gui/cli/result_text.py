@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lvida.effects.result import Result
 from lvida.effects.wording import caveats, describe, overview
-from lvida.files.results.display import display, matrix_key, share_note, unlisted
+from lvida.files.results.display import display, matrix_key, omitted_note, share_note
 from lvida.files.results.provenance import data_notes
 from lvida.files.results.relearned import relearned_displays
 from lvida.files.results.sheets import Shape
@@ -29,7 +29,9 @@ def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
     if shape == Shape.MATRIX:
         notes = [matrix_key(result)]
     else:
-        notes = [*unlisted(result), share_note(result.table, result.member)] if shown.rows else []
+        notes = (
+            [*omitted_note(result), share_note(result.table, result.member)] if shown.rows else []
+        )
     for title, more in zip(_RELEARNED, relearned_displays(result), strict=False):
         if more.rows:
             lines += ["", title, *table(more.header, more.rows, more.numeric)]

@@ -11,7 +11,7 @@ from lvida.effects.resampling_notes import level
 from lvida.effects.result import Effect, Result
 from lvida.effects.rounding import interval, percents
 from lvida.files.results.sheets import effects
-from lvida.phrases import counted, excerpt
+from lvida.phrases import counted, excerpt, listing
 from lvida_gui.canvas.highlight import Pair
 from lvida_gui.plots.ink import CENTRE, Ink
 from lvida_gui.plots.pairs import effect_tip, plot_note, status_keys
@@ -46,6 +46,9 @@ class ForestPlot(RowsPlot):
             ends = table.lower, table.upper, table.ci_lower, table.ci_upper
             extent = np.concatenate([end for end in ends if end is not None])
         notes = [f"Thin lines are {level(result)} confidence intervals."] * bool(result.intervals)
+        if result.intervals and not table.all_values.all():
+            partial = [row.treatment for row in self.rows if not row.all_values]
+            notes.append(f"They cover only the MAGs examined for {listing(partial, 3)}.")
         if weaker := len(causes) - len(table):
             notes.append(f"Not shown: {counted(weaker, 'weaker possible cause')}.")
         if others := len(result.treatments) - (outcome in result.treatments) - len(causes):

@@ -31,6 +31,7 @@ def effect_tip(effect: Effect, result: Result) -> str:
     if effect.ci_lower is not None and effect.ci_upper is not None:
         ends = interval(effect.ci_lower, effect.ci_upper)
         bounds += f"\n{level(result)} confidence interval: {ends}"
+        bounds += ", in the MAGs examined" * (not effect.all_values)
     return (
         f"Effect of {excerpt(effect.treatment, 200)} on {excerpt(effect.outcome, 200)}{bounds}\n"
         f"{effect.status.capitalize()}: {status_note(effect.status, result.member)}."

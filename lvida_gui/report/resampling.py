@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from lvida.effects.resampling_notes import interval_notes, relearning_notes
-from lvida.effects.status import Status
 from lvida.files.results.relearned import edges_display, notable_pairs, stability_display
 from lvida.phrases import counted, excerpt
 from lvida.trust.interval_wording import graph_error, sampling_error
@@ -31,7 +30,7 @@ def sampling_section(flow: Flow, focus: Focus) -> None:
     for place, (x, y) in enumerate(focus.discussed):
         flow.paragraph(sampling_error(result, x, y), bullet=result.effect(x, y).status)
         if place < _PLOTTED:
-            examined = " of those examined" * (result.effect(x, y).status is Status.SAMPLED)
+            examined = " of those examined" * (not result.effect(x, y).all_values)
             caption = (
                 f"The interval for the effect of {excerpt(x)} on {excerpt(y)} holds that of each "
                 f"value, whichever {result.member}{examined} is true."

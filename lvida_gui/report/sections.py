@@ -11,7 +11,13 @@ from lvida.effects.result import Result
 from lvida.effects.rounding import number, percents
 from lvida.effects.status import Case
 from lvida.effects.wording import caveats, describe, invisible_edges, overview, status_note
-from lvida.files.results.display import Display, error_cells, pairs_display, share_note, unlisted
+from lvida.files.results.display import (
+    Display,
+    error_cells,
+    omitted_note,
+    pairs_display,
+    share_note,
+)
 from lvida.files.results.em import em_display
 from lvida.files.results.provenance import Fact, data_facts, graph_facts, setting_facts
 from lvida.files.results.sheets import braced
@@ -81,7 +87,7 @@ def _intervals(flow: Flow, focus: Focus) -> None:
         if result.intervals:  # whose columns leave no room for long titles
             table = table._replace(header=[*table.header[:-2], "Adj.", "Unid."])
             cases += " Adj. and Unid. are short for the last two."
-        flow.table(table._replace(notes=[*unlisted(result), cases, *table.notes]))
+        flow.table(table._replace(notes=[*omitted_note(result), cases, *table.notes]))
 
 
 def _adjustment(flow: Flow, focus: Focus) -> None:

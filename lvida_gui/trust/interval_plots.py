@@ -40,13 +40,16 @@ class _Bars(RowsPlot):
     def __init__(self, result: Result, effect: Effect, bars: Sequence[Bar], *notes: str) -> None:
         self.bars = bars
         self._texts = [interval(*bar.ends) if bar.ends else "none" for bar in bars]
+        where = " in the MAGs examined" * (not effect.all_values)
         super().__init__(
             [bar.label for bar in bars],
             {"": self._texts},
             [end for bar in bars for end in (*bar.bounds, *bar.ends)],
             f"Effect of {excerpt(effect.treatment)} on {excerpt(effect.outcome)}",
             {bar.status: KEYS[bar.status] for bar in bars},
-            plot_note(result, f"Thin lines and figures are {level(result)} intervals.", *notes),
+            plot_note(
+                result, f"Thin lines and figures are {level(result)} intervals{where}.", *notes
+            ),
         )
 
     def draw_row(self, ink: Ink, row: int, y: float) -> None:

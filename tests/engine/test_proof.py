@@ -1,9 +1,11 @@
 """Bounds that are proved by branch and bound, against those found by listing."""
 
 import random
-from itertools import combinations, permutations
+from functools import partial
+from itertools import combinations, pairwise, permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import definitions
@@ -186,6 +188,44 @@ def test_nearly_collinear_parents_and_too_many_of_them_leave_a_pair_sampled(monk
     result = estimate(graph, sound)
     assert result.effect("V0", "V3").status is Status.SAMPLED
     assert result.effect("A", "B").status is Status.APPROXIMATE
+
+
+def ladder(seed):
+    """A clique, and a path to Y through layers of twins whose coefficients nearly cancel."""
+    generator = np.random.default_rng(seed)
+    noise = partial(generator.normal, size=2000)
+    top = generator.normal(size=(4, 6)) @ generator.normal(size=(6, 2000))
+    columns = {f"V{number}": column for number, column in enumerate(top)}
+    edges, above, signal = [], ["V1"], top[1]
+    for layer in range(8):
+        twins, gap = [f"A{layer}", f"B{layer}"], signal / signal.std() + noise()
+        columns[twins[0]] = signal / signal.std() + noise()
+        columns[twins[1]] = columns[twins[0]] + 0.003 * gap
+        edges += [" o-o ".join(twins), *(f"{a} --> {b}" for a in above for b in twins)]
+        above, signal = twins, gap
+    columns["C"] = signal + generator.normal(size=4) @ top + noise()
+    columns["Y"] = columns["C"] + generator.normal() * top[2] + noise()
+    edges += [*(f"{a} --> C" for a in (*above, "V1")), *(f"V{a} o-> C" for a in (0, 2, 3))]
+    graph = clique(4, *edges, "C --> Y", "V2 --> Y")
+    return graph, Covariance(graph.names, np.cov([columns[name] for name in graph.names]), 2000)
+
+
+def test_terms_so_large_that_rounding_could_hide_a_member_prove_nothing(monkeypatch):
+    without_listing(monkeypatch)
+    result = estimate(*ladder(0), treatments="V0", outcomes=("V3", "Y"))
+    assert result.effect("V0", "Y").status is Status.SAMPLED
+    assert result.effect("V0", "V3").status is Status.APPROXIMATE
+
+
+def test_a_model_that_cannot_be_fitted_is_refused_only_if_a_value_needs_it(monkeypatch):
+    spouses = [f"{a} <-> {b}" for a, b in pairwise(["Y", *"KLMNOP"])]
+    graph = Graph.of("A o-> X", "B o-> X", "X --> Y", *spouses)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(4, 10)), columns=graph.names)
+    listed = estimate(graph, frame, treatments="X").effect("X", "Y")
+    without_listing(monkeypatch)
+    assert estimate(graph, frame, treatments="X").effect("X", "Y")[2:4] == listed[2:4]
+    with pytest.raises(lvida.InputError, match="cannot be fitted"):
+        estimate(graph, frame, treatments="A")
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -153,9 +153,8 @@ def test_the_methods_paragraph_says_that_the_graph_was_learned():
         assert "learned by FCI" in methods_paragraph(result)
 
 
-def test_the_interval_of_a_sampled_pair_is_not_promised_for_every_mag(pages):
+def test_the_interval_of_an_unlisted_pair_is_not_promised_for_every_mag(pages):
     result = chain(bootstrap=20).estimate()
     assert "whichever MAG is true" in " ".join(pages(result, sections=["sampling"]))
-    status = result.table.status * 0 + lvida.Status.SAMPLED.code
-    result = replace(result, table=replace(result.table, status=status))
+    result = replace(result, table=replace(result.table, all_values=~result.table.all_values))
     assert "whichever MAG of those examined" in " ".join(pages(result, sections=["sampling"]))

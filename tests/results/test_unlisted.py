@@ -9,6 +9,7 @@ import pytest
 
 import lvida
 from lvida.effects.wording import caveats, describe
+from lvida_gui.plots.pairs import effect_tip
 from result_cases import chain, complete_study, proved
 
 
@@ -55,3 +56,12 @@ def test_its_least_effect_is_not_known_between_bounds_of_opposite_signs():
     assert ranking.causes[0].size(False).startswith("≤")
     assert "in every MAG examined" in ranking.sentence
     assert not lvida.rank_causes(result, outcome).causes[0].partial
+
+
+def test_its_interval_is_qualified_wherever_it_stands_alone(tmp_path):
+    result = proved(bootstrap=20)
+    pair = first_pair(result)
+    assert "in the MAGs examined the 95%" in lvida.sampling_error(result, *pair)
+    assert "in the MAGs examined" in effect_tip(result.effect(*pair), result)
+    lvida.write_result(result, tmp_path / "matrix.csv", "matrix")
+    assert not pd.read_csv(tmp_path / "matrix.csv")[f"{pair[1]} all_values"].any()

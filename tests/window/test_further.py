@@ -2,11 +2,13 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 
 import lvida
 from lvida import Graph, Status
 from lvida.study import Study
+from result_cases import complete_study
 
 
 def test_a_sampled_pair_can_be_searched_further_saved_and_undone(driver, window, qtbot, tmp_path):
@@ -29,3 +31,21 @@ def test_a_sampled_pair_can_be_searched_further_saved_and_undone(driver, window,
 
     window.document.undo_stack.undo()
     assert driver.result().effect("A", "B").status is Status.SAMPLED
+
+
+def test_a_pair_with_proved_bounds_can_be_searched_until_its_values_are_listed(
+    driver, window, qtbot
+):
+    study = complete_study(budget=300)
+    window.document.edit("Draw", study)
+    table = driver.result().table
+    row = table.proved.argmax()
+    pair = study.graph.names[table.treatment[row]], study.graph.names[table.outcome[row]]
+    before = driver.result().effect(*pair)
+    assert (before.status, before.all_values) == (Status.APPROXIMATE, False)
+    pane = window.workspace.results
+    pane.choose(*pair)
+    qtbot.mouseClick(pane.further.buttons["Search further"], Qt.MouseButton.LeftButton)
+    after = driver.result().effect(*pair)
+    assert after.all_values
+    assert after[2:4] == pytest.approx(before[2:4])

@@ -9,8 +9,8 @@ from lvida.effects.scenarios import STAGE, Scenario, ScenarioSearch
 from lvida.progress import Progress, part
 
 FIRST_TRY = 64
-ASSURED_PART = 40
-"""A pair that seems to need only this part of the budget gets it, whatever the rest took."""
+ASSURED_DIVISOR = 40
+"""A pair that seems to need only the budget over this gets that, whatever the rest took."""
 POOL_BUDGETS, LEAST_POOL_BUDGETS = 10, 2
 """The hard pairs share this many budgets between them, the least hard first."""
 SAMPLED_PER_BUDGET = 45
@@ -57,7 +57,7 @@ class Budgeter:
 
     def _settle_hard(self, budget: int, progress: Progress) -> None:
         stage = "Finding scenarios of hard pairs"
-        assured = budget // ASSURED_PART
+        assured = budget // ASSURED_DIVISOR
         jobs: dict[tuple[int, int], int] = {}
         hopeless = 0
         for treatment, outcomes in enumerate(self.pending):

@@ -63,7 +63,7 @@ class Options:
     blanket: bool = False
     """Take as treatments only the variables in the Markov blanket of a chosen outcome."""
     further: tuple[tuple[str, str, int], ...] = ()
-    """Treatment, outcome and a larger budget, for pairs to press on with if they are sampled."""
+    """Treatment, outcome and a larger budget, for pairs to press on with if not all listed."""
     bootstrap: int = 0
     """The resamples behind each confidence interval. With none, there are no intervals."""
     relearn: int = 0

@@ -1,4 +1,7 @@
-"""What to compute for each pair. It depends on the graph alone, so one plan serves many samples."""
+"""What to compute for each pair, apart from the numbers, so that one plan serves many samples.
+
+A plan made for LV-IDA, or without data, holds only some of the formulas of unidentified values.
+"""
 
 from __future__ import annotations
 
@@ -148,6 +151,10 @@ class PlanBuilder:
         """The same for a member that is given by its name alone."""
         self._walker.jump(member)
         self.record(self._walker.mag, member, treatment, outcomes, share)
+
+    def fitted_nodes(self) -> int:
+        """The nodes whose fit the unidentified values so far depend on."""
+        return self._path_sums.regressions.nodes()
 
     def restart(self, treatment: int, outcomes: int) -> dict[_Key, float]:
         """Take out what was sampled for some pairs, because all their scenarios follow."""

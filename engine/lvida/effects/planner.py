@@ -15,8 +15,8 @@ from lvida.errors import LimitError
 from lvida.progress import Progress
 
 MAX_PAIRS = 2_000_000
-BY_CASE_PART = 5
-"""The part of the budget for listing a pair's adjusted values alone."""
+BY_CASE_DIVISOR = 5
+"""Listing a pair's adjusted values alone gets the budget divided by this."""
 
 
 def make_plan(
@@ -55,11 +55,11 @@ def make_plan(
     listing.settle_all(options.budget, progress)
     if not any(builder.unlisted):
         return builder.build()
-    sampler = Sampler(mags, builder, outcomes, options, fit, progress)
+    sampler = Sampler(mags, builder, options, fit, progress)
     cases = Budgeter(ScenarioSearch(mags, by_case=True), builder.unlisted[:], sampler.keep_cases)
     sampler.sample()
     if filled:
-        cases.settle_all(options.budget // BY_CASE_PART, progress)
+        cases.settle_all(options.budget // BY_CASE_DIVISOR, progress)
     sampler.search()
     # Last of all, so that pressing one pair changes no other, and only ever widens its own.
     for cause, effect, budget in options.further:
@@ -68,6 +68,6 @@ def make_plan(
             listing.press(treatment, outcome, budget, progress)
             if builder.unlisted[treatment] & outcome:
                 if filled:
-                    cases.press(treatment, outcome, budget // BY_CASE_PART, progress)
+                    cases.press(treatment, outcome, budget // BY_CASE_DIVISOR, progress)
                 sampler.press(treatment, outcome, budget)
     return builder.build()

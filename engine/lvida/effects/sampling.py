@@ -19,6 +19,7 @@ from lvida.effects.proof.prover import Prover
 from lvida.effects.scenarios import Scenario
 from lvida.effects.shared_fit import SharedFit
 from lvida.equivalence.mag_class import MagClass
+from lvida.errors import InputError
 from lvida.gaussian.sample import Floats
 from lvida.graph.bits import closure, image, mask, members
 from lvida.graph.reach import Reach
@@ -33,18 +34,17 @@ MIN_STEPS, MAX_STEPS = 40, 2_000
 
 
 class Sampler:
-    """Records members for the pairs in `builder.unlisted`, whose outcomes are among `outcomes`."""
+    """Records members for the pairs in `builder.unlisted`."""
 
     def __init__(
         self,
         mags: MagClass,
         builder: PlanBuilder,
-        outcomes: int,
         options: Options,
         fit: SharedFit | None,
         progress: Progress,
     ) -> None:
-        self._mags, self._builder, self._outcomes = mags, builder, outcomes
+        self._mags, self._builder = mags, builder
         self._options, self._fit, self._progress = options, fit, progress
         self._reach, self._rng = Reach(mags.marks), random.Random(options.seed)
         # A member that no sample hit still has a share, though one too small to estimate.
@@ -88,7 +88,17 @@ class Sampler:
     def _fitted(self) -> Floats | None:
         if self._fit is None or self._options.method is not Method.LV_IDA_PLUS:
             return None
-        return self._fit.covering(closure(self._mags.marks.possible_parent_sets(), self._outcomes))
+        # With those of the listed pairs, so that the values need no second fit.
+        marks, needed = self._mags.marks, self._builder.fitted_nodes()
+        parents, children = marks.possible_parent_sets(), marks.possible_child_sets()
+        for treatment, outcomes in self._hard().items():
+            between = closure(parents, outcomes, closure(children, 1 << treatment) ^ 1 << treatment)
+            needed |= between | image(parents, between)
+        try:
+            return self._fit.covering(needed)
+        except InputError:
+            # The values may all be adjusted. If any found does need the fit, it is refused later.
+            return None
 
     @cached_property
     def _climber(self) -> Climber | None:

@@ -198,14 +198,14 @@ def confounding(
         )
     entries = plan.entries(treatment, outcome)
     witnesses = [plan.witness[entry] for entry in entries if plan.case[entry] == UNIDENTIFIED]
-    sampled = not effect.all_values
-    if not witnesses and not sampled:
+    unsure = not effect.all_values
+    if not witnesses and not unsure:
         reason = "" if result.data or not entries else _obstacle(result)
         return Confounding(effect, reason=reason)._with_flip()
     search = Branching(result, treatment, outcome, progress)
     ask = partial(formula, search.view, search.treatment, search.outcome)
     reason = _obstacle(result)
-    if sampled:
+    if unsure:
         reason = (
             f"{unlisted(effect)}, so a MAG that was not examined could give any value once hidden "
             "causes are allowed, and no widened bounds can be promised. Raise its budget, or add "
@@ -215,12 +215,12 @@ def confounding(
         try:
             formulas = [found for found in search.split(search.whole, ask, _STAGE) if found[1]]
         except LimitError as error:
-            sampled, reason = True, f"No widened bounds can be promised. {error}"
-    if sampled:
+            unsure, reason = True, f"No widened bounds can be promised. {error}"
+    if unsure:
         everything = (1 << len(plan.circles.ends)) - 1
         single: Iterable[Part] = (({}, tails, everything) for tails in witnesses[:_MOST_WITNESSES])
         formulas = [next(search.split(part, ask, _STAGE)) for part in single]
-    found = Confounding(effect, _edges(search, formulas, result), not sampled, reason=reason)
+    found = Confounding(effect, _edges(search, formulas, result), not unsure, reason=reason)
     if reason:
         return found
     distinct = dict.fromkeys(summands for _, summands in formulas)

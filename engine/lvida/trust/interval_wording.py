@@ -34,6 +34,8 @@ def sampling_error(result: Result, treatment: str, outcome: str) -> str:
         span = _span(effect.ci_lower, effect.ci_upper)
         left_out = f" (singular, and left out: {counted(effect.ci_failed or 0, 'resample')})"
         claim = f"the {level(result)} confidence interval for {name} is {span}"
+        if not effect.all_values and effect.status is not Status.SAMPLED:
+            claim = f"in the MAGs examined {claim}"
         claim += left_out * bool(effect.ci_failed) + "."
     return conditional(claim, result, effect, result.values(treatment, outcome))
 

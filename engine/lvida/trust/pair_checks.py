@@ -78,10 +78,9 @@ def check_pair(
 
     `data` and `preparation` are those that gave `result`.
     """
-    result.effect(treatment, outcome)
+    complete = result.effect(treatment, outcome).all_values
     sample = sample_behind(result, data, preparation, progress)
     used: dict[Regression, None] = {}
-    complete = True
     for regression in _regressions(result, treatment, outcome, progress):
         if len(used) == MAX_REGRESSIONS and regression not in used:
             complete = False

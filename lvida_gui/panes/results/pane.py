@@ -217,12 +217,15 @@ class ResultsPane(QWidget):
     def _offer_further(self, showing: Showing) -> None:
         study = self._document.study
         options = study.options.pressing(*showing.pair)
-        if self.stale or showing.effect.status is not Status.SAMPLED or options == study.options:
+        if self.stale or showing.effect.all_values or options == study.options:
             self.further.clear()
             return
-        edit = partial(self._press, showing.pair)
-        text = "Ten times the work may make these bounds exact, or widen them."
-        self.further.say(text, "warning", {"Search further": edit})
+        actions = {"Search further": partial(self._press, showing.pair)}
+        if showing.effect.status is Status.SAMPLED:
+            text = "Ten times the work may make these bounds exact, or widen them."
+            self.further.say(text, "warning", actions)
+        else:
+            self.further.say("Ten times the work may list every value.", "info", actions)
 
     def _press(self, pair: Pair) -> None:
         study = self._document.study

@@ -20,6 +20,8 @@ from lvida.effects.proof.work import Work
 from lvida.equivalence.mag_class import MagClass
 from lvida.gaussian.sample import Floats, Indices
 
+MAX_MAGNITUDE = 1e3
+"""Terms of more standard deviations could cancel to a wrong bound, so they end a goal's proof."""
 _CELLS = 1 << 19
 CANDIDATES, SPARE_CANDIDATES = 4, 32
 """The steps that get a careful bound: for each place in a goal's beam, and besides."""
@@ -82,6 +84,8 @@ class Beam:
         spreads = np.abs(states.weights) * radius
         highs = states.weights * middle + spreads
         bound, spread = highs.sum(axis=1), spreads.sum(axis=1)
+        wild = ~(np.abs(highs).sum(axis=1) + spread < MAX_MAGNITUDE)
+        self._dropped[states.goal[wild]], bound[wild] = np.inf, -np.inf
         ended = 4 * spread <= self._goals.slack()[states.goal]
         self._settle(states, np.flatnonzero(ended), bound - 2 * spread)
         rows = np.flatnonzero(~ended & (bound > self._goals.enough()[states.goal]))
@@ -89,7 +93,8 @@ class Beam:
         if not len(rows):
             return states
         columns = self._next_columns(states, spreads[rows])
-        steps = self._steps(states, columns, bound[rows] - highs[rows, columns])
+        highs[rows, columns] = 0
+        steps = self._steps(states, columns, highs[rows].sum(axis=1))
         steps = steps.take(self._narrow(states, steps, self._candidates))
         steps = self._rebound(states, columns, steps)
         steps = steps.take(self._narrow(states, steps, self._goals.width))
@@ -147,6 +152,8 @@ class Beam:
         middle, radius = self._envelope.ranges(after.marks)
         spread = np.einsum("ij,ij->i", np.abs(after.weights), radius)
         bound = np.einsum("ij,ij->i", after.weights, middle) + spread
+        size = np.einsum("ij,ij->i", np.abs(after.weights), np.abs(middle)) + spread
+        bound += np.where(size < MAX_MAGNITUDE, 0, size)
         steps = steps._replace(bound=bound, promise=bound - _HASTE * spread)
         return steps.take(np.flatnonzero(sound & (bound > self._goals.enough()[after.goal])))
 

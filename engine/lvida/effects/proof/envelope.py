@@ -17,6 +17,8 @@ from lvida.effects.proof.parent_sets import Masks
 from lvida.effects.proof.work import Work
 from lvida.gaussian.sample import Floats, Indices
 
+_HUGE = 1e100
+"""Far past anything that a proof accepts, and far from overflow."""
 _STILL = 1e-14
 """A change that is only rounding."""
 
@@ -69,7 +71,9 @@ class Envelope:
         self._work.spend(4 * weights.size + 16 * size, 25)
         middle = np.einsum("ij,ij->i", weights, self._middle.take(slots))
         radius = np.einsum("ij,ij->i", np.abs(weights), self._radius.take(slots))
-        self.reach[column] = reach = np.array([radius - middle, radius + middle])
+        self.reach[column] = reach = np.array([radius - middle, radius + middle]).clip(
+            -_HUGE, _HUGE
+        )
         widest = np.full((2, size), -np.inf)
         own = np.where(choices.rows < 0, -1, choices.marks) & size - 1
         for side in 0, 1:

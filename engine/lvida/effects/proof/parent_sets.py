@@ -68,7 +68,7 @@ class Catalogue:
         return self._optional[node]
 
     def __getitem__(self, node: int) -> ParentSets | None:
-        """None if the sets are too many, or the parents too nearly collinear."""
+        """None if the sets or optional parents are too many, or the parents nearly collinear."""
         if node not in self._sets:
             self._sets[node] = self._list(node) if len(self.optional(node)) < TAIL else None
         return self._sets[node]

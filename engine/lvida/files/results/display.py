@@ -141,10 +141,10 @@ def display(result: Result, shape: Shape, progress: Progress = silent) -> Displa
         return matrix_display(result, progress)
     make = pairs_display if shape is Shape.PAIRS else multiset_display
     shown = make(result, result.table, progress)
-    return shown._replace(notes=[*unlisted(result), *shown.notes])
+    return shown._replace(notes=[*omitted_note(result), *shown.notes])
 
 
-def unlisted(result: Result) -> Iterable[str]:
+def omitted_note(result: Result) -> Iterable[str]:
     """A note on the pairs that `result.table` leaves out, if there are any."""
     if count := len(result) - len(result.table):
         pairs = f"{count:,} of {counted(len(result), 'pair')}"

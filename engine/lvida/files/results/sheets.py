@@ -166,7 +166,8 @@ def matrix_rows(
 
 def matrix_sheet(result: Result, progress: Progress = silent) -> Sheet:
     """Several columns for each outcome, so that bounds stay numbers and keep their status."""
-    own = "lower", "upper", "status", *("ci_lower", "ci_upper") * bool(result.intervals)
+    interval = "ci_lower", "ci_upper", *["all_values"] * bool(result.table.proved.any())
+    own = "lower", "upper", "status", *interval * bool(result.intervals)
     parts = *own, *RELEARNED * bool(result.relearning)
     more = _relearned_rows(result, result.full_table() if result.relearning else result.table)
     header = ["treatment", *(f"{name} {part}" for name in result.outcomes for part in parts)]

@@ -16,7 +16,7 @@ from lvida.effects.result import Result
 from lvida.effects.rounding import ESTIMATED
 from lvida.effects.status import Case, Status
 from lvida.effects.wording import caveats, overview
-from lvida.files.results.display import footnotes, matrix_display, unlisted
+from lvida.files.results.display import footnotes, matrix_display, omitted_note
 from lvida.files.results.em import em_sheet
 from lvida.files.results.provenance import facts
 from lvida.files.results.relearned import edges_sheet, notable_pairs
@@ -62,7 +62,7 @@ def _fill(book: _Book, result: Result, progress: Progress) -> None:
         widths = [names, *[max(names, 36 if result.intervals else 19)] * len(result.outcomes)]
         book.add("Matrix", Sheet(matrix.header, rows), widths, filters=False)
     else:
-        notes += [*unlisted(result), "The matrix is left out at this size; CSV can hold it."]
+        notes += [*omitted_note(result), "The matrix is left out at this size; CSV can hold it."]
     values = multiset_sheet(result, result.table, part(progress, stage, 0.4, 1))
     book.add("Multisets", values, [names, names, 13, 13, 11, 15, 13, 32, 60, 32])
     if result.relearning:
