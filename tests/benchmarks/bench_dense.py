@@ -17,7 +17,7 @@ from lvida.files.network import read_network
 from lvida.simulation import random_dag, random_model
 
 DENSE = SHARED / "cases" / "dense"
-SEEDS = range(200, 210)
+SEEDS = range(500, 530)
 
 
 def run_command(graph, covariance, folder):
@@ -49,7 +49,8 @@ def network(path, folder, samples):
         shares.append(exact_share(rows))
         pooled.append(rows)
     note = f"exact: {exact_share(pd.concat(pooled, ignore_index=True)):.1%} of all"
-    note += f" ({', '.join(f'{share:.0%}' for share in shares)})"
+    low = sorted(share for share in shares if share < 0.9)
+    note += f", least {min(shares):.0%}; under 90%: [{', '.join(f'{share:.0%}' for share in low)}]"
     note += f"; true effects missed: {missed}" * (not samples)
     worst = map(max, zip(*usages, strict=True))
     data = f"{samples:,} rows" if samples else "exact covariance"

@@ -9,11 +9,13 @@ from lvida.effects.scenarios import STAGE, Scenario, ScenarioSearch
 from lvida.progress import Progress, part
 
 FIRST_TRY = 64
+FIRST_WORK = 16
+"""The first try of a treatment ends at about this much work for each outcome."""
 ASSURED_DIVISOR = 40
 """A pair that seems to need only the budget over this gets that, whatever the rest took."""
-POOL_BUDGETS, LEAST_POOL_BUDGETS = 10, 2
+POOL_BUDGETS, LEAST_POOL_BUDGETS = 6, 2
 """The hard pairs share this many budgets between them, the least hard first."""
-SAMPLED_PER_BUDGET = 45
+SAMPLED_PER_BUDGET = 80
 """Seeking the extremes of this many pairs takes about as long as one budget."""
 
 Keep = Callable[[int, int, Sequence[Scenario], Progress], None]
@@ -31,7 +33,11 @@ class Budgeter:
         for done, treatment in enumerate(treatments):
             report = part(progress, STAGE, done / len(treatments), (done + 1) / len(treatments))
             report(STAGE, 0.0)
-            self._settle(treatment, self.pending[treatment], min(FIRST_TRY, budget), report)
+            outcomes = self.pending[treatment]
+            # The easy pairs of a treatment that is cut short are assured of their turn later.
+            later = budget >= FIRST_TRY * ASSURED_DIVISOR
+            total = FIRST_WORK * (outcomes.bit_count() + FIRST_WORK) if later else math.inf
+            self._settle(treatment, outcomes, min(FIRST_TRY, budget), report, total)
         if budget > FIRST_TRY:
             self._settle_hard(budget, progress)
 

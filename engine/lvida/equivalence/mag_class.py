@@ -24,6 +24,8 @@ from lvida.graph.marks import Mark
 from lvida.knowledge import Knowledge
 from lvida.progress import Progress, silent
 
+_FEW_ENDS = 40
+
 
 class MagClass:
     """The MAGs equivalent to one that fits the drawing, which keep its marks and the knowledge.
@@ -108,6 +110,9 @@ class MagClass:
                     literals[number] = literals.get(number, 0) | 1 << mark + shift
                 elif self.marks.mark_at(*end) is not wanted:
                     return None
+        few = len(tails) + len(arrows) <= _FEW_ENDS
+        if few and (pushed := self._pushed(tails, arrows)) is not None:
+            return pushed
         name = self.circles.base_tails
         for number, assumed in literals.items():
             group = self.groups[number]
@@ -116,6 +121,17 @@ class MagClass:
                 return None
             name ^= (solution ^ group.tails) << self.offsets[number]
         return name
+
+    def _pushed(self, tails: Sequence[End], arrows: Sequence[End]) -> int | None:
+        """Such a member, if a few flips reach one. In a large group that is far the quicker way."""
+        walker, held = self.walker(), 0
+        for is_tail, ends in (1, tails), (0, arrows):
+            for end in ends:
+                if (mark := self.circles.numbers.get(end)) is not None:
+                    if walker.tails >> mark & 1 != is_tail and not walker.push(*end, held):
+                        return None
+                    held |= 1 << mark
+        return walker.tails
 
     def locate(self, mark: int) -> tuple[int, int]:
         """A circle's group, and its number within that group."""

@@ -62,6 +62,9 @@ class Beam:
         self._columns = envelope.columns
         self._dropped = np.full(len(goals), -np.inf)
         self._candidates = CANDIDATES * goals.width + SPARE_CANDIDATES
+        clauses = max((group.root[1].bit_length() for group in mags.groups), default=0)
+        self._solving = 50_000 + clauses**2 // 200
+        """The work of finding a member."""
         self._cost = np.zeros(len(goals))
 
     def search(self, chosen: Indices) -> None:
@@ -106,7 +109,7 @@ class Beam:
         rows = rows[least[rows] > (goals.best + goals.slack() / 2)[states.goal[rows]]]
         for row in rows[np.argsort(-least[rows], kind="stable")].tolist():
             if least[row] > goals.best[goal := int(states.goal[row])]:
-                self._spend(states.goal[row : row + 1], 100_000, 0)
+                self._spend(states.goal[row : row + 1], self._solving, 0)
                 member = self._mags.member_with(*self._columns.ends(states.marks[row]))
                 if member is not None:
                     goals.best[goal], goals.witnesses[goal] = least[row], member
