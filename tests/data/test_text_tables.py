@@ -335,7 +335,7 @@ def test_a_last_row_with_only_a_level_is_an_incomplete_observation():
 @pytest.mark.parametrize(
     ("content", "header", "message"),
     [
-        (gzip.compress(CLEAN.encode()), None, "is compressed"),
+        (gzip.compress(CLEAN.encode(), mtime=0), None, "is compressed"),
         (b"Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b\n", None, "a graph, not data"),
         (CLEAN.encode(), 0, "Rows count from 1"),
     ],
