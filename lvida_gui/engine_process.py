@@ -86,7 +86,6 @@ def serve(link: socket.socket, stop: Any) -> None:
     threading.Thread(target=_die_with_window, daemon=True).start()
     collect_rarely()
     held: dict[int, object] = {}
-    progress = _Reporter(link, stop)
     with contextlib.suppress(ConnectionError):
         if not select.select([link], [], [], 0)[0]:
             import pandas  # noqa: F401 - idle time, which the first table would otherwise cost
@@ -95,7 +94,7 @@ def serve(link: socket.socket, stop: Any) -> None:
             keep, new, call = receive(link)
             held = {key: held[key] for key in keep} | new
             try:
-                send(link, (Reply.VALUE, _run(call, held, progress)))
+                send(link, (Reply.VALUE, _run(link, stop, call, held)))
             except Cancelled:
                 send(link, (Reply.CANCELLED, None))
             except InputError as error:
@@ -114,27 +113,21 @@ def _die_with_window() -> None:
     kill_tree(os.getpid())
 
 
-class _Reporter:
-    """One progress callback for all jobs, so that what one leaves behind can serve the next."""
-
-    def __init__(self, link: socket.socket, stop: Any) -> None:
-        self._link, self._stop = link, stop
-        self.reported = 0.0
-
-    def __call__(self, stage: str, fraction: float) -> None:
-        if self._stop.value:
-            raise Cancelled
-        if time.monotonic() - self.reported > _REPORT_INTERVAL:
-            self.reported = time.monotonic()
-            send(self._link, (Reply.PROGRESS, (stage, fraction)))
-
-
-def _run(call: bytes, held: dict[int, object], progress: _Reporter) -> object:
+def _run(link: socket.socket, stop: Any, call: bytes, held: dict[int, object]) -> object:
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, key: int) -> object:
             return held[key]
 
-    progress.reported = time.monotonic()
+    reported = time.monotonic()
+
+    def progress(stage: str, fraction: float) -> None:
+        nonlocal reported
+        if stop.value:
+            raise Cancelled
+        if time.monotonic() - reported > _REPORT_INTERVAL:
+            reported = time.monotonic()
+            send(link, (Reply.PROGRESS, (stage, fraction)))
+
     function, args, kwargs = Unpickler(io.BytesIO(call)).load()
     if "progress" in inspect.signature(function).parameters:
         kwargs["progress"] = progress

@@ -156,13 +156,12 @@ def _possibilities(
     mags: MagClass, reach: Reach, treatment: int, outcomes: int
 ) -> tuple[dict[int, int], dict[int, int]]:
     """For each outcome that has one, a member where it is affected, and one where it is not."""
-    marks = mags.marks
-    firsts = members(marks.adjacent[treatment] & ~marks.arrows[treatment])
-    causing = {first: mags.member_with([(treatment, first)], []) for first in firsts}
+    leads = reach.leads(treatment)
+    causing = {first: mags.member_with([(treatment, first)], []) for first, _ in leads}
     starts, zeros = {}, {}
     sparing: dict[tuple[int, ...], int | None] = {}
     for outcome in members(outcomes):
-        leading = tuple(first for first in firsts if reach(treatment, first) >> outcome & 1)
+        leading = tuple(first for first, nodes in leads if nodes >> outcome & 1)
         for first in sorted(leading, key=lambda first: first == outcome):
             if (tails := causing[first]) is not None:
                 starts[outcome] = tails
