@@ -132,6 +132,7 @@ def estimate(
         graph, changes = mended.graph, changes + mended.changes
     if len(graph) < 2:
         raise InputError("The graph needs at least two variables.")
+    outcomes = (outcomes,) if isinstance(outcomes, str) else tuple(outcomes)
     if options.blanket and not outcomes:
         raise InputError("Choose an outcome, so that there is a Markov blanket to keep to.")
     treatments, outcomes = _chosen(graph, treatments), _chosen(graph, outcomes)

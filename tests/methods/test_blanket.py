@@ -1,5 +1,6 @@
 import random
 
+import pandas as pd
 import pytest
 
 import definitions
@@ -69,3 +70,8 @@ def test_only_what_bears_on_the_blanket_is_listed():
 def test_a_restriction_to_nothing_is_refused(asked, message):
     with pytest.raises(InputError, match=message):
         estimate(Graph.of("x o-o y", "lone"), blanket=True, **asked)
+
+
+def test_the_outcomes_may_be_any_collection_of_names():
+    graph = Graph.of("a --> x", "x --> y")
+    assert estimate(graph, outcomes=pd.Index(["x", "y"]), blanket=True).outcomes == ("x", "y")

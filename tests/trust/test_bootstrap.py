@@ -9,6 +9,7 @@ import lvida
 from lvida import Graph, InputError, Preparation, Status
 from lvida.data.prepare import prepare
 from lvida.effects.wording import caveats, describe
+from lvida.gaussian.regression import inverse
 from lvida.simulation.designs import Design, random_design
 from lvida.trust import resampling
 from lvida.trust.bootstrap import student
@@ -189,6 +190,28 @@ def test_singular_resamples_are_counted_and_explained():
     assert -20 < effect.ci_lower < effect.lower < effect.ci_upper < 20
     assert any(f"Singular: {constant} of 300" in note for note in caveats(result))
     assert f"left out: {constant} resamples" in lvida.sampling_error(result, "x", "y")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_resamples_that_lose_a_rare_reference_level_are_counted_and_the_rest_are_used(seed):
+    rng = np.random.default_rng(seed)
+    level = np.concatenate([[3], rng.integers(3, size=59)])
+    frame = pd.DataFrame({name: level == k for k, name in enumerate("abc")}, dtype=float)
+    frame[["i", "x", "y"]] = rng.normal(size=(60, 3))
+    graph = Graph.of("i --> x", "x --> y", *(f"{z} --> {v}" for z in "abc" for v in "xy"))
+    result = lvida.estimate(graph, frame, bootstrap=1000)
+    sample = prepare(frame, graph.names)
+    effect = result.effect("x", "y")
+    assert effect.ci_failed == sum(0 not in drawn_rows(sample, 0, n) for n in range(1000))
+    assert effect.ci_lower < effect.lower < effect.ci_upper
+
+
+def test_a_singular_matrix_spoils_only_its_own_place_in_a_stack():
+    stack = np.tile(2 * np.eye(3), (4, 5, 1, 1))
+    stack[2, 3] = 1
+    expected = stack / 4
+    expected[2, 3] = np.nan
+    np.testing.assert_array_equal(inverse(stack), expected)
 
 
 def test_no_interval_is_given_where_most_resamples_are_singular():

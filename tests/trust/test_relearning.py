@@ -122,9 +122,16 @@ def test_singular_resamples_are_counted_with_their_reason():
     assert found.singular == {"X3 was constant": constant}
     assert 0 < len(found.graphs) < found.resamples == 20
     assert any("X3 was constant" in note for note in caveats(result))
-    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 28))).add_prefix("v")
+    rare = pd.DataFrame(np.eye(40, 20)).add_prefix("v")
     with pytest.raises(InputError, match="every resample was singular"):
-        lvida.estimate(Graph(wide.columns), wide, relearn=5, learning=FCI, cores=1)
+        lvida.estimate(Graph(rare.columns), rare, relearn=5, learning=FCI, cores=1)
+
+
+@pytest.mark.parametrize("rows", [12, 16, 20, 24])
+def test_a_resample_with_fewer_distinct_rows_than_variables_is_still_analysed(rows):
+    wide = pd.DataFrame(np.random.default_rng(rows).normal(size=(rows, 15))).add_prefix("v")
+    result = lvida.estimate(Graph(wide.columns), wide, relearn=5, learning=FCI, cores=1)
+    assert len(result.relearning.graphs) >= 4
 
 
 def test_a_task_is_not_lost_with_its_process(tmp_path):

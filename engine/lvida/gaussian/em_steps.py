@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.gaussian.regression import coefficients
+from lvida.gaussian.regression import coefficients, inverse, solve
 from lvida.gaussian.sample import Floats, Indices
 from lvida.progress import Progress
 
@@ -50,7 +50,7 @@ class Stack(NamedTuple):
 
     def loss(self, values: Floats) -> Floats:
         residual, _, errors = self._unpack(values)
-        spread = np.linalg.solve(errors, residual @ self.moments @ residual.mT)
+        spread = solve(errors, residual @ self.moments @ residual.mT)
         loss: Floats = np.linalg.slogdet(errors)[1] + np.trace(spread, axis1=1, axis2=2)
         return loss
 
@@ -58,7 +58,7 @@ class Stack(NamedTuple):
         """Take the expected moments of the latents, and regress each node on all its parents."""
         residual, mixing, errors = self._unpack(values)
         loadings = mixing[..., : self.hidden]
-        gain = -np.linalg.solve(errors, loadings).mT
+        gain = -solve(errors, loadings).mT
         cross = gain @ residual @ self.moments
         own = cross @ (gain @ residual).mT + np.eye(self.hidden) + gain @ loadings
         moments = np.block([[self.moments, cross.mT], [cross, own]])
@@ -75,7 +75,7 @@ class Stack(NamedTuple):
     def curvature(self, values: Floats) -> tuple[Floats, Floats, Floats]:
         """Half the gradient and half the Hessian of the loss, and each parameter's natural unit."""
         residual, mixing, errors = self._unpack(values)
-        precision = np.linalg.inv(errors)
+        precision = inverse(errors)
         pull = precision @ residual @ self.moments
         spread = pull @ residual.mT @ precision
         slope, curve = precision - spread, spread - precision / 2

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.gaussian.regression import MAX_INFLATION
+from lvida.gaussian.regression import MAX_INFLATION, inverse, solve
 from lvida.gaussian.sample import Floats, Indices
 from lvida.progress import Progress
 
@@ -44,7 +44,7 @@ class Newton:
         child, parent = self.child, self.parent
         if weights is None:
             normal = stack[:, parent[:, None], parent] * (child[:, None] == child)
-            weights = _solve(normal, stack[:, child, parent])
+            weights = solve(normal, stack[:, child, parent, None])[..., 0]
         residual = np.tile(np.eye(self.size, stack.shape[1]), (len(stack), 1, 1))
         residual[:, child, parent] = -weights
         return residual, residual @ stack @ residual.mT * np.eye(self.size)
@@ -87,7 +87,7 @@ class Newton:
     ) -> tuple[Floats, Floats, Floats]:
         """The full step in E and in W, and the fall in the loss that it promises."""
         i, j, a, b = self.child, self.parent, self.row, self.column
-        precision = np.linalg.inv(errors)
+        precision = inverse(errors)
         pull = precision @ residual @ stack
         spread = pull @ residual.mT @ precision
         gradient = np.concatenate([pull[:, i, j], (precision - spread)[:, a, b]], axis=1)
@@ -106,7 +106,7 @@ class Newton:
         if far.any():
             hessian[far, :split, split:] = hessian[far, split:, :split] = 0
             hessian[far, split:, split:] = aa[far] * bb[far] + ab[far] * ab[far].mT
-        step = -_solve(hessian, gradient)
+        step = -solve(hessian, gradient[..., None])[..., 0]
         by_weight, by_error = np.zeros_like(residual), np.zeros_like(errors)
         by_weight[:, i, j], by_error[:, a, b] = step[:, :split], step[:, split:]
         return by_weight, by_error + by_error.mT, -(step * gradient).sum(axis=1)
@@ -139,14 +139,3 @@ def _which_definite(matrices: Floats) -> NDArray[np.bool_]:
     if (every := is_definite(matrices)) or len(matrices) == 1:
         return np.full(len(matrices), every)
     return np.concatenate([_which_definite(half) for half in np.array_split(matrices, 2)])
-
-
-def _solve(matrices: Floats, vectors: Floats) -> Floats:
-    """Solve each system, with NaN for a singular one."""
-    try:
-        return np.linalg.solve(matrices, vectors[..., None])[..., 0].astype(np.float64, copy=False)
-    except np.linalg.LinAlgError:
-        if len(matrices) == 1:
-            return np.full_like(vectors, np.nan)
-        halves = zip(np.array_split(matrices, 2), np.array_split(vectors, 2), strict=True)
-        return np.concatenate([_solve(*half) for half in halves])

@@ -98,10 +98,31 @@ def coefficients(blocks: Floats, products: Floats) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         scale = 1 / np.sqrt(np.diagonal(blocks, axis1=-2, axis2=-1))
         correlations = blocks * scale[..., :, None] * scale[..., None, :]
-        # A nudge of a few rounding errors keeps one exactly singular block from failing the batch.
+        # A nudge of a few rounding errors spares most singular blocks the slow way through `solve`.
         correlations[..., range(size), range(size)] = 1 + 2.0**-50
-        inverses = np.linalg.inv(correlations)
+        inverses = inverse(correlations)
         inflation = np.diagonal(inverses, axis1=-2, axis2=-1)
         sound = ((inflation > 0) & (inflation < MAX_INFLATION)).all(axis=-1, keepdims=True)
         solved = (inverses @ (products * scale)[..., None])[..., 0] * scale
     return np.where(sound, solved, np.nan)
+
+
+def solve(matrices: Floats, sides: Floats) -> Floats:
+    """Solve each of a stack of systems, with NaN for a singular one.
+
+    NumPy refuses the whole stack and does not say which one failed, so it is sought by halves.
+    """
+    try:
+        return np.linalg.solve(matrices, sides).astype(np.float64, copy=False)
+    except np.linalg.LinAlgError:
+        if matrices.ndim == 2:
+            return np.full(sides.shape, np.nan)
+        if len(matrices) == 1:
+            return solve(matrices[0], sides[0])[None]
+        halves = zip(np.array_split(matrices, 2), np.array_split(sides, 2), strict=True)
+        return np.concatenate([solve(*half) for half in halves])
+
+
+def inverse(matrices: Floats) -> Floats:
+    """The inverse of each of a stack, with NaN for a singular one."""
+    return solve(matrices, np.broadcast_to(np.eye(matrices.shape[-1]), matrices.shape))

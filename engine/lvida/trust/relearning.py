@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.data.soundness import check_rank
+from lvida.data.soundness import FEWEST_ROWS, check_rank
 from lvida.discovery.learn import learn
 from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.effects.options import Method, Options, Search
@@ -62,7 +62,9 @@ class _Analysis:
             return f"{excerpt(self.names[covariance.diagonal().argmin()])} was constant"
         sample = Sample(self.names, covariance, DataSummary(rows_used=self.rows))
         try:
-            check_rank(self.names, covariance, self.rows)
+            # A resample repeats rows, and may keep little more than half of them. Where those
+            # are fewer than the variables, a singular matrix is as harmless as in short data.
+            check_rank(self.names, covariance, max(self.rows // 2, FEWEST_ROWS))
             found = learn(
                 sample, knowledge=self.knowledge, settings=self.settings, progress=progress
             )
