@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from pathlib import Path
 
 from lvida.errors import InputError
-from lvida.files.disk import check_writable, checked_suffix
+from lvida.files.disk import check_writable, checked_suffix, same_file
 
 
 def check_output(
@@ -20,11 +19,9 @@ def check_output(
     `also` holds the command's other outputs.
     """
     check_writable(path)
-    target = Path(path)
-    if any(other is not None and Path(other).resolve() == target.resolve() for other in also):
+    if any(other is not None and same_file(path, other) for other in also):
         raise InputError(f"Cannot write two different tables to {path}.")
     if suffixes is not None:
         checked_suffix(path, suffixes)
-    sources = (Path(source) for source in inputs if source is not None)
-    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
+    if any(source is not None and same_file(path, source) for source in inputs):
         raise InputError(f"Cannot write {path}: it is also an input, and would be lost.")

@@ -8,6 +8,7 @@ import pytest
 
 import lvida
 from lvida import InputError
+from lvida_gui.cli.output import check_output
 
 GRAPH = lvida.Graph.of("a --> b")
 TEXT = lvida.format_graph(GRAPH)
@@ -58,3 +59,59 @@ def test_what_is_read_only_is_kept(tmp_path, monkeypatch, locked, fault):
     with pytest.raises(InputError, match=f"{fault} read-only"):
         lvida.write_graph(GRAPH, tmp_path / "a.txt")
     assert (tmp_path / "a.txt").read_text() == "old"
+
+
+@posix
+def test_the_next_save_removes_what_a_killed_one_left_but_not_a_living_ones(tmp_path):
+    script = """if True:
+        import sys
+        from lvida.files.disk import replacing
+        with replacing(sys.argv[1]) as scratch:
+            scratch.write_text("half")
+            print(flush=True)
+            input()
+    """
+    path = tmp_path / "a [1].txt"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, path], **pipes) as writer:
+        writer.stdout.readline()
+        lvida.write_graph(GRAPH, path)
+        writer.kill()
+    (left,) = set(tmp_path.iterdir()) - {path}
+    assert left.name.startswith(path.name)
+    assert path.read_text() == TEXT
+    lvida.write_graph(GRAPH, path)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_longest_name_can_be_written(tmp_path):
+    lvida.write_graph(GRAPH, path := tmp_path / ("血" * 83 + ".txt"))
+    assert path.read_text() == TEXT
+
+
+def test_files_on_a_drive_without_inodes_are_told_apart(tmp_path, monkeypatch):
+    def without_inodes(stat):
+        def patched(*args, **kwargs):
+            found = stat(*args, **kwargs)
+            return os.stat_result((found.st_mode, 0, 0, *found[3:]))
+
+        return patched
+
+    source, output = tmp_path / "in.txt", tmp_path / "out.txt"
+    for path in source, output:
+        path.write_text("old")
+    with monkeypatch.context() as patch:
+        for name in "stat", "fstat":
+            patch.setattr(os, name, without_inodes(getattr(os, name)))
+        lvida.write_graph(GRAPH, output)
+        check_output(output, [source])
+        with pytest.raises(InputError, match="also an input"):
+            check_output(output, [tmp_path / ".." / tmp_path.name / "out.txt"])
+    assert output.read_text() == TEXT
+
+
+def test_an_input_is_known_under_another_name(tmp_path):
+    (tmp_path / "in.txt").touch()
+    (tmp_path / "out.txt").hardlink_to(tmp_path / "in.txt")
+    with pytest.raises(InputError, match="also an input"):
+        check_output(tmp_path / "out.txt", [tmp_path / "in.txt"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -81,6 +82,19 @@ def check_writable(path: PathLike) -> None:
     raise InputError(f"Cannot write {path}: {fault}.")
 
 
+def same_file(one: PathLike, other: PathLike) -> bool:
+    """Whether two paths lead to one file, which need not exist yet."""
+    with suppress(OSError):
+        if _same_inode(os.stat(one), os.stat(other)):
+            return True
+    return Path(os.path.realpath(one)) == Path(os.path.realpath(other))
+
+
+def _same_inode(one: os.stat_result, other: os.stat_result) -> bool:
+    # Some drives, such as WebDAV on Windows, give every file the inode 0. So does a console.
+    return one.st_ino != 0 and os.path.samestat(one, other)
+
+
 @contextmanager
 def _writing(path: PathLike) -> Iterator[None]:
     try:
@@ -98,7 +112,7 @@ def _is_stream(path: PathLike) -> bool:
     except FileNotFoundError:
         return False
     with suppress(OSError):  # there may be no standard output
-        if os.path.samestat(found, os.fstat(1)):
+        if _same_inode(found, os.fstat(1)):
             return True
     return not (stat.S_ISREG(found.st_mode) or stat.S_ISDIR(found.st_mode))
 
@@ -115,7 +129,10 @@ def _streaming(path: Path) -> Iterator[Path]:
 @contextmanager
 def _renaming(path: Path) -> Iterator[Path]:
     target = path.resolve()
-    scratch = target.with_name(f".{secrets.token_hex(8)}{path.suffix}")
+    # Not hidden, so that what a killed process leaves can be seen for what it is.
+    name = target.name.encode(errors="ignore")[:200].decode(errors="ignore")
+    _remove_abandoned(target.parent, name)
+    scratch = target.with_name(f"{name}.{os.getpid()}-{secrets.token_hex(4)}.unfinished")
     scratch.touch(exist_ok=False)
     try:
         if target.exists():
@@ -126,3 +143,24 @@ def _renaming(path: Path) -> Iterator[Path]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def _remove_abandoned(folder: Path, name: str) -> None:
+    """Delete what killed processes had written of this file.
+
+    Other files' scratch is left alone, since its writer may be on another computer.
+    """
+    scratch = re.compile(re.escape(name) + r"\.(\d{1,9})-[0-9a-f]{8}\.unfinished")
+    with suppress(OSError):
+        for found in filter(None, map(scratch.fullmatch, os.listdir(folder))):
+            # Windows has no signal 0, but refuses to delete a file that is being written.
+            if os.name == "nt" or _has_ended(int(found[1])):
+                (folder / found[0]).unlink()
+
+
+def _has_ended(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
