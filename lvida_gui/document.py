@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import zipfile
+import zlib
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -9,6 +11,18 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from lvida.study import Study
 from lvida_gui.widgets import menu_text
+
+
+def revision_of(path: Path) -> str:
+    """A checksum of a study's file, from those in its zip directory.
+
+    A file's time would not serve: some drives round it, and programs that synchronize change it.
+    """
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return str(zlib.crc32(str([member.CRC for member in archive.infolist()]).encode()))
+    except (OSError, ValueError, RuntimeError, zipfile.BadZipFile):
+        return "unreadable"
 
 
 class Document(QObject):
@@ -24,6 +38,8 @@ class Document(QObject):
         self._study = study or Study()
         self.undo_stack = QUndoStack(self)
         self.path: Path | None = None
+        self.revision = ""
+        """Of the file at `path`, when it was opened or last saved."""
         self._title = ""
 
     @property
@@ -44,9 +60,11 @@ class Document(QObject):
         if study != self._study:
             self.undo_stack.push(_Edit(self, label, study))
 
-    def reset(self, study: Study, path: Path | None = None, title: str = "") -> None:
+    def reset(
+        self, study: Study, path: Path | None = None, title: str = "", revision: str = ""
+    ) -> None:
         """Start afresh, with nothing to undo or to save."""
-        self.path, self._title = path, title
+        self.path, self._title, self.revision = path, title, revision
         self.undo_stack.clear()
         self._show(study)
         self.replaced.emit()

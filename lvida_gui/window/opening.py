@@ -23,7 +23,7 @@ from lvida.knowledge import Knowledge
 from lvida.study import Study
 from lvida_gui.choosers import ask_open_path
 from lvida_gui.dialogs import show_error
-from lvida_gui.document import Document
+from lvida_gui.document import Document, revision_of
 from lvida_gui.window.incoming import Content, Kind, Request, Source, identify, load, load_example
 from lvida_gui.window.profile import Profile
 from lvida_gui.window.questions import QuestionDialog
@@ -156,7 +156,10 @@ class Opener(QObject):
     def _load(self, source: Source, kind: Kind) -> None:
         study = self._document.study
         request = Request(source, kind, study.graph.names, study.data.names if study.data else ())
-        take, refuse = partial(self._take, request), partial(self._refuse, request)
+        # Taken before the reading, so that no later change to the file can pass unseen.
+        revision = revision_of(Path(source)) if kind is Kind.STUDY else ""
+        take = partial(self._take, request, revision=revision)
+        refuse = partial(self._refuse, request)
         self._run(f"Reading {request.title}", take, load, request, refuse=refuse)
 
     def _refuse(self, request: Request, error: Exception) -> None:
@@ -173,10 +176,12 @@ class Opener(QObject):
         dialog.rejected.connect(self._give_up)
         dialog.open()
 
-    def _take(self, request: Request, content: Content) -> None:
+    def _take(self, request: Request, content: Content, revision: str = "") -> None:
         try:
             if isinstance(content, Study):
-                if not self._reset(content, Path(request.source).absolute(), request.title):
+                if not self._reset(
+                    content, Path(request.source).absolute(), request.title, revision
+                ):
                     return
             else:
                 study = _merged(self._document.study, content)
@@ -189,12 +194,12 @@ class Opener(QObject):
         finally:
             self._next()
 
-    def _reset(self, study: Study, path: Path | None, title: str) -> bool:
+    def _reset(self, study: Study, path: Path | None, title: str, revision: str = "") -> bool:
         # Asked only now, so that edits made during the reading are covered too.
         if not self._may_discard():
             self._steps.clear()
             return False
-        self._document.reset(study, path, title)
+        self._document.reset(study, path, title, revision)
         self.opened.emit(Kind.STUDY, title)
         return True
 

@@ -42,6 +42,7 @@ class Leftover:
 
     work: Path
     origin: Path | None
+    revision: str
     saved: datetime
     lock: QLockFile
 
@@ -72,8 +73,10 @@ class Recovery(QObject):
     def update(self) -> Future[bool]:
         """Bring the copy up to date, in the background. The future says whether that worked."""
         self._timer.stop()
-        if self._document.modified:
-            return self._writer.submit(self._write, self._document.study, self._document.path)
+        if (document := self._document).modified:
+            return self._writer.submit(
+                self._write, document.study, document.path, document.revision
+            )
         return self._writer.submit(self._remove)
 
     def close(self) -> None:
@@ -89,9 +92,12 @@ class Recovery(QObject):
             if lock := _lock(folder):
                 try:
                     work = max(folder.glob("[0-9]*.lvida"))
-                    origin = os.fsdecode(work.with_name("origin").read_bytes())
+                    source = os.fsdecode(work.with_name("origin").read_bytes())
+                    path, _, revision = source.partition("\0")
                     saved = datetime.fromtimestamp(work.stat().st_mtime)
-                    found.append(Leftover(work, Path(origin) if origin else None, saved, lock))
+                    found.append(
+                        Leftover(work, Path(path) if path else None, revision, saved, lock)
+                    )
                 except ValueError:  # the crash came before the first copy was complete
                     shutil.rmtree(folder, ignore_errors=True)
                 except OSError:
@@ -102,18 +108,20 @@ class Recovery(QObject):
         if not self._timer.isActive():
             self._timer.start()
 
-    def _write(self, study: Study, origin: Path | None) -> bool:
+    def _write(self, study: Study, origin: Path | None, revision: str) -> bool:
         try:
             self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock = self._lock or _lock(self._folder)
             self._folder.mkdir(mode=0o700, exist_ok=True)
-            (self._folder / "origin").write_bytes(os.fsencode(origin or ""))
+            (source := self._folder / "origin").touch()
             if self._written is None or self._written[0] is not study.data:
                 work = self._folder / f"{next(self._numbers):08}.lvida"
                 write_study(Study(data=study.data), work.with_suffix(".data"))
                 self._written = study.data, work
             work = self._written[1]
             write_study(replace(study, data=None), work)
+            # After the work, so that an old copy never passes for one of a newer revision.
+            source.write_bytes(os.fsencode(f"{origin or ''}\0{revision}"))
             for old in self._folder.glob("[0-9]*"):
                 if old.stem != work.stem:
                     old.unlink()
@@ -143,7 +151,7 @@ def offer_recovery(recovery: Recovery, banner: Banner, opener: Opener, document:
         offer_recovery(recovery, banner, opener, document)
 
     def adopt() -> None:
-        document.path = leftover.origin
+        document.path, document.revision = leftover.origin, leftover.revision
         document.undo_stack.resetClean()
         banner.clear()
         if recovery.update().result():  # the old copy goes only once there is a new one

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
@@ -12,6 +13,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from lvida.errors import InputError
+from lvida.files.disk import same_file
 from lvida.files.examples import copy_examples
 from lvida.files.graphs.writing import FORMATS, write_graph
 from lvida.files.study import SUFFIX, write_study
@@ -20,7 +22,7 @@ from lvida_gui.canvas.export import painted
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.choosers import ask_folder, ask_save_path, start_choosers_in
 from lvida_gui.dialogs import message_box, show_error
-from lvida_gui.document import Document
+from lvida_gui.document import Document, revision_of
 from lvida_gui.window.profile import Profile
 
 _EXAMPLES = "lvida-examples"
@@ -43,11 +45,15 @@ class Saver(QObject):
     def save_as(self, path: Path | None = None) -> bool:
         document = self._document
         path = path or self._ask("Save the study", {"Study": SUFFIX})
+        if path and self._changed_on_disk(path):
+            answer = self._ask_about_change(path)
+            if answer != QMessageBox.StandardButton.Yes:
+                return answer == QMessageBox.StandardButton.Save and self.save_as()
         self.collecting.emit()
         study = document.study
         if not path or not self._write(partial(_in_thread, write_study, study), path):
             return False
-        document.path = path.absolute()
+        document.path, document.revision = path.absolute(), revision_of(path)
         if document.study is study:  # else a background job has edited it meanwhile
             document.undo_stack.setClean()
         self._profile.remember(path)
@@ -84,6 +90,26 @@ class Saver(QObject):
             return False
         start_choosers_in(self._window, chosen / _EXAMPLES)
         return True
+
+    def _changed_on_disk(self, path: Path) -> bool:
+        """Whether this is the document's own file, and something else has written to it."""
+        own, known = self._document.path, self._document.revision
+        if not (own and same_file(path, own) and os.path.exists(path)):
+            return False
+        return revision_of(path) != known
+
+    def _ask_about_change(self, path: Path) -> int:
+        answers = QMessageBox.StandardButton
+        warning = (
+            f"{path.name} has changed on disk since this study was opened or saved, perhaps in "
+            "another window. Replacing it would lose those changes."
+        )
+        box = message_box(self._window, QMessageBox.Icon.Warning, warning)
+        box.setStandardButtons(answers.Save | answers.Yes | answers.Cancel)
+        box.button(answers.Save).setText("Save &as…")
+        box.button(answers.Yes).setText("&Replace")
+        box.setDefaultButton(answers.Save)
+        return box.exec()
 
     def _ask(self, title: str, filters: dict[str, str], part: str = "") -> Path | None:
         return ask_save_path(self._window, title, filters, self._document.name + part)

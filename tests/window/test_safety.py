@@ -7,16 +7,19 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
 import engine_jobs
-from lvida import Options, read_study
+from lvida import Options, read_study, write_study
 from lvida_gui.app import reporting_faults
 from lvida_gui.dialogs import FaultDialog
 from lvida_gui.window.live import State
 from lvida_gui.window.recovery import Recovery
+
+Answer = QMessageBox.StandardButton
 
 
 def edit(window, seed):
@@ -37,12 +40,78 @@ def test_a_full_disk_keeps_the_old_file_and_the_window(
     assert example.saver.save_as(path)
     edit(example, 7)
     fill_disk(monkeypatch)
-    reply(QMessageBox.StandardButton.Save)
+    reply(Answer.Save)
     assert not example.close()
     assert "No space left" in message()
     assert example.isWindowModified()
     assert read_study(path).options.seed == 0
-    assert [file.name for file in tmp_path.glob("*.lvida")] == ["a.lvida"]
+    assert [file.name for file in tmp_path.glob("*.lvida*")] == ["a.lvida"]
+
+
+def save_elsewhere(path, seed):
+    """As another window does, on a drive whose clock is too coarse to show it."""
+    before = path.stat()
+    write_study(replace(read_study(path), options=Options(seed=seed)), path)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.fixture
+def opened(driver, example, tmp_path):
+    """The path of a study that the window has opened from disk."""
+    write_study(example.document.study, path := tmp_path / "a.lvida")
+    example.opener.open([path])
+    driver.wait(lambda: example.document.path == path)
+    return path
+
+
+def test_saving_over_newer_work_asks_first(window, opened, reply, tmp_path):
+    edit(window, 1)
+    save_elsewhere(opened, 2)
+    reply(Answer.Cancel, Answer.Save, Answer.Cancel)
+    assert not window.saver.save()
+    assert not window.close()
+    reply(Answer.Save, tmp_path / "b.lvida")
+    assert window.saver.save()
+    assert [read_study(tmp_path / f"{name}.lvida").options.seed for name in "ab"] == [2, 1]
+    save_elsewhere(tmp_path / "b.lvida", 3)
+    reply(Answer.Yes)
+    assert window.saver.save()
+    assert read_study(tmp_path / "b.lvida").options.seed == 1
+
+
+def test_saving_asks_nothing_where_nothing_would_be_lost(window, opened):
+    for seed, change in enumerate([opened.touch, opened.stat, opened.unlink], 1):
+        edit(window, seed)
+        change()
+        assert window.saver.save()
+        assert read_study(opened).options.seed == seed
+
+
+def test_work_saved_while_its_file_is_opened_again_counts_as_newer(driver, window, opened, reply):
+    edit(window, 1)
+    reply(Answer.Save)
+    window.opener.open([opened])
+    driver.wait(lambda: window.document.study.options.seed == 0)
+    reply(Answer.Cancel)
+    assert not window.saver.save()
+    assert read_study(opened).options.seed == 1
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_recovered_work_is_not_saved_over_newer_work(driver, window, opened, reply, changed):
+    root = window.profile.recovery
+    edit(window, 1)
+    window.recovery.update().result()
+    shutil.copytree(next(root.glob("*/")), root / "crashed")
+    window.document.reset(read_study(opened))
+    if changed:
+        save_elsewhere(opened, 2)
+        reply(Answer.Cancel)
+    window.start([])
+    driver.click(window.notice.buttons["Recover"])
+    driver.wait(lambda: window.document.path == opened)
+    assert window.saver.save() is not changed
+    assert read_study(opened).options.seed == (2 if changed else 1)
 
 
 def test_a_recovery_copy_that_cannot_be_kept_is_reported(driver, example, monkeypatch):
@@ -64,7 +133,7 @@ def test_work_is_recovered_after_a_real_crash(driver, window, tmp_path):
         root = Path(sys.argv[1])
         keeper = recovery.Recovery(document, root)
         document.edit("Rename", document.study.renamed({"sleep": "Sleep"}))
-        while not list(root.glob("*/00000000.lvida")):
+        while not any(origin.read_bytes() for origin in root.glob("*/origin")):
             application.processEvents()
             time.sleep(0.01)
         os._exit(1)
