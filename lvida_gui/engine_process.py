@@ -8,16 +8,10 @@ from __future__ import annotations
 import contextlib
 import inspect
 import io
-import multiprocessing
-import os
 import pickle
 import select
-import signal
 import socket
 import struct
-import subprocess
-import sys
-import threading
 import time
 import traceback
 from enum import Enum, auto
@@ -26,6 +20,7 @@ from typing import Any
 import numpy as np
 
 from lvida.errors import Cancelled, InputError
+from lvida.trust.processes import follow_parent
 from lvida_gui.garbage import collect_rarely
 
 _REPORT_INTERVAL = 0.05
@@ -69,21 +64,9 @@ def receive(link: socket.socket) -> Any:
     return pickle.loads(head, buffers=buffers)
 
 
-def kill_tree(pid: int) -> None:
-    """End an engine process together with any pool that its job has started."""
-    if sys.platform == "win32":
-        command = ["taskkill", "/F", "/T", "/PID", str(pid)]
-        subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
-    else:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
-
-
 def serve(link: socket.socket, stop: Any) -> None:
     """Run one call after another. The window sets the shared flag `stop` to cancel one."""
-    if sys.platform != "win32":
-        os.setsid()
-    threading.Thread(target=_die_with_window, daemon=True).start()
+    follow_parent()
     collect_rarely()
     held: dict[int, object] = {}
     with contextlib.suppress(ConnectionError):
@@ -103,14 +86,6 @@ def serve(link: socket.socket, stop: Any) -> None:
                 send(link, (Reply.REFUSED, InputError("There is not enough memory for this.")))
             except Exception:
                 send(link, (Reply.FAULT, traceback.format_exc()))
-
-
-def _die_with_window() -> None:
-    # A daemon process would end by itself, but may not start a pool of its own.
-    window = multiprocessing.parent_process()
-    assert window is not None
-    window.join()
-    kill_tree(os.getpid())
 
 
 def _run(link: socket.socket, stop: Any, call: bytes, held: dict[int, object]) -> object:

@@ -1,11 +1,12 @@
 """Jobs for the worker's tests. The engine process can import them only from a plain module."""
 
-import multiprocessing
 import os
 import time
-from pathlib import Path
 
+import helper_tasks
 from lvida import InputError, Study
+from lvida.progress import silent
+from lvida.trust import processes
 
 
 def forever(progress):
@@ -19,12 +20,10 @@ class EndlessStudy(Study):
         forever(progress)
 
 
-def deaf(marker):
-    """Start a child process, write down its id and never look up again."""
-    child = multiprocessing.get_context("spawn").Process(target=time.sleep, args=(600,))
-    child.start()
-    Path(marker).write_text(str(child.pid))
-    time.sleep(600)
+def deaf(folder):
+    """Start two endless tasks, and never look up again."""
+    processes.available_cores = lambda: 2
+    list(processes.run_tasks(helper_tasks.spin, lambda _: folder, 2, 2, "", silent))
 
 
 def refuse():

@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 
 def square_or_die(task, progress):
@@ -20,3 +21,12 @@ def divide(number, progress):
 
 def wait(number, progress):
     time.sleep(60)
+
+
+def spin(folder, progress):
+    """Name a file after this process and one after its parent, and keep a core busy."""
+    for process in os.getpid(), os.getppid():
+        Path(folder, str(process)).touch()
+    end = time.monotonic() + 120
+    while time.monotonic() < end:
+        pass

@@ -15,7 +15,7 @@ import traceback
 from PySide6.QtCore import QThread, Signal
 
 from lvida.data.dataset import Data
-from lvida_gui.engine_process import Reply, kill_tree, receive, send, serve
+from lvida_gui.engine_process import Reply, receive, send, serve
 from lvida_gui.worker.jobs import Call, EngineStoppedError, Job
 
 _POLL = 0.01
@@ -71,14 +71,14 @@ class Supervisor(QThread):
     def _spawn(self) -> None:
         self._link, far_end = socket.socketpair()
         with far_end:
+            # Not a daemon, which could start no pool of its own.
             self._process = self._context.Process(target=serve, args=(far_end, self._stop))
             self._process.start()
         self.pid, self._held, self._ready = self._process.pid, {}, False
 
     def _end_process(self) -> None:
         if self.pid is not None:
-            kill_tree(self.pid)
-            self._process.kill()
+            self._process.kill()  # any pool that its job has started follows it
             self._process.join()
             self._link.close()
             self.pid = None

@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ from lvida import Covariance, InputError
 from lvida_gui.worker import EngineError, EngineStoppedError, Worker, supervisor
 
 WAIT = 60_000
+TESTS = Path(engine_jobs.__file__).parent
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
@@ -26,6 +26,14 @@ def running(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
     except OSError:
         return False
+
+
+def started(qtbot, folder):
+    """The two workers of `engine_jobs.deaf` and their parent, once they are busy."""
+    qtbot.waitUntil(lambda: len(os.listdir(folder)) == 3, timeout=WAIT)
+    family = os.listdir(folder)
+    assert all(map(running, family))
+    return family
 
 
 @pytest.fixture
@@ -86,28 +94,29 @@ def test_a_job_that_ignores_cancel_is_ended_with_its_children(
     qtbot, own_worker, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(supervisor, "_GRACE", 0.3)
-    marker = tmp_path / "child"
-    job = own_worker.submit(engine_jobs.deaf, marker)
-    qtbot.waitUntil(lambda: marker.exists() and bool(marker.read_text()), timeout=WAIT)
-    assert running(marker.read_text())
+    job = own_worker.submit(engine_jobs.deaf, tmp_path)
+    family = started(qtbot, tmp_path)
     job.cancel()
-    qtbot.waitUntil(lambda: not running(marker.read_text()), timeout=WAIT)
+    qtbot.waitUntil(lambda: not any(map(running, family)), timeout=WAIT)
+
+
+IN_A_WINDOW = (
+    "from PySide6.QtCore import QCoreApplication; from lvida_gui.worker import Worker;"
+    "app = QCoreApplication(); worker = Worker();"
+    "worker.submit(engine_jobs.deaf, sys.argv[1]); app.exec()"
+)
 
 
 @on_linux
-def test_the_engine_dies_with_a_killed_window(qtbot, tmp_path):
-    marker = tmp_path / "child"
-    script = (
-        "import engine_jobs, sys; from PySide6.QtCore import QCoreApplication;"
-        "from lvida_gui.worker import Worker; app = QCoreApplication(); worker = Worker();"
-        "worker.submit(engine_jobs.deaf, sys.argv[1]); app.exec()"
-    )
-    folder = Path(engine_jobs.__file__).parent
-    with subprocess.Popen([sys.executable, "-c", script, marker], cwd=folder) as window:
+@pytest.mark.parametrize("end", ["terminate", "kill"])
+@pytest.mark.parametrize(
+    "call", ["engine_jobs.deaf(sys.argv[1])", IN_A_WINDOW], ids=["library", "window"]
+)
+def test_no_worker_outlives_its_parent(qtbot, tmp_path, call, end):
+    script = f"import engine_jobs, sys; {call}"
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path], cwd=TESTS) as parent:
         try:
-            qtbot.waitUntil(lambda: marker.exists() and bool(marker.read_text()), timeout=WAIT)
-            child = marker.read_text()
-            engine = os.getpgid(int(child))
+            family = started(qtbot, tmp_path)
         finally:
-            window.send_signal(signal.SIGKILL)
-    qtbot.waitUntil(lambda: not running(child) and not running(engine), timeout=WAIT)
+            getattr(parent, end)()
+    qtbot.waitUntil(lambda: not any(map(running, family)), timeout=WAIT)

@@ -1,13 +1,15 @@
 """Independent tasks on several cores, none of which is lost when a process dies.
 
 The standard pools do not serve: one death breaks every pending task, a running task cannot be
-stopped, and each process runs the caller's script again unless that has a `__main__` guard.
+stopped, and each process runs the caller's script again unless that has a `__main__` guard. Loky
+needs no guard, but its processes cannot start in a frozen program, and outlive a killed parent.
 """
 
 from __future__ import annotations
 
 import contextlib
 import multiprocessing
+import os
 import signal
 import sys
 import threading
@@ -87,6 +89,19 @@ def run_tasks(
             worker.end()
 
 
+def follow_parent() -> None:
+    """In a worker process: end with the parent, however it ends, and leave Ctrl+C to it."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def watch() -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _note_death(number: int | None, deaths: Counter[int], waiting: deque[int], cores: int) -> None:
     """Put back the task of a dead process, unless it keeps killing them, or none will start."""
     key = -1 if number is None else number
@@ -128,7 +143,7 @@ class _Worker:
 
 
 def _serve(link: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the caller to handle
+    follow_parent()
     work: Any = None
     reply: tuple[object, Exception | None]
     with contextlib.suppress(EOFError, OSError):
