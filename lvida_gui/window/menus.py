@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from lvida.files.graphs.writing import FORMATS
 from lvida_gui.appearance import CHOICES
@@ -24,6 +24,14 @@ if TYPE_CHECKING:
 
 Key = QKeySequence.StandardKey
 _NATIVE = QKeySequence.SequenceFormat.NativeText
+
+
+def commands(menu: QWidget) -> Iterator[QAction]:
+    """The entries of a menu or menu bar, and of every menu under it."""
+    for entry in menu.actions():
+        yield entry
+        if isinstance(below := entry.menu(), QMenu):
+            yield from commands(below)
 
 
 class Menus(QObject):
@@ -71,6 +79,16 @@ class Menus(QObject):
             window.menuBar().addMenu(menu)
             if title in ("&Edit", "&Graph"):
                 self._working(menu.menuAction())
+            # On macOS Qt guesses a role from the text, and would make Options the Preferences.
+            # It guesses Edit's rightly, and native dialogs need those for their Copy and Paste.
+            for entry in menu.actions() if title != "&Edit" else ():
+                if entry.menuRole() is QAction.MenuRole.TextHeuristicRole:
+                    entry.setMenuRole(QAction.MenuRole.NoRole)
+        if window.menuBar().isNativeMenuBar():
+            self._keys = {entry: entry.shortcuts() for entry in commands(window.menuBar())}
+            application = QApplication.instance()
+            assert isinstance(application, QApplication)
+            application.focusChanged.connect(self._keep_keys_in_context)
         for entry in self._space.canvas.view.actions():
             entry.triggered.connect(self._space.show_graph)
         self.tool_bar = self._tool_bar()
@@ -215,6 +233,18 @@ class Menus(QObject):
         self.tool_bar.setVisible(working)
         for entry, needed in self._needs.items():
             entry.setEnabled(working and bool(needed()))
+
+    def _keep_keys_in_context(self) -> None:
+        """A native menu bar takes its keys from every pane and window, whatever their context."""
+        focus = QApplication.focusWidget()
+        for entry, keys in self._keys.items():
+            if focus is None or entry.menuRole() is QAction.MenuRole.QuitRole:
+                applies = True
+            elif entry.shortcutContext() is Qt.ShortcutContext.WidgetShortcut:
+                applies = entry in focus.actions()
+            else:
+                applies = focus.window() is self._window
+            entry.setShortcuts(keys if applies else [])
 
     def _list_recent(self) -> None:
         menu, profile, opener = self._recent, self._window.profile, self._window.opener
