@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from timing import SHARED, Row, command, scaling, seconds
+from timing import SHARED, Row, command, r_listing_seconds, scaling, seconds
 
 import lvida
 from lvida.simulation import random_dag, random_model
@@ -25,13 +25,17 @@ def end_to_end(stem, output):
 
 
 def reference_cases(output):
-    listed = pd.read_csv(CASES / "r_reference" / "TIMES.tsv", sep="\t", dtype=str)
-    stems = [CASES / "r_reference" / case for case in listed.case]
-    ours = statistics.median(seconds(partial(end_to_end, stem, output)) for stem in stems)
-    # R was stopped at 15 s on most of them, so its median is a lower limit.
-    theirs = statistics.median(float(time.lstrip(">")) for time in listed.r_listing_seconds)
-    name = "all pairs, files included: median of 20 graphs of 5 to 14 variables"
-    yield Row(name, ours, target=0.01, peer=("R, listing only, as recorded", theirs))
+    recorded = r_listing_seconds()
+    stems = {case: CASES / "r_reference" / case for case in recorded}
+    ours = {case: seconds(partial(end_to_end, stem, output)) for case, stem in stems.items()}
+    name = "all pairs, files included: median of"
+    every = statistics.median(ours.values())
+    yield Row(f"{name} {len(ours)} graphs of 5 to 14 variables", every, target=0.01)
+    # Where R was stopped its time is unknown, so only the other graphs give a ratio.
+    finished = [case for case, took in recorded.items() if took]
+    mine, theirs = (statistics.median(map(times.get, finished)) for times in (ours, recorded))
+    peer = "R, listing only, as recorded", theirs
+    yield Row(f"{name} the {len(finished)} that R finished", mine, peer=peer)
     for case in "p100_3", "p100_4":
         work = partial(end_to_end, CASES / "large" / case, output)
         yield Row(f"all pairs, files included: {case}", seconds(work), target=0.5)

@@ -4,14 +4,12 @@ from collections import deque
 from functools import partial
 from itertools import combinations
 
-from timing import SHARED, Row, command, scaling, seconds
+from timing import SHARED, Row, command, r_listing_seconds, scaling, seconds
 
 import lvida
 from lvida.simulation import random_dag, random_model
 
 LEAST_RATE = 20_000
-R_LISTING = {"p5_02": 14.59, "p8_10": 12.09}
-"""The seconds that the authors' R code took, from the reference material."""
 
 
 def clique(size):
@@ -36,9 +34,9 @@ def benchmarks():
     yield listing("a clique of 10", clique(10), 50_000)
     for size in 30, 300:
         yield listing(f"{size} variables", lvida.to_pag(random_dag(size, size // 7)), 50_000)
-    for name, took in R_LISTING.items() if SHARED.is_dir() else ():
+    for name in ("p5_02", "p11_13") if SHARED.is_dir() else ():
         graph = lvida.read_graph(SHARED / "cases" / "r_reference" / f"{name}.graph.txt")
-        yield listing(name, graph, peer=("LV-IDA in R, recorded", took))
+        yield listing(name, graph, peer=("LV-IDA in R, recorded", r_listing_seconds()[name]))
     model = random_model(random_dag(5, 2, degree=6))
     estimate = partial(lvida.estimate, clique(5).renamed({f"V{i}": f"X{i + 1}" for i in range(5)}))
     for name, options in {

@@ -9,6 +9,7 @@ An area is a file bench_AREA.py beside this one, with a generator of rows:
         yield from scaling("lay out {:,} nodes", 100, lambda n: partial(lay_out, chain(n)))
 """
 
+import csv
 import statistics
 import subprocess
 import sys
@@ -95,3 +96,11 @@ def scaling(name, size, prepare, target=None):
     yield Row(name.format(size), usual, target=target)
     large = seconds(prepare(10 * size))
     yield Row(name.format(10 * size), large, note=f"{large / usual:.1f}x the time at 10x the size")
+
+
+def r_listing_seconds():
+    """What the authors' R code took to list each reference case; None if it was stopped."""
+    with (SHARED / "cases" / "r_reference" / "TIMES.tsv").open() as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        times = {row["case"]: row["r_listing_seconds"] for row in rows}
+    return {case: None if took.startswith(">") else float(took) for case, took in times.items()}
