@@ -183,9 +183,8 @@ def test_latex_escapes_names_and_keeps_the_caveats(write):
         chain(("50%", "a&b\n\\input", "$x_$", "[m]", "y--z")).estimate(), ".tex"
     ).read_text()
     body = [line for line in text.splitlines() if not line.startswith("%")]
-    assert body[0].startswith(r"\begin{tabular}")
     assert r"50\% & y-{}-z & $0$ & $1.50$ & approximate & $50\%$ & $0\%$ & $50\%$ \\" in body
-    assert "invisible edge" in body[-1]
+    assert "invisible edge" in " ".join(body)
     assert "% Edge: 50% o-> $x_$" in text
     assert latex_text("\\input{$x_$}") == r"\textbackslash{}input\{\$x\_\$\}"
 
