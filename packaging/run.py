@@ -2,6 +2,8 @@
 
 app [ARGUMENT ...]    run `lvida` with these arguments; with none, open it on an example
 test [ARGUMENT ...]   run the tests; arguments go to pytest
+test-oldest [...]     the same in build/oldest, with each dependency at its declared minimum
+tex                   install TeX on Linux, without which the tests compile no LaTeX
 lint                  check the formatting, lint rules, types and import layers
 bundle                build the standalone application in dist/
 test-bundle           unpack that build elsewhere, and test it in a real window
@@ -38,6 +40,9 @@ CONSTRAINTS = Path("packaging", "constraints.txt")
 FONT = Package("fonts-dejavu-core", "dejavu-sans-fonts", "ttf-dejavu")
 VENV = Package(f"python3.{sys.version_info.minor}-venv", "python3-pip", "python-pip")
 POPPLER = Package("poppler-utils", "/usr/bin/pdftotext", "poppler")
+TEX = Package(
+    "texlive-latex-recommended", "texlive-collection-latexrecommended", "texlive-latexrecommended"
+)
 TOOLS = {
     "bundle": {"objdump": Package("binutils", "binutils", "binutils")},
     "test-bundle": {
@@ -54,12 +59,19 @@ def call(*command: str | Path, cwd: Path | None = ROOT) -> None:
         sys.exit(status)
 
 
+def has_tex() -> bool:
+    search = "kpsewhich", "booktabs.sty"
+    return bool(shutil.which("pdflatex")) and not subprocess.call(search, stdout=subprocess.DEVNULL)
+
+
 def missing_packages(task: str) -> list[Package]:
     missing = [package for tool, package in TOOLS.get(task, {}).items() if not shutil.which(tool)]
     if not (PROGRAMS / "pip").exists() and not importlib.util.find_spec("ensurepip"):
         missing.append(VENV)
-    if task != "lint":
-        missing += missing_libraries(window=task != "test")
+    if task == "tex" and not has_tex():
+        missing.append(TEX)
+    if task not in ("lint", "tex"):
+        missing += missing_libraries(window=task not in ("test", "test-oldest"))
         if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
             missing.append(FONT)
     return missing
@@ -106,22 +118,44 @@ def prepare_environment(extras: str) -> None:
         stamp.write_text(wanted)
 
 
+def prepare_oldest() -> Path:
+    """Make an environment with the oldest dependencies allowed, and give its programs' folder."""
+    import tomllib  # an old Python must get as far as the message above
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    oldest = [line.replace(">=", "==") for line in project["dependencies"]]
+    programs = ROOT / "build" / "oldest" / PROGRAMS.name
+    venv.create(programs.parent, clear=True, symlinks=os.name != "nt", with_pip=True)
+    tools = "pytest", "pytest-qt", "pytest-xdist"
+    call(programs / "python", "-m", "pip", "--quiet", "install", *oldest, *tools, "--editable", ".")
+    return programs
+
+
+def run_tests(programs: Path, arguments: list[str]) -> None:
+    # The test processes fill the cores already.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    call(programs / "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("task", choices=("app", "test", "lint", "bundle", "test-bundle"))
+    tasks = "app", "test", "test-oldest", "tex", "lint", "bundle", "test-bundle"
+    parser.add_argument("task", choices=tasks)
     parser.add_argument("arguments", nargs=argparse.REMAINDER, metavar="ARGUMENT")
     args = parser.parse_args()
     if sys.platform == "linux":
         prepare_system(args.task)
+    if args.task == "test-oldest":
+        run_tests(prepare_oldest(), args.arguments)
+    if args.task in ("test-oldest", "tex"):
+        return
     prepare_environment("" if args.task == "app" else "[dev]")
     if args.task == "app":
         call(PROGRAMS / "lvida", *(args.arguments or ["--example"]), cwd=None)
     elif args.task == "test":
-        # The test processes fill the cores already.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        call(PROGRAMS / "pytest", "--numprocesses=auto", "--dist=worksteal", *args.arguments)
+        run_tests(PROGRAMS, args.arguments)
     elif args.task == "lint":
         call(PROGRAMS / "ruff", "format", "--check")
         call(PROGRAMS / "ruff", "check")

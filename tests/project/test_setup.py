@@ -109,6 +109,27 @@ def test_anyone_else_is_told_the_command(script, no_cursor_library, programs, mo
 
 
 @on_linux
+def test_tex_is_installed_only_when_asked_for(script, programs, monkeypatch):
+    log = programs(apt_get=0, true=0, pdflatex=0, kpsewhich=1)
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    script.prepare_system("test")
+    assert "texlive" not in log.read_text()
+    script.prepare_system("tex")
+    assert "texlive-latex-recommended" in log.read_text()
+
+
+def test_the_oldest_environment_pins_every_dependency(script, monkeypatch):
+    commands = []
+    monkeypatch.setattr(script.venv, "create", lambda *args, **kwargs: None)
+    monkeypatch.setattr(script, "call", lambda *command: commands.extend(command))
+    script.prepare_oldest()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    for wanted in map(Requirement, project["dependencies"]):
+        (least,) = wanted.specifier
+        assert f"{wanted.name}=={least.version}" in commands
+
+
+@on_linux
 def test_the_desktop_entry_is_added_and_removed(tmp_path):
     folder = shutil.copytree(ROOT / "packaging/linux", tmp_path / "my 100% $tudio")
     (folder / "desktop/lvida-studio.png").write_bytes(b"picture")
