@@ -12,6 +12,7 @@ import lvida
 import random_graphs
 from learning_models import draw
 from lvida import Algorithm, Edge, Graph, InputError, Knowledge, Relation, Statement, Tier
+from lvida.discovery.background import Background
 from lvida.files.tables import open_data
 from lvida.simulation import random_dag, random_model
 from lvida.simulation.metrics import accuracy, interval_accuracy
@@ -81,8 +82,9 @@ def test_any_knowledge_is_respected_even_against_the_data(algorithm):
         mags = lvida.MagClass(learned.graph, knowledge)
         assert all(holds(mags.sample(rng), knowledge) for _ in range(3))
         assert lvida.check(learned.graph, knowledge).implied == learned.graph
-        if algorithm is Algorithm.PC:
-            assert {edge.token for edge in learned.graph.edges} <= {"-->", "o-o"}
+        if algorithm is Algorithm.PC:  # it has <-> only where the knowledge leaves nothing else
+            tokens = {edge.token for edge in learned.graph.edges}
+            assert tokens <= {"-->", "o-o"} or any(Background(learned.graph, knowledge).unlinked)
     assert refused < count / 4
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import copy
+from collections.abc import Callable, Iterator, Sequence
 
 from lvida.errors import InputError
 from lvida.graph.ancestry import ancestor_sets
@@ -54,6 +55,14 @@ class Background:
         self.kept = [a | b for a, b in zip(self.required, transposed(self.required), strict=True)]
         """u and v are adjacent."""
         self._close(nodes.names)
+        self.unlinked = [0] * size
+        """Neither u --> v nor v --> u is allowed, as in a starred tier, but u <-> v is."""
+        for node in members(0 if self.empty else everything & ~self.randomized):
+            barred = everything & ~(self.allowed[node] | self.randomized) & -(2 << node)
+            for other in members(barred & ~self.causes[node]):
+                if not (self.allowed[other] | self.causes[other]) >> node & 1:
+                    self.unlinked[node] |= 1 << other
+                    self.unlinked[other] |= 1 << node
 
     def _close(self, names: Sequence[str]) -> None:
         """Follow chains of causes, and refuse knowledge that contradicts itself."""
@@ -73,6 +82,38 @@ class Background:
             self.allowed[node] &= ~effects
             self.non_causes[node] |= effects
         self._caused = mask(node for node, causes in enumerate(self.causes) if causes)
+
+    def relaxed(self) -> Background:
+        """The knowledge for a search over DAGs, in which an edge may stand in for u <-> v.
+
+        Held to the letter, such a search would leave unlinked pairs apart however they correlate.
+        """
+        if not any(self.unlinked):
+            return self
+        stand_ins = [
+            others & ~later
+            for others, later in zip(self.unlinked, transposed(self.before), strict=True)
+        ]
+        loose = copy.copy(self)
+        loose.allowed = [a | b for a, b in zip(self.allowed, stand_ins, strict=True)]
+        loose.non_causes = [a & ~b for a, b in zip(self.non_causes, stand_ins, strict=True)]
+        return loose
+
+    def false_separations(
+        self, adjacent: Sequence[int], is_collider: Callable[[tuple[int, int, int]], bool]
+    ) -> list[tuple[int, int]]:
+        """Pairs that a search separated by a node which, as in a starred tier, causes neither.
+
+        The knowledge makes that node a collider, so without its edge the pair would pass for
+        independent outright, which the data deny.
+        """
+        return [
+            (left, right)
+            for middle, others in enumerate(self.unlinked)
+            for left in members(adjacent[middle] & others)
+            for right in members(adjacent[middle] & ~adjacent[left] & ~(1 << left))
+            if not self.allowed[right] >> middle & 1 and not is_collider((left, middle, right))
+        ]
 
     def skeleton_marks(self, adjacent: Sequence[int]) -> Marks:
         """A skeleton with the marks that the knowledge settles, and circles elsewhere."""

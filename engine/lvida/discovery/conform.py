@@ -7,6 +7,7 @@ from itertools import pairwise
 from lvida.discovery.background import Background
 from lvida.discovery.cpdag import dag_of
 from lvida.errors import InputError
+from lvida.graph.ancestry import ancestor_sets
 from lvida.graph.bits import closure, members
 from lvida.graph.conversion import to_mag
 from lvida.graph.graph import Graph
@@ -31,6 +32,19 @@ def conform(mag: Graph, background: Background, progress: Progress = silent) -> 
                 turned = _direct(marks, a, b, background) or _direct(marks, b, a, background)
                 if turned and not background.admits(to_mag(mag.with_marks(marks))):
                     marks.cut(a, b)
+    return to_mag(mag.with_marks(marks))
+
+
+def with_confounding(mag: Graph, background: Background) -> Graph:
+    """A MAG with the edges that it needs once those between unlinked nodes become <->."""
+    marks = mag.thaw()
+    while pairs := background.false_separations(marks.adjacent, lambda t: marks.is_collider(*t)):
+        ancestors = ancestor_sets(marks.far_tails, marks.tails)
+        for pair in pairs:
+            ends = (
+                Mark.TAIL if ancestors[b] >> a & 1 else Mark.ARROW for a, b in (pair, pair[::-1])
+            )
+            marks.join(*pair, *ends)
     return to_mag(mag.with_marks(marks))
 
 

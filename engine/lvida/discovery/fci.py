@@ -21,19 +21,20 @@ from lvida.graph.visibility import Path
 
 
 def pc(skeleton: Skeleton, background: Background) -> Marks:
-    """PC-stable, which assumes that no common cause is hidden.
+    """PC-stable, which assumes no hidden common cause where the knowledge allows a direct edge.
 
     Where colliders conflict, the one whose ends are the more clearly independent stands.
     """
     skeleton.thin_by_neighbours()
-    marks = with_tails(background.skeleton_marks(skeleton.adjacent))
+    marks = with_tails(_known_marks(skeleton, background, skeleton.is_collider))
     colliders = list(skeleton.colliders())
     claims = [(left, right, skeleton.separator(left, right)) for left, _, right in colliders]
     for place in statistics_of(skeleton.test, claims).argsort(kind="stable").tolist():
         left, middle, right = colliders[place]
         if not closure(marks.tails, 1 << middle) & (1 << left | 1 << right):
             for end in left, right:
-                marks.join(end, middle, Mark.TAIL, Mark.ARROW)
+                if not background.unlinked[middle] >> end & 1:
+                    marks.join(end, middle, Mark.TAIL, Mark.ARROW)
     propagate(marks, lambda _: False, skeleton.progress)
     return with_tails(marks)
 
@@ -120,6 +121,15 @@ def gfci(skeleton: Skeleton, background: Background, dag: MarkView) -> Marks:
 def _oriented(
     skeleton: Skeleton, background: Background, is_collider: Callable[[Path], bool]
 ) -> Marks:
-    marks = background.skeleton_marks(skeleton.adjacent)
+    marks = _known_marks(skeleton, background, is_collider)
     orient(marks, is_collider, skeleton.progress)
     return marks
+
+
+def _known_marks(
+    skeleton: Skeleton, background: Background, is_collider: Callable[[Path], bool]
+) -> Marks:
+    while pairs := background.false_separations(skeleton.adjacent, is_collider):
+        for a, b in pairs:
+            skeleton.restore(a, b)
+    return background.skeleton_marks(skeleton.adjacent)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lvida.discovery import fci
 from lvida.discovery.background import Background
 from lvida.discovery.boss import Boss
-from lvida.discovery.conform import conform
+from lvida.discovery.conform import conform, with_confounding
 from lvida.discovery.cpdag import cpdag_of, dag_of, extension, with_tails
 from lvida.discovery.ges import Ges
 from lvida.discovery.independence import FisherZ
@@ -62,7 +62,7 @@ def _by_score(task: Task, background: Background) -> Outcome:
     nodes, correlation, samples, _, settings, progress = task
     most = None if settings.depth is None else settings.depth + 1
     score = FamilyScore(correlation, samples, settings.price(samples, len(nodes)), most)
-    found = lv_boss(nodes, score, background, settings.seed, settings.effort, progress)
+    found = lv_boss(nodes, score, background.relaxed(), settings.seed, settings.effort, progress)
     limits = []
     if found.crowded:
         cause = "The depth limit" if score.most_parents == most else "The small sample"
@@ -76,7 +76,12 @@ def _by_score(task: Task, background: Background) -> Outcome:
             "The limit on work cut the search for hidden causes short. A greater effort may find "
             "a better graph."
         )
-    return Outcome(Repair(_narrowed(to_pag(found.mag), task)), {}, tuple(limits))
+    mag = with_confounding(found.mag, background)
+    try:
+        graph = _narrowed(to_pag(mag), task)
+    except IllegalGraphError:
+        graph = _narrowed(to_pag(conform(mag, background, progress)), task)
+    return Outcome(Repair(graph), {}, tuple(limits))
 
 
 def _by_tests(task: Task, background: Background) -> Outcome:
@@ -88,12 +93,14 @@ def _by_tests(task: Task, background: Background) -> Outcome:
         marks = run[settings.algorithm](skeleton, background)
     else:
         score = FamilyScore(correlation, samples, settings.price(samples, len(nodes)))
+        loose = background.relaxed()
         if settings.algorithm is Algorithm.GFCI:
-            dag = Ges(score, background, progress).search()
+            dag = Ges(score, loose, progress).search()
         else:
-            dag = dag_of(Boss(score, background).search(random.Random(settings.seed), progress)[1])
+            dag = dag_of(Boss(score, loose).search(random.Random(settings.seed), progress)[1])
         marks = fci.gfci(skeleton, background, dag)
-    mend = _as_cpdag if settings.algorithm is Algorithm.PC else _as_pag
+    confounded = any(a & b for a, b in zip(marks.adjacent, background.unlinked, strict=True))
+    mend = _as_cpdag if settings.algorithm is Algorithm.PC and not confounded else _as_pag
     separators = {
         frozenset(nodes.names[node] for node in pair): nodes.named(given)
         for pair, given in skeleton.separators.items()

@@ -35,7 +35,7 @@ class Skeleton:
         progress: Progress = silent,
     ) -> None:
         """Start from the complete graph. The edges in `kept` are never removed."""
-        self.test, self.kept, self.depth, self.progress = test, kept, depth, progress
+        self.test, self.kept, self.depth, self.progress = test, list(kept), depth, progress
         everything = (1 << len(kept)) - 1
         self.adjacent = [everything ^ 1 << node for node in range(len(kept))]
         self.separators: dict[Pair, int] = {}
@@ -77,6 +77,13 @@ class Skeleton:
         self.adjacent[a] &= ~(1 << b)
         self.adjacent[b] &= ~(1 << a)
         self.separators[min(a, b), max(a, b)] = separator
+
+    def restore(self, a: int, b: int) -> None:
+        """Bring back an edge for good."""
+        for node, other in (a, b), (b, a):
+            self.adjacent[node] |= 1 << other
+            self.kept[node] |= 1 << other
+        self.separators.pop((min(a, b), max(a, b)), None)
 
     def thin_by_neighbours(self) -> None:
         """The adjacency search of PC: condition on ever more neighbours of either end."""
