@@ -20,6 +20,7 @@ def test_tiers_go_by_number_and_keep_their_flags():
         Tier(("age", "Sex", "y"), forbid_within=True),
         Tier(),
         Tier(("x1", "x2"), only_next=True),
+        Tier(),  # tier 6, the only one that tier 5 may affect directly
         Tier(("blood pressure",), forbid_within=True, only_next=True),
     )
 
@@ -61,6 +62,23 @@ def test_round_trip(tmp_path):
     assert lvida.read_knowledge(tmp_path / "k.txt", names) == knowledge
 
 
+def test_tetrad_is_given_one_name_for_each_variable_and_no_flag_that_it_cannot_read():
+    tiers = Tier(("blood pressure", "age"), True, True), Tier(("x1",)), Tier(("y", "x2"))
+    knowledge = Knowledge(tiers, (Statement("x1", Relation.REQUIRED_EDGE, "blood pressure"),))
+    text = format_knowledge(knowledge)
+    assert [line for line in text.splitlines() if line and line[:2] != "//"] == [
+        *("/knowledge", "addtemporal", "1* blood_pressure age", "2 x1", "3 y x2"),
+        *("forbiddengroup", "blood_pressure age", "y x2", "requiredirect", "x1 blood_pressure"),
+    ]
+    assert parse_knowledge(text) == parse_knowledge(text, NAMES) == knowledge
+
+
+def test_a_repeated_section_adds_to_the_first():
+    text = "forbiddirect\nage y\naddtemporal\n1 x1\nforbiddirect\nx1 y\naddtemporal\n1 x2"
+    assert said(text) == ["age has no edge to y", "x1 has no edge to y"]
+    assert parse_knowledge(text).tiers == (Tier(("x1", "x2")),)
+
+
 def test_tetrad_sees_nothing_of_statements_that_it_has_no_keyword_for():
     own = Statement("a", Relation.CAUSES, "b"), Statement("b", Relation.DOES_NOT_CAUSE, "c")
     lines = format_knowledge(Knowledge((), own, ("a",))).splitlines()
@@ -71,6 +89,7 @@ def test_tetrad_sees_nothing_of_statements_that_it_has_no_keyword_for():
     ("knowledge", "message"),
     [
         (Knowledge(randomized=("a*b",)), r"'a\*b'"),
+        (Knowledge(randomized=("a b", "a_b")), "cannot tell 'a b' from 'a_b'"),
         (Knowledge(statements=tuple(Statement("a", r, "b") for r in Relation)), "both required"),
     ],
 )

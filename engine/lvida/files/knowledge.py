@@ -1,12 +1,13 @@
 """Tetrad's knowledge files.
 
-Tetrad has no keyword for "causes", "does not cause" or "randomized". They go in comments that
-start with `// lvida:`, which Tetrad skips.
+What Tetrad has no keyword for, or cannot read back, goes in comments that start with `// lvida:`,
+which it skips.
 """
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fnmatch import translate
 from itertools import groupby
@@ -25,6 +26,7 @@ MAX_WILDCARDS = 1_000
 _PAIRS = {"forbiddirect": Relation.FORBIDDEN_EDGE, "requiredirect": Relation.REQUIRED_EDGE}
 _GROUPS = {"forbiddengroup": Relation.FORBIDDEN_EDGE, "requiredgroup": Relation.REQUIRED_EDGE}
 _OWN = {"causes": Relation.CAUSES, "doesnotcause": Relation.DOES_NOT_CAUSE}
+_COMMENTED = *_OWN, "randomized", "onlynext", "name"
 _SECTIONS = "addtemporal", *_PAIRS, *_GROUPS
 _KEYWORD = {relation: keyword for keyword, relation in (_PAIRS | _OWN).items()}
 _START = re.compile(rf"^[ \t]*+(/knowledge\b|{'|'.join(_SECTIONS)}|//[ \t]*+lvida:)", re.I | re.M)
@@ -66,6 +68,13 @@ def read_knowledge(path: PathLike, names: Sequence[str] | None = None) -> Knowle
 def parse_knowledge(text: str, names: Sequence[str] | None = None) -> Knowledge:
     """As `read_knowledge`, from the text itself."""
     lines = list(_lines(with_plain_newlines(text)))
+    spelled = {line.words[0]: line.words[-1] for line in lines if line.keyword == "name"}
+    only_next = {word for line in lines if line.keyword == "onlynext" for word in line.words}
+    lines = [
+        line._replace(words=[spelled.get(word, word) for word in line.words])
+        for line in lines
+        if line.keyword not in ("name", "onlynext")
+    ]
     meanings = _resolve(lines, names)
 
     if sum(len(meanings[word]) for line in lines for word in line.words) > 2 * MAX_STATEMENTS:
@@ -84,6 +93,7 @@ def parse_knowledge(text: str, names: Sequence[str] | None = None) -> Knowledge:
         number, keyword, words = line[:3]
         if keyword == "addtemporal":
             flags[line.tier] = "".join({*flags.get(line.tier, ""), *line.flags})
+            flags[line.tier] += "-" * (str(line.tier) in only_next)
             for name in variables(words):
                 if tier_of.setdefault(name, line.tier) != line.tier:
                     raise InputError(
@@ -93,6 +103,11 @@ def parse_knowledge(text: str, names: Sequence[str] | None = None) -> Knowledge:
             randomized.update(dict.fromkeys(variables(words)))
         else:
             causes, effects = map(variables, _sides(line, rest))
+            tiers_of = [{tier_of.get(name, -1) for name in side} for side in (causes, effects)]
+            if keyword == "forbiddengroup" and all(
+                str(a) in only_next and b > a + 1 for a in tiers_of[0] for b in tiers_of[1]
+            ):
+                continue  # it spells out for Tetrad what the tier's flag says
             stated += len(causes) * len(effects)
             if stated > MAX_STATEMENTS:
                 raise _too_many()
@@ -103,6 +118,8 @@ def parse_knowledge(text: str, names: Sequence[str] | None = None) -> Knowledge:
                 if keyword == "requiredirect":  # as in Tetrad, it lifts an earlier ban
                     statements.pop(Statement(a, Relation.FORBIDDEN_EDGE, b), None)
                 statements[Statement(a, relation, b)] = None
+    # A number that is skipped stands for an empty tier, which matters only as someone's next.
+    flags |= {n + 1: "" for n in flags if "-" in flags[n] and n + 1 not in flags and n < max(flags)}
     tiered: dict[int, list[str]] = {number: [] for number in sorted(flags)}
     for name, number in tier_of.items():
         tiered[number].append(name)
@@ -138,9 +155,12 @@ def _lines(text: str) -> Iterator[_Line]:
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         lower = line.lower()
         if own := _OWN_LINE.match(line):
-            if own[1].lower() not in (*_OWN, "randomized"):
-                raise InputError(f"Line {number}: Expected {', '.join(_OWN)} or randomized.")
-            yield _Line(number, own[1].lower(), _split(own[2], word, number))
+            words = _split(own[2], word, number)
+            if own[1].lower() not in _COMMENTED or not words:
+                raise InputError(
+                    f"Line {number}: Expected {', '.join(_OWN)} or randomized, with names."
+                )
+            yield _Line(number, own[1].lower(), words)
         elif lower.startswith("/knowledge"):
             in_preamble, word = False, _WITH_COMMAS if "comma" in lower else _SPACED
         elif lower.rstrip(":") in _SECTIONS:
@@ -203,7 +223,7 @@ def _unknown(word: str, number: int, names: Sequence[str]) -> str:
 
 
 def format_knowledge(knowledge: Knowledge) -> str:
-    """The text that `parse_knowledge` reads as this knowledge."""
+    """The text that `parse_knowledge` reads as this knowledge, and Tetrad as far as it can."""
     require_writable(
         knowledge.names,
         "A knowledge file",
@@ -217,10 +237,24 @@ def format_knowledge(knowledge: Knowledge) -> str:
                 f"The edge {a} --> {b} is both required and forbidden, and a knowledge file "
                 "would keep only the first. Remove one."
             )
-    lines = ["/knowledge", "addtemporal", ""]
+    # Tetrad would read a name with a space as one variable in a tier and as another in a pair.
+    spelled = {name: re.sub(r"\s", "_", name) for name in knowledge.names}
+    lines = ["/knowledge"]
+    taken = Counter(spelled.values())
+    for name, word in spelled.items():
+        if word != name and taken[word] > 1:
+            raise InputError(f"Tetrad cannot tell {name!r} from {word!r}. Rename one of them.")
+        lines += [f"// lvida: name {_join(word, name)}"] * (word != name)
+    knowledge = knowledge.renamed(spelled)
+    lines += "addtemporal", ""
+    groups = []
     for number, tier in enumerate(knowledge.tiers, 1):
-        flags = "*" * tier.forbid_within + "-" * tier.only_next
-        lines.append(f"{number}{flags} {_join(*tier.names)}".rstrip())
+        lines.append(f"{number}{'*' * tier.forbid_within} {_join(*tier.names)}".rstrip())
+        if tier.only_next:  # Tetrad writes this as 2-, but fails to read that
+            lines.append(f"// lvida: onlynext {number}")
+            beyond = [name for later in knowledge.tiers[number + 1 :] for name in later.names]
+            groups += [_join(*tier.names), _join(*beyond)] if tier.names and beyond else []
+    lines += ["", "forbiddengroup", *groups] if groups else []
     for relation, run in groupby(knowledge.statements, key=lambda statement: statement.relation):
         keyword = _KEYWORD[relation]
         lines += ["", keyword] if keyword in _PAIRS else [""]
