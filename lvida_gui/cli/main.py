@@ -15,7 +15,7 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from lvida_gui.cli.terminal import warn, wrapped
 from lvida_gui.garbage import collect_rarely
@@ -39,8 +39,29 @@ COMMANDS = {
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 
+class _StoreOnce(argparse.Action):
+    """Keeps an option's value, and refuses another, which argparse would put in its place."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        first = vars(namespace).setdefault("_given", {}).setdefault(self.dest, values)
+        if option_string and first != values:
+            parser.error(f"{option_string} can be given only once, not as {first} and as {values}")
+        setattr(namespace, self.dest, values)
+
+
 class Parser(argparse.ArgumentParser):
-    """A parser whose complaint is one line, without the usage block."""
+    """A parser that drops no repeated option, and complains in one line without the usage block."""
+
+    def __init__(self, prog: str, **settings: Any) -> None:
+        super().__init__(prog, **settings)
+        for name in None, "store":
+            self.register("action", name, _StoreOnce)
 
     def error(self, message: str) -> NoReturn:
         warn(f"{self.prog}: {message}. See '{self.prog} --help'.")

@@ -1,3 +1,4 @@
+import importlib
 import os
 import subprocess
 import sys
@@ -6,7 +7,7 @@ import pytest
 
 from lvida import AmbiguityError, InputError, __version__
 from lvida_gui.cli import examples
-from lvida_gui.cli.main import COMMANDS, main
+from lvida_gui.cli.main import COMMANDS, Parser, main
 from lvida_resources.examples import EXAMPLES
 
 LVIDA = sys.executable, "-m", "lvida_gui"
@@ -121,3 +122,22 @@ def test_estimating_from_a_covariance_loads_nothing_heavy(tmp_path):
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"set()"
     assert (tmp_path / "o.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in COMMANDS if name not in ("examples", "self-test")]
+)
+def test_no_option_given_twice_is_dropped(name, capsys):
+    parser = Parser("lvida")
+    importlib.import_module(f"lvida_gui.cli.{name}").add_arguments(parser)
+    single = [
+        action
+        for action in parser._actions
+        if action.option_strings and action.nargs != 0 and "Append" not in str(type(action).__mro__)
+    ]
+    assert single
+    for action in single:
+        option, (first, second, *_) = action.option_strings[0], action.choices or "12"
+        with pytest.raises(SystemExit):
+            parser.parse_args([option, first, f"{option}={second}"])
+        assert f"{option} can be given only once" in capsys.readouterr().err
