@@ -9,7 +9,7 @@ from functools import partial
 from lvida.errors import AmbiguityError, InputError
 from lvida.files.graphs.codings import CODINGS
 from lvida.files.graphs.reading import NAMES, read_drawing
-from lvida.files.graphs.sketch import UNDIRECTED
+from lvida.files.graphs.sketch import RARE_EDGES, UNDIRECTED
 from lvida.graph.drawing import Drawing
 from lvida_gui.cli.terminal import warn
 
@@ -25,6 +25,11 @@ def add_graph_options(parser: ArgumentParser) -> None:
         help="whether --- is an unknown direction or selection bias",
     )
     group.add_argument(
+        "--rare-edges",
+        choices=RARE_EDGES,
+        help="what to do with the edges of a bootstrapped graph that most resamples lack",
+    )
+    group.add_argument(
         "--names",
         metavar="NAMES",
         help="of a matrix that has none: 'data' for the data's columns in their order, "
@@ -34,7 +39,8 @@ def add_graph_options(parser: ArgumentParser) -> None:
 
 def load_drawing(path: str, args: Namespace, columns: Sequence[str] | None = None) -> Drawing:
     """Read a graph file as the options say. `columns` are the data's, if there are data."""
-    read = partial(read_drawing, path, coding=args.coding, undirected=args.undirected)
+    answers = {key: getattr(args, key) for key in ("coding", "undirected", "rare_edges")}
+    read = partial(read_drawing, path, **answers)
     if args.names == "data":
         if columns is None:
             raise InputError("There are no data to take names from. List them: --names a,b,c")

@@ -6,6 +6,7 @@ import random
 import re
 from contextlib import suppress
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -28,6 +29,11 @@ SAMPLES = {key: format_graph(DRAWING, key) for key in FORMATS} | {
     "old": "x E @0,1\ny O @2,1\n\nx y\n",
     "table": 'Title\n"a" "b"\n"a" 0 2\n"b" 3 0\n',
     "bare": "0 -1 0\n1 0 2\n0 2 0\n",
+    "rows": 'from,to,from_mark,to_mark,strength\n"a",b,circle,arrow,0.9\nb,c,tail,arrow,1\n',
+    "gml": 'graph [ directed 1 node [ id 0 label "a" ] node [ id 1 ] edge [ source 0 target 1 ] ]',
+    "graphml": "\n".join(nx.generate_graphml(lvida.to_networkx(DRAWING.graph))),
+    "xml": "<graph><variables><variable>a</variable></variables><edge>a o-> b</edge></graph>",
+    "code": "g <- model2network('[a][b|a][c|a:b]') # a note",
     "nested": "[[0, 1], [0, 0]]",
 }
 KNOWLEDGE = (

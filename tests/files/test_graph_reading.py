@@ -7,7 +7,9 @@ import pytest
 
 import lvida
 from lvida import AmbiguityError, Graph, InputError, LimitError, parse_drawing
+from lvida.files.graphs.codings import encode
 from lvida.files.graphs.reading import looks_like_graph
+from lvida.simulation import random_dag
 from reference import SHARED, needs_shared
 
 
@@ -127,6 +129,14 @@ def test_the_older_dagitty_form(links):
     assert drawing.positions["y"] == (2, 1)
 
 
+def test_mutual_arcs_of_the_older_dagitty_form_are_bidirected():
+    assert edges("X E @0,0\nY O @1,0\nZ 1 @0,1\n\nX Y Z\nZ X Y\n") == [
+        "X --> Y",
+        "X <-> Z",
+        "Z --> Y",
+    ]
+
+
 @pytest.mark.parametrize(
     ("statements", "expected"),
     [
@@ -158,7 +168,7 @@ def test_dot_squares_are_latent_only_in_causal_learns_files():
     "text",
     [
         '"","a","b","c"\n"a",0,2,0\n"b",1,0,2\n"c",0,3,0\n',
-        '"a" "b" "c" \n"a" 0 2 0 \n"b" 1 0 2 \n"c" 0 3 0 \n',
+        '"a" "b" "c"\n"a" 0 2 0\n"b" 1 0 2\n"c" 0 3 0\n',
         "a,b,c\n0,2,0\n1,0,2\n0,3,0",
         "My PAG, run 2\n\n;a;b;c\na;0,0;2,0;0,0\n;;;\nb;1,0;0,0;2,0\nc;0,0;3,0;0,0\nSource: fci\n",
         "\ta\tb\tc\t\r\nc\t0\t3\t0\t\r\na\t0\t2\t0\t\r\nb\t1\t0\t2\t\r\n",
@@ -197,7 +207,10 @@ def test_a_coding_is_never_guessed():
     assert question(no_tails) == ("coding", ["amat.pag", "causal-learn"])
     assert edges(no_tails, coding="amat.pag") == ["a <-> b", "b o-o c"]
     assert edges(no_tails, coding="causal-learn") == ["a o-o b", "b <-> c"]
-    assert question(symmetric) == ("coding", ["amat.pag", "causal-learn", "amat.cpdag"])
+    assert question(symmetric) == (
+        "coding",
+        ["amat.pag", "causal-learn", "amat.cpdag", "adjacency"],
+    )
     assert edges(symmetric, coding="amat.cpdag") == ["a o-o b"]
     assert question(one_way) == ("coding", ["amat.cpdag", "adjacency"])
     assert edges(one_way, coding="amat.cpdag") == ["b --> a"]
@@ -205,6 +218,27 @@ def test_a_coding_is_never_guessed():
     assert edges("a,b\n0,2\n3,0", coding="amat.pag-transposed") == ["b --> a"]
     assert edges("a,b\n0,2\n1,0") == ["a o-> b"]  # on which both codings agree
     assert edges("a,b\n0,0\n0,0") == []
+
+
+@pytest.mark.parametrize("coding", ["amat.pag", "causal-learn"])
+def test_a_transposed_pag_is_asked_about_and_a_plain_one_is_not(coding):
+    asked = 0
+    for seed in range(60):
+        pag = lvida.to_pag(random_dag(7, 2, 2.5, seed))
+        matrix = np.array(encode(pag, coding), dtype=int)
+        if any(edge.token == "-->" for edge in pag.edges):
+            assert lvida.from_matrix(matrix, pag.names) == pag
+            with pytest.raises(AmbiguityError, match=f"{coding}-transposed"):
+                lvida.from_matrix(matrix.T, pag.names)
+            assert lvida.from_matrix(matrix.T, pag.names, coding=f"{coding}-transposed") == pag
+            asked += 1
+    assert asked > 15
+
+
+def test_tetrads_layout_of_amat_pag_is_asked_about_even_for_a_mag():
+    text = '"a" "b" "c" \n"a" 0 3 0 \n"b" 2 0 3 \n"c" 0 2 0 \n'
+    assert question(text) == ("coding", ["amat.pag", "amat.pag-transposed"])
+    assert edges(text, coding="amat.pag-transposed") == ["a --> b", "b --> c"]
 
 
 @pytest.mark.parametrize(
@@ -255,6 +289,8 @@ def test_content_and_not_extension_picks_the_format(tmp_path, encoding):
         (tetrad("A;\x1b[2J"), "control character"),
         ("Graph Nodes:\nA;B\n", "'Graph Edges:' is missing"),
         ('{"nodes": [],\n"edgesSet": [}', "Line 2"),
+        ('{"nodes": [], "arcs": [["a", "b"]], "arcs": []}', "'arcs' two values"),
+        ("digraph { a -> b [dir=back, dir=both] }", "dir is both"),
         ('{"title": 1}', "holds no graph"),
         (json.dumps(tetrad_json([], ("A", "STAR", "ARROW", "B"))), "'STAR'"),
         ("dag {\na -> }", "Line 2: Expected a name but found '}'"),
@@ -264,18 +300,18 @@ def test_content_and_not_extension_picks_the_format(tmp_path, encoding):
         ("dag { s [selected] }", "selection variable"),
         ("pag { a -> b a <-> b }", "only one edge"),
         ("digraph { a -> b [arrowhead=tee] }", "arrowhead='tee'"),
-        ("digraph { 0 [label=a] 1 [label=a] }", "two nodes labelled 'a'"),
+        ("digraph { 0 [label=a] 1 [label=a] }", "two nodes named 'a'"),
         ("a,b\n0,0.5\n0,0", "row 'a', column 'b' holds 0.5"),
         ("a,b\n1,2\n3,0", "zero diagonal"),
         ("a,b\n0,3\n0,0", "row 'b', column 'a' holds 0"),
-        ("a,a\n0,0\n0,0", "two variables named 'a'"),
+        ("a,a\n0,0\n0,0", "two nodes named 'a'"),
         ("a,b,c,d\n0,NA,0,0\n0,0,0,0\n0,0,0,0\n0,0,0,0", "Line 2, cell 2: 'NA'"),
         ("a,b,c,d\nNA,0,0,0\n0,0,0,0\n0,0,0,0\n0,0,0,0", "Line 2, cell 1: 'NA'"),
         ("a,b,c,d\n0,0,0,0\n0,0,0,0\n0,0,0,0\n0,0,0", "Line 5 has 3 cells"),
         ("0 0 1\n1 0 0", "square"),
         (",a,b\na,0,2\nz,3,0", "the column 'b' faces the row 'z'"),
         ("A --> B\nblood pressure --> B", "Line 2: .* goes in quotes"),
-        ('<?xml version="1.0"?>\n<graph><edge>A --&gt; B</edge></graph>', "XML is not read"),
+        ('<?xml version="1.0"?>\n<graph><edge>A --&gt; B</edge></graph>', "neither GraphML nor"),
     ],
 )
 def test_a_fault_is_named(text, message):
@@ -308,6 +344,7 @@ ANSWERS = {
     "clmatrix": {"names": "numbered"},
     "adj01": {"coding": "adjacency"},
     "amat_pag": {"coding": "amat.pag"},
+    "json_old_bootstrap": {"undirected": "selection", "rare_edges": "keep"},
     "text_ambiguous|text_commas|json_old": {"undirected": "selection"},
 }
 

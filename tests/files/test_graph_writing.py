@@ -178,9 +178,29 @@ def test_every_bad_line_of_an_edge_list_is_reported():
 def test_networkx_round_trip():
     drawing = Drawing(GRAPH.with_latent(["d"]), {"a": (1.0, 2.0)}, ("a",), ("c",))
     exported = lvida.to_networkx(drawing)
-    assert exported.edges["a", "b"] == {"marks": "o->"}
+    assert list(exported.edges(data=True)) == [("b", "c", {"marks": "-->"})]
     assert exported.nodes["a"] == {"exposure": True, "pos": (1, -2)}
     assert lvida.drawing_from_networkx(exported) == drawing
+
+
+def test_networkx_sees_only_definite_causes_and_loses_no_edge():
+    rng = random.Random(2)
+    for _ in range(200):
+        graph = random_graph(rng, rng.sample([n for n in ODD_NAMES if n.isprintable()], 5))
+        exported = lvida.to_networkx(graph)
+        assert set(exported.edges) == {edge[:2] for edge in graph.edges if edge.token == "-->"}
+        assert lvida.from_networkx(exported, undirected="selection") == graph
+        saved = "\n".join(nx.generate_graphml(exported))
+        assert parse_drawing(saved, undirected="selection").graph == graph
+    with pytest.raises(InputError, match="no node is 'd'"):
+        lvida.from_networkx(nx.relabel_nodes(lvida.to_networkx(GRAPH), {"d": "e"}))
+    assert lvida.from_networkx(nx.DiGraph([(1, 2, {"marks": "<->"})])) == Graph.of("1 <-> 2")
+
+
+def test_only_a_graph_that_cannot_be_a_mag_is_exported_as_a_dag():
+    for graph in Graph.of("a --> b"), Graph.of("a <-> b"), Graph.of("a"):
+        assert format_graph(graph, "dagitty").startswith("mag {")
+    assert format_graph(Graph.of("u --> a").with_latent("u"), "dagitty").startswith("dag {")
 
 
 def test_plain_networkx_graphs():

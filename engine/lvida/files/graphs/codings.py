@@ -6,10 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lvida.errors import AmbiguityError, InputError
+from lvida.files.graphs.attributes import add_node
 from lvida.files.graphs.sketch import Sketch
 from lvida.files.text import brief
+from lvida.graph.ancestry import is_mag
+from lvida.graph.conversion import sparsest_member
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
+from lvida.graph.orientation import oriented_like
 
 CODES = -1, 1, 2, 3
 """The values that stand for a mark in some coding."""
@@ -34,7 +38,7 @@ def _mark_at_row(description: str, codes: Mapping[Mark, int]) -> Coding:
 
 
 _PCALG_AT_ROW = _mark_at_row(
-    "the mark at the row's node: 1 circle, 2 arrowhead, 3 tail",
+    "Tetrad's export of amat.pag, with the mark at the row's node: 1 circle, 2 arrowhead, 3 tail",
     {Mark.CIRCLE: 1, Mark.ARROW: 2, Mark.TAIL: 3},
 )
 _CAUSAL_LEARN = _mark_at_row(
@@ -61,13 +65,13 @@ CODINGS = {
 }
 
 
-def decode(names: Sequence[str], cells: Cells, coding: str | None) -> Sketch:
-    """The graph of a matrix. Without a coding, all those that fit the values must agree."""
+def decode(
+    names: Sequence[str], cells: Cells, coding: str | None, by_tetrad: bool = False
+) -> Sketch:
+    """The graph of a matrix. Without a coding, all those that may be meant must agree."""
     sketch = Sketch()
     for name in names:
-        if name in sketch.names:
-            raise InputError(f"The matrix has two variables named {brief(name)}.")
-        sketch.add_node(name)
+        add_node(sketch, name, {})
 
     def place(row: int, column: int) -> str:
         value = cells.get((row, column), 0)
@@ -84,37 +88,43 @@ def decode(names: Sequence[str], cells: Cells, coding: str | None) -> Sketch:
         (a, b): (cells.get((a, b), 0), cells.get((b, a), 0))
         for a, b in sorted({(min(cell), max(cell)) for cell in cells})
     }
-    coding = coding or _identify(set(pairs.values()))
-    tokens = CODINGS[coding].tokens
-    for (a, b), codes in pairs.items():
-        if codes not in tokens:
-            raise InputError(
-                f"In the coding {coding} it is no edge that {place(a, b)} while {place(b, a)}."
-            )
-        sketch.add_edge(Edge.of(names[a], tokens[codes], names[b]))
+    found = set(pairs.values())
+
+    def edges(key: str) -> list[Edge]:
+        tokens = CODINGS[key].tokens
+        return [Edge.of(names[a], tokens[codes], names[b]) for (a, b), codes in pairs.items()]
+
+    keys = [coding] if coding else [key for key in CODINGS if not key.endswith("-transposed")]
+    fitting = [key for key in keys if found <= CODINGS[key].tokens.keys()]
+    if not fitting:
+        nearest = min(keys, key=lambda key: len(found - CODINGS[key].tokens.keys()))
+        a, b = next(pair for pair, codes in pairs.items() if codes not in CODINGS[nearest].tokens)
+        raise InputError(
+            f"In the coding {nearest} it is no edge that {place(a, b)} while {place(b, a)}."
+        )
+    # No value shows a transposition, but the layout can, or that only the transpose is a PAG.
+    for key in [key for key in fitting if not coding and any(a != b for a, b in found)]:
+        if (other := f"{key}-transposed") in CODINGS and (
+            (by_tetrad and key == "amat.pag")
+            or (_is_pag(Graph(names, edges(other))) and not _is_pag(Graph(names, edges(key))))
+        ):
+            fitting.append(other)
+    if len({tuple(CODINGS[key].tokens[codes] for codes in found) for key in fitting}) > 1:
+        raise AmbiguityError(
+            "The matrix fits codings that give different marks. How is it coded?",
+            "coding",
+            {key: CODINGS[key].description for key in fitting},
+        )
+    sketch.edges = edges(fitting[0])
     return sketch
 
 
-def _identify(pairs: set[tuple[float, float]]) -> str:
-    values = {value for pair in pairs for value in pair}
-    if -1 in values:
-        return "causal-learn"
-    if 3 in values or pairs <= {(1, 2), (2, 1)}:  # both codings agree on o->
-        return "amat.pag"
-    if 2 in values:
-        if 0 in values:
-            return "amat.pag"  # which reports the zero that faces a mark
-        fitting, doubt = ["amat.pag", "causal-learn"], "which edges are o-o and which are <->"
-    elif 0 in values:
-        fitting, doubt = ["amat.cpdag", "adjacency"], "which way the arrows point"
-    else:
-        fitting = ["amat.pag", "causal-learn", "amat.cpdag"]
-        doubt = "whether the edges are o-o or <->"
-    raise AmbiguityError(
-        f"The matrix's values do not show {doubt}. How is it coded?",
-        "coding",
-        {key: CODINGS[key].description for key in fitting},
-    )
+def _is_pag(graph: Graph) -> bool:
+    """Whether a graph has just the marks that its class shares, as a search would leave it."""
+    if not any(graph.circles(node) for node in range(len(graph))):
+        return False
+    mag = sparsest_member(graph)
+    return is_mag(mag) and graph.with_marks(oriented_like(mag)) == graph
 
 
 def encode(graph: Graph, coding: str) -> list[list[str]]:

@@ -6,8 +6,9 @@ import re
 from urllib.parse import unquote
 
 from lvida.errors import InputError
-from lvida.files.graphs.sketch import Sketch, selection_error
-from lvida.files.graphs.statements import OPERATORS, Attributes, Statements, quote
+from lvida.files.graphs.attributes import OPERATORS, add_node, roles
+from lvida.files.graphs.sketch import Sketch
+from lvida.files.graphs.statements import Statements, quote
 from lvida.files.text import brief, require_writable
 from lvida.graph.ancestry import is_mag
 from lvida.graph.drawing import Drawing
@@ -28,32 +29,6 @@ def build(found: Statements) -> Sketch:
     return sketch
 
 
-def add_node(sketch: Sketch, name: str, attributes: Attributes) -> None:
-    """Add a node with the position and roles that DAGitty's attributes give it."""
-    sketch.add_node(name)
-    flags = {key for key, value in attributes.items() if value.lower() in ("", "1", "true", "yes")}
-    if flags & {"selected", "s"}:
-        raise selection_error(name)
-    if flags & {"exposure", "e", "source"}:
-        sketch.treatments[name] = None
-    if flags & {"outcome", "o", "target"}:
-        sketch.outcomes[name] = None
-    if flags & {"latent", "l", "u", "unobserved"}:
-        sketch.latent.add(name)
-    x, _, y = attributes.get("pos", "").rstrip("!").partition(",")
-    sketch.place(name, x, y)
-
-
-def roles(drawing: Drawing) -> dict[str, list[str]]:
-    """Each node's flags, in DAGitty's words."""
-    having = {
-        "exposure": set(drawing.treatments),
-        "outcome": set(drawing.outcomes),
-        "latent": set(drawing.graph.latent),
-    }
-    return {name: [flag for flag in having if name in having[flag]] for name in drawing.graph.names}
-
-
 def parse_old(text: str) -> Sketch:
     """Lines of `name status @x,y`, a blank line, then each node's children or a 0/1 matrix."""
     nodes, _, edges = text.strip().partition("\n\n")
@@ -70,12 +45,11 @@ def parse_old(text: str) -> Sketch:
         ]
     else:
         rows = [[unquote(word) for word in row if word[0] != "@"] for row in rows]
-    for row in rows:
-        for name in row:
-            if name not in sketch.names:
-                raise InputError(f"{brief(name)} has an edge but is not in the list of variables.")
-        for effect in row[1:]:
-            sketch.add_edge(Edge.of(row[0], "-->", effect))
+    for name in (name for row in rows for name in row if name not in sketch.names):
+        raise InputError(f"{brief(name)} has an edge but is not in the list of variables.")
+    arcs = {(row[0], effect): None for row in rows for effect in row[1:]}
+    for a, b in arcs:  # this form writes <-> as an arc each way
+        sketch.add_edge(Edge.of(a, "<->" if (b, a) in arcs else "-->", b))
     return sketch
 
 
@@ -101,6 +75,5 @@ def _kind(graph: Graph) -> str:
     tokens = {edge.token for edge in graph.edges}
     if any("o" in token for token in tokens):
         return "pag"
-    if "---" in tokens or ("<->" in tokens and not graph.latent and is_mag(graph)):
-        return "mag"
-    return "dag"
+    # In a dag, an arrow would also claim that no hidden cause lies behind it.
+    return "mag" if "---" in tokens or (not graph.latent and is_mag(graph)) else "dag"

@@ -3,53 +3,40 @@
 from __future__ import annotations
 
 import math
-import re
 
 from lvida.errors import InputError
-from lvida.files.graphs import dagitty
+from lvida.files.graphs.attributes import OPERATORS, add_node, mark_of, name_of, roles
 from lvida.files.graphs.sketch import Sketch
-from lvida.files.graphs.statements import OPERATORS, Attributes, Link, Statements, quote
+from lvida.files.graphs.statements import Link, Statements, quote
+from lvida.files.graphs.tetrad import frequency
 from lvida.files.text import brief, require_writable
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import TOKENS, Edge
 from lvida.graph.marks import Mark
 
 _SHAPES = {Mark.TAIL: "none", Mark.ARROW: "normal", Mark.CIRCLE: "odot"}
-_MARKS = {shape: mark for mark, shape in _SHAPES.items()} | {
-    "dot": Mark.CIRCLE,
-    **dict.fromkeys(("vee", "open", "empty", "onormal"), Mark.ARROW),
-}
 _DRAWN_ENDS = {
     "forward": (False, True),
     "back": (True, False),
     "both": (True, True),
     "none": (False, False),
 }
-_SERIAL = re.compile(r"(?:n|node)?_?\d+", re.I)
 
 
 def build(found: Statements) -> Sketch:
     sketch = Sketch()
-    names = {node: _name(node, attributes) for node, attributes in found.nodes.items()}
+    names = {node: name_of(node, attributes) for node, attributes in found.nodes.items()}
     for node, attributes in found.nodes.items():
-        name = names[node]
-        if name in sketch.names:
-            raise InputError(f"The graph has two nodes labelled {brief(name)}.")
-        dagitty.add_node(sketch, name, attributes)
+        add_node(sketch, names[node], attributes)
         # A square is latent to causal-learn, which numbers its nodes; to most others it is not.
         if attributes.get("shape") == "square" and node.isdigit() and "label" in attributes:
-            sketch.latent.add(name)
-    sketch.positions = {name: (x, 0.0 - y) for name, (x, y) in sketch.positions.items()}
+            sketch.latent.add(names[node])
+    sketch.turn_over()
     for link in found.links:
         if "invis" not in link.own.get("style", link.defaults.get("style", "")):
-            sketch.add_edge(Edge(names[link.a], names[link.b], *_marks(link)))
+            edge = Edge(names[link.a], names[link.b], *_marks(link))
+            sketch.add_edge(edge, frequency(link.own.get("label", "")))
     return sketch
-
-
-def _name(node: str, attributes: Attributes) -> str:
-    """The label of a node that has a mere serial number; otherwise its identifier."""
-    label = " ".join(attributes.get("label", "").replace("\\n", " ").split())
-    return label if _SERIAL.fullmatch(node) and label and label[0] not in "<\\" else node
 
 
 def _marks(link: Link) -> tuple[Mark, Mark]:
@@ -60,13 +47,7 @@ def _marks(link: Link) -> tuple[Mark, Mark]:
         return (link.own.get(key) or link.defaults.get(key) or default).strip().lower()
 
     def mark(key: str, is_drawn: bool) -> Mark:
-        shape = setting(key, "normal") if is_drawn else "none"
-        if shape not in _MARKS:
-            raise InputError(
-                f"The edge between {brief(link.a)} and {brief(link.b)} has {key}={brief(shape)}. "
-                "Use none for a tail, normal for an arrowhead or odot for a circle."
-            )
-        return _MARKS[shape]
+        return mark_of(link.a, link.b, key, setting(key, "normal")) if is_drawn else Mark.TAIL
 
     # Writers often leave out dir=both. A shape given to this very edge is meant all the same.
     implied = "arrowtail" in link.own, link.operator == "->" or "arrowhead" in link.own
@@ -87,7 +68,7 @@ def write(drawing: Drawing) -> str:
             max(axis) - min(axis) for axis in zip(*drawing.positions.values(), strict=True)
         )
         lines.append(f'layout=neato; inputscale="{extent / 2 / math.sqrt(len(graph)) or 1:.3g}"')
-    for name, flags in dagitty.roles(drawing).items():
+    for name, flags in roles(drawing).items():
         attributes = [f"{flag}=true" for flag in flags]
         if name in graph.latent:
             attributes.append("style=dashed")

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from lvida.errors import InputError, LimitError
+from lvida.files.graphs.attributes import ARROWS
 from lvida.files.graphs.sketch import Sketch, check_size
-from lvida.files.graphs.tetrad import NO_EDGE, NUMBER, is_annotation
+from lvida.files.graphs.tetrad import NO_EDGE, NUMBER, frequency, is_annotation
 from lvida.files.text import UNPRINTABLE, brief, require_writable
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import TOKENS, Edge, Graph
@@ -18,16 +19,7 @@ TITLE = "# Edge list"
 """The first line of a saved list, by which one without edges is still recognised."""
 MAX_ERRORS = 1_000
 
-_ARROWS = {token: token for token in (*TOKENS, NO_EDGE)} | {
-    "->": "-->",
-    "<-": "<--",
-    "--": "---",
-    "→": "-->",
-    "←": "<--",
-    "↔": "<->",
-    "o→": "o->",
-    "←o": "<-o",
-}
+_ARROWS = ARROWS | {NO_EDGE: NO_EDGE}
 _WORD = re.compile(r'\(?"(?>[^"\\]|\\.)*+"\)?|[,;"]|#.*|[^\s,;"]+')
 _GLUED = re.compile(r"(<->|-->|<--|---|->|<-|[→←↔])")
 _EDGE_LIKE = re.compile(r"--|->|<-|[→←↔]|^[o*@.]*+[-<>=][-<>=o*@.]*+$")
@@ -191,9 +183,13 @@ def parse(text: str) -> Sketch:
     graph, errors = parse_edge_list(text)
     if errors:
         raise InputError("\n".join(map(str, errors[:10])))
-    sketch = Sketch(edges=list(graph.edges), latent=set(graph.latent))
+    sketch = Sketch(latent=set(graph.latent))
     for name in graph.names:
         sketch.add_node(name)
+    lines = (line for line in text.split("\n") if ":" in line and frequency(line) < 0.5)
+    rare = {frozenset(edge[:2]) for edge in parse_edge_list("\n".join(lines)).graph.edges}
+    for edge in graph.edges:
+        (sketch.rare if rare and frozenset(edge[:2]) in rare else sketch.edges).append(edge)
     return sketch
 
 

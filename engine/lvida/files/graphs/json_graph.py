@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from lvida.errors import InputError
+from lvida.files.graphs.attributes import add_node
 from lvida.files.graphs.sketch import Sketch, selection_error
 from lvida.files.json_text import parse_json
 from lvida.files.text import brief
@@ -20,7 +21,7 @@ def parse(text: str) -> Sketch:
     top = parse_json(text)
     if isinstance(top, dict) and "nodes" not in top:
         top = top.get("graph")
-    if not isinstance(top, dict) or not top.keys() & {"edgesSet", "arcs"}:
+    if not isinstance(top, dict) or len(top.keys() & {"edgesSet", "arcs"}) != 1:
         raise InputError("The JSON holds no graph: it needs 'nodes', and 'edgesSet' or 'arcs'.")
     sketch = Sketch()
     for node in _list(top, "nodes"):
@@ -62,9 +63,7 @@ def _constant(value: object, words: tuple[str, ...]) -> str:
 
 def _add_node(sketch: Sketch, node: object) -> None:
     name = _name(node)
-    if name in sketch.names:
-        raise InputError(f"The graph has two nodes named {brief(name)}.")
-    sketch.add_node(name)
+    add_node(sketch, name, {})
     if isinstance(node, dict):
         kind = _constant(node.get("nodeType") or "MEASURED", _NODE_TYPES)
         if kind == "SELECTION":
@@ -92,4 +91,9 @@ def _add_edge(sketch: Sketch, edge: object, number: int) -> None:
                 f"The edge between {brief(a)} and {brief(b)} has the end {brief(end)}, "
                 "which is not a tail, an arrow or a circle."
             )
-    sketch.add_edge(Edge(a, b, Mark[ends[0]], Mark[ends[1]]))
+    frequency = 1.0
+    for entry in _list(edge, "edgeTypeProbabilities") if edge.get("edgeTypeProbabilities") else ():
+        match entry:
+            case {"edgeType": "nil" | {"ordinal": 0}, "probability": float(share) | (1 as share)}:
+                frequency -= share
+    sketch.add_edge(Edge(a, b, Mark[ends[0]], Mark[ends[1]]), frequency)

@@ -46,7 +46,7 @@ class _Row(NamedTuple):
     """The cells after the first that are not zero, if all are numbers."""
 
 
-class _Table:
+class Table:
     """A text's rows. Only their few cells that are not zero are kept."""
 
     def __init__(self, text: str) -> None:
@@ -108,14 +108,14 @@ def is_matrix(text: str) -> bool:
     """Whether most of a text's last lines are rows of numbers, or it names a matrix's coding."""
     if _NESTED.match(text) or text.lstrip('"# ').startswith(tuple(CODINGS)):
         return True
-    table = _Table(text[-200_000:])
+    table = Table(text[-200_000:])
     rows = [cells for line in table.sample if (cells := table.split(line))]
     numeric = sum(any(table.values[cell] is not None for cell in row[1:3]) for row in rows)
     return 2 * numeric >= len(rows) > 0 and not re.search("-->|<->|o-[>o]| -> ", text[-2_000:])
 
 
 def parse(text: str, coding: str | None) -> Sketch:
-    table = _Table(text)
+    table = Table(text)
     rows = table.rows()
     stated = next((line for line in table.comments if line in CODINGS), None)
     if stated and not rows:
@@ -136,12 +136,14 @@ def parse(text: str, coding: str | None) -> Sketch:
             raise _not_a_number(row, 0, row.first)
         if first:
             cells[index, 0] = first
-    sketch = decode(numbered(size) if names is None else names, cells, coding or stated)
+    # Tetrad imitates R's write.table, but for a space at the end of each line.
+    by_tetrad = all(row.line[0] + row.line[-1] == '" ' for row in body[:-1])
+    sketch = decode(numbered(size) if names is None else names, cells, coding or stated, by_tetrad)
     sketch.nameless = names is None
     return sketch
 
 
-def _find_block(table: _Table, rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
+def _find_block(table: Table, rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
     """The rows above the block of numbers, and the block. Notes below it are dropped."""
     widths = Counter(row.width for row in reversed(rows) if row.rest is not None)
     if len(widths) > 1:
@@ -159,7 +161,7 @@ def _find_block(table: _Table, rows: list[_Row]) -> tuple[list[_Row], list[_Row]
     return rows[:start], _checked(table, rows[start:stop], width)
 
 
-def _checked(table: _Table, rows: list[_Row], width: int) -> list[_Row]:
+def _checked(table: Table, rows: list[_Row], width: int) -> list[_Row]:
     for row in rows:
         if row.rest is None:
             cells = list(enumerate(table.split(row.line)))[1:]
@@ -176,7 +178,7 @@ def _not_a_number(row: _Row, column: int, cell: str) -> InputError:
 
 
 def _find_names(
-    table: _Table, above: list[_Row], body: list[_Row]
+    table: Table, above: list[_Row], body: list[_Row]
 ) -> tuple[list[_Row], list[str] | None, list[str] | None]:
     """The rows of the matrix, and the names of its columns and of its rows, where it has them."""
     size, width = len(body), body[0].width

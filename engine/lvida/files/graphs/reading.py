@@ -6,12 +6,23 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from tokenize import TokenError
+from typing import TypedDict, Unpack
 
 import numpy as np
 
 from lvida.errors import AmbiguityError, InputError
 from lvida.files.disk import PathLike, decode, reading
-from lvida.files.graphs import dagitty, dot, edge_list, json_graph, matrix, tetrad
+from lvida.files.graphs import (
+    dagitty,
+    dot,
+    edge_list,
+    edge_table,
+    json_graph,
+    markup,
+    matrix,
+    scripts,
+    tetrad,
+)
 from lvida.files.graphs.codings import CODINGS
 from lvida.files.graphs.exchange import array_sketch
 from lvida.files.graphs.sketch import Sketch, check_choice, in_number_order
@@ -21,7 +32,10 @@ from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
 
 MAX_BYTES = 200_000_000
-SUFFIXES = ".txt", ".json", ".csv", ".tsv", ".dagitty", ".dot", ".gv", ".edges", ".npy"
+SUFFIXES = (
+    *(".txt", ".json", ".csv", ".tsv", ".dagitty", ".dot", ".gv", ".edges", ".npy"),
+    *(".gml", ".graphml", ".xml", ".R"),
+)
 """The usual extensions of graph files, for a file dialog."""
 NAMES = {
     "data": "the data's columns in their order; in Python, give the list of names",
@@ -34,58 +48,71 @@ _FENCED = re.compile(r"\s*+```\w*+\n")  # copied from Markdown
 _ARROW = re.compile("->|<-|--|o-o|@-@|[→←↔]")
 
 
-def read_drawing(
-    path: PathLike, *, coding: str | None = None, undirected: str | None = None, names: Names = None
-) -> Drawing:
+class Answers(TypedDict, total=False):
+    """The keywords that settle a file with several readings. An `AmbiguityError` names one."""
+
+    coding: str | None
+    undirected: str | None
+    rare_edges: str | None
+    names: Names
+
+
+def read_drawing(path: PathLike, **answers: Unpack[Answers]) -> Drawing:
     """The graph in a file, with its positions and roles.
 
-    Where the file has several readings, an `AmbiguityError` names the keyword that settles it:
-    `coding` for a matrix, `undirected` for an edge `---`, or `names` for a matrix without any.
+    Where the file has several readings, pass `coding` for a matrix, `undirected` for an edge `---`,
+    `rare_edges` for edges that most resamples lack, or `names` for a matrix without any.
     """
-    check_choice("coding", coding, CODINGS)
+    check_choice("coding", answers.get("coding"), CODINGS)
     with reading(path, MAX_BYTES) as file:
         raw = file.read_bytes()
         if raw.startswith(b"\x93NUMPY"):
-            return _finish(_read_array(file, coding), undirected, names)
+            return _finish(_read_array(file, answers.get("coding")), answers)
         if raw.startswith(b"PK\x03\x04"):
             raise InputError(
-                "This is a workbook or an archive, not a graph file. Save a matrix as CSV. "
+                "This is a workbook or an archive, not a graph file. Save its table as CSV. "
                 "A study's name must end in .lvida."
             )
-        return parse_drawing(decode(raw), coding=coding, undirected=undirected, names=names)
+        return parse_drawing(decode(raw), **answers)
 
 
-def read_graph(
-    path: PathLike, *, coding: str | None = None, undirected: str | None = None, names: Names = None
-) -> Graph:
+def read_graph(path: PathLike, **answers: Unpack[Answers]) -> Graph:
     """The graph alone of `read_drawing`."""
-    return read_drawing(path, coding=coding, undirected=undirected, names=names).graph
+    return read_drawing(path, **answers).graph
 
 
-def parse_drawing(
-    text: str, *, coding: str | None = None, undirected: str | None = None, names: Names = None
-) -> Drawing:
+def parse_drawing(text: str, **answers: Unpack[Answers]) -> Drawing:
     """As `read_drawing`, from the text itself."""
-    check_choice("coding", coding, CODINGS)
-    return _finish(_parse(with_plain_newlines(text), coding), undirected, names)
+    check_choice("coding", answers.get("coding"), CODINGS)
+    return _finish(_parse(with_plain_newlines(text), answers.get("coding")), answers)
 
 
 def looks_like_graph(text: str) -> bool:
     """Whether a whole text is meant as a graph, even a faulty one, rather than as data."""
     head = with_plain_newlines(text[:1_000_000])
-    if tetrad.HEADING.search(head) or HEADER.match(head):
+    if tetrad.HEADING.search(head) or HEADER.match(head) or markup.GML.match(head):
         return True
     if _JSON.match(head):
         return '"edgesSet"' in text or '"arcs"' in text
-    if re.search(r"\d[.,]\d*[1-9]\d", head[-2_000:]) and not _ARROW.search(head):
-        return bool(dagitty.OLD_FORM.match(head))  # measurements, so spare a large table the rest
+    if markup.XML.match(head):
+        return "<graph" in head
     try:
-        _parse(with_plain_newlines(text), None)
+        if scripts.graph_in(head):
+            return True
+        measured = re.search(r"\d[.,]\d*[1-9]\d", head[-2_000:]) and not _ARROW.search(head)
+        if measured and not edge_table.is_edge_table(head):  # spare a large table the rest
+            return bool(dagitty.OLD_FORM.match(head))
+        sketch = _parse(with_plain_newlines(text), None)
     except AmbiguityError:
         return True
     except InputError:
-        return bool(re.search(r" (-->|<->|o->|o-o) ", head)) and not matrix.is_matrix(head)
-    return True
+        marks = re.search(r"[ ,;\t\"](-->|<->|o->|o-o|->)\s*[ ,;\"\n]|\]\[", head)
+        return bool(marks) and not matrix.is_matrix(head)
+    # Data can have columns named source and target too, but then they repeat or are numbers.
+    is_data = len(set(sketch.edges)) < 0.9 * len(sketch.edges) or not re.search(
+        r"[^\W\d]", "".join(sketch.names)
+    )
+    return not (is_data and edge_table.is_edge_table(head))
 
 
 def _parse(text: str, coding: str | None) -> Sketch:
@@ -93,30 +120,40 @@ def _parse(text: str, coding: str | None) -> Sketch:
         text = "\n" + text[fenced.end() :].rstrip().removesuffix("```")
     if not text or text.isspace():
         raise InputError("There is no graph: the text is empty.")
-    if text.lstrip().startswith("<?xml"):
-        raise InputError("XML is not read. In Tetrad, save the graph as Text or Json instead.")
-    if _JSON.match(text):
-        return json_graph.parse(text)
     if HEADER.match(text):
         found = parse_statements(text)
         return dot.build(found) if found.kind.endswith("graph") else dagitty.build(found)
-    if text.startswith(edge_list.TITLE):
-        return edge_list.parse(text)
-    if tetrad.HEADING.search(text, 0, 1_000_000):
-        return tetrad.parse(text)
-    if dagitty.OLD_FORM.match(text):
-        return dagitty.parse_old(text)
+    for is_meant, parse in (
+        (_JSON.match, json_graph.parse),
+        (markup.XML.match, markup.parse_xml),
+        (re.compile(edge_list.TITLE).match, edge_list.parse),
+        (markup.GML.match, markup.parse_gml),
+        (lambda text: tetrad.HEADING.search(text, 0, 1_000_000), tetrad.parse),
+        (dagitty.OLD_FORM.match, dagitty.parse_old),
+        (scripts.MODEL.match, scripts.parse_model),
+    ):
+        if is_meant(text):
+            return parse(text)
+    if quoted := scripts.graph_in(text):
+        return _parse(quoted, coding)
     if "\0" not in text:
-        if matrix.is_matrix(text):
-            return matrix.parse(text, coding)
+        is_table = edge_table.is_edge_table(text)
+        try:
+            if matrix.is_matrix(text):
+                return matrix.parse(text, coding)
+        except InputError as error:  # a table of edges may hold numbers too
+            if not is_table or isinstance(error, AmbiguityError):
+                raise
+        if is_table:
+            return edge_table.parse(text)
         if _ARROW.search(text):
             unquoted = re.sub(r'"[^"\n]*"|#.*', "", text)
             if re.search(r"[{\[@]", unquoted) and not re.search(r"-->|---|\so-[>o]", unquoted):
                 return dagitty.build(parse_statements(text))
             return edge_list.parse(text)
     raise InputError(
-        "This is not a graph in a known format: Tetrad text or JSON, a pcalg, causal-learn or "
-        "0/1 matrix saved as text, DAGitty, DOT, or lines such as 'A o-> B'."
+        "This is not a graph in a known format: Tetrad's, a matrix, a table with the headings "
+        "'from' and 'to', DAGitty, DOT, GML, GraphML, bnlearn's, or lines such as 'A o-> B'."
     )
 
 
@@ -129,12 +166,15 @@ def _read_array(file: Path, coding: str | None) -> Sketch:
     return array_sketch(array, None, coding)
 
 
-def _finish(sketch: Sketch, undirected: str | None, names: Names) -> Drawing:
+def _finish(sketch: Sketch, answers: Answers) -> Drawing:
+    if unknown := answers.keys() - Answers.__annotations__.keys():
+        raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
+    names = answers.get("names")
     if names is None and sketch.nameless:
         raise AmbiguityError("The matrix has no names. What are its variables?", "names", NAMES)
     if isinstance(names, str) and names != "numbered":
         raise InputError(f"The names must be a list, or 'numbered', not {names!r}.")
-    drawing = sketch.finish(undirected)
+    drawing = sketch.finish(answers.get("undirected"), answers.get("rare_edges"))
     if names is None or isinstance(names, str):
         return drawing
     given = [str(name) for name in names]

@@ -13,12 +13,17 @@ from lvida.files.text import UNPRINTABLE, brief
 from lvida.graph.drawing import Drawing, Point
 from lvida.graph.graph import MAX_EDGES, MAX_NODES, Edge, Graph
 from lvida.graph.marks import Mark
+from lvida.phrases import listing
 
 UNDIRECTED = {
     "cpdag": "the direction is unknown, as in a CPDAG; the edge becomes o-o",
     "selection": "selection bias or feedback; the edge is --- and needs repair",
 }
 """The meanings of an edge with two tails."""
+RARE_EDGES = {
+    "drop": "keep only the edges that at least half of the resamples have",
+    "keep": "take every listed edge as certain",
+}
 
 _DIRECTED = Mark.TAIL, Mark.ARROW
 _BIDIRECTED = Mark.ARROW, Mark.ARROW
@@ -31,6 +36,8 @@ class Sketch:
 
     names: dict[str, None] = field(default_factory=dict)
     edges: list[Edge] = field(default_factory=list)
+    rare: list[Edge] = field(default_factory=list)
+    """The further edges that the file lists although most resamples lack them."""
     latent: set[str] = field(default_factory=set)
     positions: dict[str, Point] = field(default_factory=dict)
     treatments: dict[str, None] = field(default_factory=dict)
@@ -49,11 +56,11 @@ class Sketch:
             self.names[name] = None
             check_size(nodes=len(self.names))
 
-    def add_edge(self, edge: Edge) -> None:
+    def add_edge(self, edge: Edge, frequency: float = 1) -> None:
         self.add_node(edge.a)
         self.add_node(edge.b)
-        self.edges.append(edge)
-        check_size(edges=len(self.edges))
+        (self.rare if frequency < 0.5 else self.edges).append(edge)
+        check_size(edges=len(self.edges) + len(self.rare))
 
     def place(self, name: str, x: object, y: object) -> None:
         """Keep a position if it is two finite numbers. A bad one is no reason to lose a graph."""
@@ -64,9 +71,19 @@ class Sketch:
         if all(map(math.isfinite, point)):
             self.positions[name] = point
 
-    def finish(self, undirected: str | None = None) -> Drawing:
+    def turn_over(self) -> None:
+        """Take the positions as those of a format in which y grows upward."""
+        self.positions = {name: (x, 0.0 - y) for name, (x, y) in self.positions.items()}
+
+    def finish(self, undirected: str | None = None, rare_edges: str | None = None) -> Drawing:
         """The drawing, with `---` read as the user says or else as the file shows."""
         check_choice("undirected", undirected, UNDIRECTED)
+        check_choice("rare_edges", rare_edges, RARE_EDGES)
+        if self.rare and not rare_edges:
+            listed = listing(map(str, self.rare), 3)
+            question = f"By the file's frequencies, most resamples lack {listed}. Keep such edges?"
+            raise AmbiguityError(question, "rare_edges", RARE_EDGES)
+        self.edges += self.rare if rare_edges == "keep" else ()
         kinds = {edge[2:] for edge in self.edges}
         has_circles = any(Mark.CIRCLE in kind for kind in kinds)
         meaning = undirected or self.undirected or ("selection" if has_circles else None)

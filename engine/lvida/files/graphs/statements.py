@@ -8,40 +8,27 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lvida.errors import InputError, LimitError
+from lvida.files.graphs.attributes import Attributes
 from lvida.files.graphs.sketch import check_size
 from lvida.files.text import brief
 
 MAX_DEPTH = 100
-OPERATORS = {
-    "->": "-->",
-    "<-": "<--",
-    "<->": "<->",
-    "--": "---",
-    "@->": "o->",
-    "<-@": "<-o",
-    "@-@": "o-o",
-    "@--": "o--",
-    "--@": "--o",
-}
-"""Each edge operator with its token."""
 
 # A group that is repeated possessively must be atomic, or Python before 3.11.5 mismatches.
 _SPACE = r"(?>\s++|(?://|\#)[^\n]*+|/\*(?s:.*?)\*/)*+"
 _QUOTED = r'"(?>[^"\\]++|\\(?s:.))*+"'
 HEADER = re.compile(
-    rf"""{_SPACE}(?>[\w.]++\s*+(?:<-|=)\s*+)?+(?>(?:dagitty::)?dagitty\(\s*+['"]\s*+)?+"""
-    rf"(?>strict\s++)?+(digraph|graph|dag|pdag|mag|pag)\b{_SPACE}"
+    rf"{_SPACE}(?>strict\s++)?+(digraph|graph|dag|pdag|mag|pag)\b{_SPACE}"
     rf"(?>{_QUOTED}|[\w.]++)?+{_SPACE}\{{",
     re.I,
 )
-"""The start of a graph, alone or in a call from R. The group is the graph's type."""
+"""The start of a graph. The group is the graph's type."""
 _TOKEN = re.compile(
     rf"{_SPACE}(?:(?P<operator><->|<-@|@->|@-@|@--|--@|->|<-|--)|(?P<quoted>{_QUOTED})"
     r"|(?P<bare>-?(?>[\w.]|[^\x00-\x7f\s])++)|(?P<sign>\S)|(?P<end>\Z))"
 )
 _ANGLE = re.compile("[<>]")
-
-Attributes = dict[str, str]
+_OF_MARKS = {"dir", "arrowhead", "arrowtail"}
 
 
 class Link(NamedTuple):
@@ -74,7 +61,7 @@ def parse_statements(text: str) -> Statements:
     parser.block({}, 0)
     if header and not parser.take("}"):
         raise parser.expected("'}'")
-    if text[parser.start :].strip(" \t\n;'\")"):  # these may close a call from R
+    if text[parser.start :].strip(" \t\n;"):
         raise parser.expected("the end of the file")
     return parser.found
 
@@ -136,11 +123,14 @@ class _Parser:
         raise self.expected("a name")
 
     def attributes(self) -> Attributes:
-        found = {}
+        found: Attributes = {}
         while self.take("["):
             while not self.take("]"):
                 key = self.name("an attribute or ']'").lower()
-                found[key] = self.name("a value") if self.take("=") else ""
+                value = self.name("a value") if self.take("=") else ""
+                if found.get(key, value) != value and key in (*_OF_MARKS, "observed"):
+                    raise InputError(f"{key} is both {brief(found[key])} and {brief(value)}.")
+                found[key] = value
                 if self.word in (",", ";"):
                     self.advance()
         return found
@@ -158,7 +148,7 @@ class _Parser:
                     raise self.expected(f"'[' after the keyword {keyword!r}")
                 given = self.attributes()
                 if keyword == "edge":
-                    kept = given.keys() & {"dir", "arrowhead", "arrowtail", "style"}
+                    kept = given.keys() & {*_OF_MARKS, "style"}
                     defaults = defaults | {key: given[key] for key in kept}
             elif not self.take(";"):
                 members.update(dict.fromkeys(self.chain(defaults, depth)))

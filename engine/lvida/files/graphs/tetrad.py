@@ -15,13 +15,23 @@ NO_EDGE = "..."
 """The token for a pair that only some bootstrap samples join."""
 NUMBER = re.compile(r"\d+[.)]")
 _PROPERTIES = {"dd", "pd", "nl", "pl"}
+_OLD_SHARE = re.compile(r"(?:nil|[tac]{2}):[\d.,]+;?")
+_SHARE = re.compile(r"(\[no edge\]|\bnil|\[edge\]): ?(\d+(?:[.,]\d+)?)")
 _ARROW_LIKE = re.compile("[-–—=]>|<[-–—]|--|o[-–—]o|[→←↔]")
 _NODE_WORD = re.compile(r"[^\s,;()]+")
 
 
 def is_annotation(word: str) -> bool:
     """Whether a word after an edge starts its bootstrap frequencies or derived properties."""
-    return word in _PROPERTIES or word.startswith("[")
+    return word in _PROPERTIES or word.startswith("[") or bool(_OLD_SHARE.match(word))
+
+
+def frequency(annotation: str) -> float:
+    """The share of resamples that have an edge; 1 if its annotation does not say."""
+    if not (found := _SHARE.search(annotation)):
+        return 1
+    share = float(found[2].replace(",", "."))
+    return share if found[1] == "[edge]" else 1 - share
 
 
 def parse(text: str) -> Sketch:
@@ -104,7 +114,7 @@ def _add_edge(
             remedy = "Put ; between its names" if meant == name else f"It has {brief(meant)}"
             raise InputError(f"Line {number}: The list of nodes has no {brief(name)}. {remedy}.")
     if words[token] != NO_EDGE:
-        sketch.add_edge(Edge(a, b, *TOKENS[words[token]]))
+        sketch.add_edge(Edge(a, b, *TOKENS[words[token]]), frequency(" ".join(words[token:])))
 
 
 def _not_an_edge(words: list[str], number: int) -> InputError:
