@@ -15,7 +15,6 @@ from lvida.files.results.markup import latex_table
 from lvida_gui.panes.results.copying import Form, clipboard_texts
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
-
 LONG = (
     "systolic_blood_pressure_at_baseline_mmHg",
     "How often in the past two weeks have you felt down, depressed or hopeless?",
