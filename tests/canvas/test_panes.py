@@ -123,13 +123,12 @@ def knowledge(trio, document, show):
     return show(KnowledgePane(document))
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # PySide 6.8 has only this form
 def test_variables_go_into_tiers_by_dragging_and_by_key(trio, document, knowledge, qtbot):
     loose, first = (column.list for column in knowledge.tiers.columns)
     click_row(qtbot, loose, 0)
     data, move = loose.dragged_data(), Qt.DropAction.MoveAction
-    QApplication.sendEvent(
-        first.viewport(), QDragEnterEvent(QPointF(9, 9), move, data, LEFT, PLAIN)
-    )
+    QApplication.sendEvent(first.viewport(), QDragEnterEvent(QPoint(9, 9), move, data, LEFT, PLAIN))
     QApplication.sendEvent(first.viewport(), QDropEvent(QPointF(9, 9), move, data, LEFT, PLAIN))
     loose.selectAll()
     qtbot.keyClicks(loose, "2")

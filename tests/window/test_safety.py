@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
@@ -197,6 +197,10 @@ def test_a_fault_is_shown_once_and_logged_and_the_work_is_kept(driver, example):
     with reporting_faults(example, example.profile.log):
         for _ in range(3):
             QTimer.singleShot(0, lambda: 1 / 0)
+        # A true event loop, as in the program: under `processEvents`, PySide 6.8 calls no hook.
+        loop = QEventLoop()
+        QTimer.singleShot(0, loop.quit)
+        loop.exec()
         driver.wait(lambda: any(d.isVisible() for d in example.findChildren(FaultDialog)))
     (dialog,) = example.findChildren(FaultDialog)
     driver.click(dialog.copy_button)
