@@ -292,7 +292,7 @@ def test_content_and_not_extension_picks_the_format(tmp_path, encoding):
         ('{"nodes": [], "arcs": [["a", "b"]], "arcs": []}', "'arcs' two values"),
         ("digraph { a -> b [dir=back, dir=both] }", "dir is both"),
         ('{"title": 1}', "holds no graph"),
-        (json.dumps(tetrad_json([], ("A", "STAR", "ARROW", "B"))), "'STAR'"),
+        (json.dumps(tetrad_json([], ("A", "STAR", "ARROW", "B"))), "'star'"),
         ("dag {\na -> }", "Line 2: Expected a name but found '}'"),
         ("dag { a -> b", "Expected '}' but found the end"),
         ("dag { a -> b } c -> d", "Expected the end of the file"),

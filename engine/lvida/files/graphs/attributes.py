@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
 from lvida.errors import InputError
-from lvida.files.graphs.sketch import Sketch, selection_error
+from lvida.files.graphs.sketch import Sketch
 from lvida.files.text import brief
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import TOKENS, Edge
@@ -41,6 +40,8 @@ _MARK_KEY = re.compile("mark(?:at)?|endpoint|arrow")
 _KIND_KEY = re.compile(
     "(?:edge)?(?:marks?|type|kind|interaction|relation(?:ship)?|arrow|op|dir)|edge"
 )
+# How often resamples had an edge. bnlearn's "direction" is how often it pointed this way.
+_SHARES = "strength", "direction", "frequency", "freq", "probability", "prob"
 _YES, _NO = ("", "1", "1.0", "true", "yes"), ("0", "0.0", "false", "no")
 _SERIAL = re.compile(r"(?>(?:n|node)?_?\d+(?:::)?)++", re.I)
 
@@ -51,14 +52,17 @@ def key_of(heading: str) -> str:
     return re.sub("node|vertex|variable|var|name$|id$", "", key) or key
 
 
-def add_node(sketch: Sketch, name: str, attributes: Attributes) -> None:
+def add_node(sketch: Sketch, name: str, attributes: Attributes, upward: bool = False) -> None:
     """Add a node with the position and roles that the attributes of DAGitty or DoWhy give it."""
     if name in sketch.names:
         raise InputError(f"The graph has two nodes named {brief(name)}.")
     sketch.add_node(name)
     flags = {key for key, value in attributes.items() if value.lower() in _YES}
-    if flags & {"selected", "s"}:
-        raise selection_error(name)
+    if flags & {"selected", "selection", "s"}:
+        raise InputError(
+            f"{brief(name)} is marked as a selection variable, but the bounds assume no selection "
+            "bias. Remove the mark or the node."
+        )
     if flags & {"exposure", "e", "source"}:
         sketch.treatments[name] = None
     if flags & {"outcome", "o", "target"}:
@@ -66,7 +70,7 @@ def add_node(sketch: Sketch, name: str, attributes: Attributes) -> None:
     if flags & {"latent", "l", "u", "unobserved"} or attributes.get("observed", "").lower() in _NO:
         sketch.latent.add(name)
     x, _, y = attributes.get("pos", "").rstrip("!").partition(",")
-    sketch.place(name, x, y)
+    sketch.place(name, x, y, upward)
 
 
 def roles(drawing: Drawing) -> dict[str, list[str]]:
@@ -122,11 +126,6 @@ def add_edge(sketch: Sketch, a: str, b: str, attributes: Attributes, token: str 
         found.add((ends.get(0, Mark.TAIL), ends.get(1, far)))
     if len(found) > 1 or not (found or token):
         raise InputError(f"The edge between {brief(a)} and {brief(b)} needs one set of marks.")
-    sketch.add_edge(Edge(a, b, *(found.pop() if found else TOKENS[str(token)])), _share(said))
-
-
-def _share(said: Mapping[str, str]) -> float:
-    """How often resamples had an edge. bnlearn's `direction` is how often it pointed this way."""
-    keys = "strength", "direction", "frequency", "freq", "probability", "prob"
-    numbers = (said.get(key, "").replace(",", ".") for key in keys)
-    return min((float(n) for n in numbers if re.fullmatch(r"\d*\.?\d+(e-\d+)?", n)), default=1)
+    numbers = (said.get(key, "").replace(",", ".") for key in _SHARES)
+    share = min((float(n) for n in numbers if re.fullmatch(r"\d*\.?\d+(e-\d+)?", n)), default=1)
+    sketch.add_edge(Edge(a, b, *(found.pop() if found else TOKENS[str(token)])), share)

@@ -3,53 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from lvida.errors import AmbiguityError, InputError
 from lvida.files.graphs.attributes import add_node
-from lvida.files.graphs.sketch import Sketch
+from lvida.files.graphs.sketch import Sketch, check_choice, check_size, numbered
 from lvida.files.text import brief
 from lvida.graph.ancestry import is_mag
 from lvida.graph.conversion import sparsest_member
-from lvida.graph.graph import Edge, Graph
+from lvida.graph.graph import TOKENS, Edge, Graph
 from lvida.graph.marks import Mark
 from lvida.graph.orientation import oriented_like
 
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
 CODES = -1, 1, 2, 3
 """The values that stand for a mark in some coding."""
-Cells = dict[tuple[int, int], float]
-"""The cells that are not zero, by row and column."""
 
 
-@dataclass(frozen=True)
-class Coding:
+class Coding(NamedTuple):
     """`tokens` maps the pair M[a, b], M[b, a] to the edge from a to b."""
 
     description: str
     tokens: Mapping[tuple[float, float], str]
 
-    def transposed(self, description: str) -> Coding:
-        return Coding(description, {pair[::-1]: token for pair, token in self.tokens.items()})
+
+def _of_marks(maker: str, node: str, tail: int, arrow: int, circle: int) -> Coding:
+    codes = {Mark.TAIL: tail, Mark.ARROW: arrow, Mark.CIRCLE: circle}
+    ends = {token: marks if node == "row" else marks[::-1] for token, marks in TOKENS.items()}
+    return Coding(
+        f"{maker}, with the mark at the {node}'s node: {tail} tail, {arrow} arrow, {circle} circle",
+        {(codes[a], codes[b]): token for token, (a, b) in ends.items()},
+    )
 
 
-def _mark_at_row(description: str, codes: Mapping[Mark, int]) -> Coding:
-    pairs = {(codes[a], codes[b]): Edge("", "", a, b).token for a in Mark for b in Mark}
-    return Coding(description, {(float(x), float(y)): token for (x, y), token in pairs.items()})
-
-
-_PCALG_AT_ROW = _mark_at_row(
-    "Tetrad's export of amat.pag, with the mark at the row's node: 1 circle, 2 arrowhead, 3 tail",
-    {Mark.CIRCLE: 1, Mark.ARROW: 2, Mark.TAIL: 3},
-)
-_CAUSAL_LEARN = _mark_at_row(
-    "causal-learn's G.graph, with the mark at the row's node: -1 tail, 1 arrowhead, 2 circle",
-    {Mark.TAIL: -1, Mark.ARROW: 1, Mark.CIRCLE: 2},
-)
 CODINGS = {
-    "amat.pag": _PCALG_AT_ROW.transposed(
-        "pcalg's PAG, with the mark at the column's node: 1 circle, 2 arrowhead, 3 tail"
-    ),
-    "causal-learn": _CAUSAL_LEARN,
+    "amat.pag": _of_marks("pcalg's PAG", "column", 3, 2, 1),
+    "causal-learn": _of_marks("causal-learn's G.graph", "row", -1, 1, 2),
     "amat.cpdag": Coding(
         "pcalg's CPDAG or DAG: 1 means that the column causes the row, and two 1s are o-o",
         {(0, 1): "-->", (1, 0): "<--", (1, 1): "o-o"},
@@ -58,50 +51,54 @@ CODINGS = {
         "1 means that the row causes the column, and two 1s are o-o",
         {(1, 0): "-->", (0, 1): "<--", (1, 1): "o-o"},
     ),
-    "amat.pag-transposed": _PCALG_AT_ROW,
-    "causal-learn-transposed": _CAUSAL_LEARN.transposed(
-        "the mark at the column's node: -1 tail, 1 arrowhead, 2 circle"
-    ),
+    "amat.pag-transposed": _of_marks("Tetrad's export of amat.pag", "row", 3, 2, 1),
+    "causal-learn-transposed": _of_marks("G.graph transposed", "column", -1, 1, 2),
 }
 
 
-def decode(
-    names: Sequence[str], cells: Cells, coding: str | None, by_tetrad: bool = False
+def array_sketch(
+    matrix: ArrayLike, given: Sequence[str] | None, coding: str | None, by_tetrad: bool = False
 ) -> Sketch:
-    """The graph of a matrix. Without a coding, all those that may be meant must agree."""
-    sketch = Sketch()
+    """The graph of a square array. Without a coding, all those that may be meant must agree."""
+    check_choice("coding", coding, CODINGS)
+    try:
+        array = np.asarray(matrix)
+    except ValueError:
+        raise InputError("The rows of the matrix differ in length.") from None
+    if array.ndim != 2 or array.shape[0] != array.shape[1] or array.dtype.kind not in "biuf":
+        raise InputError(
+            f"A graph's matrix is square and numeric, not {array.shape} {array.dtype}."
+        )
+    check_size(len(array), int(np.count_nonzero(array)) // 2)
+    names, sketch = numbered(len(array)) if given is None else given, Sketch(nameless=given is None)
+    if len(names) != len(array):
+        raise InputError(f"The matrix has {len(array)} rows, but there are {len(names)} names.")
     for name in names:
         add_node(sketch, name, {})
 
     def place(row: int, column: int) -> str:
-        value = cells.get((row, column), 0)
-        return f"row {brief(names[row])}, column {brief(names[column])} holds {value:g}"
-
-    for (row, column), value in cells.items():
-        if value not in CODES:
-            raise InputError(
-                f"The matrix is no graph: {place(row, column)}, which is no edge code."
-            )
-        if row == column:
-            raise InputError(f"A graph's matrix has a zero diagonal, but {place(row, column)}.")
-    pairs = {
-        (a, b): (cells.get((a, b), 0), cells.get((b, a), 0))
-        for a, b in sorted({(min(cell), max(cell)) for cell in cells})
-    }
-    found = set(pairs.values())
+        return (
+            f"row {brief(names[row])}, column {brief(names[column])} holds {array[row, column]:g}"
+        )
 
     def edges(key: str) -> list[Edge]:
         tokens = CODINGS[key].tokens
         return [Edge.of(names[a], tokens[codes], names[b]) for (a, b), codes in pairs.items()]
 
+    pairs = {}
+    for a, b in np.argwhere(array).tolist():
+        if array[a, b] not in CODES:
+            raise InputError(f"The matrix is no graph: {place(a, b)}, which is no edge code.")
+        if a == b:
+            raise InputError(f"A graph's matrix has a zero diagonal, but {place(a, b)}.")
+        low, high = sorted((a, b))
+        pairs[low, high] = float(array[low, high]), float(array[high, low])
+    found = set(pairs.values())
     keys = [coding] if coding else [key for key in CODINGS if not key.endswith("-transposed")]
-    fitting = [key for key in keys if found <= CODINGS[key].tokens.keys()]
-    if not fitting:
+    if not (fitting := [key for key in keys if found <= CODINGS[key].tokens.keys()]):
         nearest = min(keys, key=lambda key: len(found - CODINGS[key].tokens.keys()))
         a, b = next(pair for pair, codes in pairs.items() if codes not in CODINGS[nearest].tokens)
-        raise InputError(
-            f"In the coding {nearest} it is no edge that {place(a, b)} while {place(b, a)}."
-        )
+        raise InputError(f"In {nearest} it is no edge that {place(a, b)} while {place(b, a)}.")
     # No value shows a transposition, but the layout can, or that only the transpose is a PAG.
     for key in [key for key in fitting if not coding and any(a != b for a, b in found)]:
         if (other := f"{key}-transposed") in CODINGS and (
@@ -110,11 +107,8 @@ def decode(
         ):
             fitting.append(other)
     if len({tuple(CODINGS[key].tokens[codes] for codes in found) for key in fitting}) > 1:
-        raise AmbiguityError(
-            "The matrix fits codings that give different marks. How is it coded?",
-            "coding",
-            {key: CODINGS[key].description for key in fitting},
-        )
+        question = "The matrix fits codings that give different marks. How is it coded?"
+        raise AmbiguityError(question, "coding", {key: CODINGS[key].description for key in fitting})
     sketch.edges = edges(fitting[0])
     return sketch
 

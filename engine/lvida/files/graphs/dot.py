@@ -27,11 +27,10 @@ def build(found: Statements) -> Sketch:
     sketch = Sketch()
     names = {node: name_of(node, attributes) for node, attributes in found.nodes.items()}
     for node, attributes in found.nodes.items():
-        add_node(sketch, names[node], attributes)
+        add_node(sketch, names[node], attributes, upward=True)
         # A square is latent to causal-learn, which numbers its nodes; to most others it is not.
         if attributes.get("shape") == "square" and node.isdigit() and "label" in attributes:
             sketch.latent.add(names[node])
-    sketch.turn_over()
     for link in found.links:
         if "invis" not in link.own.get("style", link.defaults.get("style", "")):
             edge = Edge(names[link.a], names[link.b], *_marks(link))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from itertools import pairwise, product, zip_longest
+from unicodedata import normalize
 
 from lvida.errors import InputError
 from lvida.files.graphs.attributes import ENDS, MARKS, SIDES, SYMBOLS, add_edge, key_of
@@ -24,6 +25,8 @@ def _heading(table: Table) -> tuple[int, list[str], str, str] | None:
         # Set off by mere spaces, these could be a title, or the first names of an edge list.
         if not table.separator and (len(row) > len(below) or re.search(r"[^\w. ]", "".join(row))):
             continue
+        if any(cell.strip() in SYMBOLS or cell.strip().isdigit() for cell in row):
+            continue
         for first, second in pairs:
             if first in keys and second in keys:
                 start = "".join(below[keys.index(first) :][:1])
@@ -31,17 +34,20 @@ def _heading(table: Table) -> tuple[int, list[str], str, str] | None:
     return None
 
 
-def is_edge_table(text: str) -> bool:
-    return _heading(Table(text[:20_000])) is not None
+def columns(text: str) -> int:
+    """How many headings a table of edges has; 0 for any other text."""
+    heading = _heading(Table(text[:20_000]))
+    return len(heading[1]) if heading else 0
 
 
 def parse(text: str) -> Sketch:
-    table, sketch = Table(text), Sketch()
+    table, sketch = Table(normalize("NFC", text)), Sketch()
     if not (heading := _heading(table)):
         raise InputError("The rows of the table of edges do not all have the same separator.")
     place, keys, first, second = heading
     if twice := next((key for key in keys if key and keys.count(key) > 1), None):
         raise InputError(f"The table of edges has two columns for {brief(twice)}.")
+    keys += [""] * table.lines[place][1].endswith('""')  # over R's row names, moved to the end
     for number, line in table.lines[place + 1 :]:
         cells = [cell.strip() for cell in table.split(line)]
         if len(cells) == len(keys) + 1 and _ROW_NAME.fullmatch(cells[0]):
@@ -63,4 +69,12 @@ def parse(text: str) -> Sketch:
         except InputError as error:
             error.locate(f"Line {number}")
             raise
+    # No list of variables stands above the edges to show a slip, which would split one in two.
+    cores: dict[str, str] = {}
+    for name in sketch.names:
+        other = cores.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+        if other != name and len(name) > 2:
+            raise InputError(
+                f"The table has both {brief(other)} and {brief(name)}. Use one spelling."
+            )
     return sketch

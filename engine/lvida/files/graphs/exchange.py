@@ -9,9 +9,9 @@ import numpy as np
 
 from lvida.errors import InputError
 from lvida.files.graphs.attributes import Attributes, add_edge, add_node, name_of, roles
-from lvida.files.graphs.codings import CODINGS, decode
+from lvida.files.graphs.codings import array_sketch
 from lvida.files.graphs.edge_list import format_edge_list, parse_edge_list
-from lvida.files.graphs.sketch import Sketch, check_choice, check_size, numbered
+from lvida.files.graphs.sketch import Sketch
 from lvida.files.text import brief
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
@@ -49,17 +49,15 @@ def to_networkx(graph: Graph | Drawing) -> nx.DiGraph[str]:
 
 def networkx_sketch(source: nx.Graph[Any], from_file: bool = False) -> Sketch:
     """The graph of a NetworkX object. Only from a file do labels name nodes and describe edges."""
-    sketch, drawn, names = Sketch(), Sketch(), {}
+    sketch, names = Sketch(), {}
     for node, given in source.nodes(data=True):
         said = _as_text(given, source.graph.get("node_default"))
         name = names[node] = name_of(str(node), said) if from_file else str(node)
         add_node(sketch, name, {key: said[key] for key in _ROLES if key in said})
         if np.shape(position := np.array(given.get("pos"), dtype=object)) == (2,):
-            sketch.place(name, *position)
+            sketch.place(name, position[0], position[1], upward=True)
         elif from_file:
-            drawn.place(name, said.get("x"), said.get("y"))
-    sketch.turn_over()
-    sketch.positions |= drawn.positions
+            sketch.place(name, said.get("x"), said.get("y"))
     for a, b, given in source.edges(data=True):
         said = _as_text(given, source.graph.get("edge_default"))
         said = said if from_file else {key: said[key] for key in said.keys() & {"marks"}}
@@ -68,10 +66,8 @@ def networkx_sketch(source: nx.Graph[Any], from_file: bool = False) -> Sketch:
         if edge.at_a is not edge.at_b:
             raise InputError(f"An undirected graph does not keep the direction of {edge}.")
     others, errors = parse_edge_list(str(source.graph.get(_OTHERS, "")))
-    for fault in (
-        *errors,
-        *(f"no node is {brief(n)}." for n in others.names if n not in sketch.names),
-    ):
+    lost = [f"no node is {brief(name)}." for name in others.names if name not in sketch.names]
+    for fault in *errors, *lost:
         raise InputError(f"The graph's {_OTHERS} must be brought up to date: {fault}")
     sketch.edges += others.edges
     return sketch
@@ -79,10 +75,8 @@ def networkx_sketch(source: nx.Graph[Any], from_file: bool = False) -> Sketch:
 
 def _as_text(given: Mapping[Any, Any], defaults: object) -> Attributes:
     """Attributes over their defaults, with those that GML nests under `graphics`."""
-    layers = (
-        layer for layer in (defaults, given.get("graphics"), given) if isinstance(layer, dict)
-    )
-    found = {str(k).lower(): v for layer in layers for k, v in layer.items() if str(v)}
+    layers = [part for part in (defaults, given.get("graphics"), given) if isinstance(part, dict)]
+    found = {str(key).lower(): v for layer in layers for key, v in layer.items() if str(v)}
     for key in (*_ROLES, "name", "label", "marks"):
         if isinstance(found.get(key), list):  # as NetworkX reads a repeated key
             raise InputError(f"A node or edge has several values of {key}: {found[key][:3]}.")
@@ -99,27 +93,6 @@ def from_networkx(source: nx.Graph[Any], *, undirected: str | None = None) -> Gr
     return drawing_from_networkx(source, undirected=undirected).graph
 
 
-def array_sketch(matrix: ArrayLike, names: Sequence[str] | None, coding: str | None) -> Sketch:
-    """The graph of a square array, whose variables are numbered if it has no names."""
-    try:
-        array = np.asarray(matrix)
-    except ValueError:
-        raise InputError("The rows of the matrix differ in length.") from None
-    if array.ndim != 2 or array.shape[0] != array.shape[1] or array.dtype.kind not in "biuf":
-        raise InputError(
-            f"A graph's matrix is square and numeric, not {array.shape} {array.dtype}."
-        )
-    check_size(len(array), int(np.count_nonzero(array)) // 2)
-    if names is not None and len(names) != len(array):
-        raise InputError(f"The matrix has {len(array)} rows, but there are {len(names)} names.")
-    cells = {
-        (row, column): float(array[row, column]) for row, column in np.argwhere(array).tolist()
-    }
-    sketch = decode(numbered(len(array)) if names is None else names, cells, coding)
-    sketch.nameless = names is None
-    return sketch
-
-
 def from_matrix(
     matrix: ArrayLike,
     names: Sequence[str],
@@ -128,5 +101,4 @@ def from_matrix(
     undirected: str | None = None,
 ) -> Graph:
     """The graph of an array such as causal-learn's `G.graph`, with its rows' names in order."""
-    check_choice("coding", coding, CODINGS)
     return array_sketch(matrix, [str(name) for name in names], coding).finish(undirected).graph

@@ -6,18 +6,21 @@ Names may be numbers, so the shape of the block of numbers tells whether it has 
 from __future__ import annotations
 
 import csv
+import math
 import re
 from collections import Counter
-from itertools import compress, count
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
+import numpy as np
+
 from lvida.errors import InputError, LimitError
-from lvida.files.graphs.codings import CODES, CODINGS, Cells, decode, encode
-from lvida.files.graphs.sketch import Sketch, in_number_order, numbered
+from lvida.files.graphs.codings import CODES, CODINGS, array_sketch, encode
+from lvida.files.graphs.sketch import Sketch, in_number_order
 from lvida.files.text import brief, require_writable
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import MAX_EDGES, MAX_NODES
+from lvida.graph.graph import MAX_NODES
 
 _WORDS = {"true": 1.0, "false": 0.0, ".": 0.0}  # R prints a zero as a dot
 _NUMBER = re.compile(r"[-+]?\d++(?:[.,]\d*+)?(?:e[-+]?\d++)?")
@@ -25,29 +28,25 @@ _LABEL = re.compile(r'"[^"\n]*"|\[\d*+,\d*+\]')  # a quoted name, or an index th
 _NESTED = re.compile(r"\s*+(?:array\(\s*+)?\[\s*+\[")
 
 
-class _Values(dict[str, float | None]):
-    """The number in a cell, or None. A matrix has few distinct cells, so each is parsed once."""
-
-    def __missing__(self, cell: str) -> float | None:
-        text = cell.strip().lower().replace("−", "-")
-        value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else _WORDS.get(text)
-        if len(self) > 1_000:
-            self.clear()
-        self[cell] = value
-        return value
+@lru_cache(maxsize=1_000)  # a matrix has few distinct cells
+def _value(cell: str) -> float:
+    """The number in a cell, or else NaN."""
+    text = cell.strip().lower().replace("−", "-")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else _WORDS.get(text, math.nan)
 
 
 class _Row(NamedTuple):
     number: int
     line: str
     first: str
+    values: np.ndarray
     width: int
-    rest: dict[int, float] | None
-    """The cells after the first that are not zero, if all are numbers."""
+    is_numeric: bool
+    """All its cells after the first are numbers."""
 
 
 class Table:
-    """A text's rows. Only their few cells that are not zero are kept."""
+    """A text's lines, and the separator of their cells."""
 
     def __init__(self, text: str) -> None:
         if _NESTED.match(text):
@@ -58,49 +57,35 @@ class Table:
         self.lines = [(number, line) for number, line in self.lines if line[0] != "#"]
         # The last rows are clear of titles, and cut short they still show the separator.
         self.sample = [_LABEL.sub("0", line)[:2_000] for _, line in self.lines[-20:]]
-        common = (
-            s for s in "\t;|," if 2 * sum(s in line for line in self.sample) > len(self.sample)
-        )
-        self.separator = next(common, None)
-        self.values = _Values()
+        counts = {sign: sum(sign in line for line in self.sample) for sign in "\t;|,"}
+        self.separator = next((s for s in counts if 2 * counts[s] > len(self.sample)), None)
         if self.separator in (None, "\t"):  # R's write.table escapes a quote with a backslash
             self.lines = [(number, line.replace('\\"', '""')) for number, line in self.lines]
 
     def split(self, line: str) -> list[str]:
-        if self.separator is None:
-            line = line.strip()
-        if '"' not in line:
-            cells = line.split(self.separator)
-        else:
-            try:
-                cells = next(
-                    csv.reader([line], delimiter=self.separator or " ", skipinitialspace=True)
-                )
-            except csv.Error:
-                raise InputError(f"The row {brief(line)} cannot be split into cells.") from None
+        line = line if self.separator else line.strip()
+        quoted = csv.reader([line], delimiter=self.separator or " ", skipinitialspace=True)
+        try:
+            cells = next(quoted) if '"' in line else line.split(self.separator)
+        except csv.Error:
+            raise InputError(f"The row {brief(line)} cannot be split into cells.") from None
         while cells and not cells[-1].strip():
             cells.pop()
         return cells
 
     def rows(self) -> list[_Row]:
-        found = []
-        filled = 0
+        found: list[_Row] = []
         for number, line in self.lines:
             if line.count('"') % 2:
                 raise InputError(f"Line {number}: A quotation mark is not closed on its line.")
             if cells := self.split(line):
-                values = [0.0, *map(self.values.__getitem__, cells[1:])]
-                rest = None
-                if None not in values:
-                    rest = {column: values[column] or 0 for column in compress(count(), values)}
-                    filled += len(rest)
-                found.append(_Row(number, line, cells[0].strip(), len(cells), rest))
-                # With room for titles and a header of numbers.
-                if max(len(cells), len(found)) > MAX_NODES + 100 or filled > 3 * MAX_EDGES:
+                if max(len(cells), len(found)) > MAX_NODES + 100:  # with room for titles
                     raise LimitError(
-                        f"The table is past a graph's limits of {MAX_NODES:,} nodes and "
-                        f"{MAX_EDGES:,} edges. It may hold data rather than a graph."
+                        f"The table is past a graph's limit of {MAX_NODES:,} nodes. It may be data."
                     )
+                values = np.fromiter(map(_value, cells), np.float32)
+                is_numeric = not np.isnan(values[1:]).any()
+                found.append(_Row(number, line, cells[0].strip(), values, len(cells), is_numeric))
         return found
 
 
@@ -110,7 +95,7 @@ def is_matrix(text: str) -> bool:
         return True
     table = Table(text[-200_000:])
     rows = [cells for line in table.sample if (cells := table.split(line))]
-    numeric = sum(any(table.values[cell] is not None for cell in row[1:3]) for row in rows)
+    numeric = sum(any(not math.isnan(_value(cell)) for cell in row[1:3]) for row in rows)
     return 2 * numeric >= len(rows) > 0 and not re.search("-->|<->|o-[>o]| -> ", text[-2_000:])
 
 
@@ -127,54 +112,41 @@ def parse(text: str, coding: str | None) -> Sketch:
         body, header, labels = _find_names(table, *_find_block(table, rows))
         names, order = _names(header, labels)
     size = len(body)
-    labelled = size > 0 and body[0].width > size
-    cells: Cells = {}
+    matrix = np.zeros((size, size), np.float32)
     for index, row in zip(order or range(size), body, strict=True):
-        cells.update(((index, at - labelled), value) for at, value in (row.rest or {}).items())
-        first = 0 if labelled else table.values[row.first]
-        if first is None:
-            raise _not_a_number(row, 0, row.first)
-        if first:
-            cells[index, 0] = first
+        matrix[index] = _checked(table, [row], row.width, row.width - size)[0].values[-size:]
     # Tetrad imitates R's write.table, but for a space at the end of each line.
     by_tetrad = all(row.line[0] + row.line[-1] == '" ' for row in body[:-1])
-    sketch = decode(numbered(size) if names is None else names, cells, coding or stated, by_tetrad)
-    sketch.nameless = names is None
-    return sketch
+    return array_sketch(matrix, names, coding or stated, by_tetrad)
 
 
 def _find_block(table: Table, rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
     """The rows above the block of numbers, and the block. Notes below it are dropped."""
-    widths = Counter(row.width for row in reversed(rows) if row.rest is not None)
+    widths = Counter(row.width for row in reversed(rows) if row.is_numeric)
     if len(widths) > 1:
         del widths[1]  # a title has no other cells to be numbers
     if not widths:
         raise InputError("The matrix has no row with a number in every cell. Write 0 for no edge.")
     width = widths.most_common(1)[0][0]
-    inside = [i for i, row in enumerate(rows) if row.rest is not None and row.width == width]
+    inside = [i for i, row in enumerate(rows) if row.is_numeric and row.width == width]
     start, stop = inside[0], inside[-1] + 1
     for row in (*rows[max(start - 2, 0) : start], *rows[stop : stop + 1]):
         # Names differ from each other, so repeated codes show a row of the matrix with a fault.
-        codes = [v for cell in table.split(row.line) if (v := table.values[cell]) in (0, *CODES)]
+        codes = row.values[np.isin(row.values, (0, *CODES))]
         if len(codes) > max(len(set(codes)), width / 2):
             _checked(table, [row], width)
     return rows[:start], _checked(table, rows[start:stop], width)
 
 
-def _checked(table: Table, rows: list[_Row], width: int) -> list[_Row]:
+def _checked(table: Table, rows: list[_Row], width: int, start: int = 1) -> list[_Row]:
+    """The rows, if each has this many cells, with numbers from `start` on."""
     for row in rows:
-        if row.rest is None:
-            cells = list(enumerate(table.split(row.line)))[1:]
-            raise _not_a_number(row, *next((i, c) for i, c in cells if table.values[c] is None))
+        for column in np.flatnonzero(np.isnan(row.values[start:])) + start:
+            place = f"Line {row.number}, cell {column + 1}: {brief(table.split(row.line)[column])}"
+            raise InputError(f"{place} is not a number. Write 0 for no edge.")
         if row.width != width:
             raise InputError(f"Line {row.number} has {row.width} cells; other rows have {width}.")
     return rows
-
-
-def _not_a_number(row: _Row, column: int, cell: str) -> InputError:
-    return InputError(
-        f"Line {row.number}, cell {column + 1}: {brief(cell)} is not a number. Write 0 for no edge."
-    )
 
 
 def _find_names(
@@ -184,7 +156,7 @@ def _find_names(
     size, width = len(body), body[0].width
     header = None
     top = table.split(body[0].line)
-    has_corner = size == width > 1 and table.values[top[0]] is None
+    has_corner = size == width > 1 and math.isnan(_value(top[0]))
     if (size == width + 1 or has_corner) and len(set(top)) == width:
         header, body, size = top, body[1:], size - 1
     elif above:
@@ -199,7 +171,7 @@ def _find_names(
             raise InputError(f"Line {above[-1].number} has {len(header)} names for {size} rows.")
         header = None
     labels = [row.first for row in body]
-    named = len(set(labels)) == size and (header or any(table.values[n] is None for n in labels))
+    named = len(set(labels)) == size and (header or any(math.isnan(_value(n)) for n in labels))
     if not (size == width or (labelled and named)):
         raise InputError(
             f"A graph's matrix is square, but lines {body[0].number} to {body[-1].number} "

@@ -6,25 +6,15 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 from tokenize import TokenError
-from typing import TypedDict, Unpack
+from typing import Any
 
 import numpy as np
 
 from lvida.errors import AmbiguityError, InputError
 from lvida.files.disk import PathLike, decode, reading
-from lvida.files.graphs import (
-    dagitty,
-    dot,
-    edge_list,
-    edge_table,
-    json_graph,
-    markup,
-    matrix,
-    scripts,
-    tetrad,
-)
-from lvida.files.graphs.codings import CODINGS
-from lvida.files.graphs.exchange import array_sketch
+from lvida.files.graphs import dagitty, dot, edge_list, edge_table, markup, matrix, scripts, tetrad
+from lvida.files.graphs.codings import CODINGS, array_sketch
+from lvida.files.graphs.json_graph import json_sketch
 from lvida.files.graphs.sketch import Sketch, check_choice, in_number_order
 from lvida.files.graphs.statements import HEADER, parse_statements
 from lvida.files.text import with_plain_newlines
@@ -32,10 +22,8 @@ from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
 
 MAX_BYTES = 200_000_000
-SUFFIXES = (
-    *(".txt", ".json", ".csv", ".tsv", ".dagitty", ".dot", ".gv", ".edges", ".npy"),
-    *(".gml", ".graphml", ".xml", ".R"),
-)
+SUFFIXES: tuple[str, ...] = ".txt", ".json", ".csv", ".tsv", ".dagitty", ".dot", ".gv", ".edges"
+SUFFIXES += ".gml", ".graphml", ".xml", ".npy", ".R"
 """The usual extensions of graph files, for a file dialog."""
 NAMES = {
     "data": "the data's columns in their order; in Python, give the list of names",
@@ -48,26 +36,12 @@ _FENCED = re.compile(r"\s*+```\w*+\n")  # copied from Markdown
 _ARROW = re.compile("->|<-|--|o-o|@-@|[→←↔]")
 
 
-class Answers(TypedDict, total=False):
-    """The keywords that settle a file with several readings. An `AmbiguityError` names one."""
-
-    coding: str | None
-    undirected: str | None
-    rare_edges: str | None
-    names: Names
-
-
-def read_drawing(path: PathLike, **answers: Unpack[Answers]) -> Drawing:
-    """The graph in a file, with its positions and roles.
-
-    Where the file has several readings, pass `coding` for a matrix, `undirected` for an edge `---`,
-    `rare_edges` for edges that most resamples lack, or `names` for a matrix without any.
-    """
-    check_choice("coding", answers.get("coding"), CODINGS)
+def read_drawing(path: PathLike, **answers: Any) -> Drawing:
+    """The graph in a file, with its positions and roles. The keywords are `parse_drawing`'s."""
     with reading(path, MAX_BYTES) as file:
         raw = file.read_bytes()
         if raw.startswith(b"\x93NUMPY"):
-            return _finish(_read_array(file, answers.get("coding")), answers)
+            return _finish(_read_array(file, answers.pop("coding", None)), **answers)
         if raw.startswith(b"PK\x03\x04"):
             raise InputError(
                 "This is a workbook or an archive, not a graph file. Save its table as CSV. "
@@ -76,15 +50,19 @@ def read_drawing(path: PathLike, **answers: Unpack[Answers]) -> Drawing:
         return parse_drawing(decode(raw), **answers)
 
 
-def read_graph(path: PathLike, **answers: Unpack[Answers]) -> Graph:
+def read_graph(path: PathLike, **answers: Any) -> Graph:
     """The graph alone of `read_drawing`."""
     return read_drawing(path, **answers).graph
 
 
-def parse_drawing(text: str, **answers: Unpack[Answers]) -> Drawing:
-    """As `read_drawing`, from the text itself."""
-    check_choice("coding", answers.get("coding"), CODINGS)
-    return _finish(_parse(with_plain_newlines(text), answers.get("coding")), answers)
+def parse_drawing(text: str, *, coding: str | None = None, **answers: Any) -> Drawing:
+    """The graph in a text. Where it has several readings, an `AmbiguityError` names a keyword.
+
+    That is `coding` for a matrix, `undirected` for an edge `---`, `rare_edges` for edges that most
+    resamples lack, or `names` for a matrix without any.
+    """
+    check_choice("coding", coding, CODINGS)
+    return _finish(_parse(with_plain_newlines(text), coding), **answers)
 
 
 def looks_like_graph(text: str) -> bool:
@@ -96,23 +74,20 @@ def looks_like_graph(text: str) -> bool:
         return '"edgesSet"' in text or '"arcs"' in text
     if markup.XML.match(head):
         return "<graph" in head
+    # Data can have the columns source and target too, but more besides, and repeats or numbers.
+    columns = edge_table.columns(head)
+    measured = re.search(r"\d[.,]\d*[1-9]\d", head[-2_000:]) and not _ARROW.search(head)
+    if measured and not 0 < columns < 6:
+        return bool(dagitty.OLD_FORM.match(head))  # which spares a large table the rest
     try:
-        if scripts.graph_in(head):
-            return True
-        measured = re.search(r"\d[.,]\d*[1-9]\d", head[-2_000:]) and not _ARROW.search(head)
-        if measured and not edge_table.is_edge_table(head):  # spare a large table the rest
-            return bool(dagitty.OLD_FORM.match(head))
         sketch = _parse(with_plain_newlines(text), None)
     except AmbiguityError:
         return True
     except InputError:
-        marks = re.search(r"[ ,;\t\"](-->|<->|o->|o-o|->)\s*[ ,;\"\n]|\]\[", head)
-        return bool(marks) and not matrix.is_matrix(head)
-    # Data can have columns named source and target too, but then they repeat or are numbers.
-    is_data = len(set(sketch.edges)) < 0.9 * len(sketch.edges) or not re.search(
-        r"[^\W\d]", "".join(sketch.names)
-    )
-    return not (is_data and edge_table.is_edge_table(head))
+        signs = r"[ \t,;](-->|<->|o->|o-o)[\s,;]|dagitty\(|model2network\("
+        return bool(re.search(signs, head)) and not matrix.is_matrix(head)
+    is_distinct = len(set(sketch.edges)) >= 0.9 * len(sketch.edges)
+    return not columns or (is_distinct and any(map(str.isalpha, "".join(sketch.names))))
 
 
 def _parse(text: str, coding: str | None) -> Sketch:
@@ -124,7 +99,7 @@ def _parse(text: str, coding: str | None) -> Sketch:
         found = parse_statements(text)
         return dot.build(found) if found.kind.endswith("graph") else dagitty.build(found)
     for is_meant, parse in (
-        (_JSON.match, json_graph.parse),
+        (_JSON.match, json_sketch),
         (markup.XML.match, markup.parse_xml),
         (re.compile(edge_list.TITLE).match, edge_list.parse),
         (markup.GML.match, markup.parse_gml),
@@ -137,7 +112,7 @@ def _parse(text: str, coding: str | None) -> Sketch:
     if quoted := scripts.graph_in(text):
         return _parse(quoted, coding)
     if "\0" not in text:
-        is_table = edge_table.is_edge_table(text)
+        is_table = edge_table.columns(text) > 0
         try:
             if matrix.is_matrix(text):
                 return matrix.parse(text, coding)
@@ -166,15 +141,17 @@ def _read_array(file: Path, coding: str | None) -> Sketch:
     return array_sketch(array, None, coding)
 
 
-def _finish(sketch: Sketch, answers: Answers) -> Drawing:
-    if unknown := answers.keys() - Answers.__annotations__.keys():
-        raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
-    names = answers.get("names")
+def _finish(
+    sketch: Sketch,
+    undirected: str | None = None,
+    rare_edges: str | None = None,
+    names: Names = None,
+) -> Drawing:
     if names is None and sketch.nameless:
         raise AmbiguityError("The matrix has no names. What are its variables?", "names", NAMES)
     if isinstance(names, str) and names != "numbered":
         raise InputError(f"The names must be a list, or 'numbered', not {names!r}.")
-    drawing = sketch.finish(answers.get("undirected"), answers.get("rare_edges"))
+    drawing = sketch.finish(undirected, rare_edges)
     if names is None or isinstance(names, str):
         return drawing
     given = [str(name) for name in names]

@@ -62,18 +62,14 @@ class Sketch:
         (self.rare if frequency < 0.5 else self.edges).append(edge)
         check_size(edges=len(self.edges) + len(self.rare))
 
-    def place(self, name: str, x: object, y: object) -> None:
+    def place(self, name: str, x: object, y: object, upward: bool = False) -> None:
         """Keep a position if it is two finite numbers. A bad one is no reason to lose a graph."""
         try:
-            point = float(str(x)), float(str(y))
+            point = float(str(x)), 0.0 - float(str(y)) if upward else float(str(y))
         except ValueError:
             return
         if all(map(math.isfinite, point)):
             self.positions[name] = point
-
-    def turn_over(self) -> None:
-        """Take the positions as those of a format in which y grows upward."""
-        self.positions = {name: (x, 0.0 - y) for name, (x, y) in self.positions.items()}
 
     def finish(self, undirected: str | None = None, rare_edges: str | None = None) -> Drawing:
         """The drawing, with `---` read as the user says or else as the file shows."""
@@ -157,10 +153,3 @@ def in_number_order(names: Iterable[str]) -> list[str] | None:
         if given == set(run):
             return run
     return None
-
-
-def selection_error(name: str) -> InputError:
-    return InputError(
-        f"{brief(name)} is marked as a selection variable, but the bounds assume no selection "
-        "bias. Remove the mark or the node."
-    )

@@ -25,9 +25,9 @@ HEADER = re.compile(
 """The start of a graph. The group is the graph's type."""
 _TOKEN = re.compile(
     rf"{_SPACE}(?:(?P<operator><->|<-@|@->|@-@|@--|--@|->|<-|--)|(?P<quoted>{_QUOTED})"
-    r"|(?P<bare>-?(?>[\w.]|[^\x00-\x7f\s])++)|(?P<sign>\S)|(?P<end>\Z))"
+    r"|(?P<bare>-?(?>[\w.]|[^\x00-\x7f\s])++|<(?>[^<>]++|<[^<>]*+>)*+>)"  # or DOT's <HTML>
+    r"|(?P<sign>\S)|(?P<end>\Z))"
 )
-_ANGLE = re.compile("[<>]")
 _OF_MARKS = {"dir", "arrowhead", "arrowtail"}
 
 
@@ -72,9 +72,7 @@ class _Parser:
     def __init__(self, text: str, start: int, kind: str) -> None:
         self.text, self.start, self.stop = text, start, start
         self.found = Statements(kind)
-        self.keywords = {"graph", "node"}
-        if kind in ("graph", "digraph"):
-            self.keywords |= {"edge", "subgraph"}
+        self.is_dot = kind.endswith("graph")
         self.kind = self.word = ""
         self.advance()
 
@@ -99,8 +97,6 @@ class _Parser:
         return InputError(f"Line {line}: Expected {what} but found {found}.")
 
     def name(self, what: str = "a name") -> str:
-        if self.word == "<":
-            return self.html()
         if self.kind not in ("bare", "quoted"):
             raise self.expected(what)
         parts = [self.word[1:-1] if self.kind == "quoted" else self.word]
@@ -111,16 +107,6 @@ class _Parser:
             parts.append(self.word[1:-1])
             self.advance()
         return "".join(parts).replace("\\\n", "").replace('\\"', '"')
-
-    def html(self) -> str:
-        start, depth = self.start, 0
-        for angle in _ANGLE.finditer(self.text, start):
-            depth += 1 if angle[0] == "<" else -1
-            if not depth:
-                self.stop = angle.end()
-                self.advance()
-                return self.text[start : angle.end()]
-        raise self.expected("a name")
 
     def attributes(self) -> Attributes:
         found: Attributes = {}
@@ -156,8 +142,9 @@ class _Parser:
 
     def keyword(self) -> str:
         # DOT's keywords are in any case, but to DAGitty "Node" is a name.
-        word = self.word.lower() if "edge" in self.keywords else self.word
-        return word if word in self.keywords else ""
+        word = self.word.lower() if self.is_dot else self.word
+        is_keyword = word in ("graph", "node") or (self.is_dot and word in ("edge", "subgraph"))
+        return word if is_keyword else ""
 
     def chain(self, defaults: Attributes, depth: int) -> Iterator[str]:
         """Read one statement about nodes or edges, and yield the nodes that it names."""
@@ -195,7 +182,7 @@ class _Parser:
             if self.take("="):  # an attribute of the graph
                 self.name("a value")
                 return []
-            while "edge" in self.keywords and self.take(":"):  # a port
+            while self.is_dot and self.take(":"):  # a port
                 self.name("a port")
             self.found.nodes.setdefault(name, {})
             check_size(nodes=len(self.found.nodes))

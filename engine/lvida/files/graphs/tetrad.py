@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from lvida.errors import InputError
-from lvida.files.graphs.sketch import Sketch, selection_error
+from lvida.files.graphs.attributes import add_node
+from lvida.files.graphs.sketch import Sketch
 from lvida.files.text import brief, require_writable
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import TOKENS, Edge
@@ -16,7 +17,7 @@ NO_EDGE = "..."
 NUMBER = re.compile(r"\d+[.)]")
 _PROPERTIES = {"dd", "pd", "nl", "pl"}
 _OLD_SHARE = re.compile(r"(?:nil|[tac]{2}):[\d.,]+;?")
-_SHARE = re.compile(r"(\[no edge\]|\bnil|\[edge\]): ?(\d+(?:[.,]\d+)?)")
+_SHARE = re.compile(r"(\[no edge\]|\bnil|\[edge\]): ?(\d+(?:[.,]\d+)?(?:[eE]-\d+)?)")
 _ARROW_LIKE = re.compile("[-–—=]>|<[-–—]|--|o[-–—]o|[→←↔]")
 _NODE_WORD = re.compile(r"[^\s,;()]+")
 
@@ -80,13 +81,9 @@ def parse(text: str) -> Sketch:
 def _add_nodes(sketch: Sketch, line: str) -> None:
     # causal-learn joins with semicolons, and leaves a name such as "dose, mg" as it is.
     for name in map(str.strip, re.split(";|,(?! )" if ";" in line else ",", line)):
-        ends = name[:1] + name[-1:]
-        if ends == "[]":
-            raise selection_error(name[1:-1])
-        if ends == "()":
-            name = name[1:-1]
-            sketch.latent.add(name)
-        if ends:
+        if flag := {"[]": "selection", "()": "latent"}.get(name[:1] + name[-1:]):
+            add_node(sketch, name[1:-1], {flag: ""})
+        elif name:
             sketch.add_node(name)
 
 
