@@ -35,13 +35,13 @@ def add_data_arguments(parser: ArgumentParser, required: bool = True) -> None:
     )
     group.add_argument(
         "--column",
-        action="append",
+        action="append_once",
         metavar="VARIABLE=COLUMN",
         help="take a variable from a column of another name; may be repeated",
     )
     group.add_argument(
         "--transform",
-        action="append",
+        action="append_once",
         metavar="[VARIABLE=]NAME",
         help=f"transform one variable, or all: {', '.join(Transform)}; may be repeated",
     )

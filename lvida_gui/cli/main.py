@@ -55,6 +55,23 @@ class _StoreOnce(argparse.Action):
         setattr(namespace, self.dest, values)
 
 
+class _AppendOnce(argparse.Action):
+    """Collects settings such as NAME=VALUE, and refuses a second value for one name."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        settings = [*(getattr(namespace, self.dest) or ()), str(values)]
+        names = [text[: text.find("=") + 1].casefold() for text in settings]
+        if (first := settings[names.index(names[-1])]) != values:
+            parser.error(f"{option_string} cannot be both {first} and {values}")
+        setattr(namespace, self.dest, settings)
+
+
 class Parser(argparse.ArgumentParser):
     """A parser that drops no repeated option, and complains in one line without the usage block."""
 
@@ -62,6 +79,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(prog, **settings)
         for name in None, "store":
             self.register("action", name, _StoreOnce)
+        self.register("action", "append_once", _AppendOnce)
 
     def error(self, message: str) -> NoReturn:
         warn(f"{self.prog}: {message}. See '{self.prog} --help'.")

@@ -85,7 +85,7 @@ class Opener(QObject):
     def open(self, sources: Sequence[Source], kind: Kind | None = None) -> None:
         """Open files or text. Without a `kind`, each is recognised by what it holds."""
         if kind:
-            self._enqueue(*(partial(self._load, source, kind) for source in sources))
+            self._enqueue(partial(self._sort, [(source, kind) for source in sources]))
         elif sources:
             self._enqueue(partial(self._run, "Opening", self._sort, identify, list(sources)))
 

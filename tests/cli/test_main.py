@@ -141,3 +141,16 @@ def test_no_option_given_twice_is_dropped(name, capsys):
         with pytest.raises(SystemExit):
             parser.parse_args([option, first, f"{option}={second}"])
         assert f"{option} can be given only once" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("option", "first", "second"),
+    [
+        ("--column", "x=a", "X=b"),
+        ("--transform", "log", "rank"),
+        ("--transform", "x=log", "x=rank"),
+    ],
+)
+def test_one_variable_cannot_be_given_two_settings(option, first, second, capsys):
+    assert exit_of("estimate", option, first, option, "y=log", option, second) == 2
+    assert f"cannot be both {first} and {second}" in capsys.readouterr().err

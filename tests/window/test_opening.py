@@ -50,6 +50,11 @@ def test_a_drop_on_a_text_box_opens_the_file(driver, example):
     assert example.document.study.graph == lvida.read_graph(HEART.graph)
 
 
+def test_two_files_pasted_as_one_kind_are_refused(driver, window, message):
+    window.opener.open([HEART.graph, HEART.dag], Kind.GRAPH)
+    assert "one graph file at a time" in message()
+
+
 def test_two_graphs_at_once_are_refused(driver, message):
     driver.drop(HEART.graph, HEART.dag)
     assert "one graph file at a time" in message()
@@ -80,6 +85,15 @@ def test_an_ambiguous_matrix_is_previewed_and_never_guessed(driver, window, tmp_
     assert not window.document.study.graph.names
     driver.click(dialog.open_button)
     assert driver.result().graph == Graph.of("u", "v --> u", "w --> v")
+
+
+def test_edges_that_most_resamples_lack_are_asked_about(driver, window, tmp_path):
+    (tmp_path / "g.csv").write_text("from,to,strength\nu,v,0.975\nv,w,0.035\n")
+    driver.drop(tmp_path / "g.csv")
+    answer(driver, dialog := asked(driver), "rare_edges", "drop")
+    driver.click(dialog.open_button)
+    driver.settle()
+    assert window.document.study.graph == Graph.of("u --> v", "w")
 
 
 def test_a_declined_question_changes_nothing(driver, example, tmp_path):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QListWidget,
     QMenu,
+    QMessageBox,
     QPushButton,
     QStackedWidget,
     QVBoxLayout,
@@ -19,8 +20,9 @@ from PySide6.QtWidgets import (
 from lvida.errors import InputError
 from lvida.files.knowledge import read_knowledge, write_knowledge
 from lvida.knowledge import Knowledge
+from lvida.phrases import listing
 from lvida_gui.choosers import ask_open_path, ask_save_path
-from lvida_gui.dialogs import show_error
+from lvida_gui.dialogs import message_box, show_error
 from lvida_gui.document import Document
 from lvida_gui.panes.knowledge.page import set_knowledge
 from lvida_gui.panes.knowledge.statements import RandomizedPage, StatementsPage
@@ -92,6 +94,16 @@ class KnowledgePane(QWidget):
                 write_knowledge(self._document.study.knowledge, path)
             except InputError as error:
                 show_error(self, error)
+            else:
+                self._tell_of_spaces()
+
+    def _tell_of_spaces(self) -> None:
+        if spaced := [name for name in self._document.study.knowledge.names if " " in name]:
+            text = (
+                f"Tetrad cannot read a name with a space, so the file has _ in {listing(spaced)}. "
+                "Name the columns that way for Tetrad. Here the file opens with the true names."
+            )
+            message_box(self, QMessageBox.Icon.Information, text).open()
 
     def _count(self) -> None:
         study = self._document.study

@@ -87,12 +87,12 @@ def array_sketch(
 
     pairs = {}
     for a, b in np.argwhere(array).tolist():
-        if array[a, b] not in CODES:
+        if array.item(a, b) not in CODES:
             raise InputError(f"The matrix is no graph: {place(a, b)}, which is no edge code.")
         if a == b:
             raise InputError(f"A graph's matrix has a zero diagonal, but {place(a, b)}.")
         low, high = sorted((a, b))
-        pairs[low, high] = float(array[low, high]), float(array[high, low])
+        pairs[low, high] = array.item(low, high), array.item(high, low)
     found = set(pairs.values())
     keys = [coding] if coding else [key for key in CODINGS if not key.endswith("-transposed")]
     if not (fitting := [key for key in keys if found <= CODINGS[key].tokens.keys()]):
@@ -106,10 +106,15 @@ def array_sketch(
             or (_is_pag(Graph(names, edges(other))) and not _is_pag(Graph(names, edges(key))))
         ):
             fitting.append(other)
-    if len({tuple(CODINGS[key].tokens[codes] for codes in found) for key in fitting}) > 1:
-        question = "The matrix fits codings that give different marks. How is it coded?"
-        raise AmbiguityError(question, "coding", {key: CODINGS[key].description for key in fitting})
-    sketch.edges = edges(fitting[0])
+    readings = {key: edges(key) for key in fitting}
+    for rivals in zip(*readings.values(), strict=True):
+        if len(set(rivals)) > 1:
+            said = (
+                f"{CODINGS[k].description}; so {e}" for k, e in zip(fitting, rivals, strict=True)
+            )
+            question = "The matrix fits codings that give different marks. How is it coded?"
+            raise AmbiguityError(question, "coding", dict(zip(fitting, said, strict=True)))
+    sketch.edges = readings[fitting[0]]
     return sketch
 
 

@@ -9,7 +9,6 @@ import csv
 import math
 import re
 from collections import Counter
-from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -28,7 +27,6 @@ _LABEL = re.compile(r'"[^"\n]*"|\[\d*+,\d*+\]')  # a quoted name, or an index th
 _NESTED = re.compile(r"\s*+(?:array\(\s*+)?\[\s*+\[")
 
 
-@lru_cache(maxsize=1_000)  # a matrix has few distinct cells
 def _value(cell: str) -> float:
     """The number in a cell, or else NaN."""
     text = cell.strip().lower().replace("−", "-")
@@ -83,7 +81,8 @@ class Table:
                     raise LimitError(
                         f"The table is past a graph's limit of {MAX_NODES:,} nodes. It may be data."
                     )
-                values = np.fromiter(map(_value, cells), np.float32)
+                numbers = {cell: _value(cell) for cell in set(cells)}  # a row has few distinct ones
+                values = np.fromiter(map(numbers.__getitem__, cells), np.float32, len(cells))
                 is_numeric = not np.isnan(values[1:]).any()
                 found.append(_Row(number, line, cells[0].strip(), values, len(cells), is_numeric))
         return found
