@@ -10,6 +10,12 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from lvida.diagram.highlight import Highlight, Pair
+from lvida.diagram.layout import Places
+from lvida.diagram.legend import entries
+from lvida.diagram.picture import Picture, implied_marks, with_marks
+from lvida.diagram.sketch import End
+from lvida.diagram.steps import Steps
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 from lvida.phrases import counted
@@ -20,17 +26,12 @@ from lvida_gui.canvas.editor import Editor
 from lvida_gui.canvas.export import render_image
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.canvas.furniture import LegendBar, hints
-from lvida_gui.canvas.highlight import Highlight, Pair
-from lvida_gui.canvas.layout import Places
-from lvida_gui.canvas.legend import entries
 from lvida_gui.canvas.overview import Overview
-from lvida_gui.canvas.picture import Picture, implied_marks, with_marks
 from lvida_gui.canvas.prompts import Prompts
 from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.selection import NOTHING
 from lvida_gui.canvas.signposts import Signposts
-from lvida_gui.canvas.sketch import End
-from lvida_gui.canvas.steps import Runner, Steps
+from lvida_gui.canvas.steps import Runner
 from lvida_gui.canvas.view import View
 from lvida_gui.canvas.wording import explain
 from lvida_gui.document import Document

@@ -8,17 +8,18 @@ from itertools import count, pairwise
 
 from PySide6.QtCore import QObject, Signal
 
+from lvida.diagram.highlight import Pair
+from lvida.diagram.picture import with_marks
+from lvida.diagram.placement import given
+from lvida.diagram.sketch import End
 from lvida.errors import InputError
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 from lvida.phrases import counted
 from lvida.study import Study
 from lvida_gui.canvas import placement
-from lvida_gui.canvas.highlight import Pair
-from lvida_gui.canvas.picture import with_marks
 from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.selection import Parts
-from lvida_gui.canvas.sketch import End
 from lvida_gui.document import Document
 
 _NEXT_MARK = {Mark.TAIL: Mark.ARROW, Mark.ARROW: Mark.CIRCLE, Mark.CIRCLE: Mark.TAIL}
@@ -203,5 +204,5 @@ class Editor(QObject):
 
 def _with_roles(study: Study, treatments: tuple[str, ...], outcomes: tuple[str, ...]) -> Study:
     drawing = replace(study.drawing, treatments=treatments, outcomes=outcomes)
-    placement.remember(drawing, placement.given(drawing))
+    placement.remember(drawing, given(drawing))
     return replace(study, drawing=drawing)

@@ -5,18 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from lvida.errors import InputError
 from lvida.files.disk import PathLike, replacing
+from lvida.plotting.chart import FORMATS, picture_format
 from lvida_gui.theme import LIGHT
 
-FORMATS = {"SVG picture": ".svg", "PDF picture": ".pdf", "PNG picture": ".png"}
+__all__ = ["FORMATS", "open_buffer", "painted", "render_image", "store", "write_picture"]
 _DPI, _PNG_DPI = 96, 300
 _MOST_PIXELS, _LONGEST_SIDE = 40e6, 30_000
 _LARGEST_PAGE = 14_400.0  # in points; readers refuse more
@@ -51,13 +50,11 @@ def write_picture(picture: Paintable, path: PathLike) -> None:
 
 def painted(picture: Paintable, path: PathLike) -> Callable[[], None]:
     """Paint a picture, and return the rest of the work of writing it, which any thread may do."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in FORMATS.values():
-        raise InputError(f"The name of a picture must end in one of: {' '.join(FORMATS.values())}.")
-    if suffix == ".png":
+    kind = picture_format(path)
+    if kind == "png":
         return partial(_write_png, render_image(picture), path)
     buffer = open_buffer()
-    (_svg if suffix == ".svg" else _pdf)(picture, buffer)
+    (_svg if kind == "svg" else _pdf)(picture, buffer)
     return partial(store, buffer.data(), path)
 
 

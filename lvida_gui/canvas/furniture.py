@@ -6,8 +6,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from lvida_gui.canvas.legend import Entry, legend_shapes
-from lvida_gui.canvas.shapes import Shape, paint
+from lvida.diagram.legend import Entry, legend_shapes
+from lvida.diagram.shapes import Shape
+from lvida_gui.canvas.labels import RULER
+from lvida_gui.canvas.painting import paint
 from lvida_gui.theme import theme
 from lvida_gui.widgets import label
 
@@ -37,7 +39,7 @@ class LegendBar(QWidget):
 
     def _lay_out(self) -> None:
         width = self.width() - 2 * _INSET.real
-        self._shapes, size = legend_shapes(self.entries, _INSET, width, theme.colors)
+        self._shapes, size = legend_shapes(self.entries, _INSET, width, theme.colors, RULER)
         self.setFixedHeight(max(round(size.imag + 2 * _INSET.imag), self.sizeHint().height()))
         self.update()
 

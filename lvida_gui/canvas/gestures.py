@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainterPath
 
+from lvida.diagram.geometry import Box, whole
+from lvida.diagram.picture import PLAIN_EDGE
+from lvida.diagram.routing import Route
+from lvida.diagram.shapes import Layer, Rounded, Shape, Stroke, edge_shapes, outline
+from lvida.diagram.sketch import End, pair_of
 from lvida.graph.graph import TOKENS
 from lvida_gui.canvas.editor import Editor
-from lvida_gui.canvas.geometry import Box, whole
-from lvida_gui.canvas.picture import PLAIN_EDGE
-from lvida_gui.canvas.routing import Route
+from lvida_gui.canvas.labels import RULER
 from lvida_gui.canvas.selection import NOTHING, Parts
-from lvida_gui.canvas.shapes import Layer, Shape, Stroke, edge_shapes, outline, polyline, qrect
-from lvida_gui.canvas.sketch import End, pair_of
 from lvida_gui.canvas.viewport import Viewport
 from lvida_gui.theme import theme
 
@@ -77,8 +77,7 @@ class Band(Gesture):
             }
             edges = tuple(pair for pair, point in self._middles.items() if touches(point))
         self.scene.selection.select(self._base.plus(Parts(nodes, edges)))
-        band = QPainterPath()
-        band.addRect(qrect(self.start, corner))
+        band = [Rounded(self.start, corner, 0.0)]
         tint = "#18" + theme.colors.accent[1:]
         stroke = Stroke(Layer.OVERLAY, band, theme.colors.accent, 1 / self.view.zoom, tint)
         self.scene.overlay("gesture", [stroke])
@@ -116,7 +115,7 @@ class Move(Gesture):
                     lined_up.append(best)
         self._shift = place - home
         guides = [
-            Stroke(Layer.OVERLAY, polyline(place, other), theme.colors.accent, 0.8, dashed=True)
+            Stroke(Layer.OVERLAY, [[place, other]], theme.colors.accent, 0.8, dashed=True)
             for other in lined_up
         ]
         self.scene.overlay("gesture", guides, Layer.GLOW)
@@ -162,12 +161,12 @@ class Draw(Gesture):
         if self._target is not None:
             target = sketch.boxes[self._target]
             shapes += edge_shapes(
-                Route.straight(source, target), marks, PLAIN_EDGE, theme.colors, True
+                Route.straight(source, target), marks, PLAIN_EDGE, theme.colors, RULER, True
             )
             shapes.append(ring(target))
         elif source.depth(point) < -12:
             route = Route(source.rim(point), (), point)
-            shapes += edge_shapes(route, marks, PLAIN_EDGE, theme.colors, True)[1:]
+            shapes += edge_shapes(route, marks, PLAIN_EDGE, theme.colors, RULER, True)[1:]
         self.scene.overlay("gesture", shapes)
 
     def click(self) -> None:

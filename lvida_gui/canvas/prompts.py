@@ -9,16 +9,16 @@ from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
 from lvida.data.names import match_columns
+from lvida.diagram.geometry import Box, bounds, whole
+from lvida.diagram.layout import GAP
 from lvida.errors import InputError
 from lvida.phrases import counted
 from lvida_gui.canvas import clipboard
 from lvida_gui.canvas.editor import Editor, describe
 from lvida_gui.canvas.fields import Field, matching
-from lvida_gui.canvas.geometry import Box, bounds, whole
 from lvida_gui.canvas.labels import label
-from lvida_gui.canvas.layout import GAP
+from lvida_gui.canvas.painting import qrect
 from lvida_gui.canvas.selection import Parts
-from lvida_gui.canvas.shapes import qrect
 from lvida_gui.canvas.view import View
 
 

@@ -6,7 +6,6 @@ import math
 from collections.abc import Hashable, Iterable
 
 from PySide6.QtCore import QObject, QPointF, Signal
-from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import (
     QGraphicsItem,
     QGraphicsPathItem,
@@ -14,26 +13,19 @@ from PySide6.QtWidgets import (
     QGraphicsSimpleTextItem,
 )
 
+from lvida.diagram.highlight import Pair
+from lvida.diagram.layout import Places
+from lvida.diagram.picture import EdgeStyle, NodeStyle, Picture
+from lvida.diagram.placement import EXTENT
+from lvida.diagram.routing import Route
+from lvida.diagram.shapes import Layer, Run, Shape, Stroke, edge_shapes, node_shapes
+from lvida.diagram.sketch import Sketch
+from lvida.diagram.steps import Steps, finish
 from lvida.graph.drawing import Drawing
-from lvida_gui.canvas.highlight import Pair
-from lvida_gui.canvas.labels import font, label
-from lvida_gui.canvas.layout import Places
-from lvida_gui.canvas.picture import EdgeStyle, NodeStyle, Picture
-from lvida_gui.canvas.placement import EXTENT
-from lvida_gui.canvas.routing import Route
+from lvida_gui.canvas.labels import RULER, font, label
+from lvida_gui.canvas.painting import brush, pen, qpath, qpoint
 from lvida_gui.canvas.selection import Selection
-from lvida_gui.canvas.shapes import (
-    Layer,
-    Shape,
-    Stroke,
-    brush,
-    edge_shapes,
-    node_shapes,
-    pen,
-    qpoint,
-)
-from lvida_gui.canvas.sketch import Sketch
-from lvida_gui.canvas.steps import SLICE, Runner, Steps, advance, finish
+from lvida_gui.canvas.steps import SLICE, Runner, advance
 from lvida_gui.theme import theme
 
 _SMALL, _MEDIUM = 60, 500
@@ -55,7 +47,7 @@ class Scene(QGraphicsScene):
     def __init__(self, parent: QObject) -> None:
         super().__init__(-2 * EXTENT, -2 * EXTENT, 4 * EXTENT, 4 * EXTENT, parent)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)  # the sketch has its own
-        self.sketch = Sketch()
+        self.sketch = Sketch(RULER)
         self.picture = Picture(Drawing())
         self.selection = Selection(self)
         self.runner = Runner(self)
@@ -127,12 +119,10 @@ class Scene(QGraphicsScene):
                 a, b = (self.sketch.boxes[name].at(places[name]) for name in pair)
                 self._draw_edge(pair, Route.straight(a, b))
             return
-        lines = QPainterPath()
+        lines: list[Run] = []
         for pair in pairs:
             self._draw(pair, [])
-            start, end = places[pair[0]], places[pair[1]]
-            lines.moveTo(start.real, start.imag)
-            lines.lineTo(end.real, end.imag)
+            lines.append([places[name] for name in pair])
         self.overlay("stretched", [Stroke(Layer.LINE, lines, theme.colors.faint)], Layer.LINE)
 
     def end_drag(self, names: Iterable[str]) -> None:
@@ -201,7 +191,7 @@ class Scene(QGraphicsScene):
     def _draw_edge(self, pair: Pair, route: Route) -> None:
         style = self._styles[pair] = self.picture.edge(pair)
         marks, selected = self.sketch.edges[pair][2:], pair in self._selected_edges
-        self._draw(pair, edge_shapes(route, marks, style, theme.colors, selected))
+        self._draw(pair, edge_shapes(route, marks, style, theme.colors, RULER, selected))
 
     def _draw(self, key: Hashable, shapes: list[Shape]) -> None:
         """Make the items of one node, edge or overlay show these shapes, reusing what it has."""
@@ -217,7 +207,7 @@ class Scene(QGraphicsScene):
                     item.setPos(0, 0)
                 else:
                     item = QGraphicsPathItem(self._layers[shape.layer])
-                item.setPath(shape.path)
+                item.setPath(qpath(shape.path))
                 item.setPen(pen(shape.line, shape.width, shape.dashed))
                 item.setBrush(brush(shape.fill))
             else:

@@ -6,10 +6,12 @@ import heapq
 
 from PySide6.QtCore import QObject, QRectF, QTimer
 
+from lvida.diagram.geometry import Box
+from lvida.diagram.shapes import Layer, Shape, Stroke, Text, outline
+from lvida.diagram.text import NOTE_SIZE
 from lvida.phrases import excerpt
-from lvida_gui.canvas.geometry import Box
-from lvida_gui.canvas.labels import NOTE_SIZE, text_width
-from lvida_gui.canvas.shapes import Layer, Shape, Stroke, Text, outline, qrect
+from lvida_gui.canvas.labels import text_width
+from lvida_gui.canvas.painting import qrect
 from lvida_gui.canvas.viewport import Viewport
 from lvida_gui.theme import theme
 

@@ -1,26 +1,14 @@
-"""Long work written as a generator, so that the window can do it a slice at a time."""
+"""Doing long work a slice at a time, between the window's events."""
 
 from __future__ import annotations
 
-from collections.abc import Generator
 from time import perf_counter
-from typing import TypeVar, cast
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-_T = TypeVar("_T")
-Steps = Generator[None, None, _T]
-"""Yields every few milliseconds, and returns its result."""
+from lvida.diagram.steps import Steps
+
 SLICE = 0.008
-
-
-def finish(steps: Steps[_T]) -> _T:
-    """Do all of the work now."""
-    try:
-        while True:
-            next(steps)
-    except StopIteration as stop:
-        return cast(_T, stop.value)
 
 
 def advance(steps: Steps[None], seconds: float) -> bool:

@@ -8,14 +8,15 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from lvida.diagram.geometry import Box
+from lvida.diagram.shapes import Layer, Stroke, outline
 from lvida_gui.canvas.editor import Editor
-from lvida_gui.canvas.geometry import Box
 from lvida_gui.canvas.gestures import Band, Draw, Gesture, Move, Pan, ring
 from lvida_gui.canvas.labels import label
 from lvida_gui.canvas.navigation import Navigator
+from lvida_gui.canvas.painting import qpoint
 from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.selection import NOTHING, Parts
-from lvida_gui.canvas.shapes import Layer, Stroke, outline, qpoint
 from lvida_gui.canvas.viewport import READABLE, Viewport
 from lvida_gui.canvas.wording import explain
 from lvida_gui.theme import theme

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from lvida_gui.canvas.geometry import bounds
+from lvida.diagram.geometry import bounds
+from lvida_gui.canvas.painting import qpoint, qrect
 from lvida_gui.canvas.scene import Scene
-from lvida_gui.canvas.shapes import qpoint, qrect
 
 ZOOM_STEP = 1.2
 _LEAST_ZOOM, _MOST_ZOOM, _MOST_FITTED = 0.1, 4.0, 1.2

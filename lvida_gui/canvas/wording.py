@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from lvida.diagram.picture import Picture
+from lvida.diagram.sketch import pair_of
 from lvida.graph.marks import Mark
 from lvida_gui.canvas.editor import describe
-from lvida_gui.canvas.picture import Picture
 from lvida_gui.canvas.selection import Parts
-from lvida_gui.canvas.sketch import pair_of
 
 _CLAIMS = {Mark.TAIL: "causes", Mark.ARROW: "does not cause", Mark.CIRCLE: "may cause"}
 

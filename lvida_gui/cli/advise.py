@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from lvida.effects.options import Method
 from lvida.effects.result import Result
@@ -15,13 +15,14 @@ from lvida.files.results.display import Display
 from lvida.files.results.provenance import data_notes
 from lvida.files.results.sheets import Sheet
 from lvida.files.results.writing import write_sheet
+from lvida.plotting.advice import Check, Widening, causes, circles
+from lvida.plotting.chart import Chart
 from lvida.progress import Progress
 from lvida.study import Study
 from lvida.trust.circles import rank_circles
 from lvida.trust.confounding import DEFAULT_STRENGTH, confounding, require_strengths
 from lvida.trust.interventions import rank_causes
 from lvida.trust.pair_checks import check_pair
-from lvida_gui.cli.display import require_qt
 from lvida_gui.cli.inputs import add_inputs, chosen, described_study, input_paths, repair_hint
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options
 from lvida_gui.cli.output import check_output
@@ -29,9 +30,6 @@ from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.resampling_options import PLOTS
 from lvida_gui.cli.terminal import bullets, say, table, warn, wrapped
 from lvida_gui.trust.jobs import advise
-
-if TYPE_CHECKING:
-    from lvida_gui.plots.plot import Plot
 
 _PLOTTED = 40
 
@@ -47,7 +45,7 @@ class Answer(NamedTuple):
     sentence: str
     lines: list[str]
     sheet: Sheet
-    plot: Plot | None
+    plot: Chart | None
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -98,11 +96,6 @@ def run(args: Namespace) -> int:
     for path, suffixes in (args.output, [".csv"]), (args.plot, PLOTS):
         if path is not None:
             check_output(path, inputs, suffixes)
-    if args.plot is not None:
-        require_qt()
-        from lvida_gui.plots.ink import require_fonts
-
-        require_fonts()
     with progress_bar() as progress:
         study = described_study(args, progress)
         treatment, outcome = _one("treatment", args, study), _one("outcome", args, study)
@@ -167,42 +160,29 @@ def _confounding(question: Question, args: Namespace) -> Answer:
     lines = _lines(advice.confounding_display(found, strengths))
     for title, items in ("Invisible edges", found.edges), ("Regressions", found.coefficients):
         lines += ["", f"{title}:", *(f"  {item}" for item in items)] * bool(items)
-    plot = None
-    if args.plot and found.coefficients:
-        from lvida_gui.trust.advice_plots import WideningPlot
-
-        plot = WideningPlot(found, *strengths)
+    plot = Widening(found, *strengths) if found.coefficients else None
     sheet = advice.confounding_sheet(question.result, found, strengths)
     return Answer(found.sentence(*strengths), lines, sheet, plot)
 
 
 def _interventions(question: Question, args: Namespace) -> Answer:
-    result, plot = question.result, None
+    result = question.result
     ranking = rank_causes(result, question.pair[1], standardized=not args.raw)
-    if args.plot and ranking.causes:
-        from lvida_gui.trust.advice_plots import CausesPlot
-
-        plot = CausesPlot(result, ranking, _PLOTTED)
+    plot = causes(result, ranking, _PLOTTED) if ranking.causes else None
     lines = _lines(advice.causes_display(result, ranking))
     return Answer(ranking.sentence, lines, advice.causes_sheet(result, ranking), plot)
 
 
 def _circles(question: Question, args: Namespace) -> Answer:
-    ranking, plot = advise(rank_circles, *question), None
-    if args.plot and ranking.circles:
-        from lvida_gui.trust.advice_plots import CirclesPlot
-
-        plot = CirclesPlot(ranking, _PLOTTED // 2)
+    ranking = advise(rank_circles, *question)
+    plot = circles(ranking, _PLOTTED // 2) if ranking.circles else None
     lines = _lines(advice.circles_display(ranking))
     return Answer(ranking.sentence, lines, advice.circles_sheet(question.result, ranking), plot)
 
 
 def _checks(question: Question, args: Namespace) -> Answer:
-    checks, plot = advise(check_pair, *question), None
-    if args.plot and checks.pictures:
-        from lvida_gui.trust.check_plots import CheckPlot
-
-        plot = CheckPlot(checks.pictures[0])
+    checks = advise(check_pair, *question)
+    plot = Check(checks.pictures[0]) if checks.pictures else None
     lines: list[str] = []
     for finding in checks.findings:
         lines += wrapped(finding.sentence, "- ")

@@ -11,7 +11,6 @@ from lvida.effects.result import Result
 from lvida.errors import InputError
 from lvida.study import Study
 from lvida.trust.resampling import NO_SAMPLE_SIZE
-from lvida_gui.cli.display import require_qt
 from lvida_gui.cli.search_options import add_search_settings, chosen_search
 
 PLOTS = (".svg", ".pdf", ".png")
@@ -78,10 +77,7 @@ def with_resampling(study: Study, args: Namespace) -> Study:
 
 
 def write_plot(result: Result, path: str) -> None:
-    require_qt()
-    from lvida_gui.plots.ink import require_fonts
-    from lvida_gui.trust.interval_plots import GraphErrorPlot, SamplingPlot
+    from lvida.plotting.results import graph_error, sampling_error
 
-    require_fonts()
-    kind = GraphErrorPlot if result.relearning else SamplingPlot
-    kind(result, result.treatments[0], result.outcomes[0]).write(path)
+    chart = graph_error if result.relearning else sampling_error
+    chart(result, result.treatments[0], result.outcomes[0]).write(path)

@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
+from lvida.diagram.highlight import Highlight
 from lvida.discovery.assessment import Assessment
 from lvida.discovery.claims import IndependenceTest
 from lvida.discovery.evidence import Evidence
@@ -13,7 +14,6 @@ from lvida.discovery.learn import Learned
 from lvida.equivalence.problems import IllegalGraphError
 from lvida.phrases import excerpt
 from lvida.study import Study
-from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.canvas.selection import NOTHING, Parts, Selection
 from lvida_gui.document import Document
 from lvida_gui.learning.jobs import assess_study, explain_pair

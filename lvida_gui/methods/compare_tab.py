@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from functools import partial
 
 import numpy as np
@@ -11,13 +10,13 @@ from lvida.comparison import Comparison, compare
 from lvida.effects.table import Table
 from lvida.files import comparison as tables
 from lvida.phrases import excerpt
+from lvida.plotting.chart import Chart
+from lvida.plotting.methods import compared
 from lvida_gui.dialogs import show_error
-from lvida_gui.methods.plots import PairPlot
 from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line, longest_name, number_sample
 from lvida_gui.panes.results.tab import Showing, Tab
-from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import Banner, button, label, plain_tip
 from lvida_gui.worker import Lane, Worker
@@ -33,7 +32,8 @@ class CompareTab(Tab):
         self._lane.failed.connect(self._failed)
         self._lane.cancelled.connect(self._cancelled)
         self._selecting = self._stale = False
-        self.notice, self.view, self.grid = Banner(), PlotView(), Grid("The methods side by side")
+        self.notice, self.view = Banner(), PlotView(fits=True)
+        self.grid = Grid("The methods side by side")
         self.key = label(role="muted")
         self.export = button("Export…", self._export)
         for part in self.notice, self.view, self.grid:
@@ -51,7 +51,7 @@ class CompareTab(Tab):
         self._stale = stale
         self.export.setEnabled(self.comparison is not None and not stale)
 
-    def plot(self) -> Plot | None:
+    def plot(self) -> Chart | None:
         return self.view.plot
 
     def _start(self) -> None:
@@ -110,14 +110,10 @@ class CompareTab(Tab):
             pair, table = self.showing.pair, next(iter(comparison.tables.values()))
             x, y = map(comparison.main.graph.index, pair)
             rows = np.flatnonzero((table.treatment == x) & (table.outcome == y))
-            truth = math.nan if comparison.truth is None else float(comparison.truth[rows].sum())
-            effects = {method: r.effect(*pair) for method, r in comparison.results.items()}
-            labels = (f"{text}." for text in comparison.main.conditions)
-            plot = PairPlot(effects, truth, [comparison.notes[0], *labels])
+            plot = compared(comparison, *pair)
             self._selecting = True
             self.grid.selectRow(int(rows[0])) if len(rows) else self.grid.clearSelection()
             self._selecting = False
-            self.view.setFixedHeight(round(plot.whole(self.width() - 30).size.height()) + 6)
         self.view.set_plot(plot)
         self.view.setVisible(plot is not None)
         self.column.activate()

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import numpy as np
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout
 
+from lvida.diagram.highlight import Highlight
 from lvida.effects.options import Fit
 from lvida.effects.result import Result
 from lvida.effects.rounding import number
@@ -14,13 +14,12 @@ from lvida.files.results.writing import write_em
 from lvida.gaussian.em import EmFit
 from lvida.methods.dispatch import convergence_note
 from lvida.methods.fitted import fits_behind, fitted_dag
-from lvida_gui.canvas.highlight import Highlight
-from lvida_gui.methods.plots import LinePlot
+from lvida.plotting.chart import Chart
+from lvida.plotting.methods import convergence
 from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.panes.results.tab import Showing, Tab
-from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import button, label, set_role
 from lvida_gui.worker import Worker
@@ -79,7 +78,7 @@ class EmTab(Tab):
     def clear_highlight(self) -> None:
         self.fits.clearSelection()
 
-    def plot(self) -> Plot | None:
+    def plot(self) -> Chart | None:
         return self.view.plot
 
     def _list(self) -> None:
@@ -105,11 +104,7 @@ class EmTab(Tab):
         self.parameters.fill(
             _PARAMETERS, len(cells), lambda row: Line(cells[row], tip=cells[row][1])
         )
-        plot = None
-        if fit:
-            rows = np.column_stack([np.arange(len(fit.trace)), fit.trace - fit.trace[0]])
-            plot = LinePlot("Rise in log-likelihood", {"": rows}, f"Iteration ({em.verdict(fit)})")
-        self.view.set_plot(plot)
+        self.view.set_plot(convergence(fit) if fit else None)
 
     def _show_selected(self) -> None:
         if self.showing and (rows := self.fits.selected_rows()):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import (
     QComboBox,
@@ -18,11 +17,11 @@ from PySide6.QtWidgets import (
 
 from lvida.errors import InputError
 from lvida.files.evaluation import METRICS, evaluation_display, write_summaries, write_trials
+from lvida.plotting.chart import FORMATS
+from lvida.plotting.methods import CURVE, evaluated
 from lvida.simulation.evaluation import Evaluation, evaluate
-from lvida_gui.canvas.export import FORMATS
 from lvida_gui.dialogs import report_failure
 from lvida_gui.methods.experiment_form import ExperimentForm
-from lvida_gui.methods.plots import LinePlot
 from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line
@@ -31,32 +30,6 @@ from lvida_gui.widgets import Banner, button, label
 from lvida_gui.worker import Lane, Worker
 
 _CURVE = "Precision and recall"
-
-
-def evaluation_plot(evaluation: Evaluation, metric: str | None) -> LinePlot:
-    """One of `METRICS` against the size or, for None, precision against recall."""
-    study = evaluation.experiment
-    by_method = {
-        method.label: own
-        for method in study.methods
-        if (
-            own := sorted(
-                (s for s in evaluation.summaries if s.method is method), key=lambda s: s.size
-            )
-        )
-    }
-    ida = " IDA assumes no hidden causes." * ("IDA" in by_method)
-    if metric is None:
-        series = {name: own[-1].curve for name, own in by_method.items()}
-        title = f"Precision for effects of size {study.large:g} or more"
-        note = f"{study.design.capitalize()}, at the largest size. Pairs are ranked by how far "
-        return LinePlot(title, series, "Recall", f"{note}their bounds lie from zero.{ida}")
-    series = {
-        name: np.array([[row.size, *getattr(row, metric)] for row in own], dtype=float)
-        for name, own in by_method.items()
-    }
-    note = f"{study.design.capitalize()}: means, with one standard deviation each way.{ida}"
-    return LinePlot(METRICS[metric][0], series, "Variables", note)
 
 
 class EvaluateDialog(QDialog):
@@ -156,8 +129,8 @@ class EvaluateDialog(QDialog):
 
     def _draw(self) -> None:
         if self.evaluation:
-            metric = [*METRICS, None][self.plotted.currentIndex()]
-            self.view.set_plot(evaluation_plot(self.evaluation, metric))
+            metric = [*METRICS, CURVE][self.plotted.currentIndex()]
+            self.view.set_plot(evaluated(self.evaluation, metric))
 
     def _export(self, name: str, write: Callable[..., object]) -> None:
         ask_to_write(self, self._worker, name, write, [self.evaluation])

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from lvida.diagram.highlight import Highlight
+from lvida.diagram.picture import implied_marks
 from lvida.effects.rounding import magnitude
 from lvida.equivalence.problems import ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
 from lvida.phrases import counted, excerpt
 from lvida.study import Study
 from lvida_gui.canvas.editor import adoption
-from lvida_gui.canvas.highlight import Highlight
-from lvida_gui.canvas.picture import implied_marks
 from lvida_gui.canvas.placement import edited
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document

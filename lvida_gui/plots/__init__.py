@@ -1,1 +1,1 @@
-"""Plots painted with QPainter, each written once for the window, files and the report."""
+"""The widget that shows the library's charts, and the symbols of the statuses."""

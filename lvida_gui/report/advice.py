@@ -8,15 +8,14 @@ from lvida.effects.result import Result
 from lvida.errors import InputError
 from lvida.files.advice import STRENGTH, circles_display, confounding_display
 from lvida.phrases import excerpt
+from lvida.plotting.advice import Check, Widening, causes
 from lvida.trust.circles import rank_circles
 from lvida.trust.confounding import DEFAULT_STRENGTH, confounding
 from lvida.trust.interventions import rank_causes
 from lvida.trust.pair_checks import check_pair
-from lvida_gui.plots.ink import SMALL
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.focus import Focus
-from lvida_gui.trust.advice_plots import CausesPlot, WideningPlot
-from lvida_gui.trust.check_plots import CheckPlot
+from lvida_gui.report.ink import SMALL
 
 _PAIRS = 3
 _CAUSES = 12
@@ -64,7 +63,7 @@ def confounding_section(flow: Flow, focus: Focus) -> None:
             continue
         if not plotted:
             caption = f"{_METHOD} {STRENGTH}"
-            flow.plot(WideningPlot(found, DEFAULT_STRENGTH, DEFAULT_STRENGTH), caption)
+            flow.plot(Widening(found, DEFAULT_STRENGTH, DEFAULT_STRENGTH), caption)
         plotted = True
         flow.table(confounding_display(found)._replace(notes=()))
 
@@ -82,7 +81,7 @@ def checks_section(flow: Flow, focus: Focus) -> None:
             flow.paragraph(finding.sentence, SMALL, bullet="•", after=3)
         if checks.findings and not plotted:
             plotted = True
-            flow.plot(CheckPlot(checks.pictures[0]), "The first finding.")
+            flow.plot(Check(checks.pictures[0]), "The first finding.")
 
 
 def next_steps_section(flow: Flow, focus: Focus) -> None:
@@ -92,7 +91,7 @@ def next_steps_section(flow: Flow, focus: Focus) -> None:
         flow.paragraph(ranking.sentence, keep=len(ranking.causes) > 1)
         if len(ranking.causes) > 1:
             caption = f"The causes of {excerpt(outcome)}, by their smallest absolute effect."
-            flow.plot(CausesPlot(result, ranking, _CAUSES), caption)
+            flow.plot(causes(result, ranking, _CAUSES), caption)
     for x, y in pairs:
         try:
             circles = rank_circles(result, sample, x, y, progress=focus.progress)

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF
 
+from lvida.diagram.highlight import Highlight
 from lvida.graph.bits import closure, image
 from lvida.phrases import counted, excerpt
+from lvida.plotting.heat_map import HeatMap
+from lvida.plotting.results import forest
 from lvida_gui.canvas.figure import Figure
-from lvida_gui.canvas.highlight import Highlight
-from lvida_gui.plots.forest import ForestPlot
-from lvida_gui.plots.heat_map import HeatMap
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.focus import Focus
 
@@ -105,7 +105,7 @@ def forest_section(flow: Flow, focus: Focus) -> None:
             text += (
                 " No outcome was chosen, so this is the one that most of the leading pairs share."
             )
-        flow.plot(ForestPlot(result, outcome, scaled=scaled, most=_CAUSES), text)
+        flow.plot(forest(result, outcome, standardized=scaled, most=_CAUSES), text)
     if not focus.outcomes and not busiest:
         flow.paragraph("No pair can have an effect, so there is nothing to plot.")
 

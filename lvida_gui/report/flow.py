@@ -10,15 +10,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtSvg import QSvgRenderer
 
 from lvida.effects.status import Status
 from lvida.files.results.display import Display
 from lvida.phrases import excerpt
-from lvida_gui.canvas.labels import wrapped
-from lvida_gui.plots.ink import LEFT, RIGHT, SIZE, SMALL, Ink, fitted, measure, widest
-from lvida_gui.plots.plot import Plot
-from lvida_gui.plots.symbols import draw_symbols
+from lvida.plotting.chart import Chart
+from lvida_gui.canvas.labels import BOLD_RULER, RULER
+from lvida_gui.report.ink import LEFT, RIGHT, SIZE, SMALL, Ink
 from lvida_gui.theme import LIGHT
 
 MARGIN = 68.0
@@ -40,19 +40,7 @@ class Piece(NamedTuple):
 
 
 def _lines(text: str, size: int, width: float) -> list[str]:
-    text = excerpt(text, _LONGEST)
-    if measure(text, size) <= width:
-        return [text]
-    # Lines break only at spaces, which keeps names and edges such as --> whole.
-    lines, used, space = [""], 0.0, measure(" ", size)
-    for word in text.split(" "):
-        needed = measure(word, size)
-        if lines[-1] and used + space + needed <= width:
-            lines[-1], used = f"{lines[-1]} {word}", used + space + needed
-        else:
-            lines += wrapped(word, size, width) if needed > width else [word]
-            used = measure(lines[-1], size)
-    return lines[1:]
+    return RULER.wrapped(excerpt(text, _LONGEST), width, size)
 
 
 class Flow:
@@ -101,7 +89,7 @@ class Flow:
 
     def heading(self, text: str, size: int = 16) -> None:
         self.space(size * 1.1 if self.pages[-1] else 0)
-        line = fitted(text, self.width, size, True)
+        line = BOLD_RULER.fitted(text, self.width, size)
         self.put(
             size * 1.9, lambda ink: ink.text(0, size * 0.75, line, LEFT, size, bold=True), keep=True
         )
@@ -122,7 +110,7 @@ class Flow:
 
         def draw(row: int, ink: Ink) -> None:
             if row == 0 and isinstance(bullet, Status):
-                draw_symbols(ink, bullet, [(6, middle)])
+                ink.symbol(bullet, 6, middle)
             elif row == 0 and bullet:
                 ink.text(2, middle, bullet, LEFT, size, color)
             ink.text(indent, middle, lines[row], LEFT, size, color)
@@ -151,9 +139,12 @@ class Flow:
         self.put(scale * size.height() + 6, draw, keep=True)
         self.paragraph(caption, SMALL, muted=True, after=12)
 
-    def plot(self, plot: Plot, caption: str) -> None:
-        whole = plot.whole(self.width)
-        self.figure(whole.size, whole.paint, caption, (0.78, 1.0))
+    def plot(self, chart: Chart, caption: str) -> None:
+        """Through SVG, which keeps its lines and its text."""
+        picture = QSvgRenderer(chart.picture("svg", self.width))
+        size = picture.viewBoxF().size() * (96 / 72)
+        area = QRectF(QPointF(), size)
+        self.figure(size, lambda ink: picture.render(ink.painter, area), caption, (0.78, 1.0))
 
     def table(self, table: Display) -> None:
         """Rows under a header that every page repeats. Without a header, a plain list."""
@@ -175,7 +166,7 @@ class Flow:
 
     def columns(self, items: list[str]) -> None:
         """Short items side by side, as many to a line as fit."""
-        across = int(min(max(self.width // (widest(items, SMALL) + _GAP + 4), 1), 6))
+        across = int(min(max(self.width // (RULER.widest(items, SMALL) + _GAP + 4), 1), 6))
         padded = items + [""] * (-len(items) % across)
         widths = [(self.width + _GAP) / across - _GAP] * across
         for start in range(0, len(padded), across):
@@ -187,9 +178,8 @@ class Flow:
         for index, cells in enumerate(zip(*table.rows, strict=True)):
             title = table.header[index] if table.header else ""
             symbol = _INDENT * (title == "Status")
-            wanted.append(
-                max(widest(list(set(cells)), SMALL) + symbol, measure(title, 10, True)) + 1
-            )
+            widest = RULER.widest(set(cells), SMALL) + symbol
+            wanted.append(max(widest, BOLD_RULER.width(title, 10)) + 1)
         gaps = len(wanted) - 1
         free = self.width - gaps * (_GAP if gaps < _CROWDED else _GAP / 2)
         widths = [0.0] * len(wanted)
@@ -220,7 +210,7 @@ class Flow:
                 align = RIGHT if index in table.numeric else LEFT
                 start, y = x + align * width, 2.5 + line / 2
                 if table.header and table.header[index] == "Status" and not header:
-                    draw_symbols(ink, Status(cells[index]), [(x + 6, y)])
+                    ink.symbol(Status(cells[index]), x + 6, y)
                     start += _INDENT
                 color = LIGHT.muted if table.rows and not table.header and not index else ""
                 for row, text in enumerate(lines):

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from lvida.api import Check, check
+from lvida.diagram.highlight import Pair
 from lvida.effects.multiset import Value
 from lvida.effects.ranking import by_importance
 from lvida.effects.result import Effect, Result
@@ -18,7 +19,6 @@ from lvida.graph.drawing import Drawing
 from lvida.progress import Progress
 from lvida.study import Study
 from lvida.trust.pair import sample_behind
-from lvida_gui.canvas.highlight import Pair
 
 ALL_PAIRS = 240
 """Up to this many pairs that can have an effect, the tables list them all."""

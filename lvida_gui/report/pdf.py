@@ -16,9 +16,10 @@ from lvida.progress import Progress, part, silent
 from lvida.study import Study
 from lvida.version import __version__
 from lvida_gui.canvas.export import open_buffer, store
-from lvida_gui.plots.ink import LEFT, RIGHT, Ink, fitted, require_fonts
+from lvida_gui.canvas.labels import RULER
 from lvida_gui.report.flow import MARGIN, Flow
 from lvida_gui.report.focus import Focus
+from lvida_gui.report.ink import LEFT, RIGHT, Ink, require_fonts
 from lvida_gui.report.sections import SECTIONS, Section
 from lvida_gui.theme import LIGHT
 
@@ -71,12 +72,12 @@ class Report:
         return len(self._flow.pages)
 
     def paint(self, painter: QPainter, page: int) -> None:
-        ink = Ink(painter, LIGHT)
+        ink = Ink(painter)
         for y, draw in self._flow.pages[page]:
             with ink.moved(MARGIN, MARGIN + y):
                 draw(ink)
         foot, right = self.size.height() - MARGIN / 2 - 4, self.size.width() - MARGIN
-        title = fitted(self.title, 0.45 * self.size.width(), 10)
+        title = RULER.fitted(self.title, 0.45 * self.size.width(), 10)
         ink.text(MARGIN, foot, f"{title} · {PROGRAM} {__version__}", LEFT, 10, LIGHT.muted)
         ink.text(right, foot, f"Page {page + 1} of {len(self)}", RIGHT, 10, LIGHT.muted)
 

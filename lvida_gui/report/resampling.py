@@ -5,12 +5,12 @@ from __future__ import annotations
 from lvida.effects.resampling_notes import interval_notes, relearning_notes
 from lvida.files.results.relearned import edges_display, notable_pairs, stability_display
 from lvida.phrases import counted, excerpt
+from lvida.plotting import results as charts
 from lvida.trust.interval_wording import graph_error, sampling_error
 from lvida_gui.report.figures import labelled_graph
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.focus import ALL_PAIRS, Focus
 from lvida_gui.trust.frequencies import Shown, frequencies
-from lvida_gui.trust.interval_plots import GraphErrorPlot, SamplingPlot
 
 _PLOTTED = 2
 _MOST_EDGES = 80
@@ -35,7 +35,7 @@ def sampling_section(flow: Flow, focus: Focus) -> None:
                 f"The interval for the effect of {excerpt(x)} on {excerpt(y)} holds that of each "
                 f"value, whichever {result.member}{examined} is true."
             )
-            flow.plot(SamplingPlot(result, x, y), caption)
+            flow.plot(charts.sampling_error(result, x, y), caption)
 
 
 def relearning_section(flow: Flow, focus: Focus) -> None:
@@ -47,7 +47,7 @@ def relearning_section(flow: Flow, focus: Focus) -> None:
             caption = (
                 f"What doubt about the graph adds to the effect of {excerpt(x)} on {excerpt(y)}."
             )
-            flow.plot(GraphErrorPlot(result, x, y), caption)
+            flow.plot(charts.graph_error(result, x, y), caption)
     labelled_graph(flow, focus, frequencies(result, Shown.EDGES))
     if (edges := edges_display(result, _MOST_EDGES)).rows:
         flow.heading("Edges and marks", 12)

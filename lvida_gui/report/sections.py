@@ -23,11 +23,11 @@ from lvida.files.results.provenance import Fact, data_facts, graph_facts, settin
 from lvida.files.results.sheets import braced
 from lvida.phrases import counted, excerpt, listing
 from lvida.trust.interval_wording import graph_error
-from lvida_gui.plots.ink import SMALL
 from lvida_gui.report import advice
 from lvida_gui.report.figures import forest_section, graph_section, matrix_section
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.focus import Focus
+from lvida_gui.report.ink import SMALL
 from lvida_gui.report.methods import methods_paragraph, references
 from lvida_gui.report.resampling import relearning_section, sampling_section
 

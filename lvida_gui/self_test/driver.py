@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from lvida.effects.result import Result
 from lvida_gui.dialogs import FaultDialog
+from lvida_gui.plots.view import plotter
 from lvida_gui.window.live import State
 from lvida_gui.window.main import MainWindow
 from lvida_gui.window.profile import Profile
@@ -77,7 +78,7 @@ class Driver:
 
         def idle() -> bool:
             computing = window.worker.jobs or window.live.state is State.WORKING
-            return not (computing or window.workspace.canvas.busy)
+            return not (computing or window.workspace.canvas.busy or plotter().jobs)
 
         self.wait(idle)
         for box in window.findChildren(QMessageBox):

@@ -222,8 +222,13 @@ def advice(driver: Driver) -> None:
     for title in "Hidden confounding", "Model checks", "Which intervention", "Which circle":
         view = pane.trust.ask(title)
         driver.settle()
-        expect(view.plot(), f"{title} has no plot: {view.sentence.text()}")
+        expect(view.view.raster, f"{title} has no plot: {view.sentence.text()}")
         view.grab()
+    for suffix, start in ("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG"):
+        assert view.view.plot is not None
+        driver.window.worker.submit(view.view.plot.write, path := driver.folder / f"plot.{suffix}")
+        driver.settle()
+        expect(path.exists() and path.read_bytes().startswith(start), f"{path.name} is wrong.")
     assert isinstance(view, CircleView)
     assert view.circle is not None
     promised = view.circle.causes

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lvida.phrases import listing
+from lvida.plotting.advice import Check
 from lvida.study import Study
 from lvida.trust.model_checks import Finding
 from lvida.trust.pair_checks import PairChecks, check_pair
 from lvida_gui.document import Document
 from lvida_gui.panes.message_list import MessageList
 from lvida_gui.panes.results.tab import Showing
-from lvida_gui.trust.check_plots import CheckPlot
 from lvida_gui.trust.jobs import advise
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, plain_tip
@@ -65,9 +65,7 @@ class ModelChecksView(TrustView):
             self.apply.setToolTip(plain_tip(f"To {listing(finding.transforms)}"))
         if checks := self.checks:
             row = max(self.findings.currentRow(), 0)
-            self.answer(
-                checks.sentence, CheckPlot(checks.pictures[row]) if checks.pictures else None
-            )
+            self.answer(checks.sentence, Check(checks.pictures[row]) if checks.pictures else None)
 
     def _apply(self) -> None:
         if not (finding := self.finding) or not (transforms := finding.transforms):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from enum import Enum
 
+from lvida.diagram.highlight import Highlight
 from lvida.effects.result import Result
 from lvida.effects.uncertainty import EdgeFrequency
 from lvida.files.results.relearned import RARE, notable_edges, percent
 from lvida.phrases import counted
-from lvida_gui.canvas.highlight import Highlight
 
 _MOST_OTHERS = 8
 

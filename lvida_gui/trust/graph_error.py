@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox
 
+from lvida.diagram.highlight import Highlight
 from lvida.effects.options import USUAL_RELEARN
 from lvida.effects.resampling_notes import relearning_notes
 from lvida.effects.result import Result
@@ -14,15 +15,14 @@ from lvida.files.results.relearned import EDGE_HEADER, edge_cells, notable_edges
 from lvida.files.results.writing import write_edge_frequencies
 from lvida.graph.marks import Mark
 from lvida.phrases import counted, excerpt
+from lvida.plotting import results as charts
 from lvida.trust.interval_wording import graph_error
-from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.document import Document
 from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.trust.frequencies import Shown, frequencies
-from lvida_gui.trust.interval_plots import GraphErrorPlot
 from lvida_gui.trust.sampling_error import obstacle, setting
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, plain_tip
@@ -38,7 +38,7 @@ _COLUMNS = (
 
 class GraphErrorView(TrustView):
     title = "Graph error"
-    shows_intervals = True
+    shows_intervals = fits = True
 
     def __init__(self, worker: Worker, document: Document) -> None:
         super().__init__(worker, document)
@@ -57,6 +57,7 @@ class GraphErrorView(TrustView):
         self.grid = Grid("How often the relearned graphs have each edge")
         self.grid.lines.symbol_column = -1
         self.column.addWidget(self.grid, 100)
+        self.column.addStretch(1)
         self.on_graph.currentIndexChanged.connect(self._light)
         self.grid.selectionModel().selectionChanged.connect(self._light_selected)
 
@@ -65,11 +66,10 @@ class GraphErrorView(TrustView):
         found, count = result.relearning, study.options.relearn
         self.switch.setText("Turn off" if count else "Relearn")
         self.switch.setVisible(study.can_resample)
-        for part in self.on_graph, self.export, self.grid:
+        for part in self.on_graph, self.export, self.view, self.grid:
             part.setVisible(found is not None)
         self.sentence.setToolTip(plain_tip(" ".join(relearning_notes(result))))
         if found is None:
-            self.view.setMinimumHeight(0)
             text = (
                 f"Relearn finds the graph again in each of {USUAL_RELEARN} resamples, on all "
                 "cores. It shows how often each edge, mark and effect comes back, and gives "
@@ -79,9 +79,8 @@ class GraphErrorView(TrustView):
                 text = f"The answer will appear when {counted(count, 'graph')} have been learned."
             self.answer(obstacle(study) or text)
             return
-        plot = GraphErrorPlot(result, *showing.pair)
+        plot = charts.graph_error(result, *showing.pair)
         self.answer(graph_error(result, *showing.pair), plot)
-        self.view.setMinimumHeight(round(plot.whole(self.width() - 30).size.height()) + 10)
         if found.singular:
             self.notice.say(relearning_notes(result)[-1], "warning")
         if new_result:

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
+from lvida.diagram.highlight import Highlight
 from lvida.files.advice import STRENGTH
+from lvida.plotting.advice import Widening
 from lvida.trust.confounding import DEFAULT_STRENGTH, Confounding, confounding
-from lvida_gui.canvas.highlight import Highlight
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing
-from lvida_gui.trust.advice_plots import WideningPlot
 from lvida_gui.trust.jobs import advise
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, label, plain_tip
@@ -74,7 +74,7 @@ class ConfoundingView(TrustView):
     def _present(self) -> None:
         if found := self.found:
             strengths = self.treatment.value() / 100, self.outcome.value() / 100
-            plot = WideningPlot(found, *strengths) if found.coefficients else None
+            plot = Widening(found, *strengths) if found.coefficients else None
             self.answer(found.sentence(*strengths), plot)
 
     def _set_both(self, percent: int) -> None:

@@ -8,14 +8,15 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
+from lvida.diagram.highlight import Highlight
 from lvida.errors import InputError
 from lvida.phrases import excerpt
+from lvida.plotting.advice import causes, circles
 from lvida.trust.circles import Circle, CircleRanking, rank_circles
 from lvida.trust.interventions import CauseRanking, rank_causes
-from lvida_gui.canvas.highlight import Highlight
+from lvida_gui.canvas.labels import RULER
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing
-from lvida_gui.trust.advice_plots import CausesPlot, CirclesPlot, shortened
 from lvida_gui.trust.jobs import advise
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, label, menu_text, plain_tip
@@ -47,7 +48,7 @@ class InterventionView(TrustView):
                 self.ranking = None
                 self.answer(str(error))
                 return
-            plot = CausesPlot(result, self.ranking) if self.ranking.causes else None
+            plot = causes(result, self.ranking) if self.ranking.causes else None
             self.answer(self.ranking.sentence, plot)
         names = [cause.name for cause in self.ranking.causes]
         self.view.select(names.index(treatment) if treatment in names else None, reveal=False)
@@ -94,7 +95,7 @@ class CircleView(TrustView):
 
     def _take(self, ranking: CircleRanking) -> None:
         self.ranking = ranking
-        self.answer(ranking.sentence, CirclesPlot(ranking) if ranking.circles else None)
+        self.answer(ranking.sentence, circles(ranking) if ranking.circles else None)
         if ranking.circles:
             self.view.select(0)
             self._offer(ranking.circles[0])
@@ -105,7 +106,7 @@ class CircleView(TrustView):
             part.setVisible(circle is not None)
         for choice, answer in zip(self.answers, circle.answers if circle else (), strict=False):
             room, size = self.width() / 2 - _BUTTON_PADDING, choice.fontInfo().pixelSize()
-            choice.setText(menu_text(shortened(answer.statement, room, size)))
+            choice.setText(menu_text(RULER.statement(answer.statement, room, size)))
             choice.setToolTip(plain_tip(f"Add to the knowledge: {answer.statement}"))
 
     def _pick(self, row: int) -> None:

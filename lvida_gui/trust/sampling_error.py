@@ -5,16 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from lvida.effects.multiset import Value
 from lvida.effects.options import USUAL_BOOTSTRAP
 from lvida.effects.resampling_notes import failure_notes
 from lvida.phrases import counted
+from lvida.plotting import results as charts
 from lvida.study import Study
 from lvida.trust.interval_wording import sampling_error
 from lvida.trust.resampling import NO_SAMPLE_SIZE
 from lvida_gui.document import Document
 from lvida_gui.panes.results import highlights
 from lvida_gui.panes.results.tab import Showing
-from lvida_gui.trust.interval_plots import SamplingPlot
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, label
 from lvida_gui.worker import Worker
@@ -54,7 +55,8 @@ class SamplingErrorView(TrustView):
                 waiting = "The intervals will appear when the resampling ends."
             self.answer(obstacle(study) or waiting)
             return
-        self.answer(sampling_error(result, *showing.pair), SamplingPlot(result, *showing.pair))
+        plot = charts.sampling_error(result, *showing.pair)
+        self.answer(sampling_error(result, *showing.pair), plot)
         self.made.setText(f"{counted(result.intervals.resamples, 'resample')}, graph held fixed")
         self.notice.say(" ".join(failure_notes(result)), "warning")
 
@@ -64,7 +66,6 @@ class SamplingErrorView(TrustView):
     def _turn_on(self) -> None:
         self.edit("Compute intervals", lambda study: setting(study, bootstrap=USUAL_BOOTSTRAP))
 
-    def _show_value(self, row: int) -> None:
-        plot = self.view.plot
-        if self.showing and isinstance(plot, SamplingPlot) and (value := plot.values[row]):
-            self.highlighted.emit(highlights.of_value(value, self.showing.result, False))
+    def _show_value(self, item: object) -> None:
+        if self.showing and isinstance(item, Value):
+            self.highlighted.emit(highlights.of_value(item, self.showing.result, False))

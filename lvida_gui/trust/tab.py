@@ -5,9 +5,9 @@ from __future__ import annotations
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
+from lvida.plotting.chart import Chart
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing, Tab
-from lvida_gui.plots.plot import Plot
 from lvida_gui.trust.checks import ModelChecksView
 from lvida_gui.trust.graph_error import GraphErrorView
 from lvida_gui.trust.hidden_causes import ConfoundingView
@@ -77,5 +77,5 @@ class TrustTab(Tab):
         for view in self.views:
             view.clear_highlight()
 
-    def plot(self) -> Plot | None:
+    def plot(self) -> Chart | None:
         return self.view.plot()

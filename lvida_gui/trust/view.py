@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from lvida.errors import InputError
 from lvida.phrases import excerpt
+from lvida.plotting.chart import Chart
 from lvida.study import Study
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Tab
-from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import Banner, label
 from lvida_gui.worker import Job, Lane, Worker
@@ -25,6 +25,8 @@ class TrustView(Tab):
     """The answer to one question. A subclass adds its own rows below the plot."""
 
     replotted = Signal()
+    fits = False
+    """Whether the plot takes only the height that it needs."""
 
     def __init__(self, worker: Worker, document: Document) -> None:
         super().__init__(worker)
@@ -38,7 +40,7 @@ class TrustView(Tab):
         self.control_row = QHBoxLayout(self.controls)
         self.control_row.setContentsMargins(0, 0, 0, 0)
         self.control_row.addStretch()
-        self.notice, self.sentence, self.view = Banner(), label(), PlotView()
+        self.notice, self.sentence, self.view = Banner(), label(), PlotView(fits=self.fits)
         self.sentence.setContentsMargins(10, 2, 8, 6)
         self.sentence.setMinimumWidth(1)
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -55,7 +57,7 @@ class TrustView(Tab):
         self.column.addWidget(footer)
         return footer
 
-    def answer(self, sentence: str, plot: Plot | None = None) -> None:
+    def answer(self, sentence: str, plot: Chart | None = None) -> None:
         self.notice.clear()
         self.sentence.setText(sentence)
         self.view.set_plot(plot)
@@ -78,7 +80,7 @@ class TrustView(Tab):
     def set_stale(self, stale: bool) -> None:
         self.stale = stale
 
-    def plot(self) -> Plot | None:
+    def plot(self) -> Chart | None:
         return self.view.plot
 
     def _failed(self, error: Exception) -> None:

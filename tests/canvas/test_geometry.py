@@ -7,13 +7,14 @@ import pytest
 from PySide6.QtGui import QPainterPathStroker
 
 from lvida import Drawing, Edge, Graph, canonical_dag, to_pag
+from lvida.diagram.shapes import course, outline
+from lvida.diagram.sketch import Sketch
+from lvida.diagram.steps import finish
 from lvida.simulation import random_dag
 from lvida_gui.canvas import layout
-from lvida_gui.canvas.labels import label
+from lvida_gui.canvas.labels import RULER, label
+from lvida_gui.canvas.painting import qpath
 from lvida_gui.canvas.placement import placing, placing_picture
-from lvida_gui.canvas.shapes import course, outline
-from lvida_gui.canvas.sketch import Sketch
-from lvida_gui.canvas.steps import finish
 
 pytestmark = pytest.mark.usefixtures("qapp")
 LAYOUTS = pytest.mark.parametrize("arrange", [layout.layered, layout.force])
@@ -26,23 +27,23 @@ def pag(size, seed):
 
 
 def sketched(graph, places):
-    sketch = Sketch()
+    sketch = Sketch(RULER)
     finish(sketch.update(graph, places))
     finish(sketch.settle())
     return sketch
 
 
 def overlapping(places):
-    frames = [outline(label(name).box.at(at)).boundingRect() for name, at in places.items()]
+    frames = [qpath(outline(label(name).box.at(at))).boundingRect() for name, at in places.items()]
     return sum(a.intersects(b) for a, b in combinations(frames, 2))
 
 
 def through_nodes(sketch):
-    outlines = {name: outline(box) for name, box in sketch.boxes.items()}
+    outlines = {name: qpath(outline(box)) for name, box in sketch.boxes.items()}
     found = []
     for pair in sketch.edges:
         route = sketch.route(pair)
-        line = QPainterPathStroker().createStroke(course(route, route.start, route.end))
+        line = QPainterPathStroker().createStroke(qpath(course(route, route.start, route.end)))
         found += [
             (pair, n) for n, node in outlines.items() if n not in pair and node.intersects(line)
         ]

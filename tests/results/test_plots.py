@@ -2,15 +2,15 @@ import random
 from xml.etree import ElementTree
 
 import pytest
-from PySide6.QtCore import QPointF, QSizeF
-from PySide6.QtGui import QColor, QImage, QPainter
-
-from lvida import Status
 from lvida_gui.plots.axis import Axis
 from lvida_gui.plots.forest import ForestPlot
 from lvida_gui.plots.heat_map import HeatMap
 from lvida_gui.plots.ink import Ink, fitted_name, measure
 from lvida_gui.plots.multiset import MultisetPlot
+from PySide6.QtCore import QPointF, QSizeF
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from lvida import Status
 from lvida_gui.plots.symbols import draw_symbols, status_color
 from lvida_gui.theme import DARK, LIGHT
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals

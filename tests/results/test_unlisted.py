@@ -9,7 +9,7 @@ import pytest
 
 import lvida
 from lvida.effects.wording import caveats, describe
-from lvida_gui.plots.pairs import effect_tip
+from lvida.plotting.legend import effect_tip
 from result_cases import chain, complete_study, proved
 
 

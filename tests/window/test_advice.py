@@ -3,16 +3,16 @@
 from dataclasses import replace
 
 import pytest
+from lvida_gui.plots.ink import measure
+from lvida_gui.trust.advice_plots import shortened
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
 import lvida
 from lvida.effects.rounding import interval
-from lvida_gui.plots.ink import measure
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.pdf import write_report
-from lvida_gui.trust.advice_plots import shortened
 
 PAIR = "caffeine", "test_score"
 TITLES = "Hidden confounding", "Model checks", "Which intervention", "Which circle"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QCheckBox
 
+from lvida.plotting.chart import Chart
+from lvida.plotting.heat_map import HeatMap
+from lvida.plotting.results import forest
 from lvida_gui.panes.results.tab import Showing, Tab
-from lvida_gui.plots.forest import ForestPlot
-from lvida_gui.plots.heat_map import HeatMap
-from lvida_gui.plots.plot import Plot
 from lvida_gui.plots.view import PlotView
 from lvida_gui.worker import Worker
 
@@ -30,7 +30,7 @@ class _PairsTab(Tab):
         if self.showing:
             self.refresh(self.showing, True, True)
 
-    def plot(self) -> Plot | None:
+    def plot(self) -> Chart | None:
         return self.view.plot
 
 
@@ -62,5 +62,5 @@ class ForestTab(_PairsTab):
         if new_result or outcome != self._outcome:
             self._outcome = outcome
             self.option.setEnabled(result.data is not None)
-            self.view.set_plot(ForestPlot(result, outcome, scaled=self.option.isChecked()))
+            self.view.set_plot(forest(result, outcome, standardized=self.option.isChecked()))
         self.view.select(showing.pair, reveal=new_pair)

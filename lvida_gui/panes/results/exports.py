@@ -11,17 +11,16 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from lvida.diagram.steps import finish
 from lvida.errors import InputError
 from lvida.files.results import Shape, write_result
 from lvida.graph.drawing import Drawing
-from lvida_gui.canvas.export import FORMATS
+from lvida.plotting.chart import FORMATS, Chart
 from lvida_gui.canvas.placement import as_positions, placing
-from lvida_gui.canvas.steps import finish
 from lvida_gui.choosers import ask_save_path
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing
-from lvida_gui.plots.plot import Plot
 from lvida_gui.widgets import action
 from lvida_gui.worker import Job, Worker
 
@@ -44,7 +43,7 @@ class Exports(QObject):
         super().__init__(parent)
         self._parent, self._document, self._worker = parent, document, worker
         self._showing: Showing | None = None
-        self._plot: Callable[[], Plot | None] = lambda: None
+        self._plot: Callable[[], Chart | None] = lambda: None
         self.leading: tuple[str, str] | None = None
         """A pair that the user chose, for the report to lead with instead of the roles."""
         self.report = action(self, "PDF &report…", self._open_report, "Ctrl+P")
@@ -54,7 +53,7 @@ class Exports(QObject):
         self.actions: list[QAction | None] = [self.report, None, *files, None, self.plot]
         self.offer(None, lambda: None)
 
-    def offer(self, showing: Showing | None, plot: Callable[[], Plot | None]) -> None:
+    def offer(self, showing: Showing | None, plot: Callable[[], Chart | None]) -> None:
         """Set what there is to export: nothing, while the result is out of date."""
         self._showing, self._plot = showing, plot
         for item in filter(None, self.actions):

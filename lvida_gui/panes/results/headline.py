@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from lvida.diagram.text import Ruler
 from lvida.effects.status import Status
 from lvida.effects.wording import Finding, describe, status_note
 from lvida.phrases import excerpt
-from lvida_gui.elision import elided
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.plots.symbols import status_icon
 from lvida_gui.theme import theme
@@ -56,7 +56,8 @@ class _NameBox(QComboBox):
     def initStyleOption(self, option: QStyleOptionComboBox) -> None:
         super().initStyleOption(option)
         room, metrics = self.width() - _ARROW_WIDTH, QFontMetricsF(self.font())
-        option.currentText = elided(option.currentText, self.names, room, metrics)
+        ruler = Ruler(lambda text, _: metrics.horizontalAdvance(text))
+        option.currentText = ruler.name(option.currentText, self.names, room, 0)
 
 
 class Chooser(QWidget):

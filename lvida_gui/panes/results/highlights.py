@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lvida.diagram.highlight import Highlight, Pair
 from lvida.effects.multiset import Value
 from lvida.effects.result import Result
 from lvida.effects.rounding import number
@@ -14,7 +15,6 @@ from lvida.graph.bits import closure, members
 from lvida.graph.conversion import canonical_dag
 from lvida.graph.graph import Graph
 from lvida.phrases import excerpt, listing
-from lvida_gui.canvas.highlight import Highlight, Pair
 
 
 def causal_edges(mag: Graph, treatment: str, outcome: str) -> list[Pair]:

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedLayout, QTabWidget, QToolButton, QWidget
 
+from lvida.diagram.highlight import Highlight, Pair
 from lvida.effects.ranking import by_importance
 from lvida.effects.result import Result
 from lvida.effects.status import Status
 from lvida.study import Study
-from lvida_gui.canvas.highlight import Highlight, Pair
 from lvida_gui.document import Document
 from lvida_gui.methods.compare_tab import CompareTab
 from lvida_gui.methods.em_tab import EmTab
@@ -26,7 +26,7 @@ from lvida_gui.panes.results.mags import MagsTab
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.panes.results.table import TableTab
 from lvida_gui.panes.results.values import ValuesTab
-from lvida_gui.plots.ink import CENTRE, Ink, measure
+from lvida_gui.plots.view import warm_up
 from lvida_gui.theme import theme
 from lvida_gui.trust.tab import TrustTab
 from lvida_gui.widgets import Banner, fill, label, plain_tip, stack
@@ -57,12 +57,15 @@ class _Veil(QWidget):
         color.setAlpha(160)
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), color)
-            ink, text = Ink(painter, theme.colors), "Out of date"
-            width = measure(text, bold=True) + 20
-            badge = QRectF((self.width() - width) / 2, self.height() / 2 - 13, width, 26)
-            ink.fill(badge, ink.colors.warning_soft)
-            ink.outline(badge, ink.colors.warning)
-            ink.text(self.width() / 2, self.height() / 2, text, CENTRE, bold=True)
+            font = painter.font()
+            font.setBold(True)
+            painter.setFont(font)
+            badge = painter.boundingRect(self.rect(), Qt.AlignmentFlag.AlignCenter, "Out of date")
+            painter.setPen(QColor(theme.colors.warning))
+            painter.setBrush(QColor(theme.colors.warning_soft))
+            painter.drawRect(badge.adjusted(-10, -6, 10, 6))
+            painter.setPen(QColor(theme.colors.text))
+            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, "Out of date")
 
 
 class ResultsPane(QWidget):
@@ -138,6 +141,7 @@ class ResultsPane(QWidget):
         else:
             self.showing = Showing(result, self._document.study, self._opening_pair(result))
             self._show_method(result)
+            warm_up()
         self._pages.setCurrentIndex(int(result is not None))
         self._present()
 

@@ -8,11 +8,11 @@ from functools import cached_property
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from lvida.diagram.highlight import Pair
 from lvida.effects.multiset import Value
 from lvida.effects.result import Effect, Result
+from lvida.plotting.chart import Chart
 from lvida.study import Study
-from lvida_gui.canvas.highlight import Pair
-from lvida_gui.plots.plot import Plot
 from lvida_gui.widgets import stack
 from lvida_gui.worker import Worker
 
@@ -87,6 +87,6 @@ class Tab(QWidget):
     def clear_highlight(self) -> None:
         """The canvas no longer shows what this tab asked for."""
 
-    def plot(self) -> Plot | None:
+    def plot(self) -> Chart | None:
         """What Export Plot writes while this tab is in front."""
         return None

@@ -11,6 +11,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLocale, QMimeDa
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit
 
+from lvida.diagram.highlight import Pair
 from lvida.effects.result import Result
 from lvida.effects.status import Status
 from lvida.effects.wording import ESTIMATED_SHARES, SHARES
@@ -18,14 +19,13 @@ from lvida.files.results.display import pair_cells
 from lvida.files.results.sheets import effects
 from lvida.gaussian.sample import Indices
 from lvida.phrases import counted, excerpt
-from lvida_gui.canvas.highlight import Pair
+from lvida.plotting.legend import effect_tip
 from lvida_gui.dialogs import show_error
 from lvida_gui.panes.results.copying import Form, clipboard_texts
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line, longest_name, number_sample
 from lvida_gui.panes.results.rows import FILTERS, Query, arrange, keys_of, rows_of
 from lvida_gui.panes.results.tab import Showing, Tab
-from lvida_gui.plots.pairs import effect_tip
 from lvida_gui.widgets import action, label
 from lvida_gui.worker import Worker
 

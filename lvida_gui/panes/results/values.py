@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QCheckBox
 from lvida.effects.rounding import number, percents
 from lvida.effects.status import Status
 from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain
+from lvida.plotting.chart import Chart
+from lvida.plotting.legend import OF_CASE
+from lvida.plotting.results import Values
 from lvida_gui.panes.results import highlights
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line, number_sample
 from lvida_gui.panes.results.tab import Showing, Tab
-from lvida_gui.plots.multiset import MultisetPlot
-from lvida_gui.plots.plot import Plot
-from lvida_gui.plots.symbols import OF_CASE
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import label
 from lvida_gui.worker import Worker
@@ -74,7 +74,7 @@ class ValuesTab(Tab):
         self.canonical.setVisible(result.member == "MAG")
         if new_pair:
             self.grid.scrollToTop()
-        self.view.set_plot(MultisetPlot(result, effect, values) if result.data else None)
+        self.view.set_plot(Values(result, *showing.pair, values) if result.data else None)
         self.view.setVisible(self.view.plot is not None)
 
     def _show_selected(self) -> None:
@@ -87,5 +87,5 @@ class ValuesTab(Tab):
         self.grid.clearSelection()
         self.view.select(None)
 
-    def plot(self) -> Plot | None:
+    def plot(self) -> Chart | None:
         return self.view.plot

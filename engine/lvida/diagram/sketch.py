@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import pairwise
 
+from lvida.diagram.cells import Cell, Grid, cells_around, cells_of
+from lvida.diagram.geometry import Box, distance_to_segment, spread
+from lvida.diagram.highlight import Pair
+from lvida.diagram.routing import MARK, Route, Router
+from lvida.diagram.steps import Steps
+from lvida.diagram.text import Ruler
 from lvida.graph.graph import Edge, Graph
-from lvida_gui.canvas.cells import Cell, Grid, cells_around, cells_of
-from lvida_gui.canvas.geometry import Box, distance_to_segment, spread
-from lvida_gui.canvas.highlight import Pair
-from lvida_gui.canvas.labels import label
-from lvida_gui.canvas.routing import MARK, Route, Router
-from lvida_gui.canvas.steps import Steps
 
 End = tuple[str, str]
 """One end of an edge: the node at that end, then the other node."""
@@ -31,7 +31,8 @@ def pair_of(a: str, b: str) -> Pair:
 class Sketch:
     """Where each node and edge lies. `stale_nodes` and `stale_edges` collect what has changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, ruler: Ruler) -> None:
+        self.ruler = ruler
         self.grid = Grid()
         self.boxes = self.grid.boxes
         self.edges: dict[Pair, Edge] = {}
@@ -84,7 +85,7 @@ class Sketch:
     def move(self, name: str, place: complex) -> None:
         if name in self.boxes:
             self._lift(name)
-        self.grid.put(name, label(name).box.at(place))
+        self.grid.put(name, self.ruler.label(name).box.at(place))
         self._disturb(name)
         for other in self._neighbours.setdefault(name, set()):
             pair = pair_of(name, other)

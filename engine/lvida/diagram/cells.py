@@ -5,7 +5,7 @@ from __future__ import annotations
 import cmath
 from collections.abc import Iterator
 
-from lvida_gui.canvas.geometry import ROOMY, Box
+from lvida.diagram.geometry import ROOMY, Box
 
 Cell = tuple[int, int]
 CELL = 112.0

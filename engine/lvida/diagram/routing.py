@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from lvida_gui.canvas.cells import CELL, Cell, Grid, cells_along
-from lvida_gui.canvas.geometry import CLEARANCE, ROOMY, Box, unit
+from lvida.diagram.cells import CELL, Cell, Grid, cells_along
+from lvida.diagram.geometry import CLEARANCE, ROOMY, Box, unit
 
 MARK = 11.0
 """The length of line that an arrowhead or a circle takes."""

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
+from lvida.diagram.highlight import Highlight, Pair
+from lvida.diagram.sketch import End, pair_of
 from lvida.graph.ancestry import is_mag
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 from lvida.graph.visibility import visible_edges
-from lvida_gui.canvas.highlight import Highlight, Pair
-from lvida_gui.canvas.sketch import End, pair_of
 
 
 class Tone(Enum):

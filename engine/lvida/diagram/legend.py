@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from lvida.diagram.colors import Colors
+from lvida.diagram.geometry import Box
+from lvida.diagram.picture import PLAIN_EDGE, EdgeStyle, NodeStyle, Picture
+from lvida.diagram.routing import Route
+from lvida.diagram.shapes import Layer, Shape, Text, edge_shapes, node_shapes
+from lvida.diagram.text import NOTE_SIZE, Ruler
 from lvida.graph.marks import Mark
-from lvida_gui.canvas.geometry import Box
-from lvida_gui.canvas.labels import NOTE_SIZE, text_width
-from lvida_gui.canvas.picture import PLAIN_EDGE, EdgeStyle, NodeStyle, Picture
-from lvida_gui.canvas.routing import Route
-from lvida_gui.canvas.shapes import Layer, Shape, Text, edge_shapes, node_shapes
-from lvida_gui.theme import Colors
 
 TAIL, ARROW, CIRCLE = Mark.TAIL, Mark.ARROW, Mark.CIRCLE
 MEANINGS = {
@@ -52,21 +52,21 @@ def entries(picture: Picture) -> list[Entry]:
 
 
 def legend_shapes(
-    listed: list[Entry], corner: complex, width: float, colors: Colors
+    listed: list[Entry], corner: complex, width: float, colors: Colors, ruler: Ruler
 ) -> tuple[list[Shape], complex]:
     """The entries in rows no wider than `width`, and the size that they take."""
     shapes: list[Shape] = []
     x = y = widest = 0.0
     for text, style, marks in listed:
         sample = 22.0 if isinstance(style, NodeStyle) else 33.0
-        words = text_width(text, NOTE_SIZE)
+        words = ruler.width(text, NOTE_SIZE)
         if x and x + sample + 6 + words > width:
             x, y = 0.0, y + _ROW
         left = corner + complex(x, y + _ROW / 2)
         if isinstance(style, NodeStyle):
             shapes += node_shapes(Box(left + sample / 2, 4.5, 6.5), (), style, colors)
         else:
-            shapes += edge_shapes(Route(left, (), left + sample), marks, style, colors)
+            shapes += edge_shapes(Route(left, (), left + sample), marks, style, colors, ruler)
         shapes.append(
             Text(Layer.TEXT, text, left + sample + 6 + words / 2, NOTE_SIZE, colors.muted)
         )

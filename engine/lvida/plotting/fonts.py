@@ -1,0 +1,52 @@
+"""Names as plain text in any script, and their widths."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from matplotlib import rcParams
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.textpath import text_to_path
+
+from lvida.diagram.text import Ruler
+
+
+def plain(text: str) -> dict[str, Any]:
+    """Properties that keep a text from being read as TeX, with fonts for all of its letters."""
+    families: list[str] = rcParams["font.family"]
+    if not text.isascii():
+        usual = findfont(FontProperties())
+        others = {_family_with(letter, usual) for letter in set(text)}
+        families = [*families, *sorted(filter(None, others))]
+    return {"parse_math": False, "usetex": False, "fontfamily": families}
+
+
+@cache
+def _family_with(letter: str, usual: str) -> str | None:
+    """An installed font for a letter that the usual one lacks. Matplotlib looks for none."""
+    if ord(letter) not in _letters(usual):
+        upright = (f for f in fontManager.ttflist if f.style == "normal" and f.weight == 400)
+        for font in sorted(upright, key=lambda font: ("Sans" not in font.name, font.name)):
+            if not font.name.startswith("Last Resort") and ord(letter) in _letters(font.fname):
+                return font.name
+    return None
+
+
+@cache
+def _letters(path: str) -> frozenset[int]:
+    with suppress(OSError, RuntimeError):  # the font was removed after Matplotlib listed it
+        return frozenset(get_font(path).get_charmap())
+    return frozenset()
+
+
+@cache
+def ruler_for(usual: str) -> Ruler:
+    """Widths in the unit of the size, for as long as `usual` is the file of the usual font."""
+
+    def width(text: str, size: float) -> float:
+        font = FontProperties(plain(text)["fontfamily"], size=size)
+        return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+
+    return Ruler(width)

@@ -1,0 +1,119 @@
+"""A graph as the canvas draws it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lvida.diagram.figure import compose
+from lvida.diagram.picture import Picture
+from lvida.diagram.placement import placing_all
+from lvida.diagram.shapes import Path, Rounded, Stroke
+from lvida.diagram.sketch import Sketch
+from lvida.diagram.steps import finish
+from lvida.graph.drawing import Drawing
+from lvida.graph.graph import Graph
+from lvida.plotting.chart import Chart, Frame
+
+if TYPE_CHECKING:
+    import matplotlib.path
+    from matplotlib.axes import Axes
+
+    from lvida.plotting.panel import Panel
+
+_POINTS = 0.75
+"""In a pixel of the canvas."""
+_LARGEST = 1300.0
+_QUARTER = 1, 1 + 0.5523j, 0.5523 + 1j, 1j
+"""A quarter of the unit circle, as a cubic curve."""
+
+
+def plot_graph(graph: Graph | Drawing, *, ax: Axes | None = None) -> Axes:
+    """Draw a PAG, MAG or DAG, with a key to its marks.
+
+    Parameters
+    ----------
+    graph : Graph or Drawing
+        A drawing lends its positions, treatments and outcomes. Else the layout is automatic.
+    ax : matplotlib.axes.Axes, optional
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> ax = plot_graph(lvida.Graph.of("a o-> x", "b o-> x", "x --> y", "y <-> z"))
+    """
+    return Diagram(graph).plot(ax)
+
+
+class Diagram(Chart):
+    """Its coordinates are the canvas's pixels. Text and lines scale with the axes."""
+
+    def __init__(self, graph: Graph | Drawing) -> None:
+        super().__init__()
+        self._drawing = graph if isinstance(graph, Drawing) else Drawing(graph)
+
+    def draw(self, panel: Panel) -> Frame:
+        from matplotlib.patches import PathPatch
+
+        ax, places = panel.ax, finish(placing_all(self._drawing, panel.ruler))
+        size, parts = compose(Picture(self._drawing), places, Sketch(panel.ruler), panel.colors)
+        sizes = []
+        for shapes, corner, scale in parts:
+            for shape in shapes:
+                if isinstance(shape, Stroke):
+                    patch = PathPatch(
+                        _path(shape.path, corner, scale),
+                        edgecolor=shape.line or "none",
+                        facecolor=shape.fill or "none",
+                        linestyle=(0, (3.2, 2.4)) if shape.dashed else "-",
+                        zorder=shape.layer,
+                    )
+                    ax.add_artist(patch)
+                    sizes.append((patch.set_linewidth, scale * shape.width))
+                else:
+                    at = corner + scale * (shape.centre + 0.35j * shape.size)
+                    style = {"color": shape.colour, "zorder": shape.layer, "in_layout": False}
+                    text = panel.text(at.real, at.imag, shape.text, ha="center", va="baseline")
+                    text.set(**style)
+                    sizes.append((text.set_fontsize, scale * shape.size))
+
+        def rescale() -> None:
+            pixel = 72 * ax.bbox.width / ax.figure.dpi / abs(ax.viewLim.width)
+            for resize, pixels in sizes:
+                resize(pixel * pixels)
+
+        panel.before_drawing(rescale)
+        ax.set(xlim=(0, size.real), ylim=(size.imag, 0), aspect="equal")
+        ax.set_axis_off()
+        size *= min(_POINTS, _LARGEST / max(size.real, size.imag))
+        panel.width = size.real
+        return Frame(0, 0, 0, 0, size.imag, size.real)
+
+
+def _path(parts: Path, corner: complex, scale: float) -> matplotlib.path.Path:
+    from matplotlib.path import Path as Curve
+
+    points: list[complex] = []
+    codes = []
+    for part in parts:
+        if isinstance(part, Rounded):
+            middle = (part.low + part.high) / 2
+            inner = part.high - middle - part.radius * (1 + 1j)
+            for turn, centre in enumerate((inner, -inner.conjugate(), -inner, inner.conjugate())):
+                arc = [middle + centre + part.radius * 1j**turn * step for step in _QUARTER]
+                points += arc
+                codes += [Curve.LINETO if turn else Curve.MOVETO, *[Curve.CURVE4] * 3]
+            points.append(middle)
+            codes.append(Curve.CLOSEPOLY)
+            continue
+        for index, step in enumerate(part):
+            if isinstance(step, tuple):
+                points += step
+                codes += [Curve.CURVE3] * 2
+            else:
+                points.append(step)
+                codes.append(Curve.LINETO if index else Curve.MOVETO)
+    placed = (corner + scale * point for point in points)
+    return Curve([(point.real, point.imag) for point in placed], codes)

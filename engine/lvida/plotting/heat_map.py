@@ -1,0 +1,232 @@
+"""The matrix of bounds as a heat map, with treatments down and outcomes across."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lvida.diagram.highlight import Pair
+from lvida.diagram.shapes import blend
+from lvida.effects.result import Result
+from lvida.effects.rounding import number
+from lvida.effects.status import Status
+from lvida.files.results.display import present
+from lvida.gaussian.sample import Indices
+from lvida.plotting.chart import Chart, Frame, Span
+from lvida.plotting.legend import LOOKS, effect_tip, plot_note, status_keys
+
+if TYPE_CHECKING:
+    from lvida.plotting.panel import Panel
+
+_LEAST, _WITH_NUMBERS, _MOST = np.array([[1.85, 1.2], [4.5, 2.4], [7.0, 2.85]])
+"""The width and height of a cell, in font sizes."""
+_MOST_DRAWN = 120
+"""Past this many rows or columns, a screen must scroll and a file gets the overview."""
+_MOST_SYMBOLS, _MOST_BLOCKS = 3000, 250
+_SLANT = 50
+_KEYED = -1, -0.5, -0.1, 0, 0.1, 0.5, 1
+
+
+class HeatMap(Chart):
+    """Its items are pairs. The `overview` fits any size, and shows each status alone."""
+
+    def __init__(
+        self,
+        result: Result,
+        treatments: Sequence[str] = (),
+        outcomes: Sequence[str] = (),
+        *,
+        overview: bool = False,
+    ) -> None:
+        self.treatments = tuple(treatments or result.treatments)
+        self.outcomes = tuple(outcomes or result.outcomes)
+        self._overview, self._deviations, self._table = overview, result.deviations, result.table
+        self._rows, self._columns = (_places(result, n) for n in (self.treatments, self.outcomes))
+        if treatments or outcomes:
+            self._table = self._table.take(self._within(0, 0, len(result.graph)))
+        self._conditions = plot_note(result)
+        super().__init__(
+            keys=status_keys(present(self._table), bool(result.data)),
+            tip=lambda pair: effect_tip(result.effect(*pair), result),
+            cells=(len(self.outcomes), len(self.treatments)),
+        )
+        self._describe()
+
+    def _describe(self) -> None:
+        self._shaded = self._deviations is not None and not self._overview
+        halves = "; lower bound at left, upper at right" * self._shaded
+        self.note = f"{self._conditions} Effect of row on column{halves}. Blank: no effect.".strip()
+        if self._overview:
+            # Each block of cells takes its most doubtful status.
+            self._block = block = math.ceil(max(self.cells) / _MOST_BLOCKS)
+            across, down = (math.ceil(count / block) for count in self.cells)
+            places = (self._rows // block * across)[self._table.treatment]
+            places += (self._columns // block)[self._table.outcome]
+            self._codes = np.zeros((down, across), np.int8)
+            np.maximum.at(self._codes.reshape(-1), places, self._table.status)
+            self._table = self._table.take(slice(0))
+
+    def _within(self, column: int, row: int, count: int) -> Indices:
+        """The table's rows that lie in a square of cells."""
+        down = (row <= self._rows) & (self._rows < row + count)
+        across = (column <= self._columns) & (self._columns < column + count)
+        near = np.flatnonzero(down[self._table.treatment])
+        return near[across[self._table.outcome[near]]]
+
+    def near(self, start: tuple[int, int]) -> Chart:
+        part = copy.copy(self)
+        # At the far end, what is shown begins before `start`.
+        column, row = (max(at - _MOST_DRAWN, 0) for at in start)
+        part._table = self._table.take(self._within(column, row, 2 * _MOST_DRAWN))
+        return part
+
+    def whole(self) -> Chart:
+        if self._overview or max(self.cells) <= _MOST_DRAWN:
+            return self
+        other = copy.copy(self)
+        other._overview = True
+        other._describe()
+        return other
+
+    def draw(self, panel: Panel) -> Frame:
+        ax, ruler, small, slant = panel.ax, panel.ruler, panel.small, math.radians(_SLANT)
+        ax.spines[:].set(visible=True, color=panel.colors.border)
+        if self._overview:
+            return self._draw_overview(panel)
+        left = min(ruler.widest(self.treatments, small) + 1, 0.26 * panel.width)
+        slanted = min(ruler.widest(self.outcomes, small) + 1, 0.22 * panel.width)
+        top, right = slanted * math.sin(slant) + small, slanted * math.cos(slant)
+        bottom = panel.size * (2.2 if self._shaded else 0.4)
+        scrolls = math.isfinite(panel.height)
+        down = panel.height - top - bottom if scrolls else 0.55 * panel.width
+        room = np.array([panel.width - left - 4 - right, down])
+        cell = np.minimum(room / self.cells, _MOST * panel.size)
+        cell = np.maximum([cell[0], cell.min()], _LEAST * panel.size)
+        fitting = np.clip(room / cell + 1e-6, 1, _MOST_DRAWN).astype(int)
+        counts = np.minimum(fitting, self.cells) if scrolls else np.array(self.cells)
+        firsts = np.minimum(panel.start, self.cells - counts)
+        columns, rows = (range(at, at + count) for at, count in zip(firsts, counts, strict=True))
+
+        xs, ys = np.r_[columns, columns.stop] - 0.5, np.r_[rows, rows.stop] - 0.5
+        ax.vlines(xs, ys[0], ys[-1], panel.colors.border, linewidth=0.5)
+        ax.hlines(ys, xs[0], xs[-1], panel.colors.border, linewidth=0.5)
+        itself = self._columns[(rows.start <= self._rows) & (self._rows < rows.stop)]
+        for x in set(itself.tolist()).intersection(columns):
+            y = self.treatments.index(self.outcomes[x])
+            ax.plot([x - 0.5, x + 0.5], [y - 0.5, y + 0.5], color=panel.colors.faint, linewidth=0.6)
+        self._draw_cells(panel, columns, rows, cell / panel.size, left + 4)
+        ax.xaxis.tick_top()
+        names = [ruler.name(self.outcomes[x], self.outcomes, slanted, small) for x in columns]
+        panel.names("x", columns.start, names, rotation=_SLANT, ha="left", rotation_mode="anchor")
+        names = [ruler.name(self.treatments[y], self.treatments, left, small) for y in rows]
+        panel.names("y", rows.start, names)
+        ax.set(xlim=(xs[0], xs[-1]), ylim=(ys[-1], ys[0]))
+        width, height = cell * counts
+        return Frame(left + 4, top, right, bottom, height, width)
+
+    def _draw_cells(
+        self, panel: Panel, columns: range, rows: range, cell: Sequence[float], left: float
+    ) -> None:
+        from matplotlib.collections import PolyCollection
+
+        ax, table = panel.ax, self._table
+        xs, ys = self._columns[table.outcome], self._rows[table.treatment]
+        inside = np.isin(xs, columns) & np.isin(ys, rows)
+        table, xs, ys, scale = table.take(inside), xs[inside], ys[inside], 1.0
+        if self._deviations is not None:
+            panel.symbol_color, scale = panel.colors.text, min(1, cell[0] / 2.5, cell[1] / 1.35)
+            unit = self._deviations[table.treatment] / self._deviations[table.outcome]
+            numbered = bool((cell >= _WITH_NUMBERS).all())
+            for way, side, bounds in (-1, "left", table.lower), (1, "right", table.upper):
+                # The lower bound fills the cell, so that no seam shows between equal halves.
+                edge = 0.0 if way > 0 else -0.5
+                corners = np.array([(edge, -0.5), (0.5, -0.5), (0.5, 0.5), (edge, 0.5)])
+                shades = [_shade(panel, size) for size in (bounds * unit).tolist()]
+                boxes = [corners + centre for centre in zip(xs, ys, strict=True)]
+                ax.add_collection(PolyCollection(boxes, fc=shades, lw=0, label=side))
+                if numbered:
+                    for x, y, text in zip(xs, ys, map(number, bounds), strict=True):
+                        size = 0.75 * panel.size
+                        panel.text(x + way * 0.47, y - way * 0.28, text, ha=side, size=size)
+                else:
+                    # In grey print, only this dash tells a negative bound from a positive one.
+                    dashes = xs[bounds < 0] + way * 0.34, ys[bounds < 0]
+                    ax.plot(*dashes, "_", color=panel.colors.text, markersize=3, mew=0.8)
+            more = "figures are in the data's units" if numbered else "a dash means negative"
+            _draw_scale(panel, left, f"in SDs; {more}")
+        for status in self.keys:
+            own = table.status == status.code
+            panel.symbols(status, xs[own], ys[own], scale)
+
+    def _draw_overview(self, panel: Panel) -> Frame:
+        from matplotlib.colors import to_rgba_array
+
+        ax, block, (across, down) = panel.ax, self._block, self.cells
+        wide = min(panel.width / across, _MOST[0] * panel.size)
+        high = min((panel.height - 4) / down, _MOST[1] * panel.size, wide)
+        if np.count_nonzero(self._codes) <= _MOST_SYMBOLS:
+            for status in self.keys.keys() - {Status.NO_EFFECT}:
+                ys, xs = (np.array(np.nonzero(self._codes == status.code)) + 0.5) * block - 0.5
+                panel.symbols(status, xs, ys, min(max(high / panel.size, 0.55), 1))
+        else:
+            hues = to_rgba_array(["none", *(LOOKS[s].color(panel.colors) for s in [*Status][1:])])
+            bottom, right = np.array(self._codes.shape) * block - 0.5
+            extent = -0.5, right, bottom, -0.5
+            ax.imshow(hues[self._codes], extent=extent, aspect="auto", interpolation="nearest")
+        ax.set(xticks=[], yticks=[], xlim=(-0.5, across - 0.5), ylim=(down - 0.5, -0.5))
+        return Frame(0, 0, 0, 4, high * down, wide * across)
+
+    def _place(self, key: Pair | None) -> tuple[int, int] | None:
+        if key and key[0] in self.treatments and key[1] in self.outcomes:
+            return self.outcomes.index(key[1]), self.treatments.index(key[0])
+        return None
+
+    def pick(self, x: float, y: float) -> Pair | None:
+        if 0 <= round(y) < len(self.treatments) and 0 <= round(x) < len(self.outcomes):
+            pair = self.treatments[round(y)], self.outcomes[round(x)]
+            return pair if pair[0] != pair[1] else None
+        return None
+
+    def region(self, key: Pair | None) -> tuple[Span, Span] | None:
+        if place := self._place(key):
+            return (place[0] - 0.5, place[0] + 0.5), (place[1] - 0.5, place[1] + 0.5)
+        return None
+
+    def neighbour(self, key: Pair | None, right: int, down: int) -> Pair | None:
+        x, y = self._place(key) or (0, 0)
+        return self.pick(x + right, y + down) or self.pick(x + 2 * right, y + 2 * down)
+
+
+def _places(result: Result, names: Sequence[str]) -> Indices:
+    """Where each of the graph's variables is among some names, or -1."""
+    places = np.full(len(result.graph), -1, np.intp)
+    places[[result.graph.index(name) for name in names]] = np.arange(len(names))
+    return places
+
+
+def _shade(panel: Panel, size: float) -> str:
+    """From an effect of -1 standard deviation, in blue, through 0 to +1, in orange.
+
+    The root keeps small effects visible, and rounding up keeps them apart from zero.
+    """
+    ends = ("#2f7fd0", "#c4601c") if panel.colors.dark else ("#4a93d4", "#ee8236")
+    share = 0 if math.isnan(size) else math.ceil(32 * math.sqrt(min(abs(size), 1))) / 32
+    return blend(ends[size > 0], panel.colors.raised, share)
+
+
+def _draw_scale(panel: Panel, left: float, words: str) -> None:
+    ax, step, below = panel.ax, 2.7 * panel.size, -1.3 * panel.size
+    for place, size in enumerate(_KEYED):
+        at = panel.shifted(ax.transAxes, (place + 0.5) * step - left, below)
+        chip = [(-2.3, -1), (2.3, -1), (2.3, 1), (-2.3, 1), (-2.3, -1)]
+        style = {"marker": chip, "markersize": step, "mew": 0, "color": _shade(panel, size)}
+        ax.plot(0, 0, transform=at, clip_on=False, in_layout=False, **style)
+        panel.text(0, 0, f"{size:g}", transform=at, ha="center", size=0.85 * panel.size)
+    used = len(_KEYED) * step + 5
+    words = panel.ruler.fitted(words, panel.width - used, panel.small)
+    at = panel.shifted(ax.transAxes, used - left, below)
+    panel.text(0, 0, words, transform=at, color=panel.colors.muted)

@@ -1,0 +1,288 @@
+"""The plots of a result: an outcome's causes, and a pair's values and intervals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from lvida.effects import ranking
+from lvida.effects.multiset import Value
+from lvida.effects.resampling_notes import level
+from lvida.effects.result import Effect, Result
+from lvida.effects.rounding import interval, number, percents
+from lvida.effects.status import Case, Status
+from lvida.effects.wording import explain
+from lvida.errors import InputError
+from lvida.files.results.sheets import effects
+from lvida.phrases import counted, excerpt, listing
+from lvida.plotting.chart import Chart, Frame, Span
+from lvida.plotting.heat_map import HeatMap
+from lvida.plotting.legend import (
+    LOOKS,
+    OF_CASE,
+    effect_tip,
+    effect_title,
+    not_shown,
+    plot_note,
+    status_keys,
+)
+from lvida.plotting.rows import Row, Rows
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from lvida.plotting.panel import Panel
+
+_MOST_VALUES, _MOST_STEMS = 6, 300
+_CASE_KEYS = {Status.NO_EFFECT: "no causal path", Status.IDENTIFIED: "adjusted"}
+
+
+def plot_result(
+    result: Result,
+    kind: Literal["heatmap", "forest", "values", "intervals", "graph-error"] | None = None,
+    *,
+    treatment: str | None = None,
+    outcome: str | None = None,
+    standardized: bool = False,
+    most: int | None = 40,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot the bounds of a result.
+
+    Parameters
+    ----------
+    result : Result
+    kind : {"heatmap", "forest", "values", "intervals", "graph-error"}, optional
+        Every pair; the causes of an outcome; or one pair's values, their confidence intervals,
+        or its interval with and without relearning. By default, "values" for a pair, "forest"
+        for an outcome, and else "heatmap".
+    treatment, outcome : str, optional
+        Each may be left out if the result has only one. They confine a heat map.
+    standardized : bool
+        Whether a forest plot is in standard deviations.
+    most : int or None
+        The most causes that a forest plot shows. Its note counts the others.
+    ax : matplotlib.axes.Axes, optional
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> result = lvida.estimate(graph, data)
+    >>> plot_result(result, outcome="test_score").get_title()
+    'Possible causes of test_score'
+    """
+    x, y = _chosen(treatment, result.treatments), _chosen(outcome, result.outcomes)
+    kind = kind or ("values" if x and y and result.data else "forest" if y else "heatmap")
+    of_pair = {"values": Values, "intervals": sampling_error, "graph-error": graph_error}
+    if kind == "heatmap":
+        return HeatMap(result, x, y).plot(ax)
+    if kind == "forest" and y:
+        return forest(result, *y, standardized=standardized, most=most).plot(ax)
+    if kind in of_pair and x and y:
+        chart: Chart = of_pair[kind](result, *x, *y)  # type: ignore[operator]
+        return chart.plot(ax)
+    if kind not in ("forest", *of_pair):
+        raise InputError(
+            f"There is no plot {kind!r}. Choose heatmap, forest, {', '.join(of_pair)}."
+        )
+    raise InputError(f"The {kind} plot needs {'a treatment and ' * (kind in of_pair)}an outcome.")
+
+
+def _chosen(name: str | None, estimated: tuple[str, ...]) -> tuple[str, ...]:
+    """The one variable in a role, or none."""
+    if name is None:
+        return estimated if len(estimated) == 1 else ()
+    if name not in estimated:
+        raise InputError(f"{excerpt(name)!r} is not among those estimated: {listing(estimated)}.")
+    return (name,)
+
+
+def forest(
+    result: Result, outcome: str, *, standardized: bool = False, most: int | None = None
+) -> Rows:
+    """The bounds of each cause or, without data, the share of MAGs with a causal path."""
+    causes = result.table.take(result.table.outcome == result.graph.index(outcome))
+    table = causes.take(ranking.by_importance(result, causes)[:most])
+    table = ranking.standardized(result, table) if standardized else table
+    xlabel = f"Percent of {result.member}s with a causal path (not a probability)"
+    if result.data:
+        table = table.take(np.argsort(-table.lower - table.upper, kind="stable"))
+        deviations = standardized or result.data.standardized
+        unit = "in standard deviations" if deviations else "per unit of each cause"
+        xlabel = f"Bounds on the effect on {excerpt(outcome)}, {unit}"
+    found = list(effects(result, table))
+    notes = [f"Thin lines are {level(result)} confidence intervals."] * bool(result.intervals)
+    if result.intervals and (partial := [e.treatment for e in found if not e.all_values]):
+        notes.append(f"They cover only the MAGs examined for {listing(partial, 3)}.")
+    notes += not_shown(len(causes) - len(table), "weaker possible cause")
+    if others := len(result.treatments) - (outcome in result.treatments) - len(causes):
+        notes.append(f"No effect in any {result.member}: {counted(others, 'other variable')}.")
+    return Rows(
+        rows=[effect_row(e.treatment, e) if result.data else _share_row(e) for e in found],
+        items=[effect[:2] for effect in found],
+        percentages=result.data is None,
+        title=f"Possible causes of {excerpt(outcome)}",
+        xlabel=xlabel,
+        keys=status_keys((effect.status for effect in found), bool(result.data)),
+        note=plot_note(result, *notes),
+        tip=lambda pair: effect_tip(result.effect(*pair), result),
+    )
+
+
+def effect_row(label: str, effect: Effect) -> Row:
+    bounds = effect.lower, effect.upper
+    return Row(
+        label, effect.status, bounds, [interval(*bounds)], (effect.ci_lower, effect.ci_upper)
+    )
+
+
+def _share_row(effect: Effect) -> Row:
+    share = effect.share_adjusted + effect.share_unidentified
+    figures = percents([share, effect.share_zero], effect.exact_shares)[:1]
+    return Row(effect.treatment, effect.status, (0, 100 * share), figures)
+
+
+class Values(Chart):
+    """Each of a pair's values as a stem as tall as its share. Items are positions among them."""
+
+    def __init__(
+        self, result: Result, treatment: str, outcome: str, values: Sequence[Value] = ()
+    ) -> None:
+        if result.data is None:
+            raise InputError("Without data, an effect has no values to plot.")
+        effect = result.effect(treatment, outcome)
+        values = values or result.values(treatment, outcome)
+        shares = percents([value.share for value in values], effect.exact_shares)
+        self._stems = {
+            place: (value.estimate, 100 * value.share, OF_CASE[value.case])
+            for place, value in enumerate(values)
+            if math.isfinite(value.estimate)
+        }
+        self._span = float(np.ptp([0, *(x for x, _, _ in self._stems.values())])) or 0.1
+        kind = "shares" if effect.exact_shares else "estimated shares"
+        notes = [f"Heights are {kind} of the {result.member}s, not probabilities."]
+        if len(self._stems) < len(values):
+            notes.append("Some MAGs give no value.")
+        if effect.status is Status.SAMPLED:
+            notes.append("Sampled: there may be other values.")
+        elif not effect.all_values:
+            notes.append("There may be other values between these bounds.")
+        if effect.status is Status.UNCONVERGED:
+            notes.append("EM did not converge, so the approximate values are not to be relied on.")
+        keys = status_keys(status for _, _, status in self._stems.values())
+        super().__init__(
+            xlabel=effect_title(effect),
+            keys={status: _CASE_KEYS.get(status, key) for status, key in keys.items()},
+            note=plot_note(result, *notes),
+            tip=lambda at: (
+                f"{number(values[at].estimate)} in {shares[at]} of the {result.member}s\n"
+                f"{explain(values[at])}"
+            ),
+        )
+
+    def draw(self, panel: Panel) -> Frame:
+        panel.zero_line()
+        for status in self.keys:
+            stems = [(x, y) for x, y, own in self._stems.values() if own is status]
+            if len(stems) > _MOST_STEMS:  # most lie behind a taller one
+                rising = sorted(stems, key=lambda stem: stem[1])
+                stems = [*{x // (self._span / _MOST_STEMS): (x, y) for x, y in rising}.values()]
+            look, (xs, ys) = LOOKS[status], zip(*stems, strict=True)
+            panel.ax.vlines(xs, 0, ys, look.color(panel.colors), look.line, linewidth=1.4)
+            panel.symbols(status, xs, ys)
+        panel.ax.set_ylim(0, max([1, *(y for _, y, _ in self._stems.values())]))
+        return panel.numeric(11, 0.7, "{:g}%")
+
+    def pick(self, x: float, y: float) -> int | None:
+        near = {
+            place: abs(at - x) / self._span + abs(height - y) / 10_000
+            for place, (at, height, _) in self._stems.items()
+            if abs(at - x) < self._span / 30
+        }
+        return min(near, key=near.__getitem__, default=None)
+
+    def region(self, key: int | None) -> tuple[Span, Span] | None:
+        if key is None or key not in self._stems:
+            return None
+        x, half = self._stems[key][0], self._span / 50
+        return (x - half, x + half), (100, 0)
+
+    def neighbour(self, key: int | None, right: int, down: int) -> int | None:
+        place = 0 if key is None else key + right + down
+        return place if place in self._stems else None
+
+
+def sampling_error(result: Result, treatment: str, outcome: str) -> Rows:
+    """The pair's interval, and under it those of its values. An item is a `Value`, or the pair."""
+    if result.intervals is None:
+        raise InputError("There are no intervals. Estimate with bootstrap=1000, for example.")
+    effect = result.effect(treatment, outcome)
+    values = [v for v in result.values(treatment, outcome) if not math.isnan(v.estimate)]
+    shown = _leading(values)
+    rows = [_value_row(value) for value in shown]
+    items: list[object] = [*shown]
+    if len(values) != 1 or rows[0].status is not effect.status:
+        label = f"All {result.member}s" + " examined" * (not effect.all_values)
+        rows, items = [effect_row(label, effect), *rows], [effect[:2], *items]
+    more = f"Not shown: {counted(len(values) - len(shown), 'rarer value')} within the first line."
+    return _intervals(result, effect, rows, items, *[more] * (len(values) > len(shown)))
+
+
+def graph_error(result: Result, treatment: str, outcome: str) -> Rows:
+    """The pair's interval with the graph held fixed, and with it learned anew."""
+    effect, found = result.effect(treatment, outcome), result.stability(treatment, outcome)
+    fixed = effect_row("Graph held fixed", effect)
+    rows = [fixed, fixed._replace(label="Graph relearned", interval=found[:2])]
+    return _intervals(result, effect, rows, [0, 1], "Symbols mark the drawn graph's bounds.")
+
+
+def _intervals(
+    result: Result, effect: Effect, rows: list[Row], items: list[object], *notes: str
+) -> Rows:
+    rows = [row._replace(figures=[interval(*row.ends) if row.ends else "none"]) for row in rows]
+    where = " in the MAGs examined" * (not effect.all_values)
+
+    def tip(item: object) -> str:
+        row = rows[items.index(item)]
+        text = f"{interval(*row.bounds)}, with the interval {row.figures[0]}"
+        if isinstance(item, Value):
+            text += f"\n{explain(item)}"
+            if item.standard_error is not None:
+                text += f" The standard error is {number(item.standard_error)}."
+        return text
+
+    lines = f"Thin lines and figures are {level(result)} intervals{where}."
+    return Rows(
+        rows=rows,
+        items=items,
+        xlabel=effect_title(effect),
+        keys=status_keys(row.status for row in rows),
+        note=plot_note(result, lines, *notes),
+        tip=tip,
+    )
+
+
+def _leading(values: list[Value]) -> list[Value]:
+    """The values that set the ends of the bounds and the interval, then the commonest."""
+    places = range(len(values))
+    if len(values) <= _MOST_VALUES:
+        return values
+    lowest = min(places, key=lambda place: values[place].ci_lower or 0.0)
+    highest = max(places, key=lambda place: values[place].ci_upper or 0.0)
+    common = sorted(places, key=lambda place: -values[place].share)
+    kept = list(dict.fromkeys([0, places[-1], lowest, highest, *common]))[:_MOST_VALUES]
+    return [values[place] for place in sorted(kept)]
+
+
+def _value_row(value: Value) -> Row:
+    label = "no causal path" if value.case is Case.ZERO else "canonical DAG"
+    if value.adjustment is not None:
+        label = f"given {listing(value.adjustment, 3)}" if value.adjustment else "no adjustment"
+    point = value.estimate, value.estimate
+    return Row(label, OF_CASE[value.case], point, (), (value.ci_lower, value.ci_upper))
