@@ -20,10 +20,17 @@ LINUX = sys.platform == "linux"
 
 # Optional imports of the dependencies. A build must not depend on what else is installed.
 UNUSED = """
-    IPython PIL PySide6.QtNetwork PySide6.QtOpenGL PySide6.QtPrintSupport _pytest curses jinja2
-    lxml matplotlib mypy numba openpyxl pandas.io.clipboard pandas.io.formats.style
-    pkg_resources polars pyarrow pygments pytest readline rich setuptools sqlite3 tkinter
+    IPython PIL.AvifImagePlugin PIL.ImageCms PIL.ImageFont PIL.ImageQt PIL.ImageTk PIL._avif
+    PIL._webp PySide6.QtNetwork PySide6.QtOpenGL PySide6.QtPrintSupport _pytest curses jinja2 lxml
+    matplotlib.pyplot mypy numba openpyxl pandas.io.clipboard pandas.io.formats.style
+    pandas.plotting._matplotlib pkg_resources polars pyarrow pygments pytest readline rich
+    setuptools sqlite3 tkinter
 """.split()
+# Qt's translations, and what Matplotlib has for its own windows, its examples and mathematics.
+UNUSED_DATA = re.compile(
+    r"\.qm$|mpl-data/(images|sample_data|plot_directive|fonts/(afm|pdfcorefonts)"
+    r"|fonts/ttf/(cm|STIX|DejaVuSerif|DejaVuSansMono|DejaVuSansDisplay))"
+)
 # Every Linux desktop has these, and an older copy here could break its graphics driver or fonts.
 ON_EVERY_DESKTOP = r"""
     stdc\+\+ gcc_s z fontconfig freetype expat png16 brotli\w+ glib-2.0 gthread-2.0 pcre2-8 dbus-1
@@ -46,13 +53,16 @@ analysis = Analysis(
         (str(ROOT / "docs"), "lvida_resources/docs"),
     ],
     hookspath=[str(HERE / "hooks")],
-    runtime_hooks=[str(HERE / "hooks" / "find_qt_plugins.py")] if LINUX else [],
+    hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
+    runtime_hooks=[
+        str(HERE / "hooks" / f"{name}.py") for name in ["keep_font_list", *["find_qt_plugins"] * LINUX]
+    ],
     excludes=UNUSED,
 )
-if LINUX:
-    analysis.scripts = [entry for entry in analysis.scripts if entry[0] != "pyi_rth_pyside6"]
+REPLACED_HOOKS = ["pyi_rth_mplconfig", *["pyi_rth_pyside6"] * LINUX]
+analysis.scripts = [entry for entry in analysis.scripts if entry[0] not in REPLACED_HOOKS]
 analysis.binaries = [entry for entry in analysis.binaries if not FROM_THE_SYSTEM.match(entry[0])]
-analysis.datas = [entry for entry in analysis.datas if not entry[0].endswith(".qm")]
+analysis.datas = [entry for entry in analysis.datas if not UNUSED_DATA.search(Path(entry[0]).as_posix())]
 legal = BUILD / "THIRD-PARTY-NOTICES.txt"
 legal.write_text(notices(entry[1] for entry in (*analysis.pure, *analysis.binaries)), "utf-8")
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from lvida.data.names import match_columns
+from lvida.diagram.placement import given
 from lvida.files.graphs.edge_list import LineError, format_edge_list, parse_edge_list
 from lvida.graph.graph import Graph
 from lvida.study import Study
@@ -93,7 +94,7 @@ class TextPane(QWidget):
             self._base = placement.renamed_in_place(self._base, *names)
             step = f"Rename {describe(names[:1])} to {describe(names[1:])}"
         # Nodes typed earlier in this spell are not in the base, but they keep their places too.
-        staying = placement.given(self._document.study.drawing) if self._edited else {}
+        staying = given(self._document.study.drawing) if self._edited else {}
         staying = {name: at for name, at in staying.items() if name not in self._base.graph}
         self._applying = self._edited = True
         self._document.edit(step, placement.edited(self._base, graph, staying))

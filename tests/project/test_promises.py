@@ -77,9 +77,9 @@ def test_the_library_page_names_exactly_what_is_public():
 @pytest.mark.parametrize("page", sorted(PAGES))
 def test_a_page_uses_only_public_names(page):
     used = set(re.findall(r"(?<![\w./-])lvida\.(\w+)", PAGES[page]))
-    assert used - {*lvida.__all__, "simulation", "spec"} == set()
+    assert used - {*lvida.__all__, "plotting", "simulation", "spec"} == set()
     modules = set(re.findall(r"^(?:from|import) (lvida\S*)", PAGES[page], re.M))
-    assert modules <= {"lvida", "lvida.simulation", "lvida_gui.report.pdf"}
+    assert modules <= {"lvida", "lvida.plotting", "lvida.simulation", "lvida_gui.report.pdf"}
 
 
 def test_the_window_says_what_the_tutorial_quotes(qapp, worker, tmp_path):

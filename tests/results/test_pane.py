@@ -93,7 +93,7 @@ def test_a_row_turns_every_view_and_the_canvas_to_its_pair(qtbot, pane, show):
     assert set(pane.lit[-1].edges) == {("a", "x"), ("x", "m")}
     for index in (1, 2):
         pane.tabs.setCurrentIndex(index)
-        assert pane.tab.view.plot.selected == ("a", "m")
+        assert pane.tab.view.selected == ("a", "m")
 
 
 def test_a_pair_shows_its_adjustment_set_but_never_on_a_causal_path(pane, show):
@@ -109,7 +109,9 @@ def test_a_pair_shows_its_adjustment_set_but_never_on_a_causal_path(pane, show):
 
 def test_a_plot_finds_the_row_by_mouse_and_by_key(qtbot, pane, show):
     view = show(chain(), "Heat map").view
-    qtbot.mouseClick(view.viewport(), LEFT, pos=view.plot.body.topRight().toPoint() + QPoint(-4, 4))
+    qtbot.waitUntil(lambda: view.raster is not None, timeout=60_000)
+    corner = QPoint(round(view.raster.across[1]) - 4, round(view.raster.down[0]) + 4)
+    qtbot.mouseClick(view.viewport(), LEFT, pos=corner)
     assert pane.showing.pair == ("a", "y")
     qtbot.keyClick(view, Qt.Key.Key_Down)
     pane.tabs.setCurrentIndex(0)

@@ -1,91 +1,188 @@
-import random
+import doctest
+import pickle
+import subprocess
+import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
 import pytest
-from lvida_gui.plots.axis import Axis
-from lvida_gui.plots.forest import ForestPlot
-from lvida_gui.plots.heat_map import HeatMap
-from lvida_gui.plots.ink import Ink, fitted_name, measure
-from lvida_gui.plots.multiset import MultisetPlot
-from PySide6.QtCore import QPointF, QSizeF
-from PySide6.QtGui import QColor, QImage, QPainter
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from PySide6.QtCore import QPointF, Qt
 
-from lvida import Status
-from lvida_gui.plots.symbols import draw_symbols, status_color
-from lvida_gui.theme import DARK, LIGHT
+import lvida
+from lvida import Status, plotting
+from lvida.diagram.colors import DARK, LIGHT
+from lvida.diagram.text import Ruler
+from lvida.plotting.heat_map import HeatMap
+from lvida.plotting.legend import LOOKS
+from lvida.plotting.results import Values, forest
+from lvida_gui.plots.symbols import status_icon
+from lvida_gui.plots.view import PlotView, plotter
+from lvida_resources.examples import FOLDER
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
-pytestmark = pytest.mark.usefixtures("qapp")
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
 
 
-def painted(paint, width=520, height=400, colors=LIGHT):
-    image = QImage(width, height, QImage.Format.Format_RGB32)
-    image.fill(QColor(colors.surface))
-    with QPainter(image) as painter:
-        paint(Ink(painter, colors))
-    return image
+@pytest.fixture
+def ax():
+    return Figure(layout="constrained").add_subplot()
 
 
-def shown(plot):
-    plot.resize(QSizeF(520, 400))
-    return painted(plot.paint)
+@pytest.fixture
+def pyplot():
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")
 
 
-def area_of(plot, key):
-    """The first and last points, on a fine grid, at which a click picks the item."""
-    points = (QPointF(x, y) for y in range(0, 400, 2) for x in range(0, 520, 2))
-    first, *_, last = (point.toPoint() for point in points if plot.pick(point) == key)
-    return first, last
+@pytest.fixture
+def view(qtbot):
+    made = PlotView()
+    qtbot.addWidget(made)
+    made.resize(520, 400)
+    made.show()
+    made.settle = lambda: qtbot.waitUntil(lambda: not plotter().jobs, timeout=60_000)
+    return made
 
 
-def every_plot(result):
-    x, y = result.graph.names[0], result.graph.names[-1]
-    yield from (HeatMap(result), HeatMap(result, overview=True), ForestPlot(result, y))
-    yield from (
-        ForestPlot(result, x),
-        MultisetPlot(result, result.effect(x, y), result.values(x, y)),
+def color_at(view, point):
+    return view.viewport().grab().toImage().pixelColor(point.toPoint())
+
+
+def drawn(ax, label):
+    """Each named row's line, as the axis reads it."""
+    names = [text.get_text() for text in ax.get_yticklabels()]
+    lines = [
+        s for lines in ax.collections if lines.get_label() == label for s in lines.get_segments()
+    ]
+    return {names[int(y)]: pytest.approx((low, high)) for (low, y), (high, _) in lines}
+
+
+def test_the_forest_plot_has_the_true_bounds_beside_their_names(ax):
+    assert plotting.plot_result(with_intervals(chain().estimate()), outcome="y", ax=ax) is ax
+    assert drawn(ax, "bounds") == {"x": (3, 3), "m": (1.5, 1.5), "a": (0, 1.5), "b": (-0.75, 0)}
+    assert drawn(ax, "interval")["b"] == (-1.75, 1)
+    assert ax.get_xlim()[0] < -1.75 < 4 < ax.get_xlim()[1]
+    marks = {line.get_label(): line for line in ax.lines}
+    assert set(marks["identified"].get_ydata()) == {0, 1}
+    assert set(marks["approximate"].get_ydata()) == {2, 3}
+    assert "assumes no hidden cause" in ax.get_legend().get_texts()[1].get_text()
+
+
+def test_a_pair_is_plotted_by_its_values(ax):
+    plotting.plot_result(chain().estimate(), treatment="a", outcome="y", ax=ax)
+    marks = {line.get_label(): line.get_xydata().tolist() for line in ax.lines}
+    assert marks["no-effect"] == [pytest.approx([0, 50])]
+    assert marks["approximate"] == [pytest.approx([1.5, 50])]
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"kind": "pie"}, "no plot 'pie'"),
+        ({"kind": "forest"}, "needs an outcome"),
+        ({"kind": "values", "outcome": "y"}, "needs a treatment and an outcome"),
+        ({"outcome": "z"}, "'z' is not among"),
+        ({"kind": "intervals", "treatment": "x", "outcome": "y"}, "no intervals"),
+        ({"kind": "graph-error", "treatment": "x", "outcome": "y"}, "not relearned"),
+    ],
+)
+def test_a_plot_that_cannot_be_made_says_why(ax, asked, message):
+    with pytest.raises(lvida.InputError, match=message):
+        plotting.plot_result(chain().estimate(), **asked, ax=ax)
+
+
+@pytest.mark.parametrize("name", plotting.__all__)
+def test_each_example_runs_and_leaves_the_settings_alone(pyplot, name):
+    graph, data = lvida.read_graph(FOLDER / "sleep.pag.txt"), lvida.read_data(FOLDER / "sleep.csv")
+    function, settings = getattr(plotting, name), dict(matplotlib.rcParams)
+    known = {"lvida": lvida, "graph": graph, "data": data, "result": lvida.estimate(graph, data)}
+    [example] = doctest.DocTestFinder().find(function, globs={**known, name: function})
+    assert doctest.DocTestRunner().run(example) == (0, len(example.examples))
+    [figure] = map(plt.figure, plt.get_fignums())
+    figure.draw_without_rendering()
+    assert figure.bbox.padded(1).count_contains(figure.axes[0].get_tightbbox().corners()) == 4
+    assert dict(matplotlib.rcParams) == settings
+
+
+def test_charts_are_made_without_matplotlib_and_drawn_without_qt(tmp_path):
+    script = """if True:
+        import sys, lvida, lvida_gui.cli.advise, lvida_gui.cli.estimate
+        from lvida.plotting.graph import Diagram
+        chart = Diagram(lvida.Graph.of("a o-> b"))
+        assert "matplotlib" not in sys.modules
+        chart.write(sys.argv[1])
+        assert not {"PySide6", "matplotlib.pyplot"} & set(sys.modules)
+    """
+    subprocess.run([sys.executable, "-c", script, tmp_path / "a.png"], check=True)
+
+
+def test_a_graph_has_its_marks_at_the_right_ends(ax):
+    graph = lvida.Graph.of("a o-> b")
+    plotting.plot_graph(lvida.Drawing(graph, {"a": (0, 0), "b": (200, 0)}), ax=ax)
+    a, b = (text.get_position()[0] for text in ax.texts[:2])
+    _, circle, head, *_ = ax.patches
+    assert to_hex(circle.get_facecolor()) == LIGHT.surface != to_hex(head.get_facecolor())
+    assert (
+        a < circle.get_path().vertices[0, 0] < a + 40 < b - 40 < head.get_path().vertices[0, 0] < b
     )
 
 
-def test_an_axis_holds_its_values_and_zero_with_ticks_to_read_by():
-    rng = random.Random(0)
-    for _ in range(500):
-        values = [
-            rng.uniform(-1, 1) * 10.0 ** rng.randint(-12, 12) for _ in range(rng.randint(0, 3))
-        ]
-        axis = Axis([*values, float("nan")], 50, 400)
-        assert all(50 <= axis(value) <= 400 for value in (0, *values))
-        assert 0 in axis.ticks(46)
-        assert 2 <= len(axis.ticks(46)) <= 8
-
-
-def test_statuses_differ_in_shape():
-    shapes = [
-        painted(lambda ink, s=status: draw_symbols(ink, s, [(8, 8)], "#000000"), 16, 16)
-        for status in Status
+def test_colours_suit_a_dark_background(ax):
+    ax.set_facecolor("black")
+    plotting.plot_result(chain().estimate(), outcome="y", ax=ax)
+    assert [line.get_color() for line in ax.lines if line.get_label() == "identified"] == [
+        DARK.good
     ]
+
+
+def test_statuses_differ_in_shape(qapp):
+    assert len({look.marker for look in LOOKS.values()}) == len(Status)
+    grey = replace(LIGHT, **{look.hue: "#000000" for look in LOOKS.values()})
+    shapes = [status_icon(status, grey).pixmap(16).toImage() for status in Status]
     assert all(a != b for index, a in enumerate(shapes) for b in shapes[:index])
 
 
-def test_the_forest_plot_puts_a_bound_where_its_axis_says():
-    plot = ForestPlot(chain().estimate(), "y")
-    image = shown(plot)
-    assert [effect.treatment for effect in plot.rows] == ["x", "m", "a", "b"]
-    first, last = area_of(plot, ("x", "y"))
-    assert image.pixelColor(round(plot.axis(3)), (first.y() + last.y()) // 2).name() == LIGHT.good
-    assert "assumes no hidden cause" in plot.keys[Status.APPROXIMATE]
+@pytest.mark.parametrize(
+    "make",
+    [
+        chain(data=False).estimate,
+        chain(method="lv-ida").estimate,
+        sampled,
+    ],
+)
+def test_every_kind_of_result_can_be_drawn_in_little_room(make):
+    result = make()
+    x, y = result.graph.names[0], result.graph.names[-1]
+    charts = [HeatMap(result), HeatMap(result, overview=True), forest(result, y), forest(result, x)]
+    for chart in charts + ([Values(result, x, y)] if result.data else []):
+        sent = pickle.dumps(chart.near((0, 0)))
+        assert b"Result" not in sent
+        assert np.frombuffer(pickle.loads(sent).raster((40, 30), 1, DARK, (0, 0)).rgba, "u1").any()
 
 
-def test_the_heat_map_shows_each_bound_in_its_half_of_the_cell():
-    plot = HeatMap(chain().estimate())
-    image = shown(plot)
+def test_files_show_names_as_text(tmp_path):
+    result = chain(AWKWARD).estimate()
+    for chart in forest(result, AWKWARD[4]), HeatMap(result):
+        for name in "a.svg", "a.pdf":
+            chart.write(tmp_path / name)
+        texts = {node.text for node in ElementTree.parse(tmp_path / "a.svg").findall(".//{*}text")}
+        assert texts >= set(AWKWARD[:4])
+        assert b"/Subtype /Image" not in (tmp_path / "a.pdf").read_bytes()
+
+
+def test_the_heat_map_shows_each_bound_in_its_half_of_the_cell(view):
+    view.set_plot(HeatMap(chain().estimate()))
+    view.settle()
 
     def warmth(pair):
-        first, last = area_of(plot, pair)
-        halves = (
-            image.pixelColor(first.x() + 3, first.y() + 3),
-            image.pixelColor(last.x() - 3, last.y() - 3),
-        )
+        cell = view.area(pair).adjusted(3, 3, -3, -3)
+        halves = color_at(view, cell.topLeft()), color_at(view, cell.bottomRight())
         return [round((color.red() - color.blue()) / 30) for color in halves]
 
     lower, upper = warmth(("a", "x"))
@@ -95,44 +192,40 @@ def test_the_heat_map_shows_each_bound_in_its_half_of_the_cell():
     assert warmth(("x", "a")) == [0, 0]
 
 
-def test_an_overview_too_full_for_symbols_colours_by_status(monkeypatch):
-    monkeypatch.setattr("lvida_gui.plots.heat_map._MOST_SYMBOLS", 0)
-    plot = HeatMap(chain().estimate(), overview=True)
-    image = shown(plot)
-    for pair, status in {("a", "y"): Status.APPROXIMATE, ("x", "y"): Status.IDENTIFIED}.items():
-        first, last = area_of(plot, pair)
-        assert image.pixelColor((first + last) / 2).name() == status_color(status, LIGHT)
+def test_an_overview_too_full_for_symbols_colours_by_status(monkeypatch, ax):
+    monkeypatch.setattr("lvida.plotting.heat_map._MOST_SYMBOLS", 0)
+    cells = HeatMap(chain().estimate(), overview=True).plot(ax).images[0].get_array()
+    assert (to_hex(cells[0, 4]), to_hex(cells[2, 4])) == (LIGHT.warning, LIGHT.good)
 
 
-def test_a_far_pair_can_be_scrolled_to_and_picked():
+def test_a_far_pair_is_scrolled_to_and_can_be_picked(view, qtbot):
     result = random_study(60).estimate()
-    plot, pair = HeatMap(result), (result.graph.names[-1], result.graph.names[-2])
-    shown(plot)
-    plot.scroll = plot.scroll_to(pair)
-    assert plot.pick(plot.body.bottomRight() - QPointF(3, 3)) == pair
-    assert plot.neighbour(pair, 0, -1) == (result.graph.names[-3], pair[1])
+    names = result.graph.names
+    view.set_plot(HeatMap(result))
+    view.select(pair := (names[-1], names[-2]))
+    view.settle()
+    assert view.item_at(QPointF(view.raster.across[1] - 3, view.raster.down[1] - 3)) == pair
+    with qtbot.waitSignal(view.picked) as picked:
+        qtbot.keyClick(view, Qt.Key.Key_Up)
+    assert picked.args == [(names[-3], pair[1])]
 
 
-def test_every_kind_of_result_can_be_drawn_at_any_size():
-    studies = chain(), chain(data=False), chain(method="lv-ida")
-    for result in (*(s.estimate() for s in studies), sampled(), with_intervals(chain().estimate())):
-        for plot in every_plot(result):
-            for width, height in ((40, 30), (900, 700)):
-                plot.resize(QSizeF(width, height))
-                image = painted(plot.paint, width, height, DARK)
-            assert image != painted(lambda ink: None, width, height, DARK)
-
-
-def test_files_show_names_as_text_and_leave_out_the_selection(tmp_path):
-    plot = ForestPlot(chain(AWKWARD).estimate(), AWKWARD[4])
-    plot.write(tmp_path / "a.png")
-    plot.selected = AWKWARD[0], AWKWARD[4]
-    for name in ("b.png", "a.svg", "a.pdf"):
-        plot.write(tmp_path / name)
-    assert QImage(tmp_path / "a.png") == QImage(tmp_path / "b.png")
-    texts = {node.text for node in ElementTree.parse(tmp_path / "a.svg").findall(".//{*}text")}
-    assert texts >= set(AWKWARD[:3])
-    assert b"/Subtype /Image" not in (tmp_path / "a.pdf").read_bytes()
+def test_the_last_image_is_faded_and_silent_until_the_new_one_comes(view):
+    result = chain().estimate()
+    view.set_plot(forest(result, "y"))
+    view.settle()
+    xs, across = view.raster.xs, view.raster.across
+    point = QPointF(np.interp(3, xs, across), view.area(("x", "y")).center().y())
+    assert (color_at(view, point).name(), view.item_at(point)) == (LIGHT.good, ("x", "y"))
+    assert "x on y: 3.00" in view.plot.tip(("x", "y"))
+    assert "assumes no hidden cause" in view.accessibleDescription()
+    for outcome in "x", "m":  # the first one's image comes too late
+        view.set_plot(forest(result, outcome))
+        assert color_at(view, point).lightness() > 200
+        assert view.item_at(point) is None
+    view.settle()
+    assert view.item_at(point) == ("x", "m")
+    assert 2 < view.raster.xs[1] < 2.5
 
 
 @pytest.mark.parametrize(
@@ -142,8 +235,8 @@ def test_files_show_names_as_text_and_leave_out_the_selection(tmp_path):
         "serumConcentrationOfMarker{}AtBaselineVisit",
     ],
 )
-def test_shortened_names_can_still_be_told_apart(qapp, pattern):
-    names = tuple(pattern.format(number) for number in range(1, 50))
-    shown = [fitted_name(name, names, 130) for name in names]
+def test_shortened_names_can_still_be_told_apart(pattern):
+    names, ruler = tuple(map(pattern.format, range(1, 50))), Ruler(lambda text, _: len(text))
+    shown = [ruler.name(name, names, 20, 1) for name in names]
     assert len(set(shown)) == len(names)
-    assert all(measure(text) <= 130 and text.startswith(pattern[:4]) for text in shown)
+    assert all(len(text) <= 20 and text.startswith(pattern[:4]) for text in shown)

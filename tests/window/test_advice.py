@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 import pytest
-from lvida_gui.plots.ink import measure
-from lvida_gui.trust.advice_plots import shortened
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
 import lvida
 from lvida.effects.rounding import interval
+from lvida_gui.canvas.labels import RULER
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.pdf import write_report
 
@@ -39,6 +38,7 @@ def test_the_strength_widens_the_bounds_and_the_edges_light_up(driver, example, 
     view.treatment.setValue(20)
     view.outcome.setValue(50)
     assert interval(*found.bounds(0.2, 0.5)) in view.sentence.text()
+    driver.settle()
     QTest.mouseClick(view.view.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(200, 80))
     assert view.treatment.value() == view.outcome.value() != 20
     with qtbot.waitSignal(example.workspace.results.highlighted) as lit:
@@ -82,15 +82,15 @@ def test_one_click_applies_the_transform_that_helps(driver, example, ask):
 
 def test_long_names_leave_the_two_answers_apart(qapp):
     for relation in lvida.Relation.CAUSES, lvida.Relation.DOES_NOT_CAUSE:
-        text = shortened(lvida.Statement("a" * 90, relation, "b" * 90), 200)
+        text = RULER.statement(lvida.Statement("a" * 90, relation, "b" * 90), 200, 12)
         assert f"a {relation} b" in text
-        assert measure(text) <= 202
+        assert RULER.width(text, 12) <= 202
 
 
 def test_a_ranked_cause_can_be_chosen(example, ask):
     view = ask("Which intervention")
     QTest.keyClick(view.view, Qt.Key.Key_Up)
-    row = view.view.plot.selected
+    row = view.view.selected
     assert example.workspace.results.showing.pair == (view.ranking.causes[row].name, PAIR[1])
     assert view.ranking.causes[row].name != PAIR[0]
     view.standardized.setChecked(False)

@@ -43,7 +43,7 @@ def test_intervals_follow_the_bounds_without_disturbing_the_view(driver, example
     view = ask(example, "Sampling error")
     assert view.sentence.text() == lvida.sampling_error(result, "sleep", "alertness")
     effect = result.effect("sleep", "alertness")
-    assert view.plot().bars[0].ends == [effect.ci_lower, effect.ci_upper]
+    assert view.plot().rows[0].ends == [effect.ci_lower, effect.ci_upper]
 
 
 def test_an_edit_overtakes_the_resampling_and_a_cancelled_one_can_be_redone(driver, example):

@@ -51,7 +51,7 @@ def raster(
         ax = _fill(figure, chart, size[0] * _POINTS, size[1] * _POINTS, start)
         ax.patch.set_visible(False)
         rgba, (columns, rows) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-    left, bottom, right, top = ax.bbox.extents / ratio
+    left, bottom, right, top = (end / ratio for end in ax.bbox.extents)
     down = rows / ratio - top, rows / ratio - bottom
     return Raster(rgba, (rows, columns), (left, right), down, ax.get_xlim(), ax.get_ylim()[::-1])
 

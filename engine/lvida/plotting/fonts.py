@@ -7,10 +7,13 @@ from functools import cache
 from typing import Any
 
 from matplotlib import rcParams
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
 from lvida.diagram.text import Ruler
+
+_BORROWED: dict[FontEntry, None] = {}
+"""The fonts that have lent a letter. They are tried first, so that a script keeps to one."""
 
 
 def plain(text: str) -> dict[str, Any]:
@@ -26,19 +29,22 @@ def plain(text: str) -> dict[str, Any]:
 @cache
 def _family_with(letter: str, usual: str) -> str | None:
     """An installed font for a letter that the usual one lacks. Matplotlib looks for none."""
-    if ord(letter) not in _letters(usual):
-        upright = (f for f in fontManager.ttflist if f.style == "normal" and f.weight == 400)
-        for font in sorted(upright, key=lambda font: ("Sans" not in font.name, font.name)):
-            if not font.name.startswith("Last Resort") and ord(letter) in _letters(font.fname):
-                return font.name
+    if _has(usual, letter):
+        return None
+    fonts = sorted(
+        fontManager.ttflist, key=lambda f: (f.weight != 400, "Sans" not in f.name, f.name)
+    )
+    for font in (*_BORROWED, *fonts):
+        if not font.name.startswith("Last Resort") and _has(font.fname, letter):
+            _BORROWED[font] = None
+            return font.name
     return None
 
 
-@cache
-def _letters(path: str) -> frozenset[int]:
+def _has(path: str, letter: str) -> bool:
     with suppress(OSError, RuntimeError):  # the font was removed after Matplotlib listed it
-        return frozenset(get_font(path).get_charmap())
-    return frozenset()
+        return bool(get_font(path).get_char_index(ord(letter)))
+    return False
 
 
 @cache

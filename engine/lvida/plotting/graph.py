@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from lvida.diagram.figure import compose
@@ -59,7 +60,7 @@ class Diagram(Chart):
 
         ax, places = panel.ax, finish(placing_all(self._drawing, panel.ruler))
         size, parts = compose(Picture(self._drawing), places, Sketch(panel.ruler), panel.colors)
-        sizes = []
+        sizes: list[tuple[Callable[[float], None], float]] = []
         for shapes, corner, scale in parts:
             for shape in shapes:
                 if isinstance(shape, Stroke):
@@ -74,9 +75,8 @@ class Diagram(Chart):
                     sizes.append((patch.set_linewidth, scale * shape.width))
                 else:
                     at = corner + scale * (shape.centre + 0.35j * shape.size)
-                    style = {"color": shape.colour, "zorder": shape.layer, "in_layout": False}
                     text = panel.text(at.real, at.imag, shape.text, ha="center", va="baseline")
-                    text.set(**style)
+                    text.set(color=shape.colour, zorder=shape.layer, in_layout=False)
                     sizes.append((text.set_fontsize, scale * shape.size))
 
         def rescale() -> None:

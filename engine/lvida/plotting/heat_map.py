@@ -28,6 +28,7 @@ _MOST_DRAWN = 120
 """Past this many rows or columns, a screen must scroll and a file gets the overview."""
 _MOST_SYMBOLS, _MOST_BLOCKS = 3000, 250
 _SLANT = 50
+_CHIP = [(-2.3, -1), (2.3, -1), (2.3, 1), (-2.3, 1), (-2.3, -1)]
 _KEYED = -1, -0.5, -0.1, 0, 0.1, 0.5, 1
 
 
@@ -222,9 +223,8 @@ def _draw_scale(panel: Panel, left: float, words: str) -> None:
     ax, step, below = panel.ax, 2.7 * panel.size, -1.3 * panel.size
     for place, size in enumerate(_KEYED):
         at = panel.shifted(ax.transAxes, (place + 0.5) * step - left, below)
-        chip = [(-2.3, -1), (2.3, -1), (2.3, 1), (-2.3, 1), (-2.3, -1)]
-        style = {"marker": chip, "markersize": step, "mew": 0, "color": _shade(panel, size)}
-        ax.plot(0, 0, transform=at, clip_on=False, in_layout=False, **style)
+        [chip] = ax.plot(0, 0, transform=at, color=_shade(panel, size), clip_on=False)
+        chip.set(marker=_CHIP, markersize=step, markeredgewidth=0, in_layout=False)
         panel.text(0, 0, f"{size:g}", transform=at, ha="center", size=0.85 * panel.size)
     used = len(_KEYED) * step + 5
     words = panel.ruler.fitted(words, panel.width - used, panel.small)

@@ -169,6 +169,5 @@ class Lines(Chart):
         ax.update_datalim([(0, 0)], updatex=False)
         ax.autoscale()
         if count > 1:
-            place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0}
-            ax.legend(ncols=count, frameon=False, fontsize=panel.small, handlelength=3, **place)
+            ax.legend(loc=(0, 1), ncols=count, frameon=False, fontsize=panel.small, handlelength=3)
         return panel.numeric(18, 1.8 if count > 1 else 0.5)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from matplotlib import rcParams
 from matplotlib.artist import Artist
@@ -116,11 +116,11 @@ class Panel:
         style = {"size": self.small, "va": "center_baseline", **plain(text), **style}
         return self.ax.text(x, y, text, **style)
 
-    def names(self, axis: str, first: int, names: list[str], **style: Any) -> None:
+    def names(self, axis: Literal["x", "y"], first: int, names: list[str], **style: Any) -> None:
         """Label the cells along "x" or "y"."""
         getattr(self.ax, f"set_{axis}ticks")(range(first, first + len(names)), names, **style)
         self.ax.tick_params(axis, labelcolor=rcParams["text.color"])
-        self.ax.grid(False, axis=axis)  # type: ignore[arg-type]
+        self.ax.grid(False, axis=axis)
         for label in getattr(self.ax, f"get_{axis}ticklabels")():
             label.set(**plain(label.get_text()))
 

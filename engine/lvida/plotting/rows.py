@@ -135,15 +135,15 @@ def _draw_marks(panel: Panel, rows: dict[int, Row], *, both_ends: bool) -> None:
     ax, colors = panel.ax, panel.colors
     if intervals := [(y, *row.ends) for y, row in rows.items() if row.ends]:
         ys, lows, highs = zip(*intervals, strict=True)
-        ax.hlines(ys, lows, highs, colors.muted, "solid", "interval", linewidth=0.8)
+        ax.hlines(ys, lows, highs, colors.muted, label="interval", linewidth=0.8)
         ax.plot(lows + highs, ys + ys, "|", color=colors.muted, markersize=4.5, mew=0.8)
     for y, row in rows.items():
         if row.values is not None and len(values := row.values):
             if len(values) > _MOST_TICKS:
                 steps = np.round(_MOST_TICKS * (values - values[0]) / (np.ptp(values) or 1))
                 values = values[np.unique(steps, return_index=True)[1]]
-            tick = {"marker": "|", "markersize": 6, "mec": LOOKS[row.status].color(colors)}
-            ax.plot(values, [y] * len(values), color=colors.faint, linewidth=0.8, **tick)
+            hue, level = LOOKS[row.status].color(colors), [y] * len(values)
+            ax.plot(values, level, "|-", color=colors.faint, lw=0.8, markersize=6, mec=hue)
     for status, look in LOOKS.items():
         own = {y: row.bounds for y, row in rows.items() if row.status is status}
         if missing := [y for y, (low, _) in own.items() if math.isnan(low)]:
@@ -154,5 +154,5 @@ def _draw_marks(panel: Panel, rows: dict[int, Row], *, both_ends: bool) -> None:
             ys, lows, highs = zip(*known, strict=True)
             width = 2.3 if status is Status.IDENTIFIED else 1.4
             ax.hlines(ys, lows, highs, [ax.get_facecolor()], linewidth=1.5)  # hides the interval
-            ax.hlines(ys, lows, highs, look.color(colors), look.line, "bounds", linewidth=width)
+            ax.hlines(ys, lows, highs, look.color(colors), look.line, label="bounds", lw=width)
             panel.symbols(status, lows * both_ends + highs, ys * both_ends + ys)
