@@ -29,6 +29,7 @@ READING_ORDER = (
     "graph-formats",
     "command",
     "library",
+    "plots",
     "limits",
     "method",
     "methods",

@@ -5,6 +5,7 @@ Matplotlib draws in another process, which sends back an image and the place of 
 
 from __future__ import annotations
 
+import atexit
 import math
 from collections.abc import Sequence
 from functools import cache
@@ -43,13 +44,17 @@ _FADED = 0.2
 @cache
 def plotter() -> Worker:
     """Plots have a worker of their own, so that bounds never wait for one, nor one for bounds."""
-    return Worker()
+    worker = Worker()
+    worker.warm_up()
+    # Only now is it sure to come before multiprocessing's handler, which would wait for ever.
+    atexit.register(worker.shutdown)
+    return worker
 
 
 @cache
 def warm_up() -> None:
     """Have Matplotlib loaded by the time that a plot is wanted."""
-    plotter().submit(Rows(rows=()).picture, "svg")
+    plotter().submit(Rows(rows=()).picture, "png")
 
 
 class PlotView(QAbstractScrollArea):

@@ -18,6 +18,7 @@ from lvida.simulation import random_dag, random_model
 from lvida_gui.cli.display import has_display
 from lvida_gui.document import Document
 from lvida_gui.panes.results.pane import ResultsPane
+from lvida_gui.plots.view import plotter
 from lvida_gui.report.pdf import write_report
 from lvida_gui.worker import Worker
 from lvida_resources.examples import EXAMPLES
@@ -69,14 +70,14 @@ def files(folder, results):
 
 
 def stall(pane, act):
-    """The longest of an action and of each turn of the event loop until the table is settled."""
+    """The longest of an action and of each turn of the event loop until all is drawn."""
     longest, step, table = 0.0, act, pane.tabs.widget(0)
     for turns_left in (1, 1, 0):
         while True:
             start = time.perf_counter()
             step()
             longest, step = max(longest, time.perf_counter() - start), QApplication.processEvents
-            if not (turns_left and table.busy):
+            if not (turns_left and (table.busy or plotter().jobs)):
                 break
             time.sleep(0.001)
     return longest
@@ -106,6 +107,10 @@ def views(worker, name, result):
     for index in (1, 2, 3):
         took = max(stall(pane, act) for act in (partial(pane.tabs.setCurrentIndex, index), arrive))
         yield Row(f"longest stall, {pane.tab.title.lower()}, {name}", took, target=0.05)
+        if pane.tab.plot():
+            yield Row(
+                f"{pane.tab.title.lower()} drawn, {name}", seconds(partial(stall, pane, arrive))
+            )
     pane.close()
 
 

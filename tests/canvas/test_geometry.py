@@ -95,7 +95,7 @@ def test_an_edge_goes_round_a_whole_row():
 
 
 def test_long_edges_in_a_crowd_break_off_at_each_node(monkeypatch):
-    monkeypatch.setattr("lvida_gui.canvas.sketch.CROWD", 100)
+    monkeypatch.setattr("lvida.diagram.sketch.CROWD", 100)
     graph = pag(120, 6)
     sketch = sketched(graph, finish(layout.force(graph)))
     assert sum(len(sketch.route(pair).gaps) for pair in sketch.edges) > 10
@@ -127,7 +127,7 @@ def test_long_names_break_between_their_words():
 def test_rerouting_only_what_changed_equals_starting_afresh(monkeypatch, crowded):
     rng, graph = random.Random(0), pag(40, 8)
     if crowded:  # until some nodes have gone
-        monkeypatch.setattr("lvida_gui.canvas.sketch.CROWD", len(graph.edges) - 8)
+        monkeypatch.setattr("lvida.diagram.sketch.CROWD", len(graph.edges) - 8)
     places = finish(layout.force(graph))
     sketch = sketched(graph, places)
     for _ in range(25):

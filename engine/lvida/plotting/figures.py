@@ -19,11 +19,13 @@ from lvida.plotting.panel import Panel
 
 _DPI, _PRINT_DPI, _MOST_PIXELS = 96, 300, 40e6
 _POINTS = 72 / _DPI
+_WITH_MARGINS = 1.2
+"""The width that fresh axes and their labels may take, as a multiple of their own."""
 
 
 def plot(chart: Chart, ax: Axes | None) -> Axes:
     if ax is not None:
-        Panel(ax, chart, 72 * ax.bbox.width / ax.figure.dpi).draw()
+        Panel(ax, chart, 72 * _WITH_MARGINS * ax.bbox.width / ax.figure.dpi).draw()
         return ax
     import matplotlib.pyplot as plt
 

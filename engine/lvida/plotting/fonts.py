@@ -52,7 +52,7 @@ def ruler_for(usual: str) -> Ruler:
     """Widths in the unit of the size, for as long as `usual` is the file of the usual font."""
 
     def width(text: str, size: float) -> float:
-        font = FontProperties(plain(text)["fontfamily"], size=size)
+        font = FontProperties(family=plain(text)["fontfamily"], size=size)
         return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
     return Ruler(width)

@@ -227,6 +227,6 @@ def _draw_scale(panel: Panel, left: float, words: str) -> None:
         chip.set(marker=_CHIP, markersize=step, markeredgewidth=0, in_layout=False)
         panel.text(0, 0, f"{size:g}", transform=at, ha="center", size=0.85 * panel.size)
     used = len(_KEYED) * step + 5
-    words = panel.ruler.fitted(words, panel.width - used, panel.small)
+    words = panel.ruler.fitted(words, panel.width - used, panel.small, ending=0)
     at = panel.shifted(ax.transAxes, used - left, below)
     panel.text(0, 0, words, transform=at, color=panel.colors.muted)

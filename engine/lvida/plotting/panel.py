@@ -43,11 +43,12 @@ class Panel:
         self.ruler = ruler_for(findfont(FontProperties()))
         self.size: float = rcParams["font.size"]
         self.small = self.size * 11 / 12
-        self.axis_height = 3.3 * self.size
-        """What the horizontal axis and its title take."""
         self.symbol_color: str | None = None
         """One colour for all symbols, in a plot where colour means something else."""
         self.width = width = max(width, 12 * self.size)
+        self._xlabel = self.ruler.wrapped(chart.xlabel, 0.8 * width, self.small)
+        self.axis_height = self.size * (2.1 + 1.2 * len(self._xlabel))
+        """What the horizontal axis and its title take."""
         room = width - 2 * self.small
         self._keys = {s: self.ruler.wrapped(t, room, self.small) for s, t in chart.keys.items()}
         along = sum(self.ruler.width(t, self.small) + 3 * self.small for t in chart.keys.values())
@@ -74,7 +75,7 @@ class Panel:
             title = self.ruler.fitted(chart.title, centred / 1.15, self.size)  # bold is wider
             ax.set_title(title, size=self.size, weight="bold", y=1, pad=top + 7, **plain(title))
         if chart.xlabel:
-            label = self.ruler.fitted(chart.xlabel, centred, self.small)
+            label = "\n".join(self.ruler.fitted(line, centred, self.small) for line in self._xlabel)
             ax.set_xlabel(label, size=self.small, color=colors.muted, **plain(label))
             ax.xaxis.set_major_locator(
                 MaxNLocator(max(int(width / self.size / 4), 3), steps=_STEPS)

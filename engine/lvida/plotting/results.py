@@ -196,8 +196,8 @@ class Values(Chart):
             look, (xs, ys) = LOOKS[status], zip(*stems, strict=True)
             panel.ax.vlines(xs, 0, ys, look.color(panel.colors), look.line, linewidth=1.4)
             panel.symbols(status, xs, ys)
-        panel.ax.set_ylim(0, max([1, *(y for _, y, _ in self._stems.values())]))
-        return panel.numeric(11, 0.7, "{:g}%")
+        panel.ax.set_ylim(0, 1.06 * max([1, *(y for _, y, _ in self._stems.values())]))
+        return panel.numeric(11, 0.3, "{:g}%")
 
     def pick(self, x: float, y: float) -> int | None:
         near = {
@@ -211,7 +211,7 @@ class Values(Chart):
         if key is None or key not in self._stems:
             return None
         x, half = self._stems[key][0], self._span / 50
-        return (x - half, x + half), (100, 0)
+        return (x - half, x + half), (110, 0)
 
     def neighbour(self, key: int | None, right: int, down: int) -> int | None:
         place = 0 if key is None else key + right + down

@@ -60,6 +60,10 @@ class Rows(Chart):
 
     def draw(self, panel: Panel) -> Frame:
         ax, colors, pitch = panel.ax, panel.colors, panel.size * (1.5 if self._each > 1 else 1.83)
+        if not self.rows:
+            ax.set_axis_off()
+            panel.text(0.5, 0.5, "No variable can be a cause.", transform=ax.transAxes, ha="center")
+            return Frame(0, 0, 0, 0, 2 * pitch)
         top = 1.4 * panel.size * (any(self.headings) or math.isfinite(self.truth))
         count = max(int(min((panel.height - top - panel.axis_height) / pitch, len(self.rows))), 1)
         first = max(min(panel.start[1], len(self.rows) - count), 0)
@@ -79,8 +83,6 @@ class Rows(Chart):
             above = panel.shifted(ax.get_xaxis_transform(), 0, top / 2)
             text = f"truth {number(self.truth)}"
             panel.text(self.truth, 1, text, transform=above, ha="center", color=colors.accent)
-        if not self.rows:
-            panel.text(0.5, 0.5, "There is no possible cause.", transform=ax.transAxes, ha="center")
         for y in shown if self._each > 1 else ():
             if y > first and not y % self._each:
                 ax.axhline(y - 0.5, color=colors.border, linewidth=0.5)
