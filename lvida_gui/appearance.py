@@ -9,8 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from lvida.graphics.colors import DARK, LIGHT, Colors
 from lvida_gui.icons import FOLDER
-from lvida_gui.theme import DARK, LIGHT, Colors, theme
+from lvida_gui.theme import theme
 
 CHOICES = ("system", "light", "dark")
 

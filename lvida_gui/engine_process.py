@@ -6,25 +6,35 @@ It is apart from the `worker` package so that the process never loads Qt.
 from __future__ import annotations
 
 import contextlib
+import importlib
 import inspect
 import io
+import itertools
+import os
 import pickle
 import select
 import socket
 import struct
 import time
 import traceback
+from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any
 
 import numpy as np
 
+from lvida.data.dataset import Covariance, Dataset
+from lvida.data.sample import Sample
 from lvida.errors import Cancelled, InputError
-from lvida.trust.processes import follow_parent
+from lvida.estimation.estimator import Estimator
+from lvida.identification.estimands import Estimands
+from lvida.processes import follow_parent
 from lvida_gui.garbage import collect_rarely
 
 _REPORT_INTERVAL = 0.05
 _LENGTH = struct.Struct("!Q")
+_LARGE = Dataset, Covariance, Sample, Estimands, Estimator
+_keys = itertools.count()
 
 
 class Reply(Enum):
@@ -32,67 +42,112 @@ class Reply(Enum):
 
     READY = auto()
     PROGRESS = auto()  # the stage and the fraction done
+    INTERIM = auto()  # what a generator yields on the way to its value
     VALUE = auto()
     REFUSED = auto()  # an InputError
     FAULT = auto()  # a traceback
     CANCELLED = auto()
 
 
-def send(link: socket.socket, message: object) -> None:
-    """Arrays go straight from their own memory: copying a large table would stall the window."""
-    buffers: list[pickle.PickleBuffer] = []
-    head = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
-    link.sendall(_LENGTH.pack(len(buffers)))
-    for part in (memoryview(head), *(buffer.raw() for buffer in buffers)):
-        link.sendall(_LENGTH.pack(part.nbytes))
-        link.sendall(part)
+class Link:
+    """One end of the connection between the window and an engine process.
 
+    A large object crosses it only once. Both ends keep the latest ones of each type, and later
+    messages name them by key, so that an edit costs no copy of the data.
+    """
 
-def receive(link: socket.socket) -> Any:
-    def read(size: int) -> memoryview:
+    def __init__(self, end: socket.socket) -> None:
+        self.socket = end
+        self._held: dict[object, object] = {}
+
+    def send(self, message: object) -> None:
+        """Arrays go straight from their own memory, since copying them would stall the window."""
+        held = {id(value): key for key, value in self._held.items()}
+        used: dict[object, object] = {}
+
+        class Pickler(pickle.Pickler):
+            def reducer_override(self, value: object) -> Any:
+                if not isinstance(value, _LARGE):
+                    return NotImplemented
+                key = held.get(id(value)) or (os.getpid(), next(_keys))
+                used[key] = value
+                return (_recall, (key,)) if id(value) in held else NotImplemented
+
+        stream, buffers = io.BytesIO(), list[pickle.PickleBuffer]()
+        # By the time that `used` is reached, pickling the message has filled it.
+        Pickler(stream, 5, buffer_callback=buffers.append).dump((message, used))
+        self.socket.sendall(_LENGTH.pack(len(buffers)))
+        for part in (stream.getbuffer(), *(buffer.raw() for buffer in buffers)):
+            self.socket.sendall(_LENGTH.pack(part.nbytes))
+            self.socket.sendall(part)
+        self._keep(used)
+
+    def receive(self) -> Any:
+        held = self._held
+
+        class Unpickler(pickle.Unpickler):
+            def find_class(self, module: str, name: str) -> Any:
+                if (module, name) == (__name__, _recall.__name__):
+                    return held.__getitem__
+                return super().find_class(module, name)
+
+        head, *buffers = [self._read(self._length()) for _ in range(1 + self._length())]
+        message, used = Unpickler(io.BytesIO(head), buffers=buffers).load()
+        self._keep(used)
+        return message
+
+    def _keep(self, used: dict[object, object]) -> None:
+        replaced = set(map(type, used.values()))
+        self._held = {k: v for k, v in self._held.items() if type(v) not in replaced} | used
+
+    def _length(self) -> int:
+        return int(_LENGTH.unpack(self._read(_LENGTH.size))[0])
+
+    def _read(self, size: int) -> memoryview:
         whole = rest = np.empty(size, np.uint8).data
         while rest:
-            if not (count := link.recv_into(rest)):
+            if not (count := self.socket.recv_into(rest)):
                 raise ConnectionResetError
             rest = rest[count:]
         return whole
 
-    def length() -> int:
-        return int(_LENGTH.unpack(read(_LENGTH.size))[0])
 
-    head, *buffers = [read(length()) for _ in range(1 + length())]
-    return pickle.loads(head, buffers=buffers)
+def _recall(key: object) -> object:
+    """Stands in a message for an object that the other end holds."""
+    raise LookupError(key)
 
 
-def serve(link: socket.socket, stop: Any) -> None:
+def serve(end: socket.socket, stop: Any) -> None:
     """Run one call after another. The window sets the shared flag `stop` to cancel one."""
     follow_parent()
     collect_rarely()
-    held: dict[int, object] = {}
+    link = Link(end)
     with contextlib.suppress(ConnectionError):
-        if not select.select([link], [], [], 0)[0]:
-            import pandas  # noqa: F401 - idle time, which the first table would otherwise cost
-        send(link, (Reply.READY, None))
+        for module in "pandas", "scipy.special":  # in idle time, ahead of the first table
+            if not select.select([end], [], [], 0)[0]:
+                importlib.import_module(module)
+        link.send((Reply.READY, None))
         while True:
-            keep, new, call = receive(link)
-            held = {key: held[key] for key in keep} | new
+            call = link.receive()
             try:
-                send(link, (Reply.VALUE, _run(link, stop, call, held)))
+                link.send((Reply.VALUE, _run(link, stop, *call)))
             except Cancelled:
-                send(link, (Reply.CANCELLED, None))
+                link.send((Reply.CANCELLED, None))
             except InputError as error:
-                send(link, (Reply.REFUSED, error))
+                link.send((Reply.REFUSED, error))
             except MemoryError:
-                send(link, (Reply.REFUSED, InputError("There is not enough memory for this.")))
+                link.send((Reply.REFUSED, InputError("There is not enough memory for this.")))
             except Exception:
-                send(link, (Reply.FAULT, traceback.format_exc()))
+                link.send((Reply.FAULT, traceback.format_exc()))
 
 
-def _run(link: socket.socket, stop: Any, call: bytes, held: dict[int, object]) -> object:
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, key: int) -> object:
-            return held[key]
-
+def _run(
+    link: Link,
+    stop: Any,
+    function: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+) -> object:
     reported = time.monotonic()
 
     def progress(stage: str, fraction: float) -> None:
@@ -101,9 +156,14 @@ def _run(link: socket.socket, stop: Any, call: bytes, held: dict[int, object]) -
             raise Cancelled
         if time.monotonic() - reported > _REPORT_INTERVAL:
             reported = time.monotonic()
-            send(link, (Reply.PROGRESS, (stage, fraction)))
+            link.send((Reply.PROGRESS, (stage, fraction)))
 
-    function, args, kwargs = Unpickler(io.BytesIO(call)).load()
     if "progress" in inspect.signature(function).parameters:
         kwargs["progress"] = progress
-    return function(*args, **kwargs)
+    value = function(*args, **kwargs)
+    while inspect.isgenerator(value):
+        try:
+            link.send((Reply.INTERIM, next(value)))
+        except StopIteration as end:
+            return end.value
+    return value

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject, Signal
 
-from lvida.diagram.colors import DARK, LIGHT, Colors
+from lvida.graphics.colors import DARK, LIGHT, Colors
 
 __all__ = ["DARK", "LIGHT", "Colors", "theme"]
 

@@ -4,9 +4,8 @@ import os
 import time
 
 import helper_tasks
-from lvida import InputError, Study
+from lvida import InputError, Study, processes
 from lvida.progress import silent
-from lvida.trust import processes
 
 
 def forever(progress):
@@ -16,7 +15,7 @@ def forever(progress):
 
 
 class EndlessStudy(Study):
-    def bounds(self, progress):
+    def sample(self, progress):
         forever(progress)
 
 

@@ -1,24 +1,23 @@
 """Bounds on causal effects from a partial ancestral graph and linear Gaussian data."""
 
+from lvida.advice.circles import CircleRanking, rank_circles
+from lvida.advice.interventions import CauseRanking, rank_causes
+from lvida.advisor import Advice, advise
 from lvida.api import Check, check, estimate
 from lvida.comparison import Comparison, compare
 from lvida.data.dataset import Covariance, Dataset
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
+from lvida.data.sample import DataSummary, Sample
 from lvida.data.transforms import Transform
+from lvida.diagnostics.pair_checks import PairChecks, check_pair
 from lvida.discovery.assessment import Assessment, assess
 from lvida.discovery.evidence import Evidence, explain
 from lvida.discovery.learn import Learned, learn
 from lvida.discovery.settings import Algorithm, LearnSettings
-from lvida.effects.adjustment import adjustment_set, is_adjustment_set
-from lvida.effects.multiset import Value
-from lvida.effects.options import Fit, Method, Options, Search
-from lvida.effects.result import Effect, Result
-from lvida.effects.status import Case, Status
-from lvida.effects.uncertainty import EdgeFrequency, Stability
-from lvida.effects.wording import caveats, describe
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
+from lvida.equivalence.mag_list import MagList
 from lvida.equivalence.problems import IllegalGraphError, Problem, ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
 from lvida.errors import AmbiguityError, Cancelled, InputError, LimitError
@@ -36,26 +35,29 @@ from lvida.files.results import write_result
 from lvida.files.results.writing import write_edge_frequencies
 from lvida.files.study import read_study, write_study
 from lvida.files.tables import parse_data, read_covariance, read_data
-from lvida.gaussian.sample import DataSummary, Sample
 from lvida.graph.conversion import canonical_dag, to_mag, to_pag
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 from lvida.graph.separation import is_m_separated
 from lvida.graph.visibility import visible_edges
+from lvida.identification.adjustment import adjustment_set, is_adjustment_set
+from lvida.identification.formulas import Case
+from lvida.identification.question import markov_blanket
 from lvida.knowledge import Knowledge, Relation, Statement, Tier
-from lvida.methods.blanket import markov_blanket
-from lvida.methods.fitted import fitted_dag
-from lvida.methods.members import MagList
+from lvida.options import Fit, Method, Options, Search
+from lvida.results.em_fits import fitted_dag
+from lvida.results.result import Effect, Result
+from lvida.results.table import Status
+from lvida.results.uncertainty import EdgeFrequency, Stability
+from lvida.results.values import Value
+from lvida.results.wording import caveats, describe, graph_error, sampling_error
+from lvida.sensitivity.confounding import Confounding, confounding
 from lvida.study import Study
-from lvida.trust.circles import CircleRanking, rank_circles
-from lvida.trust.confounding import Confounding, confounding
-from lvida.trust.interval_wording import graph_error, sampling_error
-from lvida.trust.interventions import CauseRanking, rank_causes
-from lvida.trust.pair_checks import PairChecks, check_pair
 from lvida.version import __version__
 
 __all__ = [
+    "Advice",
     "Algorithm",
     "AmbiguityError",
     "Assessment",
@@ -107,6 +109,7 @@ __all__ = [
     "Value",
     "__version__",
     "adjustment_set",
+    "advise",
     "assess",
     "canonical_dag",
     "caveats",

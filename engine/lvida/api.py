@@ -1,42 +1,40 @@
-"""The two questions that the window, the command and scripts all ask: `check` and `estimate`."""
+"""The pipeline that the window, the command and scripts share: check, estimate and resample."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
+from lvida.analysis import answer
 from lvida.data.preparation import Preparation
-from lvida.data.prepare import prepare
+from lvida.data.prepare import Source, prepare
+from lvida.data.resampling import STAGE as RESAMPLING
+from lvida.data.resampling import require_resampling
 from lvida.discovery.learn import Learned
 from lvida.discovery.settings import LearnSettings
-from lvida.effects.options import Options
-from lvida.effects.result import Result
-from lvida.effects.table import Table
 from lvida.equivalence.counting import ClassSize
-from lvida.equivalence.mag_class import MagClass
+from lvida.equivalence.mag_class import MagClass, class_of
 from lvida.equivalence.problems import IllegalGraphError, Problem
 from lvida.equivalence.repair import Repair
 from lvida.equivalence.repair import repair as nearest_legal
 from lvida.errors import InputError
-from lvida.gaussian.sample import Indices
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.visibility import visible_edges
+from lvida.identification.question import Question, as_names
+from lvida.inference.bootstrap import bootstrap
+from lvida.inference.relearning import STAGE as RELEARNING
+from lvida.inference.relearning import relearn
 from lvida.knowledge import Knowledge
-from lvida.methods.dispatch import solve
+from lvida.options import Options
 from lvida.progress import Progress, silent
-from lvida.trust.bootstrap import bootstrap, with_intervals
-from lvida.trust.relearning import relearn, with_relearning
-from lvida.trust.resampling import require_resampling
+from lvida.results.result import Result
+from lvida.results.uncertainty import Intervals, Relearning
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from lvida.data.dataset import Data
-    from lvida.gaussian.sample import Sample
+    pass
 
 _CHECK_EFFORT = 12.0
 
@@ -69,11 +67,6 @@ def _unwrapped(graph: GraphLike, knowledge: Knowledge | None) -> tuple[Graph, Kn
     return graph if isinstance(graph, Graph) else graph.graph, knowledge
 
 
-def _by_name(graph: Graph) -> Graph:
-    """Nodes in one fixed order, so that even sampled results ignore the order in the files."""
-    return graph.subgraph(sorted(graph.names))
-
-
 def check(
     graph: GraphLike,
     knowledge: Knowledge | None = None,
@@ -89,9 +82,14 @@ def check(
     """
     graph, knowledge = _unwrapped(graph, knowledge)
     try:
-        mags = MagClass(_by_name(graph), knowledge, progress, 1 if quick else _CHECK_EFFORT)
+        mags = class_of(graph, knowledge, progress, 1 if quick else _CHECK_EFFORT)
     except IllegalGraphError as error:
         return Check(error.problems)
+    return checked(graph, mags, count)
+
+
+def checked(graph: Graph, mags: MagClass, count: bool) -> Check:
+    """The check of a legal graph, from its class."""
     implied = mags.implied.subgraph(graph.names)
     randomized = (edge for edge in implied.edges if edge.a in mags.knowledge.randomized)
     size = mags.size() if count else None
@@ -100,7 +98,7 @@ def check(
 
 def estimate(
     graph: GraphLike,
-    data: Data | Sample | pd.DataFrame | None = None,
+    data: Source | None = None,
     *,
     treatments: str | Iterable[str] = (),
     outcomes: str | Iterable[str] = (),
@@ -130,56 +128,54 @@ def estimate(
     if repair:
         mended = nearest_legal(graph, progress)
         graph, changes = mended.graph, changes + mended.changes
-    if len(graph) < 2:
-        raise InputError("The graph needs at least two variables.")
-    outcomes = (outcomes,) if isinstance(outcomes, str) else tuple(outcomes)
-    if options.blanket and not outcomes:
-        raise InputError("Choose an outcome, so that there is a Markov blanket to keep to.")
-    treatments, outcomes = _chosen(graph, treatments), _chosen(graph, outcomes)
-    if len({*treatments, *outcomes}) == 1:
-        raise InputError("The treatment and the outcome must differ.")
-    ordered = _by_name(graph)
-    mags = MagClass(ordered, knowledge, progress, options.effort)
-    sample = None if data is None else prepare(data, ordered.names, preparation, progress)
-    covariance = None if sample is None else sample.covariance
+    question = asked(graph, knowledge, treatments, outcomes, options)
+    mags = class_of(graph, knowledge, progress, options.effort)
+    sample = None if data is None else prepare(data, question.names, preparation, progress)
     if options.bootstrap:
         require_resampling(sample)
-    causes, effects = ordered.mask(treatments), ordered.mask(outcomes)
-    found = solve(mags, causes, effects, options, covariance, progress)
-    position = np.array([graph.index(name) for name in ordered.names], dtype=np.intp)
-    result = Result(
-        graph,
-        mags.knowledge,
-        options,
-        changes,
-        None if sample is None else sample.summary,
-        found.size,
-        _chosen(graph, ordered.named(found.treatments)),
-        outcomes,
-        _renumbered(found.table, position),
-        found.plan,
-        found.estimates,
-        None if covariance is None else np.sqrt(covariance.diagonal())[np.argsort(position)],
-        (*origin, *found.notes),
-        found.em,
-        origin,
+    result = answer(question, mags, sample, options, progress)
+    return resampled(
+        replace(result, repairs=changes, origin=origin), options, learning, cores, progress
     )
-    if sample is not None and options.bootstrap:
-        intervals = bootstrap(found.plan, found.estimates, sample, options, progress)
-        result = with_intervals(result, intervals, options)
-        if options.relearn:
-            pairs = result.treatments, outcomes
-            again = relearn(sample, *pairs, mags.knowledge, learning, options, cores, progress)
-            result = with_relearning(result, again)
+
+
+def asked(
+    graph: Graph,
+    knowledge: Knowledge | None,
+    treatments: str | Iterable[str],
+    outcomes: str | Iterable[str],
+    options: Options,
+) -> Question:
+    """The question, if the options make sense for it."""
+    outcomes = as_names(outcomes)
+    if options.blanket and not outcomes:
+        raise InputError("Choose an outcome, so that there is a Markov blanket to keep to.")
+    return Question.of(graph, knowledge, treatments, outcomes)
+
+
+class ResamplingStep(NamedTuple):
+    """Work that follows the bounds. `Result.refined` takes what `run` returns."""
+
+    stage: str
+    run: Callable[..., Intervals | Relearning]
+
+
+def next_resampling(
+    result: Result, options: Options, learning: LearnSettings, cores: int | None = None
+) -> ResamplingStep | None:
+    """What the options ask for and the result lacks: first intervals, then graph error."""
+    if options.bootstrap and result.intervals is None:
+        return ResamplingStep(RESAMPLING, partial(bootstrap, result, options))
+    if options.relearn and result.relearning is None:
+        again = partial(relearn, result.question, result.sample, learning, options, cores)
+        return ResamplingStep(RELEARNING, again)
+    return None
+
+
+def resampled(
+    result: Result, options: Options, learning: LearnSettings, cores: int | None, progress: Progress
+) -> Result:
+    """The result after every such step."""
+    while step := next_resampling(result, options, learning, cores):
+        result = result.refined(step.run(progress=progress))
     return result
-
-
-def _chosen(graph: Graph, names: str | Iterable[str]) -> tuple[str, ...]:
-    """Some of a graph's variables, in its order; all of them if none is named."""
-    return graph.named(graph.mask([names] if isinstance(names, str) else names)) or graph.names
-
-
-def _renumbered(table: Table, position: Indices) -> Table:
-    """Renumber and sort a table's pairs to follow the user's graph."""
-    table = replace(table, treatment=position[table.treatment], outcome=position[table.outcome])
-    return table.take(np.lexsort((table.outcome, table.treatment)))

@@ -2,34 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lvida.api import estimate
-from lvida.data.dataset import Data, Dataset, Truth
+from lvida.analysis import answer
+from lvida.api import asked
+from lvida.arrays import Floats
+from lvida.data.dataset import Dataset, Truth
 from lvida.data.names import match_columns
 from lvida.data.preparation import Preparation
-from lvida.data.prepare import prepare
+from lvida.data.prepare import Source, prepare
 from lvida.discovery.learn import learn
-from lvida.effects.options import Method, Options
-from lvida.effects.result import Result
-from lvida.effects.table import Table
+from lvida.equivalence.dag_class import HiddenCauseError
+from lvida.equivalence.mag_class import class_of
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats, Sample
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
-from lvida.methods.dag_class import HiddenCauseError
+from lvida.options import Method, Options
+from lvida.phrases import counted, number, series
 from lvida.progress import Progress, silent
+from lvida.results.result import Effect, Result
+from lvida.results.rounded import LETTERS, matrix_cell, present
+from lvida.results.sheets import Cell, Sheet, effects
+from lvida.results.table import Table
+from lvida.results.wording import status_note
+from lvida.typesetting.display import NOTEBOOK_ROWS, Display, html_table
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """The pairs that have an effect by some method, or in truth."""
 
@@ -48,10 +54,17 @@ class Comparison:
     def __len__(self) -> int:
         return len(self.tables[Method.LV_IDA_PLUS])
 
+    def __repr__(self) -> str:
+        methods = series([method.label for method in self.results])
+        return f"<Comparison of {methods} on {counted(len(self), 'pair')}>"
+
+    def _repr_html_(self) -> str:
+        return html_table(comparison_display(self, NOTEBOOK_ROWS))
+
 
 def compare(
     graph: Graph,
-    data: Data | Sample | pd.DataFrame,
+    data: Source,
     *,
     treatments: str | Iterable[str] = (),
     outcomes: str | Iterable[str] = (),
@@ -66,26 +79,27 @@ def compare(
     `known` is what `estimate` gave for the same question, so that its method is not run again.
     """
     options = (options or Options()).without_resampling
-    sample = prepare(data, graph.names, preparation, progress)
-    run = partial(estimate, data=sample, knowledge=knowledge, progress=progress)
-    run = partial(run, treatments=treatments, outcomes=outcomes)
+    question = asked(graph, knowledge, treatments, outcomes, options)
+    sample = prepare(data, question.names, preparation, progress)
+    mags = class_of(graph, knowledge, progress, options.effort)
 
     def by(method: Method) -> Result:
         if known is not None and known.options.method is method:
             return known
-        return run(graph, options=options.using(method))
+        return answer(question, mags, sample, options.using(method), progress)
 
     main = by(Method.LV_IDA_PLUS)
-    run = partial(run, treatments=main.treatments, outcomes=main.outcomes)
-    results, ida = {}, options.using(Method.IDA)
+    question = main.question
+    results, ida = {}, replace(options.using(Method.IDA), blanket=False)
     try:
         try:
             results[Method.IDA] = by(Method.IDA)
             note = "IDA assumes no hidden causes, and ranges over the DAGs among the graph's MAGs."
         except HiddenCauseError:
             cpdag = learn(sample, algorithm="pc", knowledge=knowledge, progress=progress).graph
-            cpdag = cpdag.subgraph(graph.names)
-            results[Method.IDA] = run(cpdag, options=replace(ida, blanket=False))
+            learned = replace(question, graph=cpdag.subgraph(graph.names))
+            dags = class_of(cpdag, knowledge, progress, options.effort)
+            results[Method.IDA] = answer(learned, dags, sample, ida, progress)
             note = (
                 "IDA assumes no hidden causes. No DAG fits the graph, so it uses the CPDAG that PC "
                 "learns from the data."
@@ -127,3 +141,56 @@ def _aligned(
     }
     known = None if truth is None else np.array([truth.get(cell, 0.0) for cell in cells.tolist()])
     return Comparison(results, tables, known, notes)
+
+
+def lines(comparison: Comparison, rows: slice = slice(None)) -> Iterator[tuple[Effect, ...]]:
+    """Each pair's effect by every method, in the order of `comparison.results`."""
+    own = (effects(comparison.main, table.take(rows)) for table in comparison.tables.values())
+    return zip(*own, strict=True)
+
+
+def header(comparison: Comparison) -> list[str]:
+    truth = [] if comparison.truth is None else ["Truth"]
+    return ["Treatment", "Outcome", *truth, *(method.label for method in comparison.results)]
+
+
+def cells(comparison: Comparison, row: int, line: tuple[Effect, ...]) -> list[str]:
+    truth = [] if comparison.truth is None else [number(float(comparison.truth[row]))]
+    return [*line[0][:2], *truth, *map(matrix_cell, line)]
+
+
+def key(comparison: Comparison) -> list[str]:
+    """What the letters after the bounds mean."""
+    statuses = {status for table in comparison.tables.values() for status in present(table)}
+    return [
+        f"{letter} = {status}: {status_note(status, 'MAG')}."
+        for status, letter in LETTERS.items()
+        if status in statuses
+    ]
+
+
+def comparison_display(comparison: Comparison, most: int | None = None) -> Display:
+    titles = header(comparison)
+    rows = [cells(comparison, *line) for line in enumerate(lines(comparison, slice(most)))]
+    notes = [*comparison.notes, *key(comparison)]
+    if len(rows) < len(comparison):
+        notes.append(f"These are the first {len(rows)} of {len(comparison):,} pairs.")
+    if others := len(comparison.main) - len(comparison):
+        notes.append(f"Not listed: {others:,} of the pairs, with no effect by any method.")
+    return Display(titles, rows, range(2, len(titles)), notes)
+
+
+def comparison_sheet(comparison: Comparison) -> Sheet:
+    """At full precision, with three columns for each method."""
+    prefixes = {Method.IDA: "ida", Method.LV_IDA: "lv_ida", Method.LV_IDA_PLUS: "lv_ida_plus"}
+    parts = "lower", "upper", "status"
+    truth = [] if comparison.truth is None else [comparison.truth.tolist()]
+    titles = ["treatment", "outcome", *["truth"] * len(truth)]
+    titles += [f"{prefixes[method]}_{part}" for method in comparison.results for part in parts]
+    labels = (label for result in comparison.results.values() for label in result.conditions)
+    note = "; ".join(dict.fromkeys(labels))
+    rows: Iterator[list[Cell]] = (
+        [*line[0][:2], *true, *(cell for effect in line for cell in effect[2:5]), note]
+        for line, *true in zip(lines(comparison), *truth, strict=True)
+    )
+    return Sheet([*titles, "note"], rows)

@@ -1,8 +1,17 @@
-"""The pieces that messages are made of."""
+"""The pieces that messages are made of: lists of names, counts and rounded numbers.
+
+Rounding never makes a zero or a whole of what is not one.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+MISSING = "n/a"
+ESTIMATED = "~"
+"""The sign before a share that comes from a sample of MAGs rather than a count."""
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:
@@ -10,7 +19,7 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     items = [excerpt(name) for name in names]
     if len(items) > most:
         items[most:] = [f"{len(items) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return series(items)
 
 
 def excerpt(text: str, most: int = 60) -> str:
@@ -22,3 +31,43 @@ def excerpt(text: str, most: int = 60) -> str:
 def counted(count: int, noun: str) -> str:
     """A count with its noun: "1 pair", "1,200 pairs"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def series(parts: Sequence[str]) -> str:
+    """All the parts, as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def number(value: float) -> str:
+    """Three significant digits, or all those before the decimal point."""
+    if math.isnan(value):
+        return MISSING
+    if value == 0:
+        return "0"
+    if 99.95 <= abs(value) < 1e6:
+        return f"{value:.0f}"
+    if 1e-3 <= abs(value) < 1e6:
+        return f"{value:#.3g}"
+    return f"{Decimal(value):.2e}".replace("e+", "e")
+
+
+def interval(lower: float, upper: float) -> str:
+    """A range in brackets, or one number where the ends read the same."""
+    low, high = number(lower), number(upper)
+    return low if low == high else f"[{low}, {high}]"
+
+
+def percents(shares: Sequence[float], exact: bool = True) -> list[str]:
+    """The parts of a whole. They come together because 1 - 1e-20 is stored as 1."""
+    several = sum(share > 0 for share in shares) > 1
+    return [("" if exact else ESTIMATED) + _percent(share, several) for share in shares]
+
+
+def _percent(share: float, several: bool) -> str:
+    if math.isnan(share):
+        return MISSING
+    if 0 < share < 0.01:
+        return "<1%"
+    if share > 0.99 and (several or share < 1 - 1e-9):
+        return ">99%"
+    return f"{share:.0%}"

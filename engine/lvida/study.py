@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from lvida.api import estimate
+from lvida.analysis import answer
+from lvida.api import Check, asked, checked, resampled
 from lvida.data.dataset import Covariance, Data
 from lvida.data.names import match_columns
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
+from lvida.data.resampling import NO_SAMPLE_SIZE
+from lvida.data.sample import Sample
 from lvida.discovery.learn import Learned
 from lvida.discovery.settings import LearnSettings
-from lvida.effects.options import USUAL_BOOTSTRAP, Options
-from lvida.effects.plan import Plan
-from lvida.effects.result import Result
-from lvida.effects.uncertainty import Intervals, Relearning
+from lvida.equivalence.mag_class import MagClass, class_of
+from lvida.equivalence.problems import IllegalGraphError
 from lvida.equivalence.repair import Change
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats, Sample
 from lvida.graph.drawing import Drawing, Point
 from lvida.graph.graph import Edge, Graph
+from lvida.identification.question import as_names
 from lvida.knowledge import Knowledge
+from lvida.options import USUAL_BOOTSTRAP, Options
 from lvida.progress import Progress, silent
-from lvida.trust.bootstrap import bootstrap
-from lvida.trust.relearning import relearn
-from lvida.trust.resampling import NO_SAMPLE_SIZE, require_resampling
+from lvida.results.result import Result
 
 _T = TypeVar("_T")
 _prepared: WeakKeyDictionary[Data, tuple[object, Sample | str]] = WeakKeyDictionary()
@@ -102,7 +102,8 @@ class Study:
     ) -> Result:
         """The bounds of all pairs, or of some, with any resampling that the data allow."""
         options = self.options if self.can_resample else self.options.without_resampling
-        return self._estimate(options, treatments, outcomes, cores, progress)
+        result = self._bounds(options, treatments, outcomes, None, progress)
+        return resampled(result, options, self.learning, cores, progress)
 
     def bounds(
         self,
@@ -111,47 +112,37 @@ class Study:
         treatments: Iterable[str] = (),
         outcomes: Iterable[str] = (),
     ) -> Result:
-        """The first step of `estimate`, which `intervals` and `relearning` can follow."""
-        return self._estimate(self.options.without_resampling, treatments, outcomes, 1, progress)
+        """The first step of `estimate`, without any resampling."""
+        return self._bounds(self.options.without_resampling, treatments, outcomes, None, progress)
 
-    def intervals(self, plan: Plan, estimates: Floats, progress: Progress = silent) -> Intervals:
-        return bootstrap(plan, estimates, self._resampled(progress), self.options, progress)
+    def check_and_bound(self, progress: Progress = silent) -> Generator[Check, None, Result | None]:
+        """The check as soon as it is known, again with the class's size, and then any bounds."""
+        try:
+            mags = class_of(self.graph, self.knowledge, progress, self.options.effort)
+        except IllegalGraphError as error:
+            yield Check(error.problems)
+            return None
+        yield (found := checked(self.graph, mags, count=False))
+        yield replace(found, size=mags.size())
+        return self._bounds(self.options.without_resampling, (), (), mags, progress)
 
-    def relearning(
-        self, treatments: Iterable[str], outcomes: Iterable[str], progress: Progress = silent
-    ) -> Relearning:
-        settings = self.knowledge, self.learning, self.options
-        return relearn(self._resampled(progress), treatments, outcomes, *settings, None, progress)
-
-    def _resampled(self, progress: Progress) -> Sample:
-        require_resampling(sample := self.sample(progress))
-        assert sample is not None
-        return sample
-
-    def _estimate(
+    def _bounds(
         self,
         options: Options,
         treatments: Iterable[str],
         outcomes: Iterable[str],
-        cores: int | None,
+        mags: MagClass | None,
         progress: Progress,
     ) -> Result:
         """Only a Markov blanket follows the roles."""
-        result = estimate(
-            self.graph,
-            self.sample(progress),
-            treatments=treatments,
-            outcomes=outcomes or self.blanket_outcomes,
-            knowledge=self.knowledge,
-            options=options,
-            learning=self.learning,
-            cores=cores,
-            progress=progress,
-        )
-        notes = *self.origin, *result.notes
+        sample, outcomes = self.sample(progress), as_names(outcomes) or self.blanket_outcomes
+        question = asked(self.graph, self.knowledge, treatments, outcomes, options)
+        mags = mags or class_of(self.graph, self.knowledge, progress, options.effort)
+        result = answer(question, mags, sample, options, progress)
+        remarks = result.remarks
         if self.options.bootstrap and self.data is not None and not self.can_resample:
-            notes += (NO_SAMPLE_SIZE,)
-        return replace(result, repairs=self.repairs, notes=notes, origin=self.origin)
+            remarks += (NO_SAMPLE_SIZE,)
+        return replace(result, repairs=self.repairs, remarks=remarks, origin=self.origin)
 
     def with_learned(self, learned: Learned) -> Study:
         """Put in a learned graph, with its repairs, settings and notes."""

@@ -10,14 +10,14 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from lvida.diagram.highlight import Highlight, Pair
-from lvida.diagram.layout import Places
-from lvida.diagram.legend import entries
-from lvida.diagram.picture import Picture, implied_marks, with_marks
-from lvida.diagram.sketch import End
-from lvida.diagram.steps import Steps
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
+from lvida.graphics.highlight import Highlight, Pair
+from lvida.graphics.layout import Places
+from lvida.graphics.legend import entries
+from lvida.graphics.picture import Picture, implied_marks, with_marks
+from lvida.graphics.sketch import End
+from lvida.graphics.steps import Steps
 from lvida.phrases import counted
 from lvida.study import Study
 from lvida_gui.canvas import placement

@@ -8,9 +8,9 @@ import struct
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from lvida.diagram.layout import Places
 from lvida.files.graphs.edge_list import format_edge_list, parse_edge_list
 from lvida.graph.graph import Graph
+from lvida.graphics.layout import Places
 from lvida_gui.canvas.selection import Parts
 
 _PLACES = "application/x-lvida-places"

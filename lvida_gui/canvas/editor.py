@@ -8,13 +8,13 @@ from itertools import count, pairwise
 
 from PySide6.QtCore import QObject, Signal
 
-from lvida.diagram.highlight import Pair
-from lvida.diagram.picture import with_marks
-from lvida.diagram.placement import given
-from lvida.diagram.sketch import End
 from lvida.errors import InputError
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
+from lvida.graphics.highlight import Pair
+from lvida.graphics.picture import with_marks
+from lvida.graphics.placement import given
+from lvida.graphics.sketch import End
 from lvida.phrases import counted
 from lvida.study import Study
 from lvida_gui.canvas import placement

@@ -12,8 +12,8 @@ from PySide6.QtGui import QColor, QImage, QImageWriter, QPageSize, QPainter, QPd
 from PySide6.QtSvg import QSvgGenerator
 
 from lvida.files.disk import PathLike, replacing
+from lvida.graphics.colors import LIGHT
 from lvida.plotting.chart import FORMATS, picture_format
-from lvida_gui.theme import LIGHT
 
 __all__ = ["FORMATS", "open_buffer", "painted", "render_image", "store", "write_picture"]
 _DPI, _PNG_DPI = 96, 300

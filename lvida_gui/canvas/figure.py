@@ -7,17 +7,17 @@ from collections.abc import Iterable
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
-from lvida.diagram.figure import compose
-from lvida.diagram.highlight import Highlight
-from lvida.diagram.picture import Picture, implied_marks
-from lvida.diagram.sketch import Sketch
-from lvida.diagram.steps import finish
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
+from lvida.graphics.colors import LIGHT
+from lvida.graphics.figure import compose
+from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import Picture, implied_marks
+from lvida.graphics.sketch import Sketch
+from lvida.graphics.steps import finish
 from lvida_gui.canvas.labels import RULER
 from lvida_gui.canvas.painting import paint
 from lvida_gui.canvas.placement import placing_picture
-from lvida_gui.theme import LIGHT
 
 
 class Figure:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from PySide6.QtCore import QPointF, Qt
 
-from lvida.diagram.geometry import Box, whole
-from lvida.diagram.picture import PLAIN_EDGE
-from lvida.diagram.routing import Route
-from lvida.diagram.shapes import Layer, Rounded, Shape, Stroke, edge_shapes, outline
-from lvida.diagram.sketch import End, pair_of
 from lvida.graph.graph import TOKENS
+from lvida.graphics.geometry import Box, whole
+from lvida.graphics.picture import PLAIN_EDGE
+from lvida.graphics.routing import Route
+from lvida.graphics.shapes import Layer, Rounded, Shape, Stroke, edge_shapes, outline
+from lvida.graphics.sketch import End, pair_of
 from lvida_gui.canvas.editor import Editor
 from lvida_gui.canvas.labels import RULER
 from lvida_gui.canvas.selection import NOTHING, Parts

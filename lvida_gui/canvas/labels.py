@@ -6,7 +6,7 @@ from functools import cache
 
 from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication
 
-from lvida.diagram.text import Ruler
+from lvida.graphics.text import Ruler
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from lvida.diagram import layout
+from lvida.graphics import layout
 from lvida_gui.canvas.labels import RULER
 
 layered = partial(layout.layered, ruler=RULER)

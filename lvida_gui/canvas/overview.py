@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
-from lvida.diagram.shapes import blend
+from lvida.graphics.shapes import blend
 from lvida_gui.canvas.painting import brush, pen, qpoint, qrect
 from lvida_gui.canvas.viewport import Viewport
 from lvida_gui.theme import theme

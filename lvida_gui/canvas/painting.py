@@ -8,7 +8,7 @@ from functools import cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen
 
-from lvida.diagram.shapes import Path, Rounded, Shape, Stroke
+from lvida.graphics.shapes import Path, Rounded, Shape, Stroke
 from lvida_gui.canvas.labels import font, text_width
 
 

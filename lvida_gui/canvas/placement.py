@@ -6,11 +6,11 @@ import weakref
 from collections.abc import Mapping
 from dataclasses import replace
 
-from lvida.diagram.layout import Places
-from lvida.diagram.placement import completing, given, placing_all
-from lvida.diagram.steps import Steps, finish
 from lvida.graph.drawing import Drawing, Point
 from lvida.graph.graph import Graph
+from lvida.graphics.layout import Places
+from lvida.graphics.placement import completing, given, placing_all
+from lvida.graphics.steps import Steps, finish
 from lvida.study import Study
 from lvida_gui.canvas.labels import RULER
 

@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
 from lvida.data.names import match_columns
-from lvida.diagram.geometry import Box, bounds, whole
-from lvida.diagram.layout import GAP
 from lvida.errors import InputError
+from lvida.graphics.geometry import Box, bounds, whole
+from lvida.graphics.layout import GAP
 from lvida.phrases import counted
 from lvida_gui.canvas import clipboard
 from lvida_gui.canvas.editor import Editor, describe

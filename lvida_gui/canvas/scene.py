@@ -13,15 +13,15 @@ from PySide6.QtWidgets import (
     QGraphicsSimpleTextItem,
 )
 
-from lvida.diagram.highlight import Pair
-from lvida.diagram.layout import Places
-from lvida.diagram.picture import EdgeStyle, NodeStyle, Picture
-from lvida.diagram.placement import EXTENT
-from lvida.diagram.routing import Route
-from lvida.diagram.shapes import Layer, Run, Shape, Stroke, edge_shapes, node_shapes
-from lvida.diagram.sketch import Sketch
-from lvida.diagram.steps import Steps, finish
 from lvida.graph.drawing import Drawing
+from lvida.graphics.highlight import Pair
+from lvida.graphics.layout import Places
+from lvida.graphics.picture import EdgeStyle, NodeStyle, Picture
+from lvida.graphics.placement import EXTENT
+from lvida.graphics.routing import Route
+from lvida.graphics.shapes import Layer, Run, Shape, Stroke, edge_shapes, node_shapes
+from lvida.graphics.sketch import Sketch
+from lvida.graphics.steps import Steps, finish
 from lvida_gui.canvas.labels import RULER, font, label
 from lvida_gui.canvas.painting import brush, pen, qpath, qpoint
 from lvida_gui.canvas.selection import Selection

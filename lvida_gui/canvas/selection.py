@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from lvida.diagram.highlight import Pair
-from lvida.diagram.sketch import End, pair_of
 from lvida.graph.graph import Graph
+from lvida.graphics.highlight import Pair
+from lvida.graphics.sketch import End, pair_of
 
 
 class Parts(NamedTuple):

@@ -6,9 +6,9 @@ import heapq
 
 from PySide6.QtCore import QObject, QRectF, QTimer
 
-from lvida.diagram.geometry import Box
-from lvida.diagram.shapes import Layer, Shape, Stroke, Text, outline
-from lvida.diagram.text import NOTE_SIZE
+from lvida.graphics.geometry import Box
+from lvida.graphics.shapes import Layer, Shape, Stroke, Text, outline
+from lvida.graphics.text import NOTE_SIZE
 from lvida.phrases import excerpt
 from lvida_gui.canvas.labels import text_width
 from lvida_gui.canvas.painting import qrect

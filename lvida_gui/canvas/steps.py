@@ -6,7 +6,7 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from lvida.diagram.steps import Steps
+from lvida.graphics.steps import Steps
 
 SLICE = 0.008
 

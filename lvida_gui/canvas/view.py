@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from lvida.diagram.geometry import Box
-from lvida.diagram.shapes import Layer, Stroke, outline
+from lvida.graphics.geometry import Box
+from lvida.graphics.shapes import Layer, Stroke, outline
 from lvida_gui.canvas.editor import Editor
 from lvida_gui.canvas.gestures import Band, Draw, Gesture, Move, Pan, ring
 from lvida_gui.canvas.labels import label

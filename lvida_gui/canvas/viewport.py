@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from lvida.diagram.geometry import bounds
+from lvida.graphics.geometry import bounds
 from lvida_gui.canvas.painting import qpoint, qrect
 from lvida_gui.canvas.scene import Scene
 

@@ -4,48 +4,26 @@ from __future__ import annotations
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial
 
-from lvida.effects.options import Method
-from lvida.effects.result import Result
+from lvida.advisor import TOPICS, Advice, advise
+from lvida.diagnostics.pair_checks import PairChecks
 from lvida.errors import InputError
-from lvida.files import advice
-from lvida.files.results.display import Display
-from lvida.files.results.provenance import data_notes
-from lvida.files.results.sheets import Sheet
 from lvida.files.results.writing import write_sheet
-from lvida.plotting.advice import Check, Widening, causes, circles
-from lvida.plotting.chart import Chart
-from lvida.progress import Progress
+from lvida.options import Method
+from lvida.results.provenance import data_notes
+from lvida.sensitivity.confounding import DEFAULT_STRENGTH, require_strengths
 from lvida.study import Study
-from lvida.trust.circles import rank_circles
-from lvida.trust.confounding import DEFAULT_STRENGTH, confounding, require_strengths
-from lvida.trust.interventions import rank_causes
-from lvida.trust.pair_checks import check_pair
+from lvida.typesetting.plain_text import bullets, wrapped
 from lvida_gui.cli.inputs import add_inputs, chosen, described_study, input_paths, repair_hint
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.resampling_options import PLOTS
-from lvida_gui.cli.terminal import bullets, say, table, warn, wrapped
-from lvida_gui.trust.jobs import advise
+from lvida_gui.cli.terminal import say, warn
 
-_PLOTTED = 40
-
-
-class Question(NamedTuple):
-    study: Study
-    result: Result
-    pair: tuple[str, str]
-    progress: Progress
-
-
-class Answer(NamedTuple):
-    sentence: str
-    lines: list[str]
-    sheet: Sheet
-    plot: Chart | None
+_MOST = 40
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -103,23 +81,30 @@ def run(args: Namespace) -> int:
         treatments = () if "interventions" in topics else [treatment]
         with repair_hint():
             result = study.bounds(progress, treatments=treatments, outcomes=[outcome])
-        question = Question(study, result, (treatment, outcome), progress)
+        ask = partial(
+            advise, result, treatment, outcome, standardized=not args.raw, progress=progress
+        )
         lines: list[str] = []
         for topic in topics:
-            title, ask = TOPICS[topic]
-            lines += ["", title, "=" * len(title)] * (len(topics) > 1)
+            lines += ["", TOPICS[topic], "=" * len(TOPICS[topic])] * (len(topics) > 1)
             try:
-                answer = ask(question, args)
+                answer = ask(
+                    topic,
+                    strength=args.strength,
+                    outcome_strength=args.outcome_strength,
+                    most=_MOST,
+                )
             except InputError as error:
                 if len(topics) == 1:
                     raise
                 lines += wrapped(str(error))
             else:
-                lines += wrapped(answer.sentence) + answer.lines * (args.output is None)
+                lines += wrapped(answer.sentence)
+                lines += [*answer.lines(), *_remedies(answer)] * (args.output is None)
     if args.plot is not None:
-        if answer.plot is None:
+        if not answer.charts:
             raise InputError(f"There is nothing to plot. {answer.sentence}")
-        answer.plot.write(args.plot)
+        answer.charts[0].write(args.plot)
     if args.output is not None:
         write_sheet(answer.sheet, args.output, study.graph.names)
     notes = [*data_notes(result.data), *(f"Repair: {change}" for change in study.repairs)]
@@ -151,49 +136,8 @@ def _topics(args: Namespace, treatment: str, outcome: str) -> list[str]:
     return list(TOPICS)
 
 
-def _lines(shown: Display) -> list[str]:
-    return ["", *table(*shown[:3]), "", *bullets(shown.notes)] if shown.rows else []
-
-
-def _confounding(question: Question, args: Namespace) -> Answer:
-    found, strengths = advise(confounding, *question), (args.strength, args.outcome_strength)
-    lines = _lines(advice.confounding_display(found, strengths))
-    for title, items in ("Invisible edges", found.edges), ("Regressions", found.coefficients):
-        lines += ["", f"{title}:", *(f"  {item}" for item in items)] * bool(items)
-    plot = Widening(found, *strengths) if found.coefficients else None
-    sheet = advice.confounding_sheet(question.result, found, strengths)
-    return Answer(found.sentence(*strengths), lines, sheet, plot)
-
-
-def _interventions(question: Question, args: Namespace) -> Answer:
-    result = question.result
-    ranking = rank_causes(result, question.pair[1], standardized=not args.raw)
-    plot = causes(result, ranking, _PLOTTED) if ranking.causes else None
-    lines = _lines(advice.causes_display(result, ranking))
-    return Answer(ranking.sentence, lines, advice.causes_sheet(result, ranking), plot)
-
-
-def _circles(question: Question, args: Namespace) -> Answer:
-    ranking = advise(rank_circles, *question)
-    plot = circles(ranking, _PLOTTED // 2) if ranking.circles else None
-    lines = _lines(advice.circles_display(ranking))
-    return Answer(ranking.sentence, lines, advice.circles_sheet(question.result, ranking), plot)
-
-
-def _checks(question: Question, args: Namespace) -> Answer:
-    checks = advise(check_pair, *question)
-    plot = Check(checks.pictures[0]) if checks.pictures else None
-    lines: list[str] = []
-    for finding in checks.findings:
-        lines += wrapped(finding.sentence, "- ")
-        options = [f"--transform {shlex.quote(f'{n}={t}')}" for n, t in finding.transforms.items()]
-        lines += [f"  Add: {' '.join(options)}"] * bool(options)
-    return Answer(checks.sentence, lines, advice.checks_sheet(checks), plot)
-
-
-TOPICS: dict[str, tuple[str, Callable[[Question, Namespace], Answer]]] = {
-    "confounding": ("Hidden confounding", _confounding),
-    "interventions": ("Which intervention", _interventions),
-    "circles": ("Which circle", _circles),
-    "checks": ("Model checks", _checks),
-}
+def _remedies(answer: Advice) -> Iterator[str]:
+    """The options that apply the transforms which the model checks suggest."""
+    for finding in answer.found.findings if isinstance(answer.found, PairChecks) else ():
+        if options := [shlex.quote(f"{name}={kind}") for name, kind in finding.transforms.items()]:
+            yield f"  Add: {' '.join(f'--transform {option}' for option in options)}"

@@ -11,6 +11,7 @@ from lvida.discovery.evidence import Evidence, explain
 from lvida.discovery.settings import DEFAULT_ALPHA, check_alpha
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing
+from lvida.typesetting.plain_text import table, wrapped
 from lvida_gui.cli.data_options import (
     add_data_arguments,
     load_data,
@@ -20,7 +21,7 @@ from lvida_gui.cli.data_options import (
 from lvida_gui.cli.graph_options import add_graph_options
 from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import load_study
-from lvida_gui.cli.terminal import say, table, warn, wrapped
+from lvida_gui.cli.terminal import say, warn
 
 _FEWEST_LISTED = 5
 

@@ -7,9 +7,10 @@ from argparse import ArgumentParser, Namespace
 
 from lvida.api import check
 from lvida.equivalence.problems import ProblemKind
+from lvida.typesetting.plain_text import fitted
 from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import add_study_options, load_study
-from lvida_gui.cli.terminal import fitted, say, warn
+from lvida_gui.cli.terminal import say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

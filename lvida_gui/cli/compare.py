@@ -5,18 +5,19 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from lvida.comparison import compare
+from lvida.comparison import compare, comparison_display
 from lvida.data.dataset import Dataset
 from lvida.errors import InputError
-from lvida.files.comparison import comparison_display, write_comparison
-from lvida.files.results.provenance import data_notes
+from lvida.files.results.writing import write_comparison
 from lvida.files.tables import read_data
 from lvida.files.truth import truth_in
+from lvida.results.provenance import data_notes
+from lvida.typesetting.plain_text import bullets, table
 from lvida_gui.cli.inputs import add_inputs, chosen, described_study, input_paths
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.progress import progress_bar
-from lvida_gui.cli.terminal import bullets, say, table, warn
+from lvida_gui.cli.terminal import say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -14,11 +14,12 @@ from lvida.graph.conversion import to_mag, to_pag
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
 from lvida.progress import Progress
+from lvida.typesetting.plain_text import fitted
 from lvida_gui.cli.graph_options import add_graph_options
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import open_study
-from lvida_gui.cli.terminal import fitted, say, warn
+from lvida_gui.cli.terminal import say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from lvida.effects.options import Fit, Method
-from lvida.effects.result import Result
-from lvida.effects.wording import overview
 from lvida.errors import InputError
 from lvida.files.results import SUFFIXES, Shape, write_result
 from lvida.files.results.writing import write_edge_frequencies, write_em
+from lvida.options import Fit, Method
 from lvida.progress import Progress
+from lvida.results.result import Result
+from lvida.results.summary import reader_notes, result_lines
+from lvida.results.wording import overview
 from lvida.study import Study
+from lvida.typesetting.plain_text import bullets, wrapped
 from lvida_gui.cli.display import require_qt
 from lvida_gui.cli.inputs import add_inputs, chosen, described_study, input_paths, repair_hint
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options
@@ -24,8 +26,7 @@ from lvida_gui.cli.resampling_options import (
     with_resampling,
     write_plot,
 )
-from lvida_gui.cli.result_text import reader_notes, result_lines
-from lvida_gui.cli.terminal import bullets, say, warn, wrapped
+from lvida_gui.cli.terminal import say, warn
 
 OUTPUTS = (*SUFFIXES, ".pdf")
 
@@ -106,4 +107,4 @@ def _write(result: Result, study: Study, args: Namespace, progress: Progress) ->
     require_qt()
     from lvida_gui.report.pdf import write_report
 
-    write_report(result, args.output, study.drawing, args.paper, progress=progress, study=study)
+    write_report(result, args.output, study.drawing, args.paper, progress=progress)

@@ -5,17 +5,18 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from lvida.discovery.settings import Algorithm
-from lvida.effects.options import Method, Options
 from lvida.errors import InputError
 from lvida.files.evaluation import evaluation_display, write_summaries, write_trials
 from lvida.files.network import read_network
+from lvida.options import Method, Options
 from lvida.simulation.designs import Design
 from lvida.simulation.evaluation import evaluate
 from lvida.simulation.experiment import Experiment
+from lvida.typesetting.plain_text import bullets, table, wrapped
 from lvida_gui.cli.method_options import add_search_options, chosen_settings
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.progress import progress_bar
-from lvida_gui.cli.terminal import bullets, say, table, warn, wrapped
+from lvida_gui.cli.terminal import say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,7 +6,8 @@ import argparse
 from pathlib import Path
 
 from lvida.files.examples import copy_examples
-from lvida_gui.cli.terminal import say, wrapped
+from lvida.typesetting.plain_text import wrapped
+from lvida_gui.cli.terminal import say
 from lvida_resources.examples import EXAMPLES
 
 

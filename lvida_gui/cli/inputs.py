@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from lvida.effects.options import Method
 from lvida.equivalence.problems import IllegalGraphError, ProblemKind
 from lvida.equivalence.repair import repair
 from lvida.errors import InputError
+from lvida.options import Method
 from lvida.progress import Progress
 from lvida.study import Study
 from lvida_gui.cli.data_options import (

@@ -17,13 +17,14 @@ from lvida.files.knowledge import read_knowledge
 from lvida.files.study import write_study
 from lvida.graph.graph import Graph
 from lvida.study import Study
+from lvida.typesetting.plain_text import bullets, wrapped
 from lvida_gui.cli.assess import add_pair_option, assessment_lines, evidence_lines, pairs_in
 from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.search_options import add_search_settings, chosen_search
 from lvida_gui.cli.study_options import is_study
-from lvida_gui.cli.terminal import bullets, say, warn, wrapped
+from lvida_gui.cli.terminal import say, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

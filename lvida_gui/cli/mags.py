@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
+from lvida.equivalence.mag_list import MagList
 from lvida.files.mag_list import SUFFIXES, with_edges, write_mags
-from lvida.methods.members import MagList
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import add_study_options, load_study

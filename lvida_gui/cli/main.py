@@ -17,7 +17,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from lvida_gui.cli.terminal import warn, wrapped
+from lvida.typesetting.plain_text import wrapped
+from lvida_gui.cli.terminal import warn
 from lvida_gui.garbage import collect_rarely
 
 COMMANDS = {

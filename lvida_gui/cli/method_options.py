@@ -6,7 +6,7 @@ from argparse import Namespace, _ArgumentGroup
 from dataclasses import fields
 from typing import Any
 
-from lvida.effects.options import Fit, Options, Search
+from lvida.options import Fit, Options, Search
 
 
 def add_search_options(group: _ArgumentGroup) -> None:

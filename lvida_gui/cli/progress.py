@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
-from lvida_gui.cli.terminal import printable
+from lvida.typesetting.plain_text import printable
 
 if TYPE_CHECKING:
     from tqdm import tqdm

@@ -5,12 +5,12 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
+from lvida.data.resampling import NO_SAMPLE_SIZE
 from lvida.discovery.settings import LearnSettings
-from lvida.effects.options import USUAL_BOOTSTRAP, USUAL_RELEARN, Options
-from lvida.effects.result import Result
 from lvida.errors import InputError
+from lvida.options import USUAL_BOOTSTRAP, USUAL_RELEARN, Options
+from lvida.results.result import Result
 from lvida.study import Study
-from lvida.trust.resampling import NO_SAMPLE_SIZE
 from lvida_gui.cli.search_options import add_search_settings, chosen_search
 
 PLOTS = (".svg", ".pdf", ".png")

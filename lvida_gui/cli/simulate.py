@@ -6,10 +6,11 @@ from argparse import ArgumentParser, Namespace
 
 from lvida.files.truth import write_rows, write_truth
 from lvida.simulation.synthetic import simulate
+from lvida.typesetting.plain_text import wrapped
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import add_study_options, open_study
-from lvida_gui.cli.terminal import warn, wrapped
+from lvida_gui.cli.terminal import warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lvida.effects.options import Options
 from lvida.errors import InputError
 from lvida.files.knowledge import read_knowledge
+from lvida.options import Options
 from lvida.phrases import listing
 from lvida.progress import Progress
 from lvida.study import Study

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from lvida.data.sample import Sample
 from lvida.discovery.assessment import Assessment, assess
 from lvida.discovery.evidence import Evidence, explain
-from lvida.gaussian.sample import Sample
 from lvida.progress import Progress, silent
 from lvida.study import Study
 

@@ -6,12 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from lvida import comparison as tables
 from lvida.comparison import Comparison, compare
-from lvida.effects.table import Table
-from lvida.files import comparison as tables
+from lvida.files.results.writing import write_comparison
 from lvida.phrases import excerpt
 from lvida.plotting.chart import Chart
 from lvida.plotting.methods import compared
+from lvida.results.table import Table
 from lvida_gui.dialogs import show_error
 from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid
@@ -126,7 +127,7 @@ class CompareTab(Tab):
 
     def _export(self) -> None:
         if self.comparison is not None:
-            ask_to_write(self, self.worker, "comparison", tables.write_comparison, self.comparison)
+            ask_to_write(self, self.worker, "comparison", write_comparison, self.comparison)
 
 
 def _sample(table: Table) -> str:

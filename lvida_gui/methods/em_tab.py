@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout
 
-from lvida.diagram.highlight import Highlight
-from lvida.effects.options import Fit
-from lvida.effects.result import Result
-from lvida.effects.rounding import number
-from lvida.effects.status import Case
-from lvida.files.results import em
+from lvida.estimation.gaussian.em import EmFit
+from lvida.estimation.gaussian.em_estimator import convergence_note
 from lvida.files.results.writing import write_em
-from lvida.gaussian.em import EmFit
-from lvida.methods.dispatch import convergence_note
-from lvida.methods.fitted import fits_behind, fitted_dag
+from lvida.graphics.highlight import Highlight
+from lvida.identification.formulas import Case
+from lvida.options import Fit
+from lvida.phrases import number
 from lvida.plotting.chart import Chart
 from lvida.plotting.methods import convergence
+from lvida.results import em_fits as em
+from lvida.results.em_fits import fits_behind, fitted_dag
+from lvida.results.result import Result
 from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.discovery.settings import Algorithm
-from lvida.effects.options import MAX_BUDGET, Fit, Method, Options, Search
 from lvida.errors import InputError
 from lvida.files.network import read_network
+from lvida.options import MAX_BUDGET, Fit, Method, Options, Search
 from lvida.simulation.designs import Design
 from lvida.simulation.experiment import MAX_MODELS, MAX_VARIABLES, Experiment
 from lvida_gui.choosers import ask_open_path

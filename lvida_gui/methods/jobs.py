@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from lvida.effects.options import Method
+from lvida.equivalence.mag_list import MagList
 from lvida.files.mag_list import write_mags
-from lvida.methods.members import MagList
+from lvida.options import Method
 from lvida.progress import Progress, silent
 from lvida.study import Study
 

@@ -10,8 +10,8 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QScrollArea, QSpinBox, QWidget
 
-from lvida.effects.options import MAX_RESTARTS, USUAL_BOOTSTRAP, Fit, Method, Options, Search
 from lvida.errors import InputError
+from lvida.options import MAX_RESTARTS, USUAL_BOOTSTRAP, Fit, Method, Options, Search
 from lvida_gui.document import Document
 from lvida_gui.widgets import Banner, label
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from lvida.diagram.highlight import Highlight
-from lvida.diagram.picture import implied_marks
-from lvida.effects.rounding import magnitude
+from lvida.equivalence.counting import magnitude
 from lvida.equivalence.problems import ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
+from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import implied_marks
 from lvida.phrases import counted, excerpt
 from lvida.study import Study
 from lvida_gui.canvas.editor import adoption

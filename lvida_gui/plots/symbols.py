@@ -7,9 +7,9 @@ from functools import cache
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 
-from lvida.effects.status import Status
+from lvida.graphics.colors import Colors
 from lvida.plotting.legend import LOOKS
-from lvida_gui.theme import Colors
+from lvida.results.table import Status
 
 _OUTLINES: dict[str, list[list[tuple[float, float]]]] = {
     "_": [[(-3.5, 0), (3.5, 0)]],

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from contextlib import suppress
 
-from lvida.effects.result import Result
+from lvida.advice.tables import STRENGTH
+from lvida.advisor import advise
 from lvida.errors import InputError
-from lvida.files.advice import STRENGTH, circles_display, confounding_display
 from lvida.phrases import excerpt
-from lvida.plotting.advice import Check, Widening, causes
-from lvida.trust.circles import rank_circles
-from lvida.trust.confounding import DEFAULT_STRENGTH, confounding
-from lvida.trust.interventions import rank_causes
-from lvida.trust.pair_checks import check_pair
+from lvida.results.result import Result
+from lvida.sensitivity.confounding import Confounding
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.focus import Focus
 from lvida_gui.report.ink import SMALL
@@ -39,64 +36,54 @@ def has_rows(result: Result) -> bool:
     return has_effects(result) and bool(result.data and result.data.rows_read)
 
 
-def _list(flow: Flow, title: str, items: Sequence[object], most: int) -> None:
-    if items:
-        texts = [
-            *map(str, items[:most]),
-            *[f"and {len(items) - most:,} more"] * (len(items) > most),
-        ]
-        flow.paragraph(f"{title}: {'; '.join(texts)}.", SMALL, muted=True, bullet="", after=4)
+def _advice(flow: Flow, focus: Focus, about: str, caption: str) -> None:
+    """Each discussed pair's sentence and details, with a chart for the first that has one."""
+    for x, y in focus.discussed[:_PAIRS]:
+        try:
+            advice = advise(focus.result, x, y, about, progress=focus.progress)
+        except InputError as error:
+            flow.paragraph(str(error))
+            continue
+        status = advice.found.effect.status if isinstance(advice.found, Confounding) else None
+        flow.paragraph(advice.sentence, bullet=status, keep=any(advice.lists.values()))
+        for heading, items in advice.lists.items():
+            texts = [
+                *items[:_LISTED],
+                *[f"And {len(items) - _LISTED:,} more."] * (len(items) > _LISTED),
+            ]
+            if about == "checks":
+                for text in texts:
+                    flow.paragraph(text, SMALL, bullet="•", after=3)
+            elif texts:
+                flow.paragraph(
+                    f"{heading}: {'; '.join(texts)}", SMALL, muted=True, bullet="", after=4
+                )
+        if caption and any(advice.lists.values()) and advice.charts:
+            flow.plot(advice.charts[0], caption)
+            caption = ""
+        if advice.table.rows:
+            flow.table(advice.table._replace(notes=()))
 
 
 def confounding_section(flow: Flow, focus: Focus) -> None:
-    plotted, sample = False, focus.sample
-    for x, y in focus.discussed[:_PAIRS]:
-        try:
-            found = confounding(focus.result, sample, x, y, progress=focus.progress)
-        except InputError as error:
-            flow.paragraph(str(error))
-            continue
-        flow.paragraph(found.sentence(), bullet=found.effect.status)
-        _list(flow, "Invisible edges", found.edges, 3 * _LISTED)
-        _list(flow, "Regressions", found.coefficients, _LISTED)
-        if not found.coefficients:
-            continue
-        if not plotted:
-            caption = f"{_METHOD} {STRENGTH}"
-            flow.plot(Widening(found, DEFAULT_STRENGTH, DEFAULT_STRENGTH), caption)
-        plotted = True
-        flow.table(confounding_display(found)._replace(notes=()))
+    _advice(flow, focus, "confounding", f"{_METHOD} {STRENGTH}")
 
 
 def checks_section(flow: Flow, focus: Focus) -> None:
-    plotted, sample = False, focus.sample
-    for x, y in focus.discussed[:_PAIRS]:
-        try:
-            checks = check_pair(focus.result, sample, x, y, progress=focus.progress)
-        except InputError as error:
-            flow.paragraph(str(error))
-            return
-        flow.paragraph(checks.sentence, keep=bool(checks.findings))
-        for finding in checks.findings[:_LISTED]:
-            flow.paragraph(finding.sentence, SMALL, bullet="•", after=3)
-        if checks.findings and not plotted:
-            plotted = True
-            flow.plot(Check(checks.pictures[0]), "The first finding.")
+    _advice(flow, focus, "checks", "The first finding.")
 
 
 def next_steps_section(flow: Flow, focus: Focus) -> None:
-    result, sample, pairs = focus.result, focus.sample, focus.discussed[:_PAIRS]
+    result, pairs = focus.result, focus.discussed[:_PAIRS]
     for outcome in dict.fromkeys(y for _, y in pairs):
-        ranking = rank_causes(result, outcome)
-        flow.paragraph(ranking.sentence, keep=len(ranking.causes) > 1)
-        if len(ranking.causes) > 1:
+        advice = advise(result, "", outcome, "interventions", most=_CAUSES)
+        flow.paragraph(advice.sentence, keep=len(advice.table.rows) > 1)
+        if len(advice.table.rows) > 1:
             caption = f"The causes of {excerpt(outcome)}, by their smallest absolute effect."
-            flow.plot(causes(result, ranking, _CAUSES), caption)
+            flow.plot(advice.charts[0], caption)
     for x, y in pairs:
-        try:
-            circles = rank_circles(result, sample, x, y, progress=focus.progress)
-        except InputError:
-            continue  # advice that cannot be given is of no use to a reader
-        flow.paragraph(circles.sentence, keep=bool(circles.circles))
-        if circles.circles:
-            flow.table(circles_display(circles, _CIRCLES))
+        with suppress(InputError):  # advice that cannot be given is of no use to a reader
+            advice = advise(result, x, y, "circles", most=_CIRCLES, progress=focus.progress)
+            flow.paragraph(advice.sentence, keep=bool(advice.table.rows))
+            if advice.table.rows:
+                flow.table(advice.table)

@@ -21,10 +21,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lvida.effects.result import Result
 from lvida.graph.drawing import Drawing
 from lvida.phrases import counted
-from lvida.study import Study
+from lvida.results.result import Result
 from lvida_gui.choosers import ask_save_path
 from lvida_gui.dialogs import show_error
 from lvida_gui.report.pdf import PAPERS, TITLE, preview_pages, write_report
@@ -77,18 +76,12 @@ class ReportDialog(QDialog):
     saved = Signal(Path)
 
     def __init__(
-        self,
-        parent: QWidget,
-        worker: Worker,
-        result: Result,
-        drawing: Drawing,
-        name: str,
-        study: Study,
+        self, parent: QWidget, worker: Worker, result: Result, drawing: Drawing, name: str
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("PDF report")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._result, self._drawing, self._name, self._study = result, drawing, name, study
+        self._result, self._drawing, self._name = result, drawing, name
         self._lane = Lane(self, worker)
         self._lane.failed.connect(self._failed)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
@@ -147,7 +140,7 @@ class ReportDialog(QDialog):
     def _start(self, stage: str, take: Callable[[Any], None], *call: object) -> None:
         self._timer.stop()
         self.status.setText(f"{stage}…")
-        self._lane.start(stage, take, *call, study=self._study)
+        self._lane.start(stage, take, *call)
 
     def _preview(self) -> None:
         width = round(_PAGE_WIDTH * self.devicePixelRatioF())

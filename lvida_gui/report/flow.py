@@ -13,13 +13,13 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtSvg import QSvgRenderer
 
-from lvida.effects.status import Status
-from lvida.files.results.display import Display
+from lvida.graphics.colors import LIGHT
 from lvida.phrases import excerpt
 from lvida.plotting.chart import Chart
+from lvida.results.table import Status
+from lvida.typesetting.display import Display
 from lvida_gui.canvas.labels import BOLD_RULER, RULER
 from lvida_gui.report.ink import LEFT, RIGHT, SIZE, SMALL, Ink
-from lvida_gui.theme import LIGHT
 
 MARGIN = 68.0
 _LEADING = 1.45

@@ -8,17 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from lvida.api import Check, check
-from lvida.diagram.highlight import Pair
-from lvida.effects.multiset import Value
-from lvida.effects.ranking import by_importance
-from lvida.effects.result import Effect, Result
-from lvida.effects.table import Table
-from lvida.files.results.sheets import effects, multisets
-from lvida.gaussian.sample import Sample
 from lvida.graph.drawing import Drawing
+from lvida.graphics.highlight import Pair
 from lvida.progress import Progress
-from lvida.study import Study
-from lvida.trust.pair import sample_behind
+from lvida.results.ranking import by_importance
+from lvida.results.result import Effect, Result
+from lvida.results.sheets import effects, multisets
+from lvida.results.table import Table
+from lvida.results.values import Value
 
 ALL_PAIRS = 240
 """Up to this many pairs that can have an effect, the tables list them all."""
@@ -29,11 +26,8 @@ _CHOSEN = 6
 class Focus:
     """A result with its pairs in order of interest. Of `drawing`, only layout and roles count."""
 
-    def __init__(
-        self, result: Result, drawing: Drawing | None, progress: Progress, study: Study | None
-    ) -> None:
+    def __init__(self, result: Result, drawing: Drawing | None, progress: Progress) -> None:
         self.result = result
-        self._study = study or Study()
         self.progress = progress
         drawing = drawing or Drawing()
         self.treatments = _roles(drawing.treatments, result.treatments, len(result.graph))
@@ -58,10 +52,6 @@ class Focus:
     def discussed(self) -> list[Pair]:
         """The chosen pairs, or else the leading one."""
         return self.chosen or [effect[:2] for effect in self.leading[:1]]
-
-    @cached_property
-    def sample(self) -> Sample:
-        return sample_behind(self.result, self._study.data, self._study.preparation, self.progress)
 
     @cached_property
     def leading(self) -> list[Effect]:

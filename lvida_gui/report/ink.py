@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen
 
-from lvida.effects.status import Status
+from lvida.graphics.colors import LIGHT
+from lvida.results.table import Status
 from lvida_gui.canvas.labels import BOLD_RULER, RULER, font
 from lvida_gui.plots.symbols import draw_symbol
-from lvida_gui.theme import LIGHT
 
 SIZE, SMALL = 12, 11
 LEFT, RIGHT = 0.0, 1.0

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from lvida.effects.options import Fit, Method, Search
-from lvida.effects.ranking import status_counts
-from lvida.effects.resampling_notes import failure_notes, level, relearning_notes
-from lvida.effects.result import Result
-from lvida.effects.rounding import magnitude
-from lvida.effects.status import Status
-from lvida.effects.wording import CANONICAL
-from lvida.files.results.provenance import PROGRAM
+from lvida.equivalence.counting import magnitude
+from lvida.options import Fit, Method, Search
 from lvida.phrases import counted
+from lvida.results.interval_notes import failure_notes, level, relearning_notes
+from lvida.results.provenance import PROGRAM
+from lvida.results.result import Result
+from lvida.results.table import Status
+from lvida.results.wording import CANONICAL
 from lvida.version import __version__
 
 REFERENCES = {
@@ -164,7 +163,7 @@ def _em(result: Result) -> str:
         f"{counted(result.options.restarts, 'random start')}, seed {result.options.seed}). Bounds "
         f"that include such a value assume that {CANONICAL}."
     )
-    if count := status_counts(result).get(Status.UNCONVERGED):
+    if count := result.status_counts().get(Status.UNCONVERGED):
         text += f" For {counted(count, 'pair')}, marked unconverged, a fit did not converge."
     return text
 
@@ -176,7 +175,7 @@ def _unlisted(result: Result) -> list[str]:
             f"For {counted(count, 'pair')} with too many values to list, the least and greatest "
             "were found by branch and bound; their shares and any intervals rest on some MAGs."
         )
-    if count := status_counts(result).get(Status.SAMPLED, 0):
+    if count := result.status_counts().get(Status.SAMPLED, 0):
         sentences.append(
             f"For {counted(count, 'pair')}, marked sampled, only some of the MAGs were examined "
             f"(seed {result.options.seed}), so the bounds may be too narrow."

@@ -7,12 +7,13 @@ from collections.abc import Collection
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 
-from lvida.effects.result import Result
 from lvida.errors import InputError
 from lvida.files.disk import PathLike
-from lvida.files.results.provenance import PROGRAM
 from lvida.graph.drawing import Drawing
+from lvida.graphics.colors import LIGHT
 from lvida.progress import Progress, part, silent
+from lvida.results.provenance import PROGRAM
+from lvida.results.result import Result
 from lvida.study import Study
 from lvida.version import __version__
 from lvida_gui.canvas.export import open_buffer, store
@@ -21,7 +22,6 @@ from lvida_gui.report.flow import MARGIN, Flow
 from lvida_gui.report.focus import Focus
 from lvida_gui.report.ink import LEFT, RIGHT, Ink, require_fonts
 from lvida_gui.report.sections import SECTIONS, Section
-from lvida_gui.theme import LIGHT
 
 PAPERS = {"a4": QPageSize.PageSizeId.A4, "letter": QPageSize.PageSizeId.Letter}
 TITLE = "Bounds on causal effects"
@@ -40,7 +40,6 @@ class Report:
         sections: Collection[str],
         title: str,
         progress: Progress,
-        study: Study | None,
     ) -> None:
         if paper not in PAPERS:
             raise InputError(f"There is no paper {paper!r}. Choose from {', '.join(PAPERS)}.")
@@ -56,10 +55,9 @@ class Report:
         flow.paragraph(self.title, 24, after=0)
         source = [result.data.source] if result.data and result.data.source else []
         flow.paragraph(" · ".join([result.options.method.upper(), *source]), muted=True, after=0)
-        focus = Focus(result, drawing, silent, study)
+        focus = Focus(result, drawing, silent)
         waiting = [section for key, section in SECTIONS.items() if key in sections]
         waiting = [section for section in waiting if section.applies(result)]
-        waiting = [section for section in waiting if study or not section.needs_data]
         while waiting:
             done = 0.6 * (1 - len(waiting) / len(sections))
             focus.progress = part(progress, _STAGE, done, done)
@@ -108,9 +106,11 @@ def write_report(
 ) -> None:
     """Write the report, whole or not at all. It needs no display.
 
-    `study` holds the result's data and preparation. Without it, the advice is left out.
+    A `study` is not needed. If one is given, its data must be those behind the result.
     """
-    report = Report(result, drawing, paper, sections, title, progress, study)
+    if study:
+        result.require_own(study.data, study.preparation)
+    report = Report(result, drawing, paper, sections, title, progress)
     buffer = open_buffer()
     writer = QPdfWriter(buffer)
     writer.setPageSize(report.paper)
@@ -135,11 +135,9 @@ def preview_pages(
     title: str,
     width: int,
     progress: Progress = silent,
-    *,
-    study: Study | None = None,
 ) -> list[bytes]:
     """Each page as a PNG picture, `width` pixels wide."""
-    report = Report(result, drawing, paper, sections, title, progress, study)
+    report = Report(result, drawing, paper, sections, title, progress)
     scale, pages = width / report.size.width(), []
     for page in range(len(report)):
         progress(_STAGE, 0.6 + 0.4 * page / len(report))

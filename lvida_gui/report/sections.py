@@ -6,23 +6,22 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from lvida.effects.ranking import status_counts
-from lvida.effects.result import Result
-from lvida.effects.rounding import number, percents
-from lvida.effects.status import Case
-from lvida.effects.wording import caveats, describe, invisible_edges, overview, status_note
-from lvida.files.results.display import (
-    Display,
-    error_cells,
-    omitted_note,
-    pairs_display,
-    share_note,
+from lvida.identification.formulas import Case
+from lvida.phrases import counted, excerpt, listing, number, percents
+from lvida.results.em_fits import em_display
+from lvida.results.provenance import Fact, data_facts, graph_facts, setting_facts
+from lvida.results.result import Result
+from lvida.results.rounded import error_cells, omitted_note, pairs_display, share_note
+from lvida.results.sheets import braced
+from lvida.results.wording import (
+    caveats,
+    describe,
+    graph_error,
+    invisible_edges,
+    overview,
+    status_note,
 )
-from lvida.files.results.em import em_display
-from lvida.files.results.provenance import Fact, data_facts, graph_facts, setting_facts
-from lvida.files.results.sheets import braced
-from lvida.phrases import counted, excerpt, listing
-from lvida.trust.interval_wording import graph_error
+from lvida.typesetting.display import Display
 from lvida_gui.report import advice
 from lvida_gui.report.figures import forest_section, graph_section, matrix_section
 from lvida_gui.report.flow import Flow
@@ -127,7 +126,7 @@ def _assumptions(flow: Flow, focus: Focus) -> None:
         "that, a bound assumes what its status says.",
         keep=True,
     )
-    counts = status_counts(focus.result)
+    counts = focus.result.status_counts()
     notes = {status: status_note(status, focus.result.member) for status in counts}
     rows = [(s, f"{counts[s]:,}", note[0].upper() + note[1:]) for s, note in notes.items()]
     flow.table(Display(("Status", "Pairs", "What the bounds rest on"), rows, (1,), ()))
@@ -206,7 +205,6 @@ class Section(NamedTuple):
     """It is a picture, which may change places with another to fill a page."""
     applies: Callable[[Result], object] = lambda result: True
     """Whether a result has anything for it."""
-    needs_data: bool = False
     """The result alone is not enough for it."""
 
 
@@ -221,17 +219,10 @@ SECTIONS = {
     "adjustment": Section("Adjustment sets", _adjustment),
     "assumptions": Section("Assumptions", _assumptions),
     "confounding": Section(
-        "Hidden confounding",
-        advice.confounding_section,
-        applies=advice.has_approximate,
-        needs_data=True,
+        "Hidden confounding", advice.confounding_section, applies=advice.has_approximate
     ),
-    "checks": Section(
-        "Model checks", advice.checks_section, applies=advice.has_rows, needs_data=True
-    ),
-    "next": Section(
-        "What to do next", advice.next_steps_section, applies=advice.has_effects, needs_data=True
-    ),
+    "checks": Section("Model checks", advice.checks_section, applies=advice.has_rows),
+    "next": Section("What to do next", advice.next_steps_section, applies=advice.has_effects),
     "data": Section("Data", _data),
     "settings": Section("Repairs, knowledge and settings", _settings),
     "edges": Section("Edge list", _edges),

@@ -14,7 +14,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from lvida.effects.result import Result
+from lvida.results.result import Result
 from lvida_gui.dialogs import FaultDialog
 from lvida_gui.plots.view import plotter
 from lvida_gui.window.live import State

@@ -15,11 +15,11 @@ import pandas as pd
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QTextBrowser
 
-from lvida.effects.options import Fit, Options
-from lvida.effects.status import Status
 from lvida.files.graphs.writing import FORMATS
 from lvida.graph.graph import Edge, Graph
 from lvida.knowledge import Knowledge, Tier
+from lvida.options import Fit, Options
+from lvida.results.table import Status
 from lvida_gui.methods.compare_tab import CompareTab
 from lvida_gui.methods.evaluate_dialog import EvaluateDialog
 from lvida_gui.methods.simulate_dialog import SimulateDialog

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from lvida.diagnostics.model_checks import Finding
+from lvida.diagnostics.pair_checks import PairChecks
 from lvida.phrases import listing
-from lvida.plotting.advice import Check
 from lvida.study import Study
-from lvida.trust.model_checks import Finding
-from lvida.trust.pair_checks import PairChecks, check_pair
 from lvida_gui.document import Document
 from lvida_gui.panes.message_list import MessageList
 from lvida_gui.panes.results.tab import Showing
-from lvida_gui.trust.jobs import advise
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, plain_tip
 from lvida_gui.worker import Worker
@@ -41,8 +39,7 @@ class ModelChecksView(TrustView):
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result or new_pair:
             self._take(None)
-            call = advise, check_pair, showing.study, showing.result, showing.pair
-            self.run("Checking the model", self._take, *call)
+            self.ask("Checking the model", self._take, "checks")
 
     def set_stale(self, stale: bool) -> None:
         super().set_stale(stale)
@@ -64,8 +61,7 @@ class ModelChecksView(TrustView):
             self.apply.setText(f"Apply the {transform} transform")
             self.apply.setToolTip(plain_tip(f"To {listing(finding.transforms)}"))
         if checks := self.checks:
-            row = max(self.findings.currentRow(), 0)
-            self.answer(checks.sentence, Check(checks.pictures[row]) if checks.pictures else None)
+            self.advise(checks, max(self.findings.currentRow(), 0))
 
     def _apply(self) -> None:
         if not (finding := self.finding) or not (transforms := finding.transforms):

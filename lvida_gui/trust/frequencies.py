@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from enum import Enum
 
-from lvida.diagram.highlight import Highlight
-from lvida.effects.result import Result
-from lvida.effects.uncertainty import EdgeFrequency
-from lvida.files.results.relearned import RARE, notable_edges, percent
+from lvida.graphics.highlight import Highlight
 from lvida.phrases import counted
+from lvida.results.relearned import RARE, notable_edges, percent
+from lvida.results.result import Result
+from lvida.results.uncertainty import EdgeFrequency
 
 _MOST_OTHERS = 8
 

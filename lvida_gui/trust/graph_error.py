@@ -5,18 +5,18 @@ from __future__ import annotations
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox
 
-from lvida.diagram.highlight import Highlight
-from lvida.effects.options import USUAL_RELEARN
-from lvida.effects.resampling_notes import relearning_notes
-from lvida.effects.result import Result
-from lvida.effects.uncertainty import EdgeFrequency
 from lvida.errors import InputError
-from lvida.files.results.relearned import EDGE_HEADER, edge_cells, notable_edges, percent
 from lvida.files.results.writing import write_edge_frequencies
 from lvida.graph.marks import Mark
+from lvida.graphics.highlight import Highlight
+from lvida.options import USUAL_RELEARN
 from lvida.phrases import counted, excerpt
 from lvida.plotting import results as charts
-from lvida.trust.interval_wording import graph_error
+from lvida.results.interval_notes import relearning_notes
+from lvida.results.relearned import EDGE_HEADER, edge_cells, notable_edges, percent
+from lvida.results.result import Result
+from lvida.results.uncertainty import EdgeFrequency
+from lvida.results.wording import graph_error
 from lvida_gui.document import Document
 from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid

@@ -12,13 +12,11 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
-from lvida.diagram.highlight import Highlight
-from lvida.files.advice import STRENGTH
-from lvida.plotting.advice import Widening
-from lvida.trust.confounding import DEFAULT_STRENGTH, Confounding, confounding
+from lvida.advice.tables import STRENGTH
+from lvida.graphics.highlight import Highlight
+from lvida.sensitivity.confounding import DEFAULT_STRENGTH, Confounding
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing
-from lvida_gui.trust.jobs import advise
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, label, plain_tip
 from lvida_gui.worker import Worker
@@ -61,8 +59,7 @@ class ConfoundingView(TrustView):
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result or new_pair:
             self._take(None)
-            call = advise, confounding, showing.study, showing.result, showing.pair
-            self.run("Finding invisible edges", self._take, *call)
+            self.ask("Finding invisible edges", self._take, "confounding")
 
     def _take(self, found: Confounding | None) -> None:
         self.found = found
@@ -74,8 +71,7 @@ class ConfoundingView(TrustView):
     def _present(self) -> None:
         if found := self.found:
             strengths = self.treatment.value() / 100, self.outcome.value() / 100
-            plot = Widening(found, *strengths) if found.coefficients else None
-            self.answer(found.sentence(*strengths), plot)
+            self.advise(found, strengths=strengths)
 
     def _set_both(self, percent: int) -> None:
         for box in self.treatment, self.outcome:

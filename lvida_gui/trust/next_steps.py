@@ -8,16 +8,14 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
-from lvida.diagram.highlight import Highlight
+from lvida.advice.circles import Circle, CircleRanking
+from lvida.advice.interventions import CauseRanking, rank_causes
 from lvida.errors import InputError
+from lvida.graphics.highlight import Highlight
 from lvida.phrases import excerpt
-from lvida.plotting.advice import causes, circles
-from lvida.trust.circles import Circle, CircleRanking, rank_circles
-from lvida.trust.interventions import CauseRanking, rank_causes
 from lvida_gui.canvas.labels import RULER
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing
-from lvida_gui.trust.jobs import advise
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, label, menu_text, plain_tip
 from lvida_gui.worker import Worker
@@ -48,8 +46,7 @@ class InterventionView(TrustView):
                 self.ranking = None
                 self.answer(str(error))
                 return
-            plot = causes(result, self.ranking) if self.ranking.causes else None
-            self.answer(self.ranking.sentence, plot)
+            self.advise(self.ranking)
         names = [cause.name for cause in self.ranking.causes]
         self.view.select(names.index(treatment) if treatment in names else None, reveal=False)
 
@@ -82,8 +79,7 @@ class CircleView(TrustView):
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result or new_pair:
             self._offer(None)
-            call = advise, rank_circles, showing.study, showing.result, showing.pair
-            self.run("Ranking the circles", self._take, *call)
+            self.ask("Ranking the circles", self._take, "circles")
 
     def set_stale(self, stale: bool) -> None:
         super().set_stale(stale)
@@ -95,7 +91,7 @@ class CircleView(TrustView):
 
     def _take(self, ranking: CircleRanking) -> None:
         self.ranking = ranking
-        self.answer(ranking.sentence, circles(ranking) if ranking.circles else None)
+        self.advise(ranking)
         if ranking.circles:
             self.view.select(0)
             self._offer(ranking.circles[0])

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from lvida.effects.multiset import Value
-from lvida.effects.options import USUAL_BOOTSTRAP
-from lvida.effects.resampling_notes import failure_notes
+from lvida.data.resampling import NO_SAMPLE_SIZE
+from lvida.options import USUAL_BOOTSTRAP
 from lvida.phrases import counted
 from lvida.plotting import results as charts
+from lvida.results.interval_notes import failure_notes
+from lvida.results.values import Value
+from lvida.results.wording import sampling_error
 from lvida.study import Study
-from lvida.trust.interval_wording import sampling_error
-from lvida.trust.resampling import NO_SAMPLE_SIZE
 from lvida_gui.document import Document
 from lvida_gui.panes.results import highlights
 from lvida_gui.panes.results.tab import Showing

@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from lvida.advisor import Found, find, present
 from lvida.errors import InputError
 from lvida.phrases import excerpt
 from lvida.plotting.chart import Chart
@@ -67,6 +68,17 @@ class TrustView(Tab):
         """Clear the answer, and pass `take` what a call returns in the engine process."""
         self.answer(f"{stage}…")
         return self._lane.start(stage, take, *call, **keywords)
+
+    def ask(self, stage: str, take: Callable[[Any], None], about: str) -> None:
+        """Find some advice on the pair on show, in the background."""
+        assert self.showing is not None
+        self.run(stage, take, find, self.showing.result, *self.showing.pair, about)
+
+    def advise(self, found: Found, chart: int = 0, **how: Any) -> None:
+        """Show what was found, as the command and the report do."""
+        assert self.showing is not None
+        advice = present(self.showing.result, found, **how)
+        self.answer(advice.sentence, advice.charts[chart] if advice.charts else None)
 
     def stop(self) -> None:
         """Give up the running job without a word."""

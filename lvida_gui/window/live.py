@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from enum import Enum, auto
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from lvida.api import Check, check
-from lvida.effects.result import Result
+from lvida.api import Check
 from lvida.errors import InputError
+from lvida.results.result import Result
 from lvida.study import Study
 from lvida_gui.document import Document
 from lvida_gui.window.resampling import Resampling
 from lvida_gui.worker import Job, Lane, Worker
 
 DELAY_MS = 15
-COUNT_MS = 1000
-"""An estimate brings the class's size. If it takes longer than this, a count runs beside it."""
 
 
 class State(Enum):
@@ -49,16 +46,12 @@ class LiveResults(QObject):
         self.check: Check | None = None
         self.result: Result | None = None
         self.error: Exception | None = None
-        self._answered: Study | None = None
+        self._answered: tuple[object, Check | None] | None = None
+        """The inputs behind `result`, and their check."""
         # Any edit to the inputs stops the job, so what it returns is always the present study's.
         self._lane = Lane(self, worker)
         self._lane.failed.connect(self._failed)
-        self._lane.cancelled.connect(self._cancelled)
-        self._counting = Lane(self, worker)
-        self._counting.failed.connect(self.changed)
-        self._counting.cancelled.connect(self._count_cancelled)
-        self._patience = QTimer(self, singleShot=True, interval=COUNT_MS)
-        self._patience.timeout.connect(self._count)
+        self._lane.cancelled.connect(lambda: self._enter(State.CANCELLED))
         self.resampling = Resampling(self, worker)
         self.resampling.refined.connect(self._refined)
         self.resampling.halted.connect(self.changed)
@@ -74,19 +67,12 @@ class LiveResults(QObject):
     @property
     def jobs(self) -> tuple[Job | None, ...]:
         """The work that it would do again by itself, so that nothing is lost by stopping it."""
-        return tuple(lane.job for lane in (self._lane, self._counting, *self.resampling.steps))
-
-    @property
-    def counting(self) -> bool:
-        """Whether the size of the class is on its way, if the check lacks it."""
-        return self.state is State.WORKING or self._counting.busy
+        return tuple(lane.job for lane in (self._lane, *self.resampling.steps))
 
     def stop(self) -> None:
         self._timer.stop()
-        self._patience.stop()
         self.resampling.leave(self._document.study)
         self._lane.stop()
-        self._counting.stop()
 
     def _follow(self, old: Study, new: Study) -> None:
         if old.inputs != new.inputs:
@@ -114,61 +100,29 @@ class LiveResults(QObject):
 
     def _advance(self) -> None:
         study = self._document.study
-        if self.check is None:
-            call = check, study.graph, study.knowledge
-            self._lane.start("Checking the graph", self._checked, *call, count=False)
-        elif self.check.problems:
-            self._enter(State.ILLEGAL)
-        elif self._answered and self._answered.inputs == study.inputs:
-            self._conclude()
+        if self._answered and self._answered[0] == study.inputs:
+            self.check = self._answered[1]
+            self._enter(State.CURRENT)
         else:
-            self._lane.start("Estimating", self._estimated, study.bounds)
-            self._patience.start()
-
-    def _count(self) -> None:
-        if self.check and not (self.check.size or self.check.problems or self._counting.busy):
-            call = check, self._document.study.graph, self._document.study.knowledge
-            self._counting.start("Counting MAGs", self._counted, *call, quick=True)
-
-    def _counted(self, found: Check) -> None:
-        self.check = found
-        self.changed.emit()
+            job = self._lane.start("Estimating", self._estimated, study.check_and_bound)
+            job.yielded.connect(self._checked)
 
     def _checked(self, found: Check) -> None:
-        self.check = found
-        self._advance()
-        if self.state is State.WORKING:
+        if self.check is None or (found.size and not self.check.size):
+            self.check = found
             self.changed.emit()
 
-    def _estimated(self, result: Result) -> None:
-        self.result, self._answered = result, self._document.study
-        self._conclude()
-
-    def _conclude(self) -> None:
-        if self.check and self.result and self.result.member == "MAG":
-            self._counting.stop()
-            self.check = replace(self.check, size=self.result.class_size)
-        self._count()
-        self._enter(State.CURRENT)
+    def _estimated(self, result: Result | None) -> None:
+        if result is not None:
+            self.result, self._answered = result, (self._document.study.inputs, self.check)
+        self._enter(State.ILLEGAL if result is None else State.CURRENT)
 
     def _refined(self, result: Result) -> None:
         self.result = result
         self.changed.emit()
 
     def _failed(self, error: Exception) -> None:
-        self._count()
         self._enter(State.REFUSED if isinstance(error, InputError) else State.FAILED, error)
-
-    def _count_cancelled(self) -> None:
-        """To the user, the count is a part of the estimate."""
-        if self._lane.job:
-            self._lane.job.cancel()
-        self.changed.emit()
-
-    def _cancelled(self) -> None:
-        self._patience.stop()
-        self._counting.stop()
-        self._enter(State.CANCELLED)
 
     def _enter(self, state: State, error: Exception | None = None) -> None:
         self.state, self.error = state, error

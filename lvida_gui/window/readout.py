@@ -9,11 +9,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QPushButton
 
 from lvida.api import Check
-from lvida.effects.options import Options
-from lvida.effects.result import Result
-from lvida.effects.rounding import magnitude
+from lvida.equivalence.counting import magnitude
 from lvida.equivalence.problems import ProblemKind
+from lvida.options import Options
 from lvida.phrases import counted, excerpt, listing
+from lvida.results.result import Result
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.widgets import set_role
@@ -76,7 +76,8 @@ class Readout(QObject):
         elif live.state is State.EMPTY:
             text, role = "No graph yet", "muted"
         else:
-            text, role = "Counting MAGs…" if live.counting else "MAGs not counted", "muted"
+            working = live.state is State.WORKING
+            text, role = "Counting MAGs…" if working else "MAGs not counted", "muted"
         if check or live.state is not State.WORKING:
             self._space.show_problem_count(len(check.problems) if check else 0)
         self.count.setText(text)

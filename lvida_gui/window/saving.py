@@ -17,7 +17,7 @@ from lvida.files.disk import same_file
 from lvida.files.examples import copy_examples
 from lvida.files.graphs.writing import FORMATS, write_graph
 from lvida.files.study import SUFFIX, write_study
-from lvida_gui.canvas.export import FORMATS as PICTURES
+from lvida.plotting.chart import FORMATS as PICTURES
 from lvida_gui.canvas.export import painted
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.choosers import ask_folder, ask_save_path, start_choosers_in

@@ -35,6 +35,8 @@ class Job(QObject):
     cancelled = Signal()
     ended = Signal()
     progressed = Signal(str, float)
+    yielded = Signal(object)
+    """What a generator gives on the way to the value that it returns."""
 
     def __init__(self, call: Call) -> None:
         super().__init__()

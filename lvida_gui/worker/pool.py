@@ -108,6 +108,10 @@ class Worker(QObject):
         return engine
 
     def _deliver(self, job: Job, kind: Reply, value: Any) -> None:
+        if kind is Reply.INTERIM:
+            if job.active:
+                job.yielded.emit(value)
+            return
         if kind is Reply.PROGRESS:
             if job.active:
                 job.stage, job.fraction = value

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import io
 import multiprocessing
-import pickle
 import queue
 import select
 import socket
@@ -14,9 +12,8 @@ import traceback
 
 from PySide6.QtCore import QThread, Signal
 
-from lvida.data.dataset import Data
-from lvida_gui.engine_process import Reply, receive, send, serve
-from lvida_gui.worker.jobs import Call, EngineStoppedError, Job
+from lvida_gui.engine_process import Link, Reply, serve
+from lvida_gui.worker.jobs import EngineStoppedError, Job
 
 _POLL = 0.01
 _GRACE = 2.0
@@ -37,7 +34,6 @@ class Supervisor(QThread):
         self._ready = False
         self._context = multiprocessing.get_context("spawn")
         self._stop = self._context.RawValue("b", 0)
-        self._held: dict[int, object] = {}
 
     def close(self) -> None:
         self.requestInterruption()
@@ -69,18 +65,19 @@ class Supervisor(QThread):
         self._end_process()
 
     def _spawn(self) -> None:
-        self._link, far_end = socket.socketpair()
+        near_end, far_end = socket.socketpair()
+        self._link = Link(near_end)
         with far_end:
             # Not a daemon, which could start no pool of its own.
             self._process = self._context.Process(target=serve, args=(far_end, self._stop))
             self._process.start()
-        self.pid, self._held, self._ready = self._process.pid, {}, False
+        self.pid, self._ready = self._process.pid, False
 
     def _end_process(self) -> None:
         if self.pid is not None:
             self._process.kill()  # any pool that its job has started follows it
             self._process.join()
-            self._link.close()
+            self._link.socket.close()
             self.pid = None
 
     def _attend(self, job: Job) -> tuple[Reply, object]:
@@ -88,14 +85,14 @@ class Supervisor(QThread):
             self._end_process()
             self._spawn()
         self._stop.value = 0
-        send(self._link, self._pack(job.call))
+        self._link.send(job.call)
         wanted_at = time.monotonic()
         while not self.isInterruptionRequested() and time.monotonic() - wanted_at < _GRACE:
             if self._ready and self.running_since is None:
                 self.running_since = time.monotonic()
-            if select.select([self._link], [], [], _POLL)[0]:
-                kind, value = receive(self._link)
-                if kind is Reply.PROGRESS:
+            if select.select([self._link.socket], [], [], _POLL)[0]:
+                kind, value = self._link.receive()
+                if kind in (Reply.PROGRESS, Reply.INTERIM):
                     self.replied.emit(job, kind, value)
                 elif kind is Reply.READY:
                     self._ready = True
@@ -109,20 +106,3 @@ class Supervisor(QThread):
                 self._stop.value = 1
         self._end_process()
         return Reply.CANCELLED, None
-
-    def _pack(self, call: Call) -> tuple[list[int], dict[int, object], bytes]:
-        """Which data the engine should keep, the data it lacks, and the call without them."""
-        used: dict[int, object] = {}
-
-        class Pickler(pickle.Pickler):
-            def persistent_id(self, value: object) -> int | None:
-                if not isinstance(value, Data):
-                    return None
-                used[id(value)] = value
-                return id(value)
-
-        stream = io.BytesIO()
-        Pickler(stream).dump(call)
-        new = {key: value for key, value in used.items() if key not in self._held}
-        self._held = used or self._held
-        return [key for key in self._held if key not in new], new, stream.getvalue()

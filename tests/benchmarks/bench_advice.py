@@ -24,7 +24,7 @@ def _clique(size):
 def benchmarks():
     for title, graph, data in _sparse(15), _sparse(100), _sparse(1000), _clique(6):
         result = lvida.estimate(graph, data)
-        plan = result.plan
+        plan = result.estimands
         counts = np.diff(plan.starts, append=len(plan.case)) * plan.all_values
         x, y = (plan.names[nodes[counts.argmax()]] for nodes in (plan.treatment, plan.outcome))
         for question in lvida.confounding, lvida.rank_circles, lvida.check_pair:

@@ -18,7 +18,7 @@ def benchmarks():
 
     from canvas_driver import Driver
     from lvida import Graph, to_pag
-    from lvida.diagram.steps import finish
+    from lvida.graphics.steps import finish
     from lvida.simulation import random_dag
     from lvida_gui.canvas import layout
     from lvida_gui.document import Document

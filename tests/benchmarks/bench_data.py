@@ -10,7 +10,7 @@ from timing import Row, scaling, seconds
 
 import lvida
 from lvida.data.prepare import prepare
-from lvida.trust.model_checks import Regression, check_model
+from lvida.diagnostics.model_checks import Regression, check_model
 
 PANDAS_RATIO = 1.5
 

@@ -40,7 +40,9 @@ def scored(model, result, ends=("ci_lower", "ci_upper")):
 
 def values_held(model, result):
     """The share of the non-zero values whose own interval holds what endless rows would give."""
-    limits = result.plan.evaluate(prepare(model.population(), result.plan.names).covariance)
+    limits = result.estimator.evaluate(
+        result.estimands, prepare(model.population(), result.question.names).covariance
+    )
     held = (result.intervals.lower <= limits) & (limits <= result.intervals.upper)
     return held[abs(limits) > 1e-9].mean()
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import timing
 
-from lvida_gui.cli.terminal import table
+from lvida.typesetting.plain_text import table
 
 HERE = Path(__file__).resolve().parent
 HEADER = "Area", "Benchmark", "Time", "Memory", "Target", "Against a peer", "Note"

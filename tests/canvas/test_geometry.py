@@ -7,9 +7,9 @@ import pytest
 from PySide6.QtGui import QPainterPathStroker
 
 from lvida import Drawing, Edge, Graph, canonical_dag, to_pag
-from lvida.diagram.shapes import course, outline
-from lvida.diagram.sketch import Sketch
-from lvida.diagram.steps import finish
+from lvida.graphics.shapes import course, outline
+from lvida.graphics.sketch import Sketch
+from lvida.graphics.steps import finish
 from lvida.simulation import random_dag
 from lvida_gui.canvas import layout
 from lvida_gui.canvas.labels import RULER, label
@@ -95,7 +95,7 @@ def test_an_edge_goes_round_a_whole_row():
 
 
 def test_long_edges_in_a_crowd_break_off_at_each_node(monkeypatch):
-    monkeypatch.setattr("lvida.diagram.sketch.CROWD", 100)
+    monkeypatch.setattr("lvida.graphics.sketch.CROWD", 100)
     graph = pag(120, 6)
     sketch = sketched(graph, finish(layout.force(graph)))
     assert sum(len(sketch.route(pair).gaps) for pair in sketch.edges) > 10
@@ -127,7 +127,7 @@ def test_long_names_break_between_their_words():
 def test_rerouting_only_what_changed_equals_starting_afresh(monkeypatch, crowded):
     rng, graph = random.Random(0), pag(40, 8)
     if crowded:  # until some nodes have gone
-        monkeypatch.setattr("lvida.diagram.sketch.CROWD", len(graph.edges) - 8)
+        monkeypatch.setattr("lvida.graphics.sketch.CROWD", len(graph.edges) - 8)
     places = finish(layout.force(graph))
     sketch = sketched(graph, places)
     for _ in range(25):

@@ -13,13 +13,14 @@ from PySide6.QtWidgets import QGraphicsSimpleTextItem
 import definitions
 import random_graphs
 from lvida import Drawing, Edge, Graph, InputError, MagClass, Study, canonical_dag, check
-from lvida.diagram.highlight import Highlight
-from lvida.diagram.picture import Tone, implied_marks, with_marks
+from lvida.graphics.colors import DARK, LIGHT
+from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import Tone, implied_marks, with_marks
 from lvida_gui.canvas.export import write_picture
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.canvas.selection import NOTHING
 from lvida_gui.canvas.viewport import READABLE
-from lvida_gui.theme import DARK, LIGHT, theme
+from lvida_gui.theme import theme
 
 HALF_DRAWN = "A o-> C, B o-> C, C o-o D"
 

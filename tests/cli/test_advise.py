@@ -15,7 +15,7 @@ def test_all_four_questions_or_only_the_ranking(run):
     titles = "Hidden confounding", "Which intervention", "Which circle", "Model checks"
     lines = run(DIET).out.splitlines()
     assert all(title in lines for title in titles)
-    assert "  diet --> bmi" in lines
+    assert "- diet --> bmi" in lines
     assert run(HEART).out.startswith("The surest large effect on heart_risk is that of plaque")
     assert "Circles can be ranked for" in run(f"{DIET} --fit em").out
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import lvida
-from lvida.effects.options import Options
 from lvida.files.study import write_study
+from lvida.options import Options
 from lvida.study import Study
 from lvida_gui.cli.main import main
 from reference import SHARED, needs_shared

@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
+from lvida.typesetting.plain_text import printable, table
 from lvida_gui.cli.progress import progress_bar
-from lvida_gui.cli.terminal import printable, table, warn
+from lvida_gui.cli.terminal import warn
 
 
 class Screen(io.StringIO):

@@ -11,7 +11,7 @@ import definitions
 import lvida
 import random_graphs
 from lvida import Case, Covariance, Graph, Knowledge, MagClass, Status, estimate
-from lvida.effects import sampling
+from lvida.identification import sampling
 from small_classes import data_for, small_class
 
 COMPLETE = Graph.of(*(f"V{a} o-o V{b}" for a, b in combinations(range(5), 2)))

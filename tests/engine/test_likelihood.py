@@ -6,7 +6,7 @@ import pytest
 import definitions
 import lvida
 import random_graphs
-from lvida.gaussian.likelihood import fit
+from lvida.estimation.gaussian.likelihood import fit
 
 
 def loss(model, covariance):

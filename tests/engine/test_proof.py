@@ -12,10 +12,10 @@ import definitions
 import lvida
 import random_graphs
 from lvida import Case, Covariance, Edge, Graph, MagClass, Status, estimate
-from lvida.effects import sampling
-from lvida.effects.budgeting import Budgeter
-from lvida.effects.proof import beam, parent_sets, prover
-from lvida.effects.proof.work import Work
+from lvida.estimation.gaussian.proof import beam, parent_sets, prover
+from lvida.estimation.gaussian.proof.work import Work
+from lvida.identification import sampling
+from lvida.identification.search import Budgeter
 from small_classes import data_for, small_class
 
 

@@ -5,7 +5,8 @@ import pytest
 
 import lvida
 from lvida import Covariance, Graph, Method, Options, Preparation, compare
-from lvida.files.comparison import comparison_display, lines, write_comparison
+from lvida.comparison import comparison_display, lines
+from lvida.files.results.writing import write_comparison
 from lvida.simulation import simulate
 from lvida.study import Study
 

@@ -91,7 +91,7 @@ def test_only_the_pairs_that_rest_on_an_unconverged_fit_are_marked():
     assert result.effect("s", "t").status is Status.APPROXIMATE
     assert [fit.iterations for fit in result.em] == [3]
     assert "did NOT converge on 1 of 1" in result.notes[0]
-    assert np.isnan(result.plan.evaluate(np.eye(len(graph)) + 0.1)).any()
+    assert np.isnan(result.estimator.evaluate(result.estimands, np.eye(len(graph)) + 0.1)).any()
 
 
 def test_the_result_repeats_and_ignores_order_and_units():
@@ -108,15 +108,20 @@ def test_the_result_repeats_and_ignores_order_and_units():
     assert turned.effect("x", "y").lower == pytest.approx(first.effect("x", "y").lower * 1e11)
 
 
-def test_a_plan_refits_each_matrix_of_a_stack():
+def test_the_estimator_refits_each_matrix_of_a_stack():
     model = random_model(lvida.canonical_dag(CHAIN), 1)
     samples = [model.sample(200, seed) for seed in range(3)]
     results = [estimate(CHAIN, sample, fit="em") for sample in samples]
-    order = [model.names.index(name) for name in results[0].plan.names]
+    order = [model.names.index(name) for name in results[0].question.names]
     stack = np.array([sample.covariance[np.ix_(order, order)] for sample in samples])
-    np.testing.assert_allclose(results[0].plan.evaluate(stack), [r.estimates for r in results])
+    np.testing.assert_allclose(
+        results[0].estimator.evaluate(results[0].estimands, stack),
+        [r.estimates.values for r in results],
+    )
     stack[1, 3] = stack[1, :, 3] = 0  # a resample in which a column is constant
-    assert list(np.isnan(results[0].plan.evaluate(stack)).any(axis=1)) == [False, True, False]
+    assert list(
+        np.isnan(results[0].estimator.evaluate(results[0].estimands, stack)).any(axis=1)
+    ) == [False, True, False]
 
 
 def test_too_few_rows_are_refused_or_marked():

@@ -11,7 +11,7 @@ import lvida
 import published
 import random_graphs
 from lvida import Graph, Knowledge, LimitError, MagClass, MagList, Relation, Statement, estimate
-from lvida.methods.dispatch import count_missing
+from lvida.analysis import count_missing
 from reference import SHARED, needs_shared
 
 CASES = SHARED / "cases"

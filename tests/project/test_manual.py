@@ -2,9 +2,10 @@ import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextDocument
 
+from lvida.graphics.colors import DARK, LIGHT
 from lvida_gui.manual import ManualWindow
 from lvida_gui.manual_pages import parse_page
-from lvida_gui.theme import DARK, LIGHT, theme
+from lvida_gui.theme import theme
 
 FILLER = "Some words.\n\n" * 80
 IMAGE = QTextDocument.ResourceType.ImageResource

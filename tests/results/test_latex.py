@@ -10,8 +10,8 @@ import pytest
 
 import lvida
 from lvida.files.results import Shape
-from lvida.files.results.display import Display
-from lvida.files.results.markup import latex_table
+from lvida.typesetting.display import Display
+from lvida.typesetting.latex import latex_table
 from lvida_gui.panes.results.copying import Form, clipboard_texts
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 

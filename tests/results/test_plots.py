@@ -15,8 +15,8 @@ from PySide6.QtCore import QPointF, Qt
 
 import lvida
 from lvida import Status, plotting
-from lvida.diagram.colors import DARK, LIGHT
-from lvida.diagram.text import Ruler
+from lvida.graphics.colors import DARK, LIGHT
+from lvida.graphics.text import Ruler
 from lvida.plotting.heat_map import HeatMap
 from lvida.plotting.legend import LOOKS
 from lvida.plotting.results import Values, forest
@@ -113,8 +113,8 @@ def test_each_example_runs_and_leaves_the_settings_alone(pyplot, name):
 def test_charts_are_made_without_matplotlib_and_drawn_without_qt(tmp_path):
     script = """if True:
         import sys, lvida, lvida_gui.cli.advise, lvida_gui.cli.estimate
-        from lvida.plotting.graph import Diagram
-        chart = Diagram(lvida.Graph.of("a o-> b"))
+        from lvida.plotting.graph import GraphChart
+        chart = GraphChart(lvida.Graph.of("a o-> b"))
         assert "matplotlib" not in sys.modules
         chart.write(sys.argv[1])
         assert not {"PySide6", "matplotlib.pyplot"} & set(sys.modules)

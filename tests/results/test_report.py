@@ -121,7 +121,7 @@ def test_the_command_writes_a_report_without_a_display(tmp_path):
 
 def test_the_dialog_previews_and_saves_the_chosen_sections(qtbot, worker, settle, tmp_path):
     study = chain()
-    dialog = ReportDialog(None, worker, study.estimate(), study.drawing, "report", study)
+    dialog = ReportDialog(None, worker, study.estimate(), study.drawing, "report")
     dialog.show()
     settle()
     assert len(dialog.strip.pages) > 1

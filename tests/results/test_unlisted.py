@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import lvida
-from lvida.effects.wording import caveats, describe
+from lvida.estimation.estimator import Estimates
 from lvida.plotting.legend import effect_tip
+from lvida.results.wording import caveats, describe
 from result_cases import chain, complete_study, proved
 
 
@@ -50,7 +51,11 @@ def test_its_least_effect_is_not_known_between_bounds_of_opposite_signs():
     result = proved()
     treatment, outcome = first_pair(result)
     table = replace(result.table, lower=-np.ones(5), upper=np.ones(5))
-    spread = replace(result, table=table, estimates=np.resize([-1.0, 1.0], len(result.estimates)))
+    spread = replace(
+        result,
+        table=table,
+        estimates=Estimates(np.resize([-1.0, 1.0], len(result.estimates.values))),
+    )
     ranking = lvida.rank_causes(spread, outcome)
     assert ranking.causes[0].name == treatment
     assert ranking.causes[0].size(False).startswith("≤")

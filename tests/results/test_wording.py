@@ -7,10 +7,11 @@ import pytest
 
 import lvida
 from lvida import ClassSize, Status
-from lvida.effects.ranking import by_importance, standardized
-from lvida.effects.rounding import class_size, interval, magnitude, number, percents
-from lvida.effects.wording import caveats, describe, overview
-from lvida_gui.cli.result_text import result_lines
+from lvida.equivalence.counting import class_size, magnitude
+from lvida.phrases import interval, number, percents
+from lvida.results.ranking import by_importance, standardized
+from lvida.results.summary import result_lines
+from lvida.results.wording import caveats, describe, overview
 from result_cases import chain, random_study, sampled
 
 

@@ -11,8 +11,9 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import lvida
-from lvida.files.results import SUFFIXES, sheets, workbook
-from lvida.files.results.markup import latex_text
+from lvida.files.results import SUFFIXES, workbook
+from lvida.results import sheets
+from lvida.typesetting.latex import latex_text
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 COLUMNS = "treatment outcome lower upper status share_zero share_adjusted share_unidentified"
@@ -209,8 +210,8 @@ def test_every_format_takes_a_result_without_data_or_effects(write, suffix):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_a_data_file_whose_name_is_not_text_is_no_obstacle(write, suffix):
-    result = chain().estimate()
-    result = replace(result, data=replace(result.data, source="caf\udce9.csv"))
+    study = chain()
+    result = replace(study, data=replace(study.data, source="caf\udce9.csv")).estimate()
     assert write(result, suffix).stat().st_size
 
 

@@ -3,18 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import lvida
 from lvida import Graph, InputError, Preparation, Status
+from lvida.data import resampling
 from lvida.data.prepare import prepare
-from lvida.effects.wording import caveats, describe
-from lvida.gaussian.regression import inverse
+from lvida.data.resampling import resampler
+from lvida.estimation.gaussian.regression import inverse
+from lvida.inference.bootstrap import student
+from lvida.inference.percentiles import LowTail
+from lvida.results.wording import caveats, describe
 from lvida.simulation.designs import Design, random_design
-from lvida.trust import resampling
-from lvida.trust.bootstrap import student
-from lvida.trust.resampling import resampler
-from lvida.trust.tails import LowTail
 
 CHAIN = Graph.of("a o-> x", "b o-> x", "x --> y")
 
@@ -77,12 +76,9 @@ def test_tails_are_order_statistics_however_the_draws_arrive():
     np.testing.assert_equal(tail.end(), [ordered[9, 0], ordered[4, 1], np.nan, ordered[9, 3]])
 
 
-def test_students_critical_value_is_close_and_wide_where_it_is_not():
-    for confidence in 0.5, 0.8, 0.95, 0.99, 0.999:
-        freedom = np.array([1, 2, 3, 4, 10, 60, 1e4])
-        ratios = student(confidence, freedom) / stats.t.ppf((1 + confidence) / 2, freedom)
-        assert (abs(ratios[4:] - 1) < 0.004).all()
-        assert (ratios > 0.98).all()
+def test_students_critical_values_are_those_of_the_tables():
+    found = student(0.95, np.array([1, 10, np.nan, 10, 1e9]))
+    np.testing.assert_allclose(found, [12.706, 2.228, np.nan, 2.228, 1.960], atol=5e-4)
 
 
 def test_standard_errors_are_those_of_least_squares():

@@ -5,8 +5,10 @@ import random
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import lvida
 import random_graphs
 from confounded_models import Strengths, confounded_dag, invisible, keeps
 from lvida import (
@@ -21,9 +23,9 @@ from lvida import (
     to_mag,
     to_pag,
 )
+from lvida.sensitivity.confounding import share_below
 from lvida.simulation import random_model
 from lvida.simulation.designs import Design, anti_canonical_dag, random_design
-from lvida.trust.confounding import share_below
 
 # No adjustment set exists for x on y, even in the canonical DAG.
 TANGLED = "x --> m", "m --> y", "x <-> s", "s <-> m", "s --> y"
@@ -203,8 +205,6 @@ def test_bad_input_is_refused():
     result = estimate(graph, data)
     with pytest.raises(InputError, match="other data"):
         confounding(result, other, "x", "y")
-    with pytest.raises(InputError, match="Give the data"):
-        confounding(result, None, "x", "y")
     with pytest.raises(InputError, match="IDA assumes"):
         confounding(estimate(graph, data, method="ida"), data, "x", "y")
     for strengths in (5,), (1,), (-0.1,), (math.nan,), (0.1, 1.5):
@@ -215,3 +215,18 @@ def test_bad_input_is_refused():
 def test_a_flip_is_rounded_down():
     shares = 0.26699, 0.00629, 0.99999, 1e-9
     assert list(map(share_below, shares)) == ["26.6%", "0.62%", "99.9%", "0%"]
+
+
+@pytest.mark.parametrize("ask", [confounding, lvida.rank_circles, lvida.check_pair])
+def test_advice_uses_the_results_own_sample_and_refuses_any_other_of_the_same_scale(ask):
+    graph = Graph.of("x o-o y")
+    own, other = (
+        pd.DataFrame(random_model(Graph.of("x --> y"), seed).sample(200).rows, columns=["x", "y"])
+        for seed in (0, 1)
+    )
+    scaled = lvida.Preparation(transforms=dict.fromkeys("xy", "standardize"))
+    result = estimate(graph, own, preparation=scaled)
+    with pytest.raises(InputError, match="other data"):
+        ask(result, other, "x", "y", preparation=scaled)
+    said = (ask(result, data, "x", "y", preparation=scaled).sentence for data in (own[::-1], None))
+    assert len({text() if callable(text) else text for text in said}) == 1

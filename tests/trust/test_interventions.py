@@ -20,8 +20,8 @@ from lvida import (
     rank_causes,
     to_pag,
 )
+from lvida.diagnostics import pair_checks
 from lvida.simulation import random_model
-from lvida.trust import pair_checks
 
 TRIANGLE = Graph.of(*(f"{a} o-o {b}" for a, b in combinations("xyz", 2)))
 

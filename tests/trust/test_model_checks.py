@@ -7,7 +7,7 @@ from scipy import stats
 
 from lvida import InputError, Preparation
 from lvida.data.prepare import prepare
-from lvida.trust.model_checks import Concern, check_model
+from lvida.diagnostics.model_checks import Concern, check_model
 
 ROWS = 1000
 

@@ -10,12 +10,21 @@ import pytest
 
 import helper_tasks
 import lvida
-from lvida import Cancelled, Graph, InputError, Knowledge, LearnSettings, Mark, Status, Tier
-from lvida.effects.wording import caveats
+from lvida import (
+    Cancelled,
+    Graph,
+    InputError,
+    Knowledge,
+    LearnSettings,
+    Mark,
+    Status,
+    Tier,
+    processes,
+)
+from lvida.processes import run_tasks
 from lvida.progress import silent
+from lvida.results.wording import caveats
 from lvida.simulation import random_dag, random_model
-from lvida.trust import processes
-from lvida.trust.processes import run_tasks
 from lvida_gui.cli.main import main
 
 FCI = LearnSettings("fci", alpha=0.2)
@@ -164,9 +173,9 @@ def test_a_fault_or_a_cancellation_leaves_no_process():
 
 def test_a_script_without_a_main_guard_runs_once(tmp_path):
     (script := tmp_path / "plain.py").write_text(
-        "import lvida, lvida.trust.processes\n"
+        "import lvida, lvida.processes\n"
         "from lvida.simulation import random_dag, random_model\n"
-        "lvida.trust.processes.available_cores = lambda: 2\n"
+        "lvida.processes.available_cores = lambda: 2\n"
         "print('start')\n"
         "sample = random_model(random_dag(4)).sample(100)\n"
         "print(len(lvida.estimate(lvida.learn(sample), sample, relearn=4).relearning.graphs))\n"

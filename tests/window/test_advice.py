@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPlainTextEdit
 
 import lvida
-from lvida.effects.rounding import interval
+from lvida.phrases import interval
 from lvida_gui.canvas.labels import RULER
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.pdf import write_report
@@ -105,12 +105,13 @@ def test_without_data_each_view_says_so(example, ask):
     assert "caffeine --> " in ask(TITLES[0]).sentence.text()
 
 
-def test_the_report_advises_only_when_it_has_the_data(driver, example, tmp_path, monkeypatch):
+def test_the_report_advises_from_the_results_own_data(driver, example, tmp_path, monkeypatch):
     headings, heading = [], Flow.heading
     monkeypatch.setattr(Flow, "heading", lambda *call: (headings.append(call[1]), heading(*call)))
     result, study = driver.result(), example.document.study
     sections = "confounding", "checks", "next"
     write_report(result, tmp_path / "a.pdf", study.drawing, sections=sections)
-    assert not headings
-    write_report(result, tmp_path / "a.pdf", study.drawing, sections=sections, study=study)
     assert headings == ["Hidden confounding", "Model checks", "What to do next"]
+    other = replace(study, data=lvida.Dataset(study.data.frame[:500]))
+    with pytest.raises(lvida.InputError, match="other data"):
+        write_report(result, tmp_path / "a.pdf", study=other)

@@ -1,4 +1,4 @@
-"""The number of MAGs, which comes with the bounds or else from a count of its own."""
+"""The number of MAGs, which comes ahead of the bounds."""
 
 import pandas as pd
 
@@ -14,16 +14,14 @@ def shown(window):
     return window.readout.count.text(), window.workspace.problems.summary.text()
 
 
-def test_a_quick_estimate_is_the_only_count(driver, window, monkeypatch):
-    monkeypatch.setattr(window.live._patience, "start", lambda: None)  # on a slow machine too
-    calls = {}
-    window.worker.changed.connect(
-        lambda: calls.update({job: job.call for job in window.worker.jobs})
-    )
+def test_one_job_checks_counts_and_estimates(driver, window):
+    jobs = set()
+    window.worker.changed.connect(lambda: jobs.update(window.worker.jobs))
     window.document.reset(Study(TRIANGLE))
     driver.settle()
     assert shown(window) == ("19 MAGs", "No problems. 19 MAGs fit the graph.")
-    assert [named for call, _, named in calls.values() if call is lvida.check] == [{"count": False}]
+    called = [getattr(job.call[0], "__name__", "") for job in jobs]
+    assert (called.count("check_and_bound"), called.count("check")) == (1, 0)
 
 
 def test_the_count_does_not_wait_for_a_long_estimate(driver, window):
@@ -32,12 +30,12 @@ def test_the_count_does_not_wait_for_a_long_estimate(driver, window):
     assert window.live.state is State.WORKING
 
 
-def test_cancelling_the_count_cancels_the_estimate(driver, window):
+def test_the_count_outlasts_a_cancelled_estimate(driver, window):
     window.document.reset(EndlessStudy(TRIANGLE))
-    driver.wait(lambda: len(window.worker.jobs) == 2)
-    window.worker.jobs[-1].cancel()
+    driver.wait(lambda: window.readout.count.text() == "19 MAGs")
+    window.worker.cancel_all()
     assert (window.live.state, window.worker.jobs) == (State.CANCELLED, [])
-    assert shown(window) == ("MAGs not counted", "No problems.")
+    assert shown(window) == ("19 MAGs", "No problems. 19 MAGs fit the graph.")
 
 
 def test_a_graph_is_counted_though_its_data_are_refused(driver, window):

@@ -120,7 +120,7 @@ def test_the_report_has_both_sections_only_after_resampling(example, method):
     for resampling in {}, {"bootstrap": 10, "relearn": 4}:
         result = lvida.estimate(study.graph, study.data, **settings, **resampling)
         sections = "sampling", "relearning"
-        report = Report(result, study.drawing, "a4", sections, "", silent, None)
+        report = Report(result, study.drawing, "a4", sections, "", silent)
         assert (len(report) > 1) == bool(resampling)
 
 

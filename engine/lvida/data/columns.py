@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from lvida.arrays import Floats
 from lvida.data import cells
 from lvida.data.cells import COMMA, POINT, Kind
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats
 from lvida.phrases import excerpt, listing
 
 _UNIT = re.compile(r"[%$€£¥]")

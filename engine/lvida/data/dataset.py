@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lvida.arrays import Floats
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats
 
 if TYPE_CHECKING:
     import pandas as pd

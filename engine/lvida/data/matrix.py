@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lvida.arrays import Floats
 from lvida.data import cells
 from lvida.data.cells import COMMA, POINT, Cell, Kind, Row
 from lvida.data.dataset import Covariance
@@ -23,7 +24,6 @@ from lvida.data.matrix_outline import (
 )
 from lvida.data.names import match_columns, plain_name
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats
 from lvida.phrases import excerpt, listing
 from lvida.progress import Progress, silent
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -14,15 +14,18 @@ from lvida.data.matrix import is_near_square, read_matrix, rows_of_frame
 from lvida.data.matrix_outline import is_matrix
 from lvida.data.names import locate_columns
 from lvida.data.preparation import Preparation
+from lvida.data.sample import DataSummary, Sample
 from lvida.data.soundness import check_entries, check_rank, has_unit_variances
 from lvida.data.transforms import Transform
 from lvida.errors import InputError
-from lvida.gaussian.sample import DataSummary, Sample
 from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Source: TypeAlias = "Data | Sample | pd.DataFrame"
+"""Data in any form that the library takes."""
 
 
 def prepare(

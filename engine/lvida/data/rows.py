@@ -6,14 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lvida.arrays import Floats
 from lvida.data.columns import column_numbers, row_name
 from lvida.data.dataset import Dataset
 from lvida.data.names import locate_columns
 from lvida.data.preparation import Preparation
+from lvida.data.sample import DataSummary, Sample
 from lvida.data.soundness import FEWEST_ROWS, check_rank, has_unit_variances
 from lvida.data.transforms import Transform
 from lvida.errors import InputError
-from lvida.gaussian.sample import DataSummary, Floats, Sample
 from lvida.phrases import excerpt, listing
 from lvida.progress import Progress
 

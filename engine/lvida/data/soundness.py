@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lvida.arrays import Floats
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats
 from lvida.phrases import excerpt, listing
 
 FEWEST_ROWS = 3

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lvida.arrays import Floats
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats
 
 
 class Transform(StrEnum):

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lvida.arrays import Floats, Indices
 from lvida.data.dataset import Data
 from lvida.data.preparation import Preparation
+from lvida.data.sample import Sample
 from lvida.discovery.claims import LEVEL, Claims, IndependenceTest, p_text
 from lvida.discovery.independence import critical_value, statistics_of
-from lvida.gaussian.likelihood import fit
-from lvida.gaussian.sample import Floats, Indices, Sample
+from lvida.estimation.gaussian.likelihood import fit
 from lvida.graph.bits import members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import MarkView

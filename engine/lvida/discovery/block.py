@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvida.arrays import Floats, Indices
 from lvida.discovery.score import FamilyScore
-from lvida.gaussian.newton import is_definite
-from lvida.gaussian.sample import Floats, Indices
+from lvida.estimation.gaussian.newton import is_definite
 from lvida.graph.bits import image, members
 
 MOST_STEPS = 15

@@ -12,8 +12,8 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from lvida.arrays import Floats
 from lvida.discovery.hidden_dag import HiddenDag
-from lvida.gaussian.sample import Floats
 from lvida.graph.ancestry import topological_order
 from lvida.graph.bits import members, transposed
 from lvida.graph.graph import Graph

@@ -10,11 +10,11 @@ import numpy as np
 from lvida.data.dataset import Data
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
+from lvida.data.sample import Sample
 from lvida.discovery.independence import FisherZ, p_value
 from lvida.discovery.variables import correlations, in_name_order
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
-from lvida.gaussian.sample import Sample
 from lvida.graph.ancestry import ancestor_sets
 from lvida.graph.bits import closure, image, members
 from lvida.graph.conversion import sparsest_member, to_mag

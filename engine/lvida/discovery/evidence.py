@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from lvida.data.dataset import Data
 from lvida.data.preparation import Preparation
+from lvida.data.sample import Sample
 from lvida.discovery.claims import Claims, IndependenceTest
 from lvida.discovery.independence import weakest_subsets
 from lvida.discovery.settings import DEFAULT_ALPHA, check_alpha
 from lvida.discovery.skeleton import MOST_SETS
 from lvida.errors import InputError
-from lvida.gaussian.sample import Sample
 from lvida.graph.graph import Edge, Graph
 from lvida.phrases import excerpt
 from lvida.progress import Progress, silent

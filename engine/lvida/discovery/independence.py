@@ -11,7 +11,7 @@ from typing import Protocol
 
 import numpy as np
 
-from lvida.gaussian.sample import Floats, Indices
+from lvida.arrays import Floats, Indices
 from lvida.graph.bits import mask, members
 
 LEAST_VARIANCE = 1e-10

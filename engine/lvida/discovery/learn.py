@@ -10,6 +10,7 @@ from lvida.data.dataset import Data
 from lvida.data.names import distinct, locate_columns
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import as_data, prepare
+from lvida.data.sample import Sample
 from lvida.discovery.assessment import Assessment, assess
 from lvida.discovery.evidence import Evidence, explain
 from lvida.discovery.searches import Separators, Task, search
@@ -17,7 +18,6 @@ from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.discovery.variables import correlations, in_name_order, usable_columns
 from lvida.equivalence.repair import Change
 from lvida.errors import InputError, LimitError
-from lvida.gaussian.sample import Sample
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
 from lvida.phrases import counted, listing

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvida.arrays import Floats
 from lvida.discovery.independence import LEAST_VARIANCE
-from lvida.gaussian.sample import Floats
 from lvida.graph.bits import members
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from lvida.arrays import Floats
 from lvida.discovery import fci
 from lvida.discovery.background import Background
 from lvida.discovery.boss import Boss
@@ -21,7 +22,6 @@ from lvida.discovery.skeleton import Skeleton
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.problems import IllegalGraphError
 from lvida.equivalence.repair import Change, Repair, repair
-from lvida.gaussian.sample import Floats
 from lvida.graph.conversion import to_pag
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lvida.arrays import Floats
 from lvida.data.dataset import Data, Dataset
 from lvida.data.names import distinct
+from lvida.data.sample import Sample
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats, Sample
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -55,8 +55,11 @@ class Census:
         except OverBudgetError:
             return ClassSize(self._estimate[0], exact=False)
         finally:
-            # Shares get an allowance of their own, so that they cannot cost the size its exactness.
-            self._counter.allowance = int(2 * COUNT_ALLOWANCE * self._effort)
+            self.renew()
+
+    def renew(self) -> None:
+        """Give shares an allowance of their own, apart from that of the size."""
+        self._counter.allowance = int(2 * COUNT_ALLOWANCE * self._effort)
 
     def sample(self, rng: random.Random) -> int:
         """The tails of a uniformly random solution; nearly uniform if the size is estimated."""

@@ -118,3 +118,20 @@ class Counter:
         tail, arrow = self.formula.branches((true, clauses), lowest(variables))
         self._parts[part] = found = self.count(tail, variables) + self.count(arrow, variables)
         return found
+
+
+def magnitude(size: ClassSize) -> str:
+    """A class's size in a few characters, however many digits it has."""
+    if size.exact and size.count < 10**12:
+        return f"{size.count:,}"
+    return f"about {Decimal(size.count):.{int(size.exact)}e}".replace("e+", "e")
+
+
+def class_size(size: ClassSize, noun: str = "") -> str:
+    """A class's size where there is room to show that it is exact, before a noun such as "MAG"."""
+    noun = noun and f" {noun}{'' if size.count == 1 else 's'}"
+    if not size.exact:
+        return magnitude(size) + noun
+    if size.count < 10**30:
+        return f"{size.count:,}{noun}"
+    return f"{magnitude(size).removeprefix('about ')}{noun} (an exact count, rounded)"

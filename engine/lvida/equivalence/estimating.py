@@ -13,9 +13,9 @@ import random
 
 import numpy as np
 
+from lvida.arrays import Floats
 from lvida.equivalence.counting import STAGE
 from lvida.equivalence.formula import Formula
-from lvida.gaussian.sample import Floats
 from lvida.graph.bits import members
 from lvida.progress import Progress
 

@@ -95,6 +95,11 @@ class MagClass:
         sizes = [census.size for census in self.censuses]
         return ClassSize(math.prod(s.count for s in sizes), all(s.exact for s in sizes))
 
+    def renew(self) -> None:
+        """Give back the work that shares have used up, so that the class can serve again."""
+        for census in self.censuses:
+            census.renew()
+
     def member(self) -> Graph:
         """One MAG of the class."""
         return self.circles.base
@@ -171,3 +176,10 @@ class MagClass:
                     elif literals >> mark + group.formula.size & 1:
                         marks.set(*end, Mark.ARROW)
         return self.graph.with_marks(marks)
+
+
+def class_of(
+    graph: Graph, knowledge: Knowledge | None, progress: Progress = silent, effort: float = 1.0
+) -> MagClass:
+    """A graph's class with its nodes in the order of their names, as the library numbers them."""
+    return MagClass(graph.subgraph(sorted(graph.names)), knowledge, progress, effort)

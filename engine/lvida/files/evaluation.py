@@ -6,12 +6,12 @@ import math
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from lvida.effects.rounding import MISSING
 from lvida.files.disk import PathLike
-from lvida.files.results.display import Display
-from lvida.files.results.sheets import Cell, Sheet
 from lvida.files.results.writing import write_sheet
+from lvida.phrases import MISSING
+from lvida.results.sheets import Cell, Sheet
 from lvida.simulation.evaluation import Evaluation, Spread, Summary
+from lvida.typesetting.display import Display
 
 METRICS = {
     "error": ("AIntMSE", "aintmse", 4),

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from lvida.equivalence.mag_list import MagList
 from lvida.errors import LimitError
 from lvida.files.disk import PathLike, checked_suffix
 from lvida.files.graphs.writing import format_graph
-from lvida.files.results.sheets import Sheet
 from lvida.files.results.writing import write_lines, write_sheet
 from lvida.graph.graph import Graph
-from lvida.methods.members import MagList
 from lvida.progress import Progress, silent
+from lvida.results.sheets import Sheet
 
 SUFFIXES = (".csv", ".txt")
 MAX_EDGES = 50_000_000

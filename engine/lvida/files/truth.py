@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from lvida.data.dataset import Dataset, Truth
 from lvida.errors import InputError
 from lvida.files.disk import PathLike
-from lvida.files.results.sheets import Cell, Sheet
 from lvida.files.results.writing import write_sheet
 from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
+from lvida.results.sheets import Cell, Sheet
 
 _HEADER = "treatment", "outcome", "effect"
 

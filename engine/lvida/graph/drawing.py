@@ -10,7 +10,7 @@ from lvida.graph.graph import Graph
 Point = tuple[float, float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Drawing:
     """A graph with its layout and roles. Positions have no fixed scale, and y grows downward."""
 
@@ -18,3 +18,11 @@ class Drawing:
     positions: Mapping[str, Point] = field(default_factory=dict)
     treatments: tuple[str, ...] = ()
     outcomes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Drawing of {self.graph!r}>"
+
+    def _repr_svg_(self) -> str | None:
+        from lvida.plotting.graph import notebook_picture
+
+        return notebook_picture(self)

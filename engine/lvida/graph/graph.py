@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lvida.errors import InputError, LimitError
 from lvida.graph.bits import mask, members
 from lvida.graph.marks import Mark, Marks, MarkView
+from lvida.phrases import counted, excerpt
 
 MAX_NODES = 20_000
 MAX_EDGES = 200_000
@@ -118,8 +119,13 @@ class Graph(MarkView):
         return name in self._index
 
     def __repr__(self) -> str:
-        shown = ", ".join(map(str, self.edges[:12])) + (", ..." if len(self.edges) > 12 else "")
-        return f"<Graph of {len(self)} nodes: {shown or 'no edges'}>"
+        shown = ", ".join(map(str, self.edges[:4])) + (", ..." if len(self.edges) > 4 else "")
+        return f"<Graph of {counted(len(self), 'node')}: {excerpt(shown, 130) or 'no edges'}>"
+
+    def _repr_svg_(self) -> str | None:
+        from lvida.plotting.graph import notebook_picture
+
+        return notebook_picture(self)
 
     def index(self, name: str) -> int:
         """The position of a node."""

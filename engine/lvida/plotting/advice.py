@@ -6,19 +6,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lvida.effects.result import Result
-from lvida.effects.rounding import interval
+from lvida.advice.circles import CircleRanking
+from lvida.advice.interventions import CauseRanking
+from lvida.advice.tables import causes_notes
+from lvida.diagnostics.pair_checks import Histogram, PairChecks, Scatter
 from lvida.errors import InputError
-from lvida.files.advice import causes_notes
-from lvida.phrases import excerpt, listing
+from lvida.phrases import excerpt, interval, listing
 from lvida.plotting.chart import Chart, Frame
 from lvida.plotting.legend import effect_tip, effect_title, not_shown, plot_note, status_keys
 from lvida.plotting.rows import Row, Rows
-from lvida.trust.circles import CircleRanking
-from lvida.trust.confounding import DEFAULT_STRENGTH, Confounding, share_below
-from lvida.trust.interventions import CauseRanking
-from lvida.trust.pair_checks import Histogram, PairChecks, Scatter
-from lvida.trust.widening import bias_factor, equal_strength
+from lvida.results.result import Result
+from lvida.sensitivity.confounding import DEFAULT_STRENGTH, Confounding, share_below
+from lvida.sensitivity.omitted_variables import bias_factor, equal_strength
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

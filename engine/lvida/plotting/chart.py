@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lvida.diagram.colors import Colors
-from lvida.effects.status import Status
 from lvida.errors import InputError
 from lvida.files.disk import PathLike, replacing
+from lvida.graphics.colors import Colors
+from lvida.results.table import Status
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

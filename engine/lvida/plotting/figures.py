@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from lvida.diagram.colors import LIGHT, Colors
+from lvida.graphics.colors import LIGHT, Colors
 from lvida.plotting.chart import Chart, Raster
 from lvida.plotting.panel import Panel
 

@@ -10,7 +10,7 @@ from matplotlib import rcParams
 from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
-from lvida.diagram.text import Ruler
+from lvida.graphics.text import Ruler
 
 _BORROWED: dict[FontEntry, None] = {}
 """The fonts that have lent a letter. They are tried first, so that a script keeps to one."""

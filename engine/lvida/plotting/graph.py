@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from lvida.diagram.figure import compose
-from lvida.diagram.picture import Picture
-from lvida.diagram.placement import placing_all
-from lvida.diagram.shapes import Path, Rounded, Stroke
-from lvida.diagram.sketch import Sketch
-from lvida.diagram.steps import finish
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
+from lvida.graphics.figure import compose
+from lvida.graphics.picture import Picture
+from lvida.graphics.placement import placing_all
+from lvida.graphics.shapes import Path, Rounded, Stroke
+from lvida.graphics.sketch import Sketch
+from lvida.graphics.steps import finish
 from lvida.plotting.chart import Chart, Frame
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _POINTS = 0.75
 """In a pixel of the canvas."""
 _LARGEST = 1300.0
+_MOST_UNASKED = 500
+"""Nodes and edges together."""
 _QUARTER = 1, 1 + 0.5523j, 0.5523 + 1j, 1j
 """A quarter of the unit circle, as a cubic curve."""
 
@@ -45,10 +47,18 @@ def plot_graph(graph: Graph | Drawing, *, ax: Axes | None = None) -> Axes:
     --------
     >>> ax = plot_graph(lvida.Graph.of("a o-> x", "b o-> x", "x --> y", "y <-> z"))
     """
-    return Diagram(graph).plot(ax)
+    return GraphChart(graph).plot(ax)
 
 
-class Diagram(Chart):
+def notebook_picture(graph: Graph | Drawing) -> str | None:
+    """The graph as SVG, unless it is empty, or too large to draw at once and unasked."""
+    shown = graph.graph if isinstance(graph, Drawing) else graph
+    if not 0 < len(shown) + len(shown.edges) <= _MOST_UNASKED:
+        return None
+    return GraphChart(graph).picture("svg").decode()
+
+
+class GraphChart(Chart):
     """Its coordinates are the canvas's pixels. Text and lines scale with the axes."""
 
     def __init__(self, graph: Graph | Drawing) -> None:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lvida.diagram.highlight import Pair
-from lvida.diagram.shapes import blend
-from lvida.effects.result import Result
-from lvida.effects.rounding import number
-from lvida.effects.status import Status
-from lvida.files.results.display import present
-from lvida.gaussian.sample import Indices
+from lvida.arrays import Indices
+from lvida.graphics.highlight import Pair
+from lvida.graphics.shapes import blend
+from lvida.phrases import number
 from lvida.plotting.chart import Chart, Frame, Span
 from lvida.plotting.legend import LOOKS, effect_tip, plot_note, status_keys
+from lvida.results.result import Result
+from lvida.results.rounded import present
+from lvida.results.table import Status
 
 if TYPE_CHECKING:
     from lvida.plotting.panel import Panel

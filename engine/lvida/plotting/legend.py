@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from lvida.diagram.colors import Colors
-from lvida.effects.resampling_notes import level
-from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import interval
-from lvida.effects.status import Case, Status
-from lvida.effects.wording import status_note
-from lvida.phrases import counted, excerpt
+from lvida.graphics.colors import Colors
+from lvida.identification.formulas import Case
+from lvida.phrases import counted, excerpt, interval
+from lvida.results.interval_notes import level
+from lvida.results.result import Effect, Result
+from lvida.results.table import Status
+from lvida.results.wording import status_note
 
 
 class Look(NamedTuple):

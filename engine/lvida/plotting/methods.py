@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lvida.arrays import Floats
 from lvida.comparison import Comparison
 from lvida.errors import InputError
+from lvida.estimation.gaussian.em import EmFit
 from lvida.files.evaluation import METRICS
-from lvida.files.results.em import verdict
-from lvida.gaussian.em import EmFit
-from lvida.gaussian.sample import Floats
 from lvida.plotting.chart import Chart, Frame
 from lvida.plotting.legend import effect_title, plot_note, status_keys
 from lvida.plotting.results import effect_row
 from lvida.plotting.rows import Rows
+from lvida.results.em_fits import verdict
 from lvida.simulation.evaluation import Evaluation, Summary
 
 if TYPE_CHECKING:

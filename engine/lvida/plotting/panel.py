@@ -17,11 +17,11 @@ from matplotlib.ticker import Formatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 from numpy.typing import ArrayLike
 
-from lvida.diagram.colors import DARK, LIGHT
-from lvida.effects.status import Status
+from lvida.graphics.colors import DARK, LIGHT
 from lvida.plotting.chart import Chart, Frame
 from lvida.plotting.fonts import plain, ruler_for
 from lvida.plotting.legend import LOOKS
+from lvida.results.table import Status
 
 _LEADING = 1.4
 _STEPS = 1, 2, 5, 10

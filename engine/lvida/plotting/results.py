@@ -4,20 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lvida.effects import ranking
-from lvida.effects.multiset import Value
-from lvida.effects.resampling_notes import level
-from lvida.effects.result import Effect, Result
-from lvida.effects.rounding import interval, number, percents
-from lvida.effects.status import Case, Status
-from lvida.effects.wording import explain
 from lvida.errors import InputError
-from lvida.files.results.sheets import effects
-from lvida.phrases import counted, excerpt, listing
+from lvida.identification.formulas import Case
+from lvida.phrases import counted, excerpt, interval, listing, number, percents
 from lvida.plotting.chart import Chart, Frame, Span
 from lvida.plotting.heat_map import HeatMap
 from lvida.plotting.legend import (
@@ -30,6 +23,13 @@ from lvida.plotting.legend import (
     status_keys,
 )
 from lvida.plotting.rows import Row, Rows
+from lvida.results import ranking
+from lvida.results.interval_notes import level
+from lvida.results.result import Effect, PlotKind, Result
+from lvida.results.sheets import effects
+from lvida.results.table import Status
+from lvida.results.values import Value
+from lvida.results.wording import derivation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,7 +42,7 @@ _CASE_KEYS = {Status.NO_EFFECT: "no causal path", Status.IDENTIFIED: "adjusted"}
 
 def plot_result(
     result: Result,
-    kind: Literal["heatmap", "forest", "values", "intervals", "graph-error"] | None = None,
+    kind: PlotKind | None = None,
     *,
     treatment: str | None = None,
     outcome: str | None = None,
@@ -182,7 +182,7 @@ class Values(Chart):
             note=plot_note(result, *notes),
             tip=lambda at: (
                 f"{number(values[at].estimate)} in {shares[at]} of the {result.member}s\n"
-                f"{explain(values[at])}"
+                f"{derivation(values[at])}"
             ),
         )
 
@@ -252,7 +252,7 @@ def _intervals(
         row = rows[items.index(item)]
         text = f"{interval(*row.bounds)}, with the interval {row.figures[0]}"
         if isinstance(item, Value):
-            text += f"\n{explain(item)}"
+            text += f"\n{derivation(item)}"
             if item.standard_error is not None:
                 text += f" The standard error is {number(item.standard_error)}."
         return text

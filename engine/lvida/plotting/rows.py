@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lvida.effects.rounding import number
-from lvida.effects.status import Status
-from lvida.gaussian.sample import Floats
+from lvida.arrays import Floats
 from lvida.knowledge import Statement
+from lvida.phrases import number
 from lvida.plotting.chart import Chart, Frame, Span
 from lvida.plotting.legend import LOOKS
+from lvida.results.table import Status
 
 if TYPE_CHECKING:
     from lvida.plotting.panel import Panel

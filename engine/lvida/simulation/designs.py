@@ -8,7 +8,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from lvida.equivalence.mag_class import MagClass
+from lvida.equivalence.mag_class import class_of
 from lvida.graph.conversion import canonical_dag, to_pag
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
@@ -61,7 +61,7 @@ def uniform_member(
     progress: Progress = silent,
 ) -> Graph:
     """A random MAG of a graph's class, with its nodes in the order of their names."""
-    mags = MagClass(graph.subgraph(sorted(graph.names)), knowledge, progress)
+    mags = class_of(graph, knowledge, progress)
     return mags.sample(random.Random(int(generator.integers(2**63))))
 
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvida.effects.options import Fit, Method, Options, Search
-from lvida.gaussian.sample import Floats
+from lvida.arrays import Floats
+from lvida.options import Fit, Method, Options, Search
 from lvida.phrases import counted
 from lvida.progress import Progress, silent
 from lvida.simulation.experiment import Experiment, Refusal, Trial, trials

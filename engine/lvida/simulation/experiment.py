@@ -10,18 +10,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvida.analysis import count_missing
 from lvida.api import estimate
+from lvida.arrays import Floats
+from lvida.data.sample import DataSummary, Sample
 from lvida.discovery.learn import learn
 from lvida.discovery.settings import Algorithm, LearnSettings
-from lvida.effects.options import Method, Options
-from lvida.effects.ranking import least_size, status_counts
-from lvida.effects.status import Status
 from lvida.errors import InputError, LimitError
-from lvida.gaussian.sample import DataSummary, Floats, Sample
 from lvida.graph.conversion import to_pag
 from lvida.graph.graph import Graph
-from lvida.methods.dispatch import count_missing
+from lvida.options import Method, Options
 from lvida.progress import Progress, part, silent
+from lvida.results.ranking import least_size
+from lvida.results.table import Status
 from lvida.simulation.designs import Design, hide_some, random_design
 from lvida.simulation.metrics import Accuracy, interval_accuracy, true_effects
 from lvida.simulation.model import LinearModel
@@ -174,9 +175,9 @@ def _trial(
     start = time.perf_counter()
     result = estimate(graph, sample, options=experiment.options.using(label[2]), progress=progress)
     seconds = time.perf_counter() - start
-    table, counts = result.full_table(), status_counts(result)
+    table, counts = result.full_table(), result.status_counts()
     truth = true_effects(result, table, model.effects(), model.names)
-    missing = np.isnan(result.estimates).any()
+    missing = np.isnan(result.estimates.values).any()
     return Trial(
         *label,
         interval_accuracy(table.lower, table.upper, truth),

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.effects.result import Result
-from lvida.effects.table import Table
-from lvida.gaussian.sample import Floats
+from lvida.arrays import Floats
+from lvida.results.result import Result
+from lvida.results.table import Table
 
 _ROUNDING = 1e-9
 

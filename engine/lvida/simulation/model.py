@@ -12,8 +12,9 @@ from functools import cached_property
 
 import numpy as np
 
+from lvida.arrays import Floats
+from lvida.data.sample import DataSummary, Sample
 from lvida.errors import InputError
-from lvida.gaussian.sample import DataSummary, Floats, Sample
 from lvida.graph.ancestry import directed_cycles, topological_order
 from lvida.graph.bits import members
 from lvida.graph.graph import Graph

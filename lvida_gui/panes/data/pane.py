@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.data.dataset import Covariance, Data
+from lvida.data.sample import DataSummary
 from lvida.data.transforms import Transform
 from lvida.errors import InputError
-from lvida.gaussian.sample import DataSummary
 from lvida.phrases import counted, excerpt
 from lvida.study import Study
 from lvida_gui.canvas.placement import edited

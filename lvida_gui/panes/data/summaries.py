@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lvida.arrays import Floats
 from lvida.data.dataset import Covariance, Data
+from lvida.data.sample import DataSummary
 from lvida.data.transforms import Transform
-from lvida.effects.rounding import number
 from lvida.errors import InputError
-from lvida.gaussian.sample import DataSummary, Floats
+from lvida.phrases import number
 from lvida.progress import Progress, silent
 from lvida.study import Study
 

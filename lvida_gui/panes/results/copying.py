@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from lvida.effects.result import Result
-from lvida.effects.table import Table
 from lvida.files.results.delimited import sheet_lines, text_field
-from lvida.files.results.display import pairs_display
-from lvida.files.results.markup import html_table, latex_table
-from lvida.files.results.sheets import pairs_sheet
 from lvida.progress import Progress, silent
+from lvida.results.result import Result
+from lvida.results.rounded import pairs_display
+from lvida.results.sheets import pairs_sheet
+from lvida.results.table import Table
+from lvida.typesetting.display import html_table
+from lvida.typesetting.latex import latex_table
 
 
 class Form(Enum):

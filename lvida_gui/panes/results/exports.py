@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from lvida.diagram.steps import finish
 from lvida.errors import InputError
 from lvida.files.results import Shape, write_result
 from lvida.graph.drawing import Drawing
+from lvida.graphics.steps import finish
 from lvida.plotting.chart import FORMATS, Chart
 from lvida_gui.canvas.placement import as_positions, placing
 from lvida_gui.choosers import ask_save_path
@@ -79,8 +79,7 @@ class Exports(QObject):
             return self._run(path, write_result, self._showing.result, path, shape)
         from lvida_gui.report.pdf import write_report
 
-        result, study = self._showing.result, self._showing.study
-        return self._run(path, write_report, result, path, self._drawing(), study=study)
+        return self._run(path, write_report, self._showing.result, path, self._drawing())
 
     def _run(
         self, path: Path, function: Callable[..., object], *arguments: object, **keywords: object
@@ -111,8 +110,6 @@ class Exports(QObject):
 
         if self._showing:
             result, name = self._showing.result, self._name("report")
-            dialog = ReportDialog(
-                self._parent, self._worker, result, self._drawing(), name, self._showing.study
-            )
+            dialog = ReportDialog(self._parent, self._worker, result, self._drawing(), name)
             dialog.saved.connect(partial(self._wrote, early=self._showing.awaits_intervals))
             dialog.open()

@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lvida.diagram.text import Ruler
-from lvida.effects.status import Status
-from lvida.effects.wording import Finding, describe, status_note
+from lvida.graphics.text import Ruler
 from lvida.phrases import excerpt
+from lvida.results.table import Status
+from lvida.results.wording import Description, describe, status_note
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.plots.symbols import status_icon
 from lvida_gui.theme import theme
@@ -99,7 +99,7 @@ class Headline(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.finding = Finding("", "", "")
+        self.finding = Description("", "", "")
         self._showing: Showing | None = None
         self._status = Status.NO_EFFECT
         self._letters = _LETTERS

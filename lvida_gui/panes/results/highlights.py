@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lvida.diagram.highlight import Highlight, Pair
-from lvida.effects.multiset import Value
-from lvida.effects.result import Result
-from lvida.effects.rounding import number
-from lvida.effects.status import Case
-from lvida.effects.wording import explain
 from lvida.graph.bits import closure, members
 from lvida.graph.conversion import canonical_dag
 from lvida.graph.graph import Graph
-from lvida.phrases import excerpt, listing
+from lvida.graphics.highlight import Highlight, Pair
+from lvida.identification.formulas import Case
+from lvida.phrases import excerpt, listing, number
+from lvida.results.result import Result
+from lvida.results.values import Value
+from lvida.results.wording import derivation
 
 
 def causal_edges(mag: Graph, treatment: str, outcome: str) -> list[Pair]:
@@ -59,7 +58,7 @@ def of_value(value: Value, result: Result, canonical: bool) -> Highlight:
     canonical = canonical and result.member == "MAG"
     subject = "The canonical DAG of a MAG" if canonical else f"A {result.member}"
     edges = tuple(causal_edges(value.mag, x, y))
-    shown = of_mag(value.mag, value, canonical, f"{subject} that {gives}. {explain(value)}")
+    shown = of_mag(value.mag, value, canonical, f"{subject} that {gives}. {derivation(value)}")
     labels = {(edge.a, edge.b): "invisible" for edge in value.invisible}
     return replace(shown, edges=edges, edge_labels=labels)
 

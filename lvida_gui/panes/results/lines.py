@@ -8,16 +8,13 @@ from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    Qt,
-)
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from lvida.effects.rounding import number
-from lvida.effects.status import Status
-from lvida.gaussian.sample import Floats
+from lvida.arrays import Floats
+from lvida.phrases import number
+from lvida.results.table import Status
 from lvida_gui.panes.item_models import (
     ALIGNMENT,
     COLOR,

@@ -8,12 +8,12 @@ from itertools import count
 
 from PySide6.QtWidgets import QCheckBox
 
-from lvida.effects.result import Result
-from lvida.effects.rounding import magnitude, number
-from lvida.effects.status import Case
-from lvida.effects.wording import explain
+from lvida.equivalence.counting import magnitude
 from lvida.graph.marks import Mark
-from lvida.phrases import excerpt
+from lvida.identification.formulas import Case
+from lvida.phrases import excerpt, number
+from lvida.results.result import Result
+from lvida.results.wording import derivation
 from lvida_gui.dialogs import show_error
 from lvida_gui.panes.results import highlights
 from lvida_gui.panes.results.grid import Grid
@@ -125,7 +125,7 @@ class MagsTab(Tab):
         if not visited.converged:
             amount += ", by an EM fit that did NOT converge"
         pair = f"{excerpt(value.treatment)} on {excerpt(value.outcome)}"
-        self.effect.setText(f"Here the effect of {pair} is {amount}. {explain(value)}")
+        self.effect.setText(f"Here the effect of {pair} is {amount}. {derivation(value)}")
         circled = [edge for edge in result.graph.edges if Mark.CIRCLE in edge[2:]]
 
         def line(row: int) -> Line:

@@ -10,10 +10,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedLayout, QTabWidget, QToolButton, QWidget
 
-from lvida.diagram.highlight import Highlight, Pair
-from lvida.effects.ranking import by_importance
-from lvida.effects.result import Result
-from lvida.effects.status import Status
+from lvida.graphics.highlight import Highlight, Pair
+from lvida.results.ranking import by_importance
+from lvida.results.result import Result
+from lvida.results.table import Status
 from lvida.study import Study
 from lvida_gui.document import Document
 from lvida_gui.methods.compare_tab import CompareTab
@@ -134,7 +134,7 @@ class ResultsPane(QWidget):
         """Show the result of the document's present study."""
         if result is self.result:
             return
-        if not (result and self.result and result.plan is self.result.plan):
+        if not (result and self.result and result.estimands is self.result.estimands):
             self._withdraw()
         if result is None:
             self.showing = None

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.effects.ranking import least_size
-from lvida.effects.result import Result
-from lvida.effects.status import Status
-from lvida.effects.table import Table
-from lvida.gaussian.sample import Indices
+from lvida.arrays import Indices
+from lvida.results.ranking import least_size
+from lvida.results.result import Result
+from lvida.results.table import Status, Table
 
 Filter = Callable[[Table], NDArray[np.bool_]]
 

@@ -8,10 +8,10 @@ from functools import cached_property
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from lvida.diagram.highlight import Pair
-from lvida.effects.multiset import Value
-from lvida.effects.result import Effect, Result
+from lvida.graphics.highlight import Pair
 from lvida.plotting.chart import Chart
+from lvida.results.result import Effect, Result
+from lvida.results.values import Value
 from lvida.study import Study
 from lvida_gui.widgets import stack
 from lvida_gui.worker import Worker
@@ -73,7 +73,7 @@ class Tab(QWidget):
     def present(self, showing: Showing) -> None:
         before, self.showing = self.showing, showing
         if before is not showing:
-            new_result = before is None or before.result.plan is not showing.result.plan
+            new_result = before is None or before.result.estimands is not showing.result.estimands
             if before and self.shows_intervals:
                 new_result = before.result is not showing.result
             self.refresh(showing, new_result, before is None or before.pair != showing.pair)

@@ -11,15 +11,15 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLocale, QMimeDa
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit
 
-from lvida.diagram.highlight import Pair
-from lvida.effects.result import Result
-from lvida.effects.status import Status
-from lvida.effects.wording import ESTIMATED_SHARES, SHARES
-from lvida.files.results.display import pair_cells
-from lvida.files.results.sheets import effects
-from lvida.gaussian.sample import Indices
+from lvida.arrays import Indices
+from lvida.graphics.highlight import Pair
 from lvida.phrases import counted, excerpt
 from lvida.plotting.legend import effect_tip
+from lvida.results.result import Result
+from lvida.results.rounded import pair_cells
+from lvida.results.sheets import effects
+from lvida.results.table import Status
+from lvida.results.wording import ESTIMATED_SHARES, SHARES
 from lvida_gui.dialogs import show_error
 from lvida_gui.panes.results.copying import Form, clipboard_texts
 from lvida_gui.panes.results.grid import Grid

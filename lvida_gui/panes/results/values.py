@@ -5,12 +5,12 @@ from __future__ import annotations
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
-from lvida.effects.rounding import number, percents
-from lvida.effects.status import Status
-from lvida.effects.wording import ESTIMATED_SHARES, SHARES, explain
+from lvida.phrases import number, percents
 from lvida.plotting.chart import Chart
 from lvida.plotting.legend import OF_CASE
 from lvida.plotting.results import Values
+from lvida.results.table import Status
+from lvida.results.wording import ESTIMATED_SHARES, SHARES, derivation
 from lvida_gui.panes.results import highlights
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line, number_sample
@@ -52,7 +52,7 @@ class ValuesTab(Tab):
         shares = percents([value.share for value in values], effect.exact_shares)
 
         def line(row: int) -> Line:
-            value, how = values[row], explain(values[row])
+            value, how = values[row], derivation(values[row])
             error = "–" if value.standard_error is None else number(value.standard_error)
             cells = value.case, number(value.estimate), error, shares[row], how
             return Line(cells, OF_CASE[value.case], how)
@@ -61,7 +61,7 @@ class ValuesTab(Tab):
             self.clear_highlight()
         result = showing.result
         columns = [column.over(result.member) for column in _COLUMNS]
-        longest = max(map(explain, values[:2] + values[-2:]), key=len)
+        longest = max(map(derivation, values[:2] + values[-2:]), key=len)
         columns[-1] = columns[-1]._replace(longest=longest)
         columns[1] = columns[1]._replace(
             sample=number_sample(np.array([v.estimate for v in values]))

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from lvida.effects.multiset import Value
-from lvida.effects.options import Method
+from lvida.equivalence.mag_list import MagList
+from lvida.equivalence.zml import MAX_LISTED
 from lvida.graph.graph import Graph
-from lvida.methods.members import MagList
-from lvida.methods.zml import MAX_LISTED
+from lvida.options import Method
 from lvida.progress import Progress, silent
+from lvida.results.values import Value
 from lvida.study import Study
 
 

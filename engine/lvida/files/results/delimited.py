@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from lvida.effects.result import Result
-from lvida.effects.table import Table
-from lvida.files.results.sheets import (
+from lvida.progress import Progress, silent
+from lvida.results.result import Result
+from lvida.results.sheets import (
     FLAGS,
     STATUSES,
     Cell,
@@ -18,7 +18,7 @@ from lvida.files.results.sheets import (
     pair_columns,
     pair_lines,
 )
-from lvida.progress import Progress, silent
+from lvida.results.table import Table
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 # Any of these may be the separator that a spreadsheet's locale expects.

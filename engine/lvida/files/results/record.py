@@ -10,15 +10,15 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from lvida.effects.result import Result
-from lvida.effects.table import Table
-from lvida.effects.wording import SHARES, caveats, overview, status_note
-from lvida.files.results.em import em_sheet
-from lvida.files.results.provenance import PROGRAM
-from lvida.files.results.relearned import edges_sheet
-from lvida.files.results.sheets import STATUSES, multisets, pair_columns, pair_lines, value_errors
 from lvida.graph.graph import Edge
 from lvida.progress import Progress, part, silent
+from lvida.results.em_fits import em_sheet
+from lvida.results.provenance import PROGRAM
+from lvida.results.relearned import edges_sheet
+from lvida.results.result import Result
+from lvida.results.sheets import STATUSES, multisets, pair_columns, pair_lines, value_errors
+from lvida.results.table import Table
+from lvida.results.wording import SHARES, caveats, overview, status_note
 from lvida.version import __version__
 
 FORMAT = 1

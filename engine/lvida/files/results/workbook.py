@@ -12,16 +12,17 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from lvida.effects.result import Result
-from lvida.effects.rounding import ESTIMATED
-from lvida.effects.status import Case, Status
-from lvida.effects.wording import caveats, overview
-from lvida.files.results.display import footnotes, matrix_display, omitted_note
-from lvida.files.results.em import em_sheet
-from lvida.files.results.provenance import facts
-from lvida.files.results.relearned import edges_sheet, notable_pairs
-from lvida.files.results.sheets import Cell, Sheet, multiset_sheet, pairs_sheet
+from lvida.identification.formulas import Case
+from lvida.phrases import ESTIMATED
 from lvida.progress import Progress, part
+from lvida.results.em_fits import em_sheet
+from lvida.results.provenance import facts
+from lvida.results.relearned import edges_sheet, notable_pairs
+from lvida.results.result import Result
+from lvida.results.rounded import footnotes, matrix_display, omitted_note
+from lvida.results.sheets import Cell, Sheet, multiset_sheet, pairs_sheet
+from lvida.results.table import Status
+from lvida.results.wording import caveats, overview
 
 EXCEL_ROWS = 1_048_576
 MOST_PAIRS = 20_000

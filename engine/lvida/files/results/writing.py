@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from lvida.effects.options import Fit
-from lvida.effects.result import Result
-from lvida.effects.wording import caveats
+from lvida.comparison import Comparison, comparison_sheet
 from lvida.errors import InputError
 from lvida.files.disk import PathLike, checked_suffix, replacing
 from lvida.files.results.delimited import every_pair, sheet_lines
-from lvida.files.results.display import display
-from lvida.files.results.em import em_sheet
-from lvida.files.results.markup import latex_table
-from lvida.files.results.provenance import facts
 from lvida.files.results.record import json_lines
-from lvida.files.results.relearned import edges_sheet, relearned_displays
-from lvida.files.results.sheets import Shape, Sheet, matrix_sheet, multiset_sheet
+from lvida.options import Fit
 from lvida.progress import Progress, silent
+from lvida.results.em_fits import em_sheet
+from lvida.results.provenance import facts
+from lvida.results.relearned import edges_sheet, relearned_displays
+from lvida.results.result import Result
+from lvida.results.rounded import display
+from lvida.results.sheets import Shape, Sheet, matrix_sheet, multiset_sheet
+from lvida.results.wording import caveats
+from lvida.typesetting.latex import latex_table
 
 SUFFIXES = (".csv", ".tsv", ".tex", ".json", ".xlsx")
 
@@ -87,3 +88,7 @@ def _lines(result: Result, suffix: str, shape: Shape, progress: Progress) -> Ite
     if shape is Shape.MATRIX:
         return sheet_lines(matrix_sheet(result, progress), _SEPARATORS[suffix])
     return sheet_lines(multiset_sheet(result, result.table, progress), _SEPARATORS[suffix])
+
+
+def write_comparison(comparison: Comparison, path: PathLike) -> None:
+    write_sheet(comparison_sheet(comparison), path, comparison.main.graph.names)

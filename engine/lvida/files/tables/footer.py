@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
+from lvida.arrays import Floats
 from lvida.data import cells
 from lvida.data.cells import Kind
 from lvida.data.columns import holds_numbers
 from lvida.errors import InputError
-from lvida.gaussian.sample import Floats
 from lvida.phrases import excerpt
 
 _MOST_ROWS = 16

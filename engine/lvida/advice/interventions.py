@@ -1,0 +1,150 @@
+"""Which cause of an outcome is the safest to intervene on.
+
+Causes are ranked by the smallest absolute value in their multiset, as IDA ranks them (Maathuis,
+Kalisch and Bühlmann 2009). The values between are no MAG's: if the MAGs give only -1 and 2, the
+effect is at least 1 in size, though its sign is unknown.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from lvida.arrays import Floats
+from lvida.errors import InputError
+from lvida.phrases import excerpt, number
+from lvida.results.result import Effect, Result
+from lvida.results.table import Status
+from lvida.results.wording import with_conditions
+
+_WHOLE = Status.IDENTIFIED, Status.APPROXIMATE
+_PARTIAL = Status.SAMPLED, Status.INCOMPLETE
+_CONDITIONS = {
+    Status.APPROXIMATE: ", if no hidden cause lies behind an invisible edge",
+    Status.SAMPLED: "; it is sampled, so other MAGs may give less, and it may be approximate",
+    Status.INCOMPLETE: "; in the other MAGs it may have any size",
+    Status.UNCONVERGED: ", by an EM fit that did not converge and is not to be relied on",
+}
+_WHERE = {Status.SAMPLED: "MAG examined", Status.INCOMPLETE: "MAG that identifies it"}
+
+
+class Cause(NamedTuple):
+    """A possible cause of the outcome. Its numbers rest on all that `effect.status` says."""
+
+    effect: Effect
+    least: float
+    """The smallest absolute effect, per unit. NaN if every value is missing."""
+    scale: float
+    """What turns an effect into standard deviations per standard deviation."""
+    values: Floats
+    """The distinct values that the MAGs give, per unit and ascending."""
+
+    @property
+    def name(self) -> str:
+        return self.effect.treatment
+
+    @property
+    def least_standardized(self) -> float:
+        return self.least * self.scale
+
+    @property
+    def partial(self) -> bool:
+        """Whether some MAGs gave no value, so that the true `least` may be smaller."""
+        effect = self.effect
+        # Exact bounds of opposite signs do not say how near zero an unlisted value may come.
+        between = not effect.all_values and effect.lower < 0 < effect.upper
+        return (effect.status in _PARTIAL or between) and self.least > 0
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 if the effect is known to have that sign in every MAG, else 0."""
+        if self.effect.status not in _WHOLE:
+            return 0
+        return (self.effect.lower > 0) - (self.effect.upper < 0)
+
+    @property
+    def sign_note(self) -> str:
+        """For reading. A star marks what holds only if the approximation does."""
+        effect = self.effect
+        if effect.lower < 0 < effect.upper:
+            return "+ or −"
+        if effect.status not in _WHOLE:
+            return "not known"
+        sign = "+" if effect.upper > 0 else "−"
+        star = "*" * (effect.status is Status.APPROXIMATE)
+        return f"{'always' if self.sign else '0 or'} {sign}{star}"
+
+    def size(self, standardized: bool) -> str:
+        """The smallest absolute effect, for reading."""
+        return "≤" * self.partial + number(self.least_standardized if standardized else self.least)
+
+
+@dataclass(frozen=True)
+class CauseRanking:
+    outcome: str
+    standardized: bool
+    """Whether the order is by standardized effects."""
+    causes: tuple[Cause, ...]
+    sentence: str = field(repr=False)
+
+
+def rank_causes(result: Result, outcome: str, *, standardized: bool = True) -> CauseRanking:
+    """Rank the possible causes by their smallest absolute effect, and ties by their greatest."""
+    graph, deviations = result.graph, result.deviations
+    target = graph.index(outcome)
+    if outcome not in result.outcomes:
+        raise InputError(f"The effects on {outcome!r} were not estimated.")
+    if deviations is None:
+        raise InputError("Without data there are no effects to rank.")
+    causes = []
+    for node in result.table.treatment[result.table.outcome == target].tolist():
+        name = graph.names[node]
+        entries = result.estimands.entries(name, outcome)
+        values = np.unique(result.estimates.values[entries.start : entries.stop])
+        values = values[~np.isnan(values)]
+        least = float(np.abs(values).min()) if len(values) else math.nan
+        scale = float(deviations[node] / deviations[target])
+        causes.append(Cause(result.effect(name, outcome), least, scale, values))
+
+    def rank(cause: Cause) -> tuple[float, float, str]:
+        if math.isnan(cause.least):
+            return math.inf, 0, cause.name
+        scale = cause.scale if standardized else 1
+        return -scale * cause.least, -scale * np.abs(cause.values).max(), cause.name
+
+    causes.sort(key=rank)
+    sentence = with_conditions(result, _sentence(result, outcome, causes, standardized))
+    return CauseRanking(outcome, standardized, tuple(causes), sentence)
+
+
+def _sentence(result: Result, outcome: str, causes: list[Cause], standardized: bool) -> str:
+    y, member = excerpt(outcome), result.member
+    among = " among the treatments estimated" * (
+        len({*result.treatments, outcome}) < len(result.graph)
+    )
+    if not causes:
+        return f"According to the graph, no variable{among} has an effect on {y}."
+    best = causes[0]
+    if not best.least > 0:
+        why = "is missing or 0" if any(math.isnan(cause.least) for cause in causes) else "is 0"
+        return (
+            f"No variable{among} is sure to change {y}: the effect of each {why} in some {member}."
+        )
+    status, x = best.effect.status, excerpt(best.name)
+    sizes = [
+        f"{number(best.least_standardized)} standard deviations per standard deviation",
+        f"{number(best.least)} per unit",
+    ][:: 1 if standardized else -1]
+    verb = (
+        "raises" if best.values[0] > 0 else "lowers" if best.values[-1] < 0 else "raises or lowers"
+    )
+    where, condition = _WHERE.get(status, member), _CONDITIONS.get(status, "")
+    if best.partial and status not in _PARTIAL:
+        where, condition = _WHERE[Status.SAMPLED], f"{condition}; other MAGs may give less"
+    return (
+        f"The surest large effect on {y}{among} is that of {x}, which {verb} it by at least an "
+        f"estimated {sizes[0]} ({sizes[1]}) in every {where}{condition}."
+    )

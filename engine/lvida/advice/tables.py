@@ -1,0 +1,148 @@
+"""Advice as tables: rounded for reading, and at full precision for CSV."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+
+from lvida.advice.circles import CircleRanking
+from lvida.advice.interventions import Cause, CauseRanking
+from lvida.diagnostics.pair_checks import PairChecks
+from lvida.phrases import interval, number
+from lvida.results.result import Result
+from lvida.results.sheets import Cell, Sheet, braced, labelled
+from lvida.results.table import Status
+from lvida.results.wording import status_note
+from lvida.sensitivity.confounding import Confounding
+from lvida.typesetting.display import Display
+
+STRENGTH = (
+    "A strength is a partial R² of all the hidden causes together, in each regression that they "
+    "could bias. On the treatment's side it is the share of the regressor's variance that they "
+    "explain, given the other variables; on the outcome's side, the share of the response's, given "
+    "the regressor too."
+)
+_LADDER = 0.0, 0.01, 0.05, 0.1, 0.2, 0.4
+
+Strengths = tuple[float, float]
+
+
+def _widened(found: Confounding, chosen: Strengths | None) -> list[tuple[float, ...]]:
+    """Two strengths and the bounds, for some usual strengths and the chosen one."""
+    ladder = {(strength, strength) for strength in _LADDER} | ({chosen} if chosen else set())
+    return [(*own, *(found.bounds(*own) or (math.nan, math.nan))) for own in sorted(ladder)]
+
+
+def confounding_display(found: Confounding, chosen: Strengths | None = None) -> Display:
+    header = "Partial R², treatment", "Partial R², outcome", "Lower", "Upper"
+    rows = [
+        [f"{100 * a:g}%", f"{100 * b:g}%", number(lower), number(upper)]
+        for a, b, lower, upper in (_widened(found, chosen) if found.coefficients else ())
+    ]
+    return Display(
+        header, rows, range(4), [STRENGTH, "Sampling error is not included."] * bool(rows)
+    )
+
+
+def confounding_sheet(result: Result, found: Confounding, chosen: Strengths) -> Sheet:
+    header = (
+        "treatment outcome r2_treatment r2_outcome lower upper status flip invisible_edges reason"
+    )
+    rest: list[Cell] = [
+        found.effect.status,
+        math.nan if found.flip is None else min(found.flip, 1.0),
+        braced(map(str, found.edges)),
+        found.reason or None,
+    ]
+    rows = [[*found.effect[:2], *row, *rest] for row in _widened(found, chosen)]
+    return labelled(result, header.split(), rows)
+
+
+def causes_notes(causes: Sequence[Cause]) -> list[str]:
+    notes = {
+        "* If the approximation holds.": any("*" in cause.sign_note for cause in causes),
+        "≤ The MAGs left out could give less.": any(cause.partial for cause in causes),
+    }
+    return [note for note, needed in notes.items() if needed]
+
+
+def _status_notes(statuses: Iterable[Status], member: str) -> list[str]:
+    doubtful = set(statuses) - {Status.NO_EFFECT, Status.IDENTIFIED}
+    return [f"{s.capitalize()}: {status_note(s, member)}." for s in Status if s in doubtful]
+
+
+def causes_display(result: Result, ranking: CauseRanking) -> Display:
+    header = "Cause", "Least size", "Standardized", "Sign", "Bounds", "Status"
+    rows = [
+        [
+            c.name,
+            c.size(False),
+            c.size(True),
+            c.sign_note,
+            interval(*c.effect[2:4]),
+            c.effect.status,
+        ]
+        for c in ranking.causes
+    ]
+    notes = [
+        f"The least size is the smallest absolute effect that any {result.member} gives. "
+        "Sampling error is not included.",
+        *causes_notes(ranking.causes),
+        *_status_notes((cause.effect.status for cause in ranking.causes), result.member),
+    ]
+    return Display(header, rows, (1, 2, 4), notes * bool(rows))
+
+
+def causes_sheet(result: Result, ranking: CauseRanking) -> Sheet:
+    header = "rank treatment outcome lower upper status least least_standardized constant_sign"
+    rows: list[Sequence[Cell]] = [
+        [rank, *cause.effect[:5], cause.least, cause.least_standardized, cause.sign]
+        for rank, cause in enumerate(ranking.causes, 1)
+    ]
+    return labelled(result, header.split(), rows)
+
+
+def circles_display(ranking: CircleRanking, most: int | None = None) -> Display:
+    header = "Circle at", "Edge to", "If it is a cause", "If not", "Narrowing"
+    circles = ranking.circles[:most]
+    rows = [[*c[:2], c.causes.outcome, c.does_not.outcome, f"{c.narrowing:.0%}"] for c in circles]
+    notes = [
+        f"The bounds are now {interval(*ranking.effect[2:4])} ({ranking.effect.status}). "
+        "Narrowing is the share of their width that goes, averaged over the two answers.",
+        *_status_notes((answer.status for c in circles for answer in c.answers), "MAG"),
+    ]
+    if more := len(ranking.circles) - len(circles):
+        notes.append(f"Not listed: {more:,} less telling.")
+    return Display(header, rows, (4,), notes * bool(rows))
+
+
+def circles_sheet(result: Result, ranking: CircleRanking) -> Sheet:
+    parts = [f"{a}_{b}" for a in ("causes", "does_not") for b in ("lower", "upper", "status")]
+    header = [
+        "rank",
+        "treatment",
+        "outcome",
+        "node",
+        "other",
+        *parts,
+        "narrowing",
+        "sure_narrowing",
+    ]
+    rows: list[Sequence[Cell]] = [
+        [rank, *ranking.effect[:2], *c[:2], *c.causes[1:], *c.does_not[1:], *c[4:]]
+        for rank, c in enumerate(ranking.circles, 1)
+    ]
+    return labelled(result, header, rows)
+
+
+def checks_sheet(checks: PairChecks) -> Sheet:
+    header = "concern", "variables", "measure", "transforms", "finding"
+    rows: list[Sequence[Cell]] = [
+        [
+            *(finding.concern, braced(finding.variables), finding.measure),
+            braced(f"{name}={transform}" for name, transform in finding.transforms.items()),
+            finding.sentence,
+        ]
+        for finding in checks.findings
+    ]
+    return Sheet(header, rows)

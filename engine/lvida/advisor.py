@@ -1,0 +1,188 @@
+"""All the advice on a pair, assembled once for the window, the command, the report and scripts."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from lvida.advice import tables
+from lvida.advice.circles import CircleRanking, rank_circles
+from lvida.advice.interventions import CauseRanking, rank_causes
+from lvida.diagnostics.pair_checks import PairChecks, check_pair
+from lvida.errors import InputError
+from lvida.phrases import excerpt
+from lvida.plotting import advice as charts
+from lvida.plotting.chart import Chart
+from lvida.progress import Progress, silent
+from lvida.results.result import Result
+from lvida.results.sheets import Sheet
+from lvida.sensitivity.confounding import DEFAULT_STRENGTH, Confounding, confounding
+from lvida.typesetting.display import Display, html_table
+from lvida.typesetting.plain_text import bullets, table, wrapped
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Found = Confounding | CauseRanking | CircleRanking | PairChecks
+TOPICS = {
+    "confounding": "Hidden confounding",
+    "interventions": "Which intervention",
+    "circles": "Which circle",
+    "checks": "Model checks",
+}
+_NO_TABLE = Display((), (), (), ())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Advice:
+    """The answer to one question about a pair, ready to be shown."""
+
+    found: Found
+    """What `confounding`, `rank_causes`, `rank_circles` or `check_pair` returns."""
+    sentence: str
+    sheet: Sheet
+    """Its numbers at full precision."""
+    charts: Sequence[Chart] = ()
+    table: Display = _NO_TABLE
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Details under their headings, such as the edges that matter."""
+
+    def lines(self) -> list[str]:
+        """All but the sentence, as plain text."""
+        lines = (
+            ["", *table(*self.table[:3]), "", *bullets(self.table.notes)] if self.table.rows else []
+        )
+        for heading, items in self.lists.items():
+            lines += ["", f"{heading}:", *bullets(items)] * bool(items)
+        return lines
+
+    def __str__(self) -> str:
+        return "\n".join([*wrapped(self.sentence), *self.lines()])
+
+    def __repr__(self) -> str:
+        return f"<Advice: {excerpt(self.sentence, 200)}>"
+
+    def _repr_html_(self) -> str:
+        details = [
+            f"{heading}: {'; '.join(items)}" for heading, items in self.lists.items() if items
+        ]
+        text = "".join(f"<p>{html.escape(line)}</p>" for line in (self.sentence, *details))
+        return text + html_table(self.table) * bool(self.table.rows)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw its first chart on some Matplotlib axes, or on new ones, and return them."""
+        if not self.charts:
+            raise InputError(f"There is nothing to plot. {self.sentence}")
+        return self.charts[0].plot(ax)
+
+
+def advise(
+    result: Result,
+    treatment: str,
+    outcome: str,
+    about: str = "confounding",
+    *,
+    strength: float = DEFAULT_STRENGTH,
+    outcome_strength: float | None = None,
+    standardized: bool = True,
+    most: int | None = None,
+    progress: Progress = silent,
+) -> Advice:
+    """Answer one question about a pair, from the result's own sample.
+
+    Parameters
+    ----------
+    result : Result
+    treatment, outcome : str
+        The pair. Advice on interventions uses only the outcome.
+    about : {"confounding", "interventions", "circles", "checks"}
+        How far hidden causes could move the bounds; which cause is the safest to change; which
+        circle is most worth settling; or whether the data fit the model.
+    strength, outcome_strength : float
+        The partial R² of the hidden causes with the treatment and, if it differs, the outcome.
+    standardized : bool
+        Whether causes are ranked in standard deviations.
+    most : int, optional
+        The most rows that a chart, or the table of circles, shows.
+    progress : callable, optional
+
+    Returns
+    -------
+    Advice
+        Print it, call its `plot`, or take the numbers from its `found`.
+
+    Examples
+    --------
+    >>> result = lvida.estimate(graph, data)
+    >>> lvida.advise(result, "caffeine", "test_score", "circles").found.circles[0].node
+    'caffeine'
+    """
+    found = find(result, treatment, outcome, about, standardized, progress)
+    strengths = strength, strength if outcome_strength is None else outcome_strength
+    return present(result, found, strengths, most)
+
+
+def find(
+    result: Result,
+    treatment: str,
+    outcome: str,
+    about: str,
+    standardized: bool = True,
+    progress: Progress = silent,
+) -> Found:
+    """The slow half of `advise`, which the window runs in the background."""
+    if about not in TOPICS:
+        raise InputError(f"There is no advice about {about!r}. Choose from {', '.join(TOPICS)}.")
+    if about == "interventions":
+        return rank_causes(result, outcome, standardized=standardized)
+    asks: dict[str, Callable[..., Found]]
+    asks = {"confounding": confounding, "circles": rank_circles, "checks": check_pair}
+    return asks[about](result, None, treatment, outcome, progress=progress)
+
+
+def present(
+    result: Result,
+    found: Found,
+    strengths: tables.Strengths = (DEFAULT_STRENGTH, DEFAULT_STRENGTH),
+    most: int | None = None,
+) -> Advice:
+    """The quick half of `advise`: the sentence, tables and charts of what was found."""
+    match found:
+        case Confounding():
+            return Advice(
+                found,
+                found.sentence(*strengths),
+                tables.confounding_sheet(result, found, strengths),
+                [charts.Widening(found, *strengths)] if found.coefficients else (),
+                tables.confounding_display(found, strengths),
+                {
+                    "Invisible edges": list(map(str, found.edges)),
+                    "Regressions": list(map(str, found.coefficients)),
+                },
+            )
+        case CauseRanking():
+            return Advice(
+                found,
+                found.sentence,
+                tables.causes_sheet(result, found),
+                [charts.causes(result, found, most)] if found.causes else (),
+                tables.causes_display(result, found),
+            )
+        case CircleRanking():
+            return Advice(
+                found,
+                found.sentence,
+                tables.circles_sheet(result, found),
+                [charts.circles(found, most)] if found.circles else (),
+                tables.circles_display(found, most),
+            )
+        case PairChecks():
+            return Advice(
+                found,
+                found.sentence,
+                tables.checks_sheet(found),
+                [charts.Check(picture) for picture in found.pictures],
+                lists={"Findings": [finding.sentence for finding in found.findings]},
+            )

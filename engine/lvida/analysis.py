@@ -1,0 +1,81 @@
+"""The spine: a question gives estimands, an estimator gives their numbers, and a result keeps
+all three.
+"""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvida.data.sample import Sample
+from lvida.equivalence.counting import ClassSize, magnitude
+from lvida.equivalence.mag_class import MagClass
+from lvida.estimation import ESTIMATORS
+from lvida.estimation.estimator import Estimates
+from lvida.identification.question import Question
+from lvida.identification.search import identify
+from lvida.options import Method, Options
+from lvida.progress import Progress, silent
+from lvida.results.result import Result
+from lvida.results.table import Status, Table, tabulate
+
+
+def answer(
+    question: Question,
+    mags: MagClass,
+    sample: Sample | None,
+    options: Options,
+    progress: Progress = silent,
+) -> Result:
+    """The bounds, without resampling. `mags` is the question's class, which answers can share."""
+    notes = []
+    if options.blanket:
+        question, note = question.in_blanket(mags)
+        notes.append(note)
+    estimator = None if sample is None else ESTIMATORS[options.fit](sample, options)
+    estimands = identify(question, mags, options, estimator, progress)
+    found = estimator.estimate(estimands, progress) if estimator else None
+    table = tabulate(question.graph, estimands, found, options.method is Method.LV_IDA_PLUS)
+    found = found or Estimates(estimands.evaluate(lambda _: None))
+    notes += found.notes
+    if options.method is Method.LV_IDA:
+        notes.append(_missing_note(table, estimands.size))
+    return Result(question, options, estimands, estimator, found, table, tuple(notes))
+
+
+class Missing(NamedTuple):
+    """LV-IDA's missing values, as Bejos (2020) counts them."""
+
+    simple: ClassSize
+    """One for each pair and each MAG in which it is missing."""
+    extreme: int
+    """The pairs that are missing in every MAG."""
+
+
+def count_missing(table: Table, size: ClassSize) -> Missing:
+    """The values that LV-IDA leaves missing, whichever method made the table."""
+    shares = math.fsum(table.share_unidentified.tolist())
+    count = round(Fraction(shares) * size.count)
+    # Shares are floating-point numbers, which hold only so many digits of a count.
+    exact = size.exact and bool(table.exact_shares.all()) and count < 10**11
+    return Missing(ClassSize(count, exact), int(_always_missing(table).sum()))
+
+
+def _always_missing(table: Table) -> NDArray[np.bool_]:
+    found: NDArray[np.bool_] = (table.share_zero == 0) & (table.share_adjusted == 0)
+    return found
+
+
+def _missing_note(table: Table, size: ClassSize) -> str:
+    missing = count_missing(table, size)
+    # A sampled pair may have an adjustment set in some MAG that the search did not meet.
+    unsure = (table.status[_always_missing(table)] == Status.SAMPLED.code).any()
+    extreme = f"{'at most ' if unsure else ''}{missing.extreme:,}"
+    return (
+        f"Simple NAs (a pair's value is missing in one MAG): {magnitude(missing.simple)}. "
+        f"Extreme NAs (it is missing in every MAG): {extreme}."
+    )

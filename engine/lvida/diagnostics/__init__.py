@@ -1,0 +1,1 @@
+"""Signs that the data do not fit the linear Gaussian model."""

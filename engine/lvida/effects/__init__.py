@@ -1,1 +1,0 @@
-"""Causal effects: adjustment, scenarios, bounds and the result."""

@@ -1,0 +1,77 @@
+"""What every estimator offers."""
+
+from __future__ import annotations
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from lvida.arrays import Flags, Floats
+from lvida.data.resampling import Resampler
+from lvida.data.sample import Sample
+from lvida.equivalence.mag_class import MagClass
+from lvida.estimation.gaussian.em import EmFit
+from lvida.identification.estimands import Estimands
+from lvida.identification.sampling import Extremes
+from lvida.options import Method, Options
+from lvida.progress import Progress, silent
+
+
+class Estimates(NamedTuple):
+    """The numbers that an estimator gives to some estimands."""
+
+    values: Floats
+    """One for each entry; NaN where it gives none."""
+    unconverged: Flags | None = None
+    """The entries that rest on an iteration that stopped short."""
+    notes: tuple[str, ...] = ()
+    fits: tuple[EmFit, ...] = ()
+
+
+class Estimator(ABC):
+    """Turns estimands into numbers on one sample, whose variables are numbered as theirs are.
+
+    A subclass gives `estimate` and `resampled`. The other methods are abilities that it may have.
+    """
+
+    by_district = False
+    """Whether the value of a path sum depends on whole districts, and not only on parents."""
+
+    def __init__(self, sample: Sample, options: Options) -> None:
+        self.sample, self.options = sample, options
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # What it has worked out is larger than it is worth sending to another process.
+        return type(self), (self.sample, self.options)
+
+    @property
+    def fills_in(self) -> bool:
+        """Whether unidentified effects get numbers."""
+        return self.options.method is Method.LV_IDA_PLUS
+
+    @abstractmethod
+    def estimate(self, estimands: Estimands, progress: Progress = silent) -> Estimates:
+        """The value of every entry. A sample that cannot give one is refused."""
+
+    @abstractmethod
+    def resampled(
+        self, estimands: Estimands, source: Resampler, numbers: range, progress: Progress = silent
+    ) -> Floats:
+        """A row of values for each of some resamples, with NaN where one cannot give a value.
+
+        The `source` has each resample as a covariance matrix, or as weights on the sample's rows.
+        Several threads may call this at once.
+        """
+
+    def standard_errors(self, estimands: Estimands) -> Floats:
+        """Each entry's standard error, where a formula gives it, and otherwise NaN."""
+        return np.full(len(estimands.kind), np.nan)
+
+    def extremes(
+        self, mags: MagClass, pairs: Mapping[int, int], rng: random.Random, progress: Progress
+    ) -> Extremes | None:
+        """A way to bound pairs with too many values to list. Without one, they are sampled."""
+        return None

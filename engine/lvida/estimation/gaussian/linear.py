@@ -1,0 +1,162 @@
+"""The default estimator, for a linear model, which needs only the sample's covariance.
+
+An adjustment is a coefficient of least squares. A path sum takes its weights from regressions on
+the maximum-likelihood covariance, which all the MAGs of a class share.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from lvida.arrays import Floats, Indices
+from lvida.data.resampling import Resampler, require_resampling
+from lvida.data.sample import Sample
+from lvida.equivalence.mag_class import MagClass
+from lvida.errors import InputError
+from lvida.estimation.estimator import Estimates, Estimator
+from lvida.estimation.gaussian.climbing import Climber
+from lvida.estimation.gaussian.district import DistrictFit
+from lvida.estimation.gaussian.likelihood import fit
+from lvida.estimation.gaussian.regression import Regressions
+from lvida.graph.bits import closure, image
+from lvida.graph.conversion import sparsest_member
+from lvida.graph.graph import Graph
+from lvida.identification.estimands import Estimands
+from lvida.identification.formulas import ZERO, Adjustments, Formulas, PathSums
+from lvida.identification.sampling import Extremes
+from lvida.options import Options
+from lvida.progress import Progress, part, silent
+
+_Level = tuple[Indices, list[Indices]]
+
+
+class Coefficients:
+    """The regression coefficient of each of some adjustments."""
+
+    def __init__(self, adjustments: Adjustments) -> None:
+        self.regressions = Regressions()
+        places = [
+            self.regressions.add(y, given | 1 << x) + (given & (1 << x) - 1).bit_count()
+            for x, y, given in adjustments.rows
+        ]
+        self.places = np.array(places, dtype=np.intp)
+
+
+class PathProducts:
+    """The arithmetic of some path sums, given the weights of their equations end to end."""
+
+    def __init__(self, sums: PathSums) -> None:
+        self.regressions = Regressions()
+        for node, parents, district in sums.equations:
+            if not district:
+                self.regressions.add(node, parents)
+        self.starts = np.cumsum([0, *(parents.bit_count() for _, parents, _ in sums.equations)])
+        term, equation, rank, source = np.array(sums.products, dtype=np.intp).reshape(-1, 4).T
+        products = np.stack([self.starts[equation] + rank, source])
+        sizes, depths = np.bincount(term, minlength=len(sums.depths)), np.array(sums.depths)
+        firsts, order = np.cumsum(sizes) - sizes, np.lexsort((-sizes, depths))
+        # The terms by depth, those with most summands first; then their first summands, and on.
+        self._levels: list[_Level] = []
+        for terms in np.split(order, np.cumsum(np.bincount(depths))[:-1])[1:]:
+            rows = (firsts[terms[sizes[terms] > k]] + k for k in range(sizes[terms[0]]))
+            self._levels.append((terms, [products.take(row, axis=1) for row in rows]))
+        self._count = len(depths)
+
+    def __call__(self, weights: Floats) -> Floats:
+        """Every term along the last axis."""
+        # With the terms along the first axis, each one's resamples lie together in memory.
+        weights = np.ascontiguousarray(weights.T)
+        values = np.zeros((self._count, *weights.shape[1:]))
+        values[0] = 1
+        for terms, summands in self._levels:
+            total = np.zeros((len(terms), *weights.shape[1:]))
+            for weight, source in summands:
+                products = values.take(source, axis=0)
+                products *= weights.take(weight, axis=0)
+                total[: len(source)] += products
+            values[terms] = total
+        return values.T
+
+
+class LinearEstimator(Estimator):
+    def __init__(self, sample: Sample, options: Options) -> None:
+        super().__init__(sample, options)
+        self._districts: dict[int, DistrictFit] = {}
+        self._coefficients = lru_cache(1)(Coefficients)
+        self._products = lru_cache(1)(PathProducts)
+
+    def fitted(self, pag: Graph, needed: int, progress: Progress = silent) -> Floats:
+        """The class's covariance among the `needed` nodes. No district is fitted twice."""
+        covariance = self.sample.covariance
+        mag = sparsest_member(pag)
+        return fit(mag, covariance, pag.names, needed, progress, self._districts).covariance
+
+    def estimate(self, estimands: Estimands, progress: Progress = silent) -> Estimates:
+        return Estimates(self.evaluate(estimands, self.sample.covariance, progress))
+
+    def resampled(
+        self, estimands: Estimands, source: Resampler, numbers: range, progress: Progress = silent
+    ) -> Floats:
+        stack = np.empty((len(numbers), *self.sample.covariance.shape))
+        for number, matrix in zip(numbers, stack, strict=True):
+            matrix[:] = source.covariance(number, part(progress, "", 0, 0))
+        return self.evaluate(estimands, stack, progress)
+
+    def evaluate(
+        self, estimands: Estimands, covariance: Floats, progress: Progress = silent
+    ) -> Floats:
+        """Every entry along the last axis, for a covariance matrix or a stack of them.
+
+        A single matrix that is singular where it matters is refused; in a stack, it gives NaN.
+        """
+
+        def values_of(formulas: Formulas) -> Floats | None:
+            if isinstance(formulas, Adjustments):
+                return self._adjusted(formulas, covariance)
+            if isinstance(formulas, PathSums) and self.fills_in:
+                return self._path_sums(formulas, estimands.pag, covariance, progress)
+            return None
+
+        return estimands.evaluate(values_of, covariance.shape[:-2])
+
+    def _adjusted(self, adjustments: Adjustments, covariance: Floats) -> Floats:
+        own = self._coefficients(adjustments)
+        return own.regressions.solve(covariance, self.sample.names)[..., own.places]
+
+    def _path_sums(
+        self, sums: PathSums, pag: Graph, covariance: Floats, progress: Progress
+    ) -> Floats:
+        products = self._products(sums)
+        known = self._districts if covariance is self.sample.covariance else None
+        needed = products.regressions.nodes()
+        fitted = fit(sparsest_member(pag), covariance, pag.names, needed, progress, known)
+        return products(products.regressions.solve(fitted.covariance, pag.names))
+
+    def standard_errors(self, estimands: Estimands) -> Floats:
+        def errors_of(formulas: Formulas) -> Floats | None:
+            if not isinstance(formulas, Adjustments):
+                return None
+            own, rows = self._coefficients(formulas), require_resampling(self.sample)
+            return own.regressions.standard_errors(self.sample.covariance, rows)[own.places]
+
+        return np.where(estimands.case == ZERO, np.nan, estimands.evaluate(errors_of))
+
+    def extremes(
+        self, mags: MagClass, pairs: Mapping[int, int], rng: random.Random, progress: Progress
+    ) -> Extremes:
+        fitted, needed = None, 0
+        if self.fills_in:
+            parents, children = mags.marks.possible_parent_sets(), mags.marks.possible_child_sets()
+            for treatment, outcomes in pairs.items():
+                below = closure(children, 1 << treatment) ^ 1 << treatment
+                between = closure(parents, outcomes, below)
+                needed |= between | image(parents, between)
+            # The values may all be adjusted. If any found does need the fit, it is refused later.
+            with suppress(InputError):
+                fitted = self.fitted(mags.pag, needed, progress)
+        return Climber(mags, self.sample.covariance, fitted, rng, progress)

@@ -1,0 +1,120 @@
+"""What is shown: a graph, and the style that roles, a check and a highlight give each part."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from lvida.graph.ancestry import is_mag
+from lvida.graph.drawing import Drawing
+from lvida.graph.graph import Edge, Graph
+from lvida.graph.marks import Mark
+from lvida.graph.visibility import visible_edges
+from lvida.graphics.highlight import Highlight, Pair
+from lvida.graphics.sketch import End, pair_of
+
+
+class Tone(Enum):
+    PLAIN = auto()
+    FADED = auto()
+    LIT = auto()
+    FAULT = auto()
+
+
+class NodeStyle(NamedTuple):
+    treatment: bool = False
+    outcome: bool = False
+    latent: bool = False
+    adjusted: bool = False
+    tone: Tone = Tone.PLAIN
+
+
+class EdgeStyle(NamedTuple):
+    visible: bool = False
+    implied: tuple[Mark | None, Mark | None] = (None, None)
+    label: str = ""
+    tone: Tone = Tone.PLAIN
+    mark_labels: tuple[str, str] = ("", "")
+
+
+PLAIN_EDGE = EdgeStyle()
+
+
+def implied_marks(graph: Graph, implied: Graph | None) -> dict[End, Mark]:
+    """The circles of a drawing at which every MAG of its class has the same mark."""
+    found: dict[End, Mark] = {}
+    for edge in implied.edges if implied else ():
+        for node, other, mark, _ in (edge, edge.reversed()):
+            if mark is not Mark.CIRCLE and node in graph and other in graph:
+                drawn = graph.edge(node, other)
+                if drawn and drawn.at_a is Mark.CIRCLE:
+                    found[node, other] = mark
+    return found
+
+
+def with_marks(graph: Graph, marks: dict[End, Mark]) -> Graph:
+    changed = graph.thaw()
+    for (node, other), mark in marks.items():
+        changed.set(graph.index(node), graph.index(other), mark)
+    return graph.with_marks(changed)
+
+
+class Picture:
+    """`faults` are lit in the colour of errors when no highlight is."""
+
+    def __init__(
+        self,
+        drawing: Drawing,
+        highlight: Highlight | None = None,
+        visible: Iterable[Edge] = (),
+        implied: dict[End, Mark] | None = None,
+        faults: Iterable[Pair] = (),
+    ) -> None:
+        shown = highlight or Highlight()
+        self.read_only = shown.graph is not None
+        self.graph = drawing.graph if shown.graph is None else shown.graph
+        self.implied = {} if self.read_only else implied or {}
+        if self.read_only:
+            # A canonical DAG shows its hidden causes, so visibility has nothing to add.
+            mag = not self.graph.latent and is_mag(self.graph)
+            visible = visible_edges(self.graph).union(visible) if mag else ()
+        self.visible = {pair_of(e.a, e.b) for e in set(visible).intersection(self.graph.edges)}
+        asked = shown.treatment is not None or shown.outcome is not None
+        self.treatments = self._known([shown.treatment] if asked else drawing.treatments)
+        self.outcomes = self._known([shown.outcome] if asked else drawing.outcomes)
+        self.adjusted = self._known(shown.adjusted)
+        self.labels = {pair_of(*pair): text for pair, text in shown.edge_labels.items()}
+        self.mark_labels = shown.mark_labels
+        self.lit_nodes = self._known(shown.nodes)
+        self.lit_edges = {pair_of(*pair) for pair in shown.edges}
+        self.focus = self._known(name for pair in self.lit_edges for name in pair) | self.lit_nodes
+        """The nodes that keep their full colour. If there are none, nothing fades."""
+        if self.focus:
+            self.focus |= self.adjusted | (self.treatments | self.outcomes if asked else set())
+        self.lit_tone = Tone.FAULT if shown.fault else Tone.LIT
+        if not self.focus and not self.read_only:
+            self.lit_edges, self.lit_tone = {pair_of(*pair) for pair in faults}, Tone.FAULT
+
+    def _known(self, names: Iterable[str | None]) -> frozenset[str]:
+        return frozenset(name for name in names if name is not None and name in self.graph)
+
+    def node(self, name: str) -> NodeStyle:
+        tone = Tone.FADED if self.focus and name not in self.focus else Tone.PLAIN
+        return NodeStyle(
+            name in self.treatments,
+            name in self.outcomes,
+            name in self.graph.latent,
+            name in self.adjusted,
+            self.lit_tone if name in self.lit_nodes else tone,
+        )
+
+    def edge(self, pair: Pair) -> EdgeStyle:
+        tone = Tone.FADED if self.focus else Tone.PLAIN
+        return EdgeStyle(
+            pair in self.visible,
+            (self.implied.get(pair), self.implied.get((pair[1], pair[0]))),
+            self.labels.get(pair, ""),
+            self.lit_tone if pair in self.lit_edges else tone,
+            (self.mark_labels.get(pair, ""), self.mark_labels.get((pair[1], pair[0]), "")),
+        )

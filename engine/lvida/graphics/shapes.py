@@ -1,0 +1,197 @@
+"""The look of nodes and edges, as paths and text that any toolkit can paint.
+
+Whatever colour says, shape says too: a treatment is solid, an outcome has a double outline, an
+adjusted node is square, a latent one is dashed, and a visible edge is heavy.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import IntEnum, auto
+from functools import cache
+from typing import NamedTuple
+
+from lvida.graph.marks import Mark
+from lvida.graphics.colors import Colors
+from lvida.graphics.geometry import Box
+from lvida.graphics.picture import EdgeStyle, NodeStyle, Tone
+from lvida.graphics.routing import MARK, Route
+from lvida.graphics.text import LINE_HEIGHT, NAME_SIZE, NOTE_SIZE, Ruler
+
+_LINE, _HEAVY_LINE = 1.3, 3.0
+_CIRCLE = 4.4
+
+
+class Layer(IntEnum):
+    """From back to front."""
+
+    GLOW = auto()
+    LINE = auto()
+    MARK = auto()
+    LIT_LINE = auto()
+    LIT_MARK = auto()
+    NODE = auto()
+    TEXT = auto()
+    OVERLAY = auto()
+
+
+class Rounded(NamedTuple):
+    """A rectangle with round corners."""
+
+    low: complex
+    high: complex
+    radius: float
+
+
+Run = list[complex | tuple[complex, complex]]
+"""Points to join. A pair is the control point and the end of a quadratic curve."""
+Path = Sequence[Run | Rounded]
+
+
+class Stroke(NamedTuple):
+    layer: Layer
+    path: Path
+    line: str | None = None
+    width: float = 0.0
+    fill: str | None = None
+    dashed: bool = False
+
+
+class Text(NamedTuple):
+    layer: Layer
+    text: str
+    centre: complex
+    size: int
+    colour: str
+
+
+Shape = Stroke | Text
+
+
+@cache
+def blend(colour: str, ground: str, share: float) -> str:
+    """`share` of a colour on a ground. It is opaque, which is quick to paint and safe to print."""
+    top, under = bytes.fromhex(colour[1:]), bytes.fromhex(ground[1:])
+    return "#" + bytes(round(u + (t - u) * share) for t, u in zip(top, under, strict=True)).hex()
+
+
+def outline(box: Box, grow: float = 0.0, square: bool = False) -> Path:
+    half = box.half + grow * (1 + 1j)
+    radius = max(2.0 + grow, 0.0) if square else half.imag
+    return [Rounded(box.centre - half, box.centre + half, radius)]
+
+
+def course(route: Route, start: complex, end: complex) -> Path:
+    runs: list[Run] = [[start]]
+    for before, corner, after in route.curves():
+        runs[-1] += [before, (corner, after)]
+    for stop, resume in route.gaps:
+        runs[-1].append(stop)
+        runs.append([resume])
+    runs[-1].append(end)
+    return runs
+
+
+def _arrowhead(tip: complex, way: complex, wing: float) -> Run:
+    corners = 0, complex(MARK + 0.5, wing), MARK - 2, complex(MARK + 0.5, -wing), 0
+    return [tip + way * corner for corner in corners]
+
+
+def _lit(tone: Tone, colors: Colors) -> str | None:
+    return {Tone.LIT: colors.warning, Tone.FAULT: colors.error}.get(tone)
+
+
+def node_shapes(
+    box: Box, lines: Sequence[str], style: NodeStyle, colors: Colors, selected: bool = False
+) -> list[Shape]:
+    line, fill, text, width = colors.muted, colors.raised, colors.text, 1.2
+    if not lines:  # seen from too far to read, a node is a blot
+        fill = colors.accent if selected else _lit(style.tone, colors) or blend(line, fill, 0.55)
+    if style.latent:
+        fill, text = colors.surface, colors.muted
+    for has_role, colour in ((style.adjusted, colors.adjusted), (style.outcome, colors.outcome)):
+        if has_role:
+            line, fill, width = colour, blend(colour, colors.surface, 0.12), 1.6
+    if style.treatment:
+        line, fill, text = colors.treatment, colors.treatment, colors.on_accent
+    if style.tone is Tone.FADED:
+        line, fill = blend(line, colors.surface, 0.45), blend(fill, colors.surface, 0.3)
+        text = blend(colors.text, colors.surface, 0.55)
+    shapes: list[Shape] = []
+    if glow := colors.accent if selected else _lit(style.tone, colors):
+        halo = outline(box, 4.5, style.adjusted)
+        shapes.append(Stroke(Layer.GLOW, halo, glow, 1.0, blend(glow, colors.surface, 0.3)))
+    body = outline(box, square=style.adjusted)
+    shapes.append(Stroke(Layer.NODE, body, line, width, fill, style.latent))
+    if style.outcome:
+        ring = outline(box, -min(3.2, box.radius / 3), style.adjusted)
+        shapes.append(Stroke(Layer.NODE, ring, text if style.treatment else line, 1.0))
+    for number, words in enumerate(lines):
+        centre = box.centre + 1j * LINE_HEIGHT * (number - (len(lines) - 1) / 2)
+        shapes.append(Text(Layer.TEXT, words, centre, NAME_SIZE, text))
+    return shapes
+
+
+def edge_shapes(
+    route: Route,
+    marks: tuple[Mark, Mark],
+    style: EdgeStyle,
+    colors: Colors,
+    ruler: Ruler,
+    selected: bool = False,
+) -> list[Shape]:
+    glow = colors.accent if selected else _lit(style.tone, colors)
+    strength = 0.45 if style.tone is Tone.FADED and not selected else 1.0
+    ink = glow or blend(colors.text, colors.surface, 0.78 * strength)
+    heads: list[Run] = []
+    ghosts: list[Run] = []
+    circles: list[Run | Rounded] = []
+    stops = []
+    for port, way, mark, implied in zip(
+        (route.start, route.end), route.ways, marks, style.implied, strict=True
+    ):
+        if mark is Mark.ARROW:
+            heads.append(_arrowhead(port + way * 0.8, way, 5.6 if style.visible else 4.6))
+            port += way * (MARK - 2)
+        elif mark is Mark.CIRCLE:
+            circles += outline(Box(port + way * (_CIRCLE + 1.4), 0.0, _CIRCLE))
+            if implied is Mark.ARROW:
+                ghosts.append(_arrowhead(port + way * MARK, way, 5.6))
+            elif implied is Mark.TAIL:
+                bar = (3 + 6j, 6.2 + 6j, 6.2 - 6j, 3 - 6j, 3 + 6j)
+                ghosts.append([port + way * (MARK + corner) for corner in bar])
+            port += way * (MARK - 1)
+        stops.append(port)
+    shapes: list[Shape] = []
+    # In a dense graph, the faded edges would hide the few that are lit.
+    lit = style.tone in (Tone.LIT, Tone.FAULT)
+    lines, tips = (Layer.LIT_LINE, Layer.LIT_MARK) if lit else (Layer.LINE, Layer.MARK)
+    if glow:
+        band = course(route, route.start, route.end)
+        shapes.append(Stroke(Layer.GLOW, band, blend(glow, colors.surface, 0.24), 9.0))
+    width = _HEAVY_LINE if style.visible else _LINE
+    shapes.append(Stroke(lines, course(route, *stops), ink, width))
+    if ghosts:
+        shapes.append(
+            Stroke(tips, ghosts, fill=blend(colors.accent, colors.surface, 0.6 * strength))
+        )
+    if circles:
+        shapes.append(Stroke(tips, circles, ink, _LINE, colors.surface))
+    if heads:
+        shapes.append(Stroke(tips, heads, fill=ink))
+    tags = [(style.label, route.point_at(0.5))] if style.label else []
+    if any(style.mark_labels):
+        ports = route.start, route.end
+        for words, port, way in zip(style.mark_labels, ports, route.ways, strict=True):
+            # On the line just past the mark or, where the two would meet, on either side of it.
+            half, room = 10 + 10 * abs(way.real), abs(route.end - route.start) / 2
+            place = complex(MARK + half)
+            if MARK + 2 * half > room:
+                place = complex(min(MARK + half, 0.7 * room), 12 + 12 * abs(way.imag))
+            tags.append((words, port + way * place))
+    for words, middle in tags:
+        tag = Box(middle, max(ruler.width(words, NOTE_SIZE) / 2 - 4, 0.0), 8.5)
+        text = glow or blend(colors.text, colors.surface, max(strength, 0.55))
+        shapes.append(Stroke(Layer.TEXT, outline(tag), colors.border, 0.8, colors.surface))
+        shapes.append(Text(Layer.TEXT, words, middle, NOTE_SIZE, text))
+    return shapes

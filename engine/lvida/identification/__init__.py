@@ -1,0 +1,1 @@
+"""From a question about a graph to its estimands. No data are needed."""

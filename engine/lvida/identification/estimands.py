@@ -1,0 +1,232 @@
+"""The estimands of a question: for each pair, the distinct formulas that its MAGs give.
+
+They hold no numbers from the data, so one set serves every estimator, sample and resample.
+Unless an estimator will fill in unidentified values, only some of their formulas are listed.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lvida.arrays import Flags, Floats, Indices
+from lvida.equivalence.circles import Circles
+from lvida.equivalence.counting import ClassSize
+from lvida.equivalence.mag_class import MagClass
+from lvida.graph.bits import closure, members
+from lvida.graph.graph import Graph
+from lvida.graph.marks import MarkView
+from lvida.identification.adjustment import adjustment_sets, causal_order
+from lvida.identification.formulas import ZERO, Adjustments, Formulas, PathSums, Zeros
+
+NEGLIGIBLE = 1e-12
+"""The share of a member that was sought out, which must not move the others' shares."""
+Key = tuple[int, int, int]
+"""An outcome, a kind of formula, and the formula's number."""
+_ZEROS, _ADJUSTMENTS, _PATH_SUMS = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimands:
+    """The pairs that can have an effect, each with a run of entries: its distinct formulas."""
+
+    pag: Graph
+    circles: Circles
+    size: ClassSize
+    """The number of members of the class, of which the shares are fractions."""
+    treatment: Indices
+    outcome: Indices
+    all_values: Flags
+    """False where a pair's entries come from only some of its scenarios."""
+    limits: Floats
+    """A row for each such pair: what minus its lower bound, and its upper bound, must reach to be
+    exact, if an estimator could prove that on its sample. Infinite otherwise."""
+    exact_shares: Flags
+    starts: Indices
+    """Where each pair's entries start."""
+    kind: Indices
+    formula: Indices
+    """Per entry, one of the lists in `formulas`, and a number in that list."""
+    share: Floats
+    witness: Sequence[int]
+    """Per entry, a MAG that gives it, as `circles` names it."""
+    formulas: tuple[Formulas, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.pag.names
+
+    @cached_property
+    def case(self) -> Indices:
+        """Each entry's standing."""
+        return np.array([formulas.case for formulas in self.formulas])[self.kind]
+
+    @cached_property
+    def _keys(self) -> Indices:
+        return self.treatment * len(self.pag) + self.outcome
+
+    def entries(self, treatment: str, outcome: str) -> range:
+        """The entries of one pair; none if its effect is zero in every MAG."""
+        key = self.pag.index(treatment) * len(self.pag) + self.pag.index(outcome)
+        pair = int(np.searchsorted(self._keys, key))
+        if pair == len(self._keys) or self._keys[pair] != key:
+            return range(0)
+        stop = self.starts[pair + 1] if pair + 1 < len(self.starts) else len(self.kind)
+        return range(self.starts[pair], stop)
+
+    def adjustment(self, entry: int) -> tuple[str, ...] | None:
+        """The set that an entry adjusts for, if it is of that kind."""
+        formulas = self.formulas[self.kind[entry]]
+        if isinstance(formulas, Adjustments):
+            return self.pag.named(formulas.rows[self.formula[entry]][2])
+        return None
+
+    def evaluate(
+        self, values_of: Callable[[Formulas], Floats | None], lead: tuple[int, ...] = ()
+    ) -> Floats:
+        """Every entry along the last axis, given the values of each list of formulas.
+
+        Zeros need none, and a list for which there are none leaves its entries NaN.
+        """
+        values = np.tile(np.where(self.case == ZERO, 0.0, np.nan), (*lead, 1))
+        for kind, formulas in enumerate(self.formulas):
+            chosen = self.kind == kind
+            if formulas.case != ZERO and chosen.any():
+                found = values_of(formulas)
+                values[..., chosen] = np.nan if found is None else found[..., self.formula[chosen]]
+        return values
+
+    def bounds(self, values: Floats) -> tuple[Floats, Floats]:
+        """Each pair's least and greatest value, passing over missing ones."""
+        if not len(self.starts):
+            return values, values
+        lower = np.fmin.reduceat(values, self.starts, axis=-1)
+        return lower, np.fmax.reduceat(values, self.starts, axis=-1)
+
+
+class EstimandBuilder:
+    """Collects the effects in members of a class, each of which stands for a share of it."""
+
+    def __init__(self, mags: MagClass, by_district: bool = False) -> None:
+        self._mags, self._walker = mags, mags.walker()
+        self._randomized = mags.graph.mask(mags.knowledge.randomized)
+        self._adjustments: dict[tuple[int, int, int], int] = {}
+        self._path_sums = PathSums(by_district)
+        self._shares: dict[int, dict[Key, float]] = {}
+        self._witnesses: dict[int, dict[Key, int]] = {}
+        self.unlisted = [0] * len(mags.graph)
+        """For each treatment, the outcomes whose members do not cover the class."""
+        self.limits: dict[tuple[int, int], tuple[float, float]] = {}
+        """For some such pairs, `Estimands.limits`."""
+        self.estimated = [0] * len(mags.graph)
+        """For each treatment, the outcomes whose shares are estimates."""
+
+    def record(
+        self, mag: MarkView, witness: int, treatment: int, outcomes: int, share: float
+    ) -> list[Key]:
+        """Add a treatment's effects on some outcomes in the member `witness`, and return them."""
+        shares = self._shares.setdefault(treatment, {})
+        witnesses = self._witnesses.setdefault(treatment, {})
+        keys = self._formulas(mag, treatment, outcomes)
+        for key in keys:
+            if key in shares:
+                shares[key] += share
+            else:
+                shares[key], witnesses[key] = share, witness
+        return keys
+
+    def visit(self, member: int, treatment: int, outcomes: int, share: float) -> None:
+        """The same for a member that is given by its name alone."""
+        self._walker.jump(member)
+        self.record(self._walker.mag, member, treatment, outcomes, share)
+
+    def restart(self, treatment: int, outcomes: int) -> dict[Key, float]:
+        """Take out what was sampled for some pairs, because all their scenarios follow."""
+        shares = self._shares.setdefault(treatment, {})
+        return {key: shares.pop(key) for key in list(shares) if outcomes >> key[0] & 1}
+
+    def subdivide(self, treatment: int, sampled: dict[Key, float]) -> None:
+        """Divide each pair's unidentified share among its values, as a sample of them does."""
+        shares = self._shares[treatment]
+        sampled = {key: share for key, share in sampled.items() if key[1] == _PATH_SUMS}
+        seen: defaultdict[int, float] = defaultdict(float)
+        known = seen.copy()
+        for key, share in sampled.items():
+            seen[key[0]] += share
+        for key, share in shares.items():
+            if key[1] == _PATH_SUMS and key[0] in seen:
+                known[key[0]] += share
+                shares[key] = min(share, NEGLIGIBLE)
+        for key, share in sampled.items():
+            shares[key] = shares.get(key, 0) + known[key[0]] * share / seen[key[0]]
+
+    def _formulas(self, mag: MarkView, treatment: int, outcomes: int) -> list[Key]:
+        """The formula of a treatment's effect on each outcome, in one member."""
+        source = 1 << treatment
+        below = closure(mag.tails, source) ^ source
+        keys = [(outcome, _ZEROS, 0) for outcome in members(outcomes & ~below)]
+        if not (left := outcomes & below):
+            return keys
+        order = causal_order(mag, left, below)
+        for outcome, given in self._adjustment_sets(mag, treatment, below, order).items():
+            if left >> outcome & 1:
+                left ^= 1 << outcome
+                known = self._adjustments
+                number = known.setdefault((treatment, outcome, given), len(known))
+                keys.append((outcome, _ADJUSTMENTS, number))
+        if left:
+            if left != outcomes & below:
+                order = causal_order(mag, left, below)
+            terms = self._path_sums.add(mag, treatment, below, order)
+            keys += [(outcome, _PATH_SUMS, terms[outcome]) for outcome in members(left)]
+        return keys
+
+    def _adjustment_sets(
+        self, mag: MarkView, treatment: int, below: int, order: Sequence[int]
+    ) -> dict[int, int]:
+        return adjustment_sets(mag, treatment, below, order, self._randomized >> treatment & 1 > 0)
+
+    def build(self, size: ClassSize, circles: Circles | None = None) -> Estimands:
+        """All that was recorded of `size` members, which `circles` names if the class does not."""
+        pairs: list[tuple[int, int, int, int, int]] = []
+        limits: list[tuple[float, float]] = []
+        keys: list[Key] = []
+        shares: list[float] = []
+        witnesses: list[int] = []
+        for treatment, found in sorted(self._shares.items()):
+            possible = {outcome for outcome, kind, _ in found if kind != _ZEROS}
+            own = sorted(key for key in found if key[0] in possible)
+            unlisted, estimated, last = self.unlisted[treatment], self.estimated[treatment], -1
+            for entry, (outcome, _, _) in enumerate(own, len(keys)):
+                if outcome != last:
+                    last = outcome
+                    flags = unlisted >> outcome & 1, (unlisted | estimated) >> outcome & 1
+                    pairs.append((treatment, outcome, entry, *flags))
+                    if flags[0]:
+                        limits.append(self.limits.get((treatment, outcome), (math.inf, math.inf)))
+            keys += own
+            shares += map(found.__getitem__, own)
+            witnesses += map(self._witnesses[treatment].__getitem__, own)
+        treatments, outcomes, starts, partial, rough = np.array(pairs, np.intp).reshape(-1, 5).T
+        _, kind, formula = np.array(keys, dtype=np.intp).reshape(-1, 3).T
+        return Estimands(
+            self._mags.pag,
+            circles or self._mags.circles,
+            size,
+            treatments,
+            outcomes,
+            partial == 0,
+            np.array(limits).reshape(-1, 2),
+            rough == 0,
+            starts,
+            kind,
+            formula,
+            np.array(shares),
+            witnesses,
+            (Zeros(), Adjustments(list(self._adjustments)), self._path_sums),
+        )

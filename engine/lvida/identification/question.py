@@ -1,0 +1,94 @@
+"""What is asked of a graph.
+
+Inside the library, nodes are numbered in the order of their names, so that even sampled results
+ignore the order in the files. Only a result's table goes back to the order of the user's graph.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from lvida.equivalence.mag_class import MagClass
+from lvida.errors import InputError
+from lvida.graph.bits import closure, image, mask, members
+from lvida.graph.graph import Graph
+from lvida.graph.reach import possible_descendants
+from lvida.knowledge import Knowledge
+from lvida.phrases import counted, listing
+
+
+@dataclass(frozen=True)
+class Question:
+    """The total effect of each treatment on each outcome, in a graph narrowed by knowledge."""
+
+    graph: Graph
+    knowledge: Knowledge
+    treatments: tuple[str, ...]
+    outcomes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        graph: Graph,
+        knowledge: Knowledge | None = None,
+        treatments: str | Iterable[str] = (),
+        outcomes: str | Iterable[str] = (),
+    ) -> Question:
+        """Check the names, and put them in the graph's order. None stands for all of them."""
+        if len(graph) < 2:
+            raise InputError("The graph needs at least two variables.")
+        causes, effects = (
+            graph.named(graph.mask(as_names(names))) or graph.names
+            for names in (treatments, outcomes)
+        )
+        if len({*causes, *effects}) == 1:
+            raise InputError("The treatment and the outcome must differ.")
+        return cls(graph, knowledge or Knowledge(), causes, effects)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The nodes as estimands, samples and classes number them."""
+        return tuple(sorted(self.graph.names))
+
+    def in_blanket(self, mags: MagClass) -> tuple[Question, str]:
+        """Only the treatments in the Markov blanket of an outcome, and a note on what is left out.
+
+        The graph stays whole. Cutting it down to the blanket would lose the causal paths and the
+        confounders that lie outside, and give wrong effects as identified.
+        """
+        graph = mags.member()
+        treatments, outcomes = graph.mask(self.treatments), graph.mask(self.outcomes)
+        inside = image({node: _blanket(graph, node) for node in members(outcomes)}, outcomes)
+        about = f"Markov blanket of {listing(graph.named(outcomes), 3)}"
+        if not treatments & inside:
+            cause = "holds none of the chosen treatments" if inside else "is empty"
+            raise InputError(f"The {about} {cause}.")
+        descendants = possible_descendants(mags.marks)
+        causes = mask(v for v, nodes in enumerate(descendants) if nodes & outcomes)
+        omitted = graph.named(treatments & causes & ~inside)
+        note = f"Only the variables in the {about} were examined as treatments, in the whole graph."
+        if omitted:
+            left_out = counted(len(omitted), "possible indirect cause")
+            note += f" That leaves out {left_out}: {listing(omitted, 8)}."
+        kept = tuple(name for name in self.treatments if inside >> graph.index(name) & 1)
+        return replace(self, treatments=kept), note
+
+
+def as_names(names: str | Iterable[str]) -> tuple[str, ...]:
+    """One name, or any collection of them, as a tuple."""
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def markov_blanket(graph: Graph, outcome: str) -> tuple[str, ...]:
+    """The fewest variables given which the outcome is independent of all the others.
+
+    They are those that a collider path joins to it, which are the same in every MAG of a class.
+    """
+    return graph.named(_blanket(MagClass(graph).member(), graph.index(outcome)))
+
+
+def _blanket(mag: Graph, node: int) -> int:
+    colliders = closure(mag.spouse_sets(), 1 << node | mag.tails[node])
+    return (colliders | image(mag.far_tails, colliders)) ^ 1 << node

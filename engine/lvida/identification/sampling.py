@@ -1,0 +1,191 @@
+"""Bounds for the pairs that have too many scenarios to list, from chosen members of the class.
+
+Every value comes from a real member, so the bounds can be too narrow but never too wide, and for
+many pairs it can be proved that they are neither. Whether the effect can be zero, and whether it
+can be anything else, is always exact.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Protocol
+
+from lvida.equivalence.mag_class import MagClass
+from lvida.graph.bits import closure, image, mask, members
+from lvida.graph.reach import Reach
+from lvida.identification.estimands import NEGLIGIBLE, EstimandBuilder
+from lvida.identification.scenarios import Scenario
+from lvida.options import DEFAULT_BUDGET, Options
+from lvida.progress import Progress
+
+STAGE = "Searching for extremes"
+SHARE_SAMPLES = 60
+TOTAL_STEPS = 80_000
+"""The climbing steps that the unlisted pairs share at the default budget."""
+MIN_STEPS, MAX_STEPS = 40, 2_000
+"""The steps toward one extreme of one pair, at the default budget."""
+
+Witnesses = dict[tuple[int, int], int]
+"""For an outcome and a sign, a member with a low (-1) or a high (+1) effect."""
+Limits = dict[tuple[int, int], float]
+"""And what that effect times the sign must reach, for no member to be noticeably beyond it."""
+
+
+class Extremes(Protocol):
+    """A way to find the members with the least and greatest effects, without listing them all."""
+
+    def prove(
+        self, pairs: Mapping[int, int], provable: Sequence[int], budget: int
+    ) -> Mapping[int, tuple[Witnesses, Limits]]:
+        """For some treatments, extreme members and the limits of the `provable` outcomes."""
+
+    def climb(
+        self,
+        treatment: int,
+        starts: Witnesses,
+        hints: Witnesses,
+        limits: Limits,
+        steps: int,
+        tick: Callable[[], None],
+    ) -> Witnesses:
+        """Members with more extreme effects than the `starts` or the `hints`."""
+
+
+class Guide(Protocol):
+    """All that identification knows of the estimator that will follow it."""
+
+    @property
+    def fills_in(self) -> bool:
+        """Whether it gives numbers to unidentified effects, so that their formulas matter."""
+
+    @property
+    def by_district(self) -> bool:
+        """Whether those numbers depend on whole districts, so that MAGs must be listed."""
+
+    def extremes(
+        self, mags: MagClass, pairs: Mapping[int, int], rng: random.Random, progress: Progress
+    ) -> Extremes | None:
+        """Its way to bound these outcomes of each treatment, if it has one."""
+
+
+class Sampler:
+    """Records members for the pairs in `builder.unlisted`."""
+
+    def __init__(
+        self,
+        mags: MagClass,
+        builder: EstimandBuilder,
+        options: Options,
+        guide: Guide | None,
+        progress: Progress,
+    ) -> None:
+        self._mags, self._builder = mags, builder
+        self._options, self._guide, self._progress = options, guide, progress
+        self._reach, self._rng = Reach(mags.marks), random.Random(options.seed)
+        # A member that no sample hit still has a share, though one too small to estimate.
+        self._rare = max(1e-300, min(1 / mags.size().count, 1e-3))
+        self._provable = [0] * len(mags.graph)
+
+    def sample(self) -> None:
+        """Record uniform members, for the shares."""
+        hard = self._hard()
+        for done, tails in enumerate(_uniform(self._mags, mask(hard), self._rng)):
+            for treatment, outcomes in hard.items():
+                self._progress("Sampling MAGs", done / SHARE_SAMPLES)
+                self._builder.visit(tails, treatment, outcomes, 1 / SHARE_SAMPLES)
+
+    def keep_cases(
+        self, treatment: int, outcomes: int, scenarios: Sequence[Scenario], progress: Progress
+    ) -> None:
+        """Take all the cases and adjusted values of some pairs, which leaves only path sums."""
+        self._provable[treatment] |= outcomes
+        sampled = self._builder.restart(treatment, outcomes)
+        for affected, tails, share, _ in scenarios:
+            progress(STAGE, 1.0)
+            self._builder.visit(tails, treatment, affected, share)
+        self._builder.subdivide(treatment, sampled)
+
+    def search(self) -> None:
+        """Seek the extremes of every pair."""
+        hard = self._hard()
+        pairs = sum(outcomes.bit_count() for outcomes in hard.values())
+        steps = min(max(MIN_STEPS, TOTAL_STEPS / (2 * pairs)), MAX_STEPS) * self._options.effort
+        self._search(hard, int(steps), self._options.budget)
+
+    def press(self, treatment: int, outcome: int, budget: int) -> None:
+        """Search again for one pair, as long as its larger budget allows."""
+        self._search({treatment: outcome}, MAX_STEPS * budget // DEFAULT_BUDGET, budget)
+
+    def _hard(self) -> dict[int, int]:
+        return {node: outcomes for node, outcomes in enumerate(self._builder.unlisted) if outcomes}
+
+    @cached_property
+    def _extremes(self) -> Extremes | None:
+        guide = self._guide
+        return (
+            guide.extremes(self._mags, self._hard(), self._rng, self._progress) if guide else None
+        )
+
+    def _search(self, pairs: Mapping[int, int], steps: int, budget: int) -> None:
+        extremes = self._extremes
+        proofs = extremes.prove(pairs, self._provable, budget) if extremes else {}
+        for done, (treatment, outcomes) in enumerate(pairs.items()):
+            tick = partial(self._progress, STAGE, done / len(pairs))
+            affected, spared = _possibilities(self._mags, self._reach, treatment, outcomes)
+            for outcome, tails in (*affected.items(), *spared.items()):
+                tick()
+                self._builder.visit(tails, treatment, 1 << outcome, self._rare)
+            hints, limits = proofs.get(treatment) or ({}, {})
+            for outcome in {outcome for outcome, _ in limits}:
+                known = self._builder.limits.get((treatment, outcome), (math.inf, math.inf))
+                tighter = min(known[0], limits[outcome, -1]), min(known[1], limits[outcome, 1])
+                self._builder.limits[treatment, outcome] = tighter
+            found = list(hints.items())
+            if extremes:
+                starts = {
+                    (outcome, sign): tails
+                    for outcome, tails in affected.items()
+                    for sign in (-1, 1)
+                    if outcome not in spared or limits.get((outcome, sign), 1) > 0
+                }
+                found += extremes.climb(treatment, starts, hints, limits, steps, tick).items()
+            for (outcome, _), tails in found:
+                tick()
+                self._builder.visit(tails, treatment, 1 << outcome, min(self._rare, NEGLIGIBLE))
+
+
+def _uniform(mags: MagClass, treatments: int, rng: random.Random) -> list[int]:
+    """Members that are uniform in every group of circles that can bear on the treatments."""
+    marks = mags.marks
+    below = closure(marks.possible_child_sets(), treatments)
+    near = below | image(marks.adjacent, below)
+    draws = [
+        census.samples(SHARE_SAMPLES, rng)
+        if any(near >> node & 1 for node, _ in census.group.ends)
+        else [census.group.tails] * SHARE_SAMPLES
+        for census in mags.censuses
+    ]
+    return [mags.joined(solutions) for solutions in zip(*draws, strict=True)]
+
+
+def _possibilities(
+    mags: MagClass, reach: Reach, treatment: int, outcomes: int
+) -> tuple[dict[int, int], dict[int, int]]:
+    """For each outcome that has one, a member where it is affected, and one where it is not."""
+    leads = reach.leads(treatment)
+    causing = {first: mags.member_with([(treatment, first)], []) for first, _ in leads}
+    starts, zeros = {}, {}
+    sparing: dict[tuple[int, ...], int | None] = {}
+    for outcome in members(outcomes):
+        leading = tuple(first for first, nodes in leads if nodes >> outcome & 1)
+        for first in sorted(leading, key=lambda first: first == outcome):
+            if (tails := causing[first]) is not None:
+                starts[outcome] = tails
+        if leading not in sparing:
+            sparing[leading] = mags.member_with([], [(treatment, first) for first in leading])
+        if (tails := sparing[leading]) is not None:
+            zeros[outcome] = tails
+    return starts, zeros

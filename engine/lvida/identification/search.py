@@ -1,0 +1,188 @@
+"""Finding a question's estimands.
+
+The default search lists a pair's scenarios if they are few, and otherwise seeks only its extremes.
+Easy pairs get the work budget first, so that hard ones can only cost each other.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+
+from lvida.equivalence.mag_class import MagClass
+from lvida.equivalence.zml import DEFAULT_SEARCH, require_listable
+from lvida.errors import LimitError
+from lvida.graph.bits import members
+from lvida.identification.enumeration import (
+    DEFAULT_FIT,
+    BackDoorBuilder,
+    ida_estimands,
+    record_listed,
+)
+from lvida.identification.estimands import EstimandBuilder, Estimands
+from lvida.identification.question import Question
+from lvida.identification.sampling import Guide, Sampler
+from lvida.identification.scenarios import STAGE, Scenario, ScenarioSearch
+from lvida.options import Method, Options, Search
+from lvida.progress import Progress, part, silent
+
+MAX_PAIRS = 2_000_000
+BY_CASE_DIVISOR = 5
+"""Listing a pair's adjusted values alone gets the budget divided by this."""
+FIRST_TRY = 64
+FIRST_WORK = 16
+"""The first try of a treatment ends at about this much work for each outcome."""
+ASSURED_DIVISOR = 40
+"""A pair that seems to need only the budget over this gets that, whatever the rest took."""
+POOL_BUDGETS, LEAST_POOL_BUDGETS = 6, 2
+"""The hard pairs share this many budgets between them, the least hard first."""
+SAMPLED_PER_BUDGET = 80
+"""Seeking the extremes of this many pairs takes about as long as one budget."""
+
+Keep = Callable[[int, int, Sequence[Scenario], Progress], None]
+"""Takes a treatment, the outcomes that are finished, and all their scenarios."""
+
+
+def identify(
+    question: Question,
+    mags: MagClass,
+    options: Options,
+    guide: Guide | None = None,
+    progress: Progress = silent,
+) -> Estimands:
+    """The estimands of a question whose class is `mags`, by the search that the options name.
+
+    Data matter only to pairs that have too many scenarios, whose extremes the `guide` seeks.
+    """
+    treatments = members(mags.graph.mask(question.treatments))
+    outcomes, local = mags.graph.mask(question.outcomes), options.search is Search.LOCAL
+    if options.method is Method.IDA:
+        return ida_estimands(mags, treatments, outcomes, progress, local=local)
+    mags.renew()
+    size, by_district = mags.size(), guide is not None and guide.by_district
+    if local and not by_district:
+        return _by_scenarios(mags, treatments, outcomes, options, guide, progress).build(size)
+    if not local and not options.blanket:
+        use_local = f"{DEFAULT_FIT} Use it with the default search (local)."
+        require_listable(size, remedy=use_local if by_district else DEFAULT_SEARCH)
+    kind = BackDoorBuilder if options.method is Method.LV_IDA else EstimandBuilder
+    builder = kind(mags, by_district)
+    record_listed(mags, builder, treatments, outcomes, progress, by_district)
+    return builder.build(size)
+
+
+def _by_scenarios(
+    mags: MagClass,
+    treatments: Sequence[int],
+    outcomes: int,
+    options: Options,
+    guide: Guide | None,
+    progress: Progress,
+) -> EstimandBuilder:
+    filled = guide is not None and guide.fills_in
+    # Missing values are all alike, so the scenarios that give them need not be told apart.
+    search, builder = ScenarioSearch(mags, by_case=not filled), EstimandBuilder(mags)
+    pairs = 0
+    for treatment in treatments:
+        progress(STAGE, 0.0)
+        builder.unlisted[treatment] = outcomes & search.affected(treatment)
+        pairs += builder.unlisted[treatment].bit_count()
+        if pairs > MAX_PAIRS:
+            raise LimitError(
+                f"More than {MAX_PAIRS:,} pairs can have an effect in this graph, which is the "
+                "limit for one run. Choose some treatments or outcomes."
+            )
+
+    def keep(treatment: int, done: int, scenarios: Sequence[Scenario], report: Progress) -> None:
+        builder.restart(treatment, done)
+        for number, (affected, tails, share, exact) in enumerate(scenarios, 1):
+            builder.visit(tails, treatment, affected, share)
+            if not exact:
+                builder.estimated[treatment] |= affected
+            if not number & 63:
+                report(STAGE, 1.0)
+
+    listing = Budgeter(search, builder.unlisted, keep)
+    listing.settle_all(options.budget, progress)
+    if not any(builder.unlisted):
+        return builder
+    sampler = Sampler(mags, builder, options, guide, progress)
+    cases = Budgeter(ScenarioSearch(mags, by_case=True), builder.unlisted[:], sampler.keep_cases)
+    sampler.sample()
+    if filled:
+        cases.settle_all(options.budget // BY_CASE_DIVISOR, progress)
+    sampler.search()
+    # Last of all, so that pressing one pair changes no other, and only ever widens its own.
+    for cause, effect, budget in options.further:
+        if cause in mags.graph and effect in mags.graph:
+            treatment, outcome = mags.graph.index(cause), 1 << mags.graph.index(effect)
+            listing.press(treatment, outcome, budget, progress)
+            if builder.unlisted[treatment] & outcome:
+                if filled:
+                    cases.press(treatment, outcome, budget // BY_CASE_DIVISOR, progress)
+                sampler.press(treatment, outcome, budget)
+    return builder
+
+
+class Budgeter:
+    """Moves pairs out of `pending`, each treatment's outcomes, as their scenarios are found."""
+
+    def __init__(self, search: ScenarioSearch, pending: list[int], keep: Keep) -> None:
+        self._search, self.pending, self._keep = search, pending, keep
+
+    def settle_all(self, budget: int, progress: Progress) -> None:
+        treatments = [treatment for treatment, outcomes in enumerate(self.pending) if outcomes]
+        for done, treatment in enumerate(treatments):
+            report = part(progress, STAGE, done / len(treatments), (done + 1) / len(treatments))
+            report(STAGE, 0.0)
+            outcomes = self.pending[treatment]
+            # The easy pairs of a treatment that is cut short are assured of their turn later.
+            later = budget >= FIRST_TRY * ASSURED_DIVISOR
+            total = FIRST_WORK * (outcomes.bit_count() + FIRST_WORK) if later else math.inf
+            self._settle(treatment, outcomes, min(FIRST_TRY, budget), report, total)
+        if budget > FIRST_TRY:
+            self._settle_hard(budget, progress)
+
+    def press(self, treatment: int, outcome: int, budget: int, progress: Progress) -> None:
+        """Give one pair a budget of its own, unless that is clearly too small."""
+        outcome &= self.pending[treatment]
+        if self._search.forecast(treatment, outcome, 2 * budget, progress):
+            self._settle(treatment, outcome, budget, progress)
+
+    def _settle(
+        self,
+        treatment: int,
+        outcomes: int,
+        budget: int,
+        progress: Progress,
+        total: float = math.inf,
+    ) -> float:
+        """Keep the outcomes that fit the budget, and return the work that it took."""
+        found = self._search.explore(treatment, outcomes, budget, total, progress)
+        self.pending[treatment] ^= outcomes ^ found.unfinished
+        self._keep(treatment, outcomes ^ found.unfinished, found.scenarios, progress)
+        return found.work
+
+    def _settle_hard(self, budget: int, progress: Progress) -> None:
+        stage = "Finding scenarios of hard pairs"
+        assured = budget // ASSURED_DIVISOR
+        jobs: dict[tuple[int, int], int] = {}
+        hopeless = 0
+        for treatment, outcomes in enumerate(self.pending):
+            if outcomes:
+                report = part(progress, stage, 0, 0)
+                sizes = self._search.forecast(treatment, outcomes, budget, report)
+                hopeless += outcomes.bit_count() - len(sizes)
+                for outcome, size in sizes.items():
+                    # Outcomes of like size often share their forks, so they go together.
+                    key = 4 ** (max(int(size), assured).bit_length() // 2), treatment
+                    jobs[key] = jobs.get(key, 0) | 1 << outcome
+        # The pairs that are out of reach take work too.
+        pool = budget * max(LEAST_POOL_BUDGETS, POOL_BUDGETS - hopeless / SAMPLED_PER_BUDGET)
+        for done, ((size, treatment), outcomes) in enumerate(sorted(jobs.items())):
+            report = part(progress, stage, done / len(jobs), (done + 1) / len(jobs))
+            if pool > size:
+                pool -= self._settle(treatment, outcomes, budget, report, pool)
+                outcomes &= self.pending[treatment] if pool < 0 else 0
+            if outcomes and size <= 2 * assured:
+                self._settle(treatment, outcomes, assured, report)

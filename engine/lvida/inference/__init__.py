@@ -1,0 +1,1 @@
+"""Sampling error and graph error, by resampling."""

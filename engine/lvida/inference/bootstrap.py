@@ -1,0 +1,111 @@
+"""Confidence intervals around the bounds, with the graph held fixed.
+
+The true effect is one of a pair's values, namely that of the true MAG. So if each value has an
+interval of its own, their hull holds the effect at least as often as one of them holds its value,
+even where the bounds are a point or the true MAG gives an extreme.
+
+A value's interval is the hull of two. Student's interval on the bootstrap standard error makes up
+for the narrowness of percentiles in small samples, and the percentile interval follows the skew
+of a product along a path.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lvida.arrays import Floats
+from lvida.data.resampling import STAGE, Resampler, resampler
+from lvida.estimation.estimator import Estimator
+from lvida.identification.estimands import Estimands
+from lvida.identification.formulas import Adjustments, Formulas, PathSums
+from lvida.inference.percentiles import LowTail
+from lvida.options import Options
+from lvida.progress import Progress, part, silent
+from lvida.results.result import Result
+from lvida.results.uncertainty import Intervals
+from lvida.threads import MOST_THREADS, in_threads
+
+_CHUNK_CELLS = 1 << 22
+_LARGEST_CHUNK = 125
+
+
+def bootstrap(result: Result, options: Options, progress: Progress = silent) -> Intervals:
+    """An interval for each of a result's estimands, from the resamples that `options` ask for."""
+    source = resampler(result.sample, options.seed, part(progress, STAGE, 0, 0))
+    estimands, estimator, estimates = result.estimands, result.estimator, result.estimates.values
+    assert estimator is not None
+    count, wanted = options.bootstrap, ~np.isnan(estimates)
+    low, high = (LowTail(len(estimates), count, options.confidence) for _ in range(2))
+    sums, squares, failed = np.zeros(len(estimates)), np.zeros(len(estimates)), 0
+    for values in _resampled(estimands, estimator, source, count, progress):
+        lost = ~np.isfinite(values)
+        values[lost] = np.nan
+        failed += int((lost & wanted).any(axis=1).sum())
+        # In place, since a fresh array of this size costs more than the arithmetic.
+        low.add(values)
+        high.add(np.negative(values, out=values))
+        values += estimates  # now the shifts, whose sign does not matter
+        values[lost] = 0
+        sums += values.sum(axis=0)
+        squares += np.einsum("ij,ij->j", values, values)
+
+    errors, predictors = estimator.standard_errors(estimands), _predictors(estimands)
+    # Where most resamples fail, those that remain say little about the rest.
+    used = np.where(2 * low.counts > max(count, 2), low.counts, np.nan)
+    spread = np.sqrt((squares - sums * sums / used).clip(min=0) / (used - 1))
+    left = source.freedom * (source.size - 1 - predictors) / max(source.size - 2, 1)
+    freedom = 1 / (1 / np.where(left > 0, left, np.nan) + 1 / (used - 1))
+    # The bootstrap understates the error where a few rows carry the treatment's variation.
+    margin = student(options.confidence, freedom) * np.maximum(spread, np.nan_to_num(errors))
+    lower = np.minimum(estimates - margin, low.end())
+    upper = np.maximum(estimates + margin, -high.end())
+    return Intervals(
+        count, options.confidence, source.drawn, failed, lower, upper, low.counts, errors
+    )
+
+
+def _resampled(
+    estimands: Estimands, estimator: Estimator, source: Resampler, count: int, progress: Progress
+) -> Iterator[Floats]:
+    """The entries' values in each resample, a chunk of resamples at a time."""
+    terms = sum(len(sums.depths) for sums in estimands.formulas if isinstance(sums, PathSums))
+    cells = len(estimands.names) ** 2 + len(estimands.kind) + terms
+    step = min(max(_CHUNK_CELLS // cells, 1), _LARGEST_CHUNK)
+    starts = range(0, count if len(estimands.kind) else 0, step)
+    done = np.zeros(max(len(starts), 1))
+
+    def evaluate(start: int, check: Progress) -> Floats:
+        def report(stage: str, fraction: float) -> None:
+            done[start // step] = max(done[start // step], fraction)
+            check(stage, fraction)
+
+        with np.errstate(all="ignore"):
+            values = estimator.resampled(estimands, source, range(count)[start:][:step], report)
+        report(STAGE, 1.0)
+        return values
+
+    # Each thread holds a few copies of its stack, which may be one very large matrix.
+    threads = min(step, MOST_THREADS)
+    return in_threads(evaluate, starts, lambda: progress(STAGE, float(done.mean())), threads)
+
+
+def _predictors(estimands: Estimands) -> Floats:
+    """The degrees of freedom that each entry uses up."""
+
+    def adjusted_for(formulas: Formulas) -> Floats | None:
+        if not isinstance(formulas, Adjustments):
+            return None
+        return np.array([given.bit_count() for *_, given in formulas.rows], dtype=np.float64)
+
+    return 1 + np.nan_to_num(estimands.evaluate(adjusted_for))
+
+
+def student(confidence: float, freedom: Floats) -> Floats:
+    """The two-sided critical value of Student's t."""
+    from scipy.special import stdtrit
+
+    # Few of the values differ, and each takes a search.
+    distinct, places = np.unique(freedom.clip(min=0.5), return_inverse=True)
+    return np.asarray(stdtrit(distinct, (1 + confidence) / 2), dtype=np.float64)[places]

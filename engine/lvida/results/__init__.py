@@ -1,0 +1,1 @@
+"""The result of an analysis, with its tables and sentences."""

@@ -1,0 +1,36 @@
+"""Effects on a common scale, and the order in which they deserve a reader's attention."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from lvida.arrays import Floats, Indices
+from lvida.results.result import Result
+from lvida.results.table import Status, Table
+
+
+def standardized(result: Result, table: Table) -> Table:
+    """The rows in standard deviations of the outcome per standard deviation of the treatment."""
+    if result.deviations is None:
+        return table
+    scale = result.deviations[table.treatment] / result.deviations[table.outcome]
+    bounds = ("lower", "upper", "ci_lower", "ci_upper")
+    return replace(table, **{name: c * scale for name, c in table.columns() if name in bounds})
+
+
+def least_size(table: Table) -> Floats:
+    """How far each row's bounds stay from zero; 0 where they hold it or are missing."""
+    return np.fmax(np.fmax(table.lower, -table.upper), 0.0)
+
+
+def by_importance(result: Result, table: Table) -> Indices:
+    """Row numbers, led by the bounds farthest from zero and then by those that reach farthest.
+
+    Without data, the pairs that more of the MAGs give an effect come first.
+    """
+    scaled = standardized(result, table)
+    reach = np.fmax(np.fmax(scaled.upper, -scaled.lower), 0.0)
+    none = table.status == Status.NO_EFFECT.code
+    return np.lexsort((-table.share_adjusted, table.share_zero, -reach, -least_size(scaled), none))

@@ -1,0 +1,321 @@
+"""The result of an estimation, which every table, plot and export reads."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+
+from lvida.arrays import Floats, Indices
+from lvida.data.preparation import Preparation
+from lvida.data.prepare import prepare
+from lvida.data.sample import DataSummary, Sample
+from lvida.equivalence.counting import ClassSize
+from lvida.equivalence.mag_class import MagClass
+from lvida.errors import InputError
+from lvida.estimation.estimator import Estimates, Estimator
+from lvida.estimation.gaussian.em import EmFit
+from lvida.graph.graph import Graph
+from lvida.identification.estimands import Estimands
+from lvida.identification.question import Question
+from lvida.knowledge import Knowledge
+from lvida.options import Method, Options
+from lvida.phrases import counted, listing
+from lvida.results.table import Status, Table, tabulate
+from lvida.results.uncertainty import RELEARNED, EdgeFrequency, Intervals, Relearning, Stability
+from lvida.results.values import Value, distinct_values
+from lvida.typesetting.display import NOTEBOOK_ROWS
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+    from lvida.data.prepare import Source
+    from lvida.equivalence.repair import Change
+    from lvida.results.summary import Summary
+
+PlotKind = Literal["heatmap", "forest", "values", "intervals", "graph-error"]
+
+
+class Effect(NamedTuple):
+    """The bounds on the total effect of one treatment on one outcome."""
+
+    treatment: str
+    outcome: str
+    lower: float
+    upper: float
+    status: Status
+    share_zero: float
+    share_adjusted: float
+    share_unidentified: float
+    exact_shares: bool
+    ci_lower: float | None = None
+    ci_upper: float | None = None
+    ci_failed: int | None = None
+    all_values: bool = True
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """Bounds for every requested pair, with the question, estimands and sample behind them."""
+
+    question: Question
+    options: Options
+    estimands: Estimands
+    estimator: Estimator | None
+    """None when the graph was examined without data; non-zero bounds are then NaN."""
+    estimates: Estimates
+    table: Table
+    """The pairs that can have an effect, in the order of `full_table`."""
+    remarks: tuple[str, ...] = ()
+    """The method's own notes."""
+    repairs: tuple[Change, ...] = ()
+    origin: tuple[str, ...] = ()
+    """Notes on how the graph was learned."""
+    intervals: Intervals | None = None
+    """The bootstrap behind the table's confidence intervals."""
+    relearning: Relearning | None = None
+
+    @property
+    def graph(self) -> Graph:
+        """The graph that was used, after any repair."""
+        return self.question.graph
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return self.question.knowledge
+
+    @property
+    def treatments(self) -> tuple[str, ...]:
+        return self.question.treatments
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        return self.question.outcomes
+
+    @property
+    def class_size(self) -> ClassSize:
+        return self.estimands.size
+
+    @property
+    def data(self) -> DataSummary | None:
+        """Where the sample came from, and what was done to it."""
+        return self.estimator.sample.summary if self.estimator else None
+
+    @property
+    def sample(self) -> Sample:
+        """The data as they were used, with the variables in the order of their names."""
+        if self.estimator is None:
+            raise InputError("This needs data, and the result was found without any.")
+        return self.estimator.sample
+
+    @cached_property
+    def deviations(self) -> Floats | None:
+        """Each variable's standard deviation in the sample, in the graph's order."""
+        if self.estimator is None:
+            return None
+        places = [self.estimands.pag.index(name) for name in self.graph.names]
+        return np.sqrt(self.sample.covariance.diagonal()[places])
+
+    @property
+    def em(self) -> tuple[EmFit, ...]:
+        """Under EM, the fit of each district with latents."""
+        return self.estimates.fits
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return *self.origin, *self.remarks
+
+    def refined(self, found: Intervals | Relearning) -> Result:
+        """This result with what resampling has added."""
+        if isinstance(found, Relearning):
+            options = replace(self.options, relearn=found.resamples)
+            return replace(self, relearning=found, options=options)
+        options = replace(self.options, bootstrap=found.resamples, confidence=found.confidence)
+        filled = options.method is Method.LV_IDA_PLUS
+        table = tabulate(self.graph, self.estimands, self.estimates, filled, found)
+        return replace(self, table=table, intervals=found, options=options)
+
+    def require_own(self, data: Source | None, preparation: Preparation | None = None) -> None:
+        """Refuse any data but those that gave this result."""
+        if data is not None and self.estimator is not None:
+            own = self.sample
+            scale = np.sqrt(own.covariance.diagonal())
+            gaps = prepare(data, own.names, preparation).covariance - own.covariance
+            if not (abs(gaps) < 1e-9 * scale * scale[:, None]).all():
+                raise InputError(
+                    "The result was estimated from other data, or with other transforms."
+                )
+
+    @property
+    def member(self) -> str:
+        """What the class size counts, and what shares are fractions of."""
+        return "DAG" if self.options.method is Method.IDA else "MAG"
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Short labels that hold for every pair, and must go wherever its numbers go."""
+        labels = ["IDA assumes no hidden causes"] * (self.options.method is Method.IDA)
+        if self.options.blanket:
+            labels.append(f"Treatments keep to the Markov blanket of {listing(self.outcomes, 3)}")
+        return tuple(labels)
+
+    def __len__(self) -> int:
+        """The number of requested pairs."""
+        both = set(self.treatments).intersection(self.outcomes)
+        return len(self.treatments) * len(self.outcomes) - len(both)
+
+    def _indices(self, names: tuple[str, ...]) -> Indices:
+        return np.array([self.graph.index(name) for name in names], dtype=np.intp)
+
+    def full_table(self) -> Table:
+        """Every requested pair, by treatment and then by outcome."""
+        treatments, outcomes = self._indices(self.treatments), self._indices(self.outcomes)
+        across, down = np.nonzero(treatments[:, None] != outcomes)
+        keys = across * len(outcomes) + down
+        rows = np.searchsorted(keys, self._keys)
+        return self.table.spread(treatments[across], outcomes[down], rows)
+
+    @cached_property
+    def _keys(self) -> Indices:
+        """Each row's cell in the grid of treatments by outcomes. They ascend."""
+        ranks = np.zeros((2, len(self.graph)), dtype=np.intp)
+        for rank, names in zip(ranks, (self.treatments, self.outcomes), strict=True):
+            rank[self._indices(names)] = np.arange(len(names))
+        across, down = ranks[0, self.table.treatment], ranks[1, self.table.outcome]
+        keys: Indices = across * len(self.outcomes) + down
+        return keys
+
+    def _row(self, treatment: str, outcome: str) -> int | None:
+        self.graph.mask((treatment, outcome))
+        if treatment == outcome or treatment not in self.treatments or outcome not in self.outcomes:
+            raise InputError(f"The effect of {treatment!r} on {outcome!r} was not estimated.")
+        key = self.treatments.index(treatment) * len(self.outcomes) + self.outcomes.index(outcome)
+        row = int(np.searchsorted(self._keys, key))
+        return row if row < len(self._keys) and self._keys[row] == key else None
+
+    def _one(self, treatment: str, outcome: str) -> Table:
+        if (row := self._row(treatment, outcome)) is not None:
+            return self.table.take(slice(row, row + 1))
+        x, y = self._indices((treatment,)), self._indices((outcome,))
+        return self.table.take(slice(0)).spread(x, y, x[:0])
+
+    def effect(self, treatment: str, outcome: str) -> Effect:
+        """The bounds, status and shares of one pair."""
+        one = self._one(treatment, outcome)
+        cells = {name: column.item() for name, column in one.columns()}
+        cells.update(treatment=treatment, outcome=outcome, status=tuple(Status)[cells["status"]])
+        return Effect(**cells)
+
+    def values(self, treatment: str, outcome: str) -> tuple[Value, ...]:
+        """The pair's multiset: each distinct value, ascending, with a MAG that gives it.
+
+        Unless the pair's `all_values` is set, these are only the values of the MAGs examined.
+        """
+        self._row(treatment, outcome)
+        pair = treatment, outcome
+        return distinct_values(
+            self.estimands, self.estimates.values, self.graph, *pair, self.intervals
+        )
+
+    def _relearned(self) -> Relearning:
+        if self.relearning is None:
+            raise InputError("The graph was not relearned. Estimate with relearn=200, for example.")
+        return self.relearning
+
+    def stability(self, treatment: str, outcome: str) -> Stability:
+        """How one pair's effect fares when the graph is learned again from each resample."""
+        columns = self._relearned().columns(self.graph.names, self._one(treatment, outcome))
+        return Stability(*(column.item() for column in columns))
+
+    def edge_frequencies(self) -> tuple[EdgeFrequency, ...]:
+        """How often the relearned graphs have each edge and mark.
+
+        Marks that the knowledge implies count as drawn, in those graphs and in this one.
+        """
+        graph = MagClass(self.graph, self.knowledge).implied if self.knowledge else self.graph
+        return self._relearned().edges(graph)
+
+    def relearned_columns(self, table: Table) -> dict[str, Floats]:
+        """Each field of `Stability` for some rows, as exports name it; none without relearning."""
+        if self.relearning is None:
+            return {}
+        return dict(zip(RELEARNED, self.relearning.columns(self.graph.names, table), strict=True))
+
+    def status_counts(self) -> dict[Status, int]:
+        """The number of requested pairs with each status that occurs."""
+        counts = np.bincount(self.table.status, minlength=len(Status)).tolist()
+        counts[Status.NO_EFFECT.code] += len(self) - len(self.table)
+        return {status: count for status, count in zip(Status, counts, strict=True) if count}
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{count:,} {status}" for status, count in self.status_counts().items())
+        return f"<Result of {self.options.method.label} for {counted(len(self), 'pair')}: {counts}>"
+
+    def _repr_html_(self) -> str:
+        return self.summary(NOTEBOOK_ROWS).as_html()
+
+    def summary(self, most: int = 100) -> Summary:
+        """The bounds as a table, between the facts of the analysis and its caveats.
+
+        Parameters
+        ----------
+        most : int
+            The most pairs to list. If more can have an effect, the surest and largest are kept.
+
+        Returns
+        -------
+        Summary
+            Print it, or call its `as_text`, `as_html` or `as_latex`.
+
+        Examples
+        --------
+        >>> summary = lvida.estimate(graph, data, outcomes="test_score").summary()
+        >>> summary.title, len(summary.table.rows)
+        ('LV-IDA+ bounds on total effects', 5)
+        """
+        from lvida.results.summary import summarize
+
+        return summarize(self, most)
+
+    def plot(self, kind: PlotKind | None = None, *, ax: Axes | None = None, **chosen: Any) -> Axes:
+        """Plot the bounds with Matplotlib.
+
+        Parameters
+        ----------
+        kind : {"heatmap", "forest", "values", "intervals", "graph-error"}, optional
+            By default, the values of a pair, a forest plot for an outcome, and else a heat map.
+        ax : matplotlib.axes.Axes, optional
+        **chosen
+            `treatment`, `outcome` and the other keywords of `lvida.plotting.plot_result`.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+
+        Examples
+        --------
+        >>> lvida.estimate(graph, data).plot(outcome="test_score").get_title()
+        'Possible causes of test_score'
+        """
+        from lvida.plotting import plot_result
+
+        return plot_result(self, kind, ax=ax, **chosen)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Every requested pair as a pandas DataFrame."""
+        import pandas as pd
+
+        table = self.full_table()
+        columns = dict(table.columns())
+        columns.update(self.relearned_columns(table))
+        names = np.array(self.graph.names, dtype=object)
+        statuses = np.array([status.value for status in Status], dtype=object)
+        columns["treatment"], columns["outcome"] = (
+            names[columns["treatment"]],
+            names[columns["outcome"]],
+        )
+        columns["status"] = statuses[columns["status"]]
+        return pd.DataFrame(columns)

@@ -1,0 +1,166 @@
+"""The bounds and statuses of many pairs, held by column."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, fields, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvida.arrays import Floats, Indices
+from lvida.estimation.estimator import Estimates
+from lvida.graph.bits import members
+from lvida.graph.graph import Graph
+from lvida.identification.estimands import Estimands
+from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED
+
+if TYPE_CHECKING:
+    from lvida.results.uncertainty import Intervals
+
+
+class Status(StrEnum):
+    """The standing of a pair's bounds over the whole class."""
+
+    NO_EFFECT = "no-effect"
+    IDENTIFIED = "identified"
+    APPROXIMATE = "approximate"
+    INCOMPLETE = "incomplete"
+    UNIDENTIFIED = "unidentified"
+    SAMPLED = "sampled"
+    UNCONVERGED = "unconverged"
+
+    @property
+    def meaning(self) -> str:
+        return _MEANINGS[self]
+
+    @property
+    def code(self) -> int:
+        """The position in `tuple(Status)`, which is how a table stores it."""
+        return tuple(Status).index(self)
+
+
+_MEANINGS = {
+    Status.NO_EFFECT: "zero in every MAG",
+    Status.IDENTIFIED: "zero or adjusted in every MAG, so the bounds need no further assumption",
+    Status.APPROXIMATE: (
+        "unidentified in some MAG, where the value assumes that no hidden cause lies behind a "
+        "directed edge"
+    ),
+    Status.INCOMPLETE: "unidentified in some MAGs; the bounds cover only the others",
+    Status.UNIDENTIFIED: "unidentified in every MAG, so there are no bounds",
+    Status.SAMPLED: (
+        "the work budget ran out; real MAGs attain these bounds, but others may lie outside them"
+    ),
+    Status.UNCONVERGED: (
+        "approximate, and EM did not converge in some MAG, so the bounds are not to be relied on"
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """One row a pair, as read-only arrays. A missing bound is NaN."""
+
+    treatment: Indices
+    """Positions in the graph's names, like `outcome`."""
+    outcome: Indices
+    lower: Floats
+    upper: Floats
+    status: NDArray[np.int8]
+    """Positions in `tuple(Status)`."""
+    share_zero: Floats
+    share_adjusted: Floats
+    share_unidentified: Floats
+    exact_shares: NDArray[np.bool_]
+    """False where the shares were estimated from a sample of MAGs rather than counted."""
+    all_values: NDArray[np.bool_]
+    """False where the multiset, and so any confidence interval, covers only the MAGs examined."""
+    ci_lower: Floats | None = None
+    ci_upper: Floats | None = None
+    ci_failed: Indices | None = None
+    """The most resamples that any one of the pair's values could not be computed in."""
+
+    def __post_init__(self) -> None:
+        for _, column in self.columns():
+            column.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.treatment)
+
+    def columns(self) -> Iterator[tuple[str, NDArray[Any]]]:
+        """The name and array of each column that is present."""
+        for field in fields(self):
+            if (column := getattr(self, field.name)) is not None:
+                yield field.name, column
+
+    @property
+    def proved(self) -> NDArray[np.bool_]:
+        """The pairs with exact bounds whose values are not all listed."""
+        found: NDArray[np.bool_] = ~self.all_values & (self.status != Status.SAMPLED.code)
+        return found
+
+    def take(self, rows: Indices | NDArray[np.bool_] | slice) -> Table:
+        """The chosen rows."""
+        return Table(**{name: column[rows] for name, column in self.columns()})
+
+    def spread(self, treatment: Indices, outcome: Indices, rows: Indices) -> Table:
+        """A table of more pairs, with these rows at `rows` and no effect everywhere else."""
+        columns = {"treatment": treatment, "outcome": outcome}
+        for name, column in self.columns():
+            if name not in columns:
+                make = np.ones if name in ("share_zero", "exact_shares", "all_values") else np.zeros
+                columns[name] = make(len(treatment), column.dtype)
+                columns[name][rows] = column
+        return Table(**columns)  # type: ignore[arg-type]
+
+
+def status_of(cases: Collection[int], filled: bool) -> Status:
+    """The status of bounds whose values are of these cases, if unidentified ones are `filled`."""
+    if UNIDENTIFIED not in cases:
+        return Status.IDENTIFIED if ADJUSTED in cases else Status.NO_EFFECT
+    if filled:
+        return Status.APPROXIMATE
+    return Status.INCOMPLETE if len(cases) > 1 else Status.UNIDENTIFIED
+
+
+def tabulate(
+    graph: Graph,
+    estimands: Estimands,
+    estimates: Estimates | None,
+    filled: bool,
+    intervals: Intervals | None = None,
+) -> Table:
+    """Each pair's bounds, status, shares and any interval, in the order of `graph`."""
+    starts, count = estimands.starts, len(estimands.starts)
+    pair = np.repeat(np.arange(count), np.diff(starts, append=len(estimands.case)))
+    weights = np.bincount(3 * pair + estimands.case, estimands.share, 3 * count).reshape(-1, 3).T
+    codes = np.array([status_of(members(cases), filled).code for cases in range(8)], np.int8)
+    status = codes[np.bitwise_or.reduceat(1 << estimands.case, starts)]
+    lower = upper = np.full(count, np.nan)
+    if estimates:
+        lower, upper = estimands.bounds(estimates.values)
+    unlisted = np.flatnonzero(~estimands.all_values)
+    reached = np.stack([-lower[unlisted], upper[unlisted]], axis=1)
+    status[unlisted[~(reached >= estimands.limits).all(axis=1)]] = Status.SAMPLED.code
+    if estimates and estimates.unconverged is not None:
+        status[pair[estimates.unconverged]] = Status.UNCONVERGED.code
+    position = np.array([graph.index(name) for name in estimands.names], dtype=np.intp)
+    zero, adjusted, unidentified = weights / weights.sum(axis=0)
+    table = Table(
+        *(position[estimands.treatment], position[estimands.outcome], lower, upper, status),
+        *(zero, adjusted, unidentified, estimands.exact_shares, estimands.all_values),
+    )
+    if estimates and intervals:
+        # A pair's interval holds those of all its values, so it needs every one of them.
+        wanted, bounds = ~np.isnan(estimates.values), estimands.bounds
+        lacking = np.logical_or.reduceat(wanted & np.isnan(intervals.lower), starts)
+        table = replace(
+            table,
+            ci_lower=np.where(lacking, np.nan, bounds(intervals.lower)[0]),
+            ci_upper=np.where(lacking, np.nan, bounds(intervals.upper)[1]),
+            ci_failed=np.maximum.reduceat(wanted * (intervals.resamples - intervals.used), starts),
+        )
+    return table.take(np.lexsort((table.outcome, table.treatment)))

@@ -1,0 +1,282 @@
+"""How far hidden causes behind invisible edges could move an approximate bound.
+
+`bias_sources` finds the regressions behind each unidentified value, and `omitted_variables` bounds
+their bias.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from lvida.arrays import Floats
+from lvida.data.preparation import Preparation
+from lvida.data.prepare import Source
+from lvida.errors import InputError, LimitError
+from lvida.estimation.gaussian.linear import LinearEstimator
+from lvida.graph.graph import Edge
+from lvida.identification.branching import Branching, sure
+from lvida.identification.formulas import UNIDENTIFIED
+from lvida.identification.scenarios import Part
+from lvida.options import Fit, Method
+from lvida.phrases import counted, excerpt, interval, listing, series
+from lvida.progress import Progress, silent
+from lvida.results.result import Effect, Result
+from lvida.results.wording import unlisted
+from lvida.sensitivity.bias_sources import Arc, Summand, formula, suspects
+from lvida.sensitivity.omitted_variables import Widening, bias_factor, least_strength, widening
+
+DEFAULT_STRENGTH = 0.05
+_STAGE = "Finding invisible edges"
+_MOST_WITNESSES = 300
+_MOST_NAMED, _NAMING_ROOM = 3, 100
+_Formulas = list[tuple[Part, tuple[Summand, ...]]]
+
+
+class Coefficient(NamedTuple):
+    """That of `regressor`, when `response` is regressed on it and on `given`."""
+
+    response: str
+    regressor: str
+    given: tuple[str, ...]
+
+    def __str__(self) -> str:
+        given = f", given {listing(self.given, 30)}" if self.given else ""
+        return f"{excerpt(self.response)} on {excerpt(self.regressor)}{given}"
+
+
+@dataclass(frozen=True, eq=False)
+class Confounding:
+    """What one pair's bounds assume about hidden causes, and what they become without that."""
+
+    effect: Effect
+    edges: tuple[Edge, ...] = ()
+    """The invisible edges that the bounds rest on in some MAG."""
+    all_edges: bool = True
+    """False if only some of the MAGs were examined, so that other edges may matter too."""
+    coefficients: tuple[Coefficient, ...] = ()
+    """Those that hidden causes behind the edges could bias. A strength applies to each."""
+    reason: str = ""
+    """Why no widened bounds can be promised; empty if they can."""
+    flip: float | None = None
+    """The equal strength beyond which the opposite sign is possible: the robustness value.
+
+    It is infinite if no strength is enough, and None if there is a `reason` or no `sign`.
+    """
+    _widening: Widening | None = field(default=None, repr=False)
+
+    def bounds(
+        self, strength: float, outcome_strength: float | None = None
+    ) -> tuple[float, float] | None:
+        """Bounds that hold the true effect if the hidden causes are no stronger than this.
+
+        In each of `coefficients`, together they explain at most `strength` of the regressor's
+        variance given the other variables, and at most `outcome_strength` (by default the same)
+        of the response's given all of them. None if there is a `reason`.
+        """
+        shares = strength, strength if outcome_strength is None else outcome_strength
+        require_strengths(*shares)
+        if self.reason:
+            return None
+        lower, upper = self._at(np.atleast_1d(bias_factor(*shares)))
+        return float(lower[0]), float(upper[0])
+
+    def curve(self, strengths: Floats) -> tuple[Floats, Floats]:
+        """The lower and upper bounds at each equal strength; NaN if there is a `reason`."""
+        return self._at(bias_factor(strengths, strengths))
+
+    def _at(self, factors: Floats) -> tuple[Floats, Floats]:
+        ends = (math.nan, math.nan) if self.reason else self.effect[2:4]
+        lower, upper = (np.full(len(factors), end) for end in ends)
+        if self._widening is None:
+            return lower, upper
+        least, greatest = self._widening(factors)
+        return np.minimum(lower, least), np.maximum(upper, greatest)
+
+    @property
+    def sign(self) -> int:
+        """1 if the bounds rule out a negative effect, -1 if a positive one, else 0."""
+        return (self.effect.upper > 0) - (self.effect.lower < 0)
+
+    def _with_flip(self) -> Confounding:
+        if self.reason or not self.sign:
+            return self
+        found = least_strength(lambda factors: self.sign * self._at(factors)[self.sign < 0] < 0)
+        return replace(self, flip=math.inf if found is None else found)
+
+    def sentence(
+        self, strength: float = DEFAULT_STRENGTH, outcome_strength: float | None = None
+    ) -> str:
+        """The answer at a strength, in words that stay true when quoted alone."""
+        widened, effect = self.bounds(strength, outcome_strength), self.effect
+        x, y = excerpt(effect.treatment), excerpt(effect.outcome)
+        edges = _some_of(self.edges)
+        if widened is None:
+            among = "" if self.all_edges else ", and perhaps others,"
+            risk = f"Hidden causes behind {edges}{among} could bias the effect of {x} on {y}. "
+            return f"{risk if edges else ''}{self.reason}"
+        if not edges:
+            return (
+                f"The bounds on the effect of {x} on {y} rest on no invisible edge, so no hidden "
+                "cause that the graph allows can move them."
+            )
+        amount = self._about_strength(strength, outcome_strength)
+        before, after = interval(effect.lower, effect.upper), interval(*widened)
+        change = f"stay at {before}" if before == after else f"widen from {before} to {after}"
+        return (
+            f"If hidden causes behind {edges} explain at most {amount}, the bounds on the effect "
+            f"of {x} on {y} {change}; {self._about_flip()}."
+        )
+
+    def _about_strength(self, strength: float, outcome_strength: float | None) -> str:
+        pairs = {coefficient[:2] for coefficient in self.coefficients}
+        if len(pairs) == 1:
+            response, regressor = map(excerpt, pairs.pop())
+        else:
+            regressor = "the regressor"
+            response = f"the response in each of {len(self.coefficients):,} regressions"
+        share = f"{100 * strength:g}% of the residual variance of"
+        if outcome_strength is None or outcome_strength == strength:
+            return f"{share} both {regressor} and {response}"
+        return f"{share} {regressor} and {100 * outcome_strength:g}% of that of {response}"
+
+    def _about_flip(self) -> str:
+        if self.flip is None:
+            return "they allow both signs even with no such cause"
+        opposite = "negative" if self.sign > 0 else "positive"
+        if self.flip > 1:
+            return f"no strength would allow a {opposite} effect"
+        return f"a {opposite} effect becomes possible above {share_below(self.flip)} of both"
+
+
+def _some_of(edges: tuple[Edge, ...]) -> str:
+    """As many as a sentence has room for, and the count of the rest."""
+    texts = [f"{excerpt(edge.a)} --> {excerpt(edge.b)}" for edge in edges[:_MOST_NAMED]]
+    while len(texts) > 1 and sum(map(len, texts)) > _NAMING_ROOM:
+        texts.pop()
+    more = len(edges) - len(texts)
+    return series([*texts, *[counted(more, "more edge")] * bool(more)])
+
+
+def require_strengths(treatment: float, outcome: float) -> None:
+    if not (0 <= treatment < 1 and 0 <= outcome <= 1):
+        raise InputError(
+            "A strength is a partial R² from 0 to 1, such as 0.05 for 5%. "
+            "That on the treatment's side must be below 1."
+        )
+
+
+def share_below(share: float) -> str:
+    """A percentage of two or three digits, rounded down so as never to overstate robustness."""
+    if share < 1e-5:
+        return "0%"
+    scale = 10 ** max(3, 1 - math.floor(math.log10(share)))
+    return f"{100 * math.floor(share * scale) / scale:g}%"
+
+
+def confounding(
+    result: Result,
+    data: Source | None,
+    treatment: str,
+    outcome: str,
+    *,
+    preparation: Preparation | None = None,
+    progress: Progress = silent,
+) -> Confounding:
+    """Name the invisible edges that a pair's bounds rest on, and prepare to widen the bounds.
+
+    `data` and `preparation` are those that gave `result`. Without data, only edges are named.
+    """
+    result.require_own(data, preparation)
+    effect, estimands = result.effect(treatment, outcome), result.estimands
+    if result.options.method is Method.IDA:
+        raise InputError(
+            "IDA assumes that there are no hidden causes at all. To allow for them, use LV-IDA+."
+        )
+    entries = estimands.entries(treatment, outcome)
+    witnesses = [
+        estimands.witness[entry] for entry in entries if estimands.case[entry] == UNIDENTIFIED
+    ]
+    unsure = not effect.all_values
+    if not witnesses and not unsure:
+        reason = "" if result.data or not entries else _obstacle(result)
+        return Confounding(effect, reason=reason)._with_flip()
+    search = Branching(result.question, (treatment, outcome), result.options, progress)
+    ask = partial(formula, search.view, search.treatment, search.outcome)
+    reason = _obstacle(result)
+    if unsure:
+        reason = (
+            f"{unlisted(effect)}, so a MAG that was not examined could give any value once hidden "
+            "causes are allowed, and no widened bounds can be promised. Raise its budget, or add "
+            "knowledge."
+        )
+    else:
+        try:
+            formulas = [found for found in search.split(search.whole, ask, _STAGE) if found[1]]
+        except LimitError as error:
+            unsure, reason = True, f"No widened bounds can be promised. {error}"
+    if unsure:
+        everything = (1 << len(estimands.circles.ends)) - 1
+        single: Iterable[Part] = (({}, tails, everything) for tails in witnesses[:_MOST_WITNESSES])
+        formulas = [next(search.split(part, ask, _STAGE)) for part in single]
+    found = Confounding(effect, _edges(search, formulas, result), not unsure, reason=reason)
+    if reason:
+        return found
+    distinct = dict.fromkeys(summands for _, summands in formulas)
+    assert isinstance(result.estimator, LinearEstimator)
+    fitted = partial(result.estimator.fitted, estimands.pag, progress=progress)
+    names, named = estimands.names, estimands.pag.named
+    exposed = {summand[:3] for summands in distinct for summand in summands if summand.exposed}
+    return replace(
+        found,
+        coefficients=tuple(
+            sorted(Coefficient(names[y], names[x], named(z)) for y, x, z in exposed)
+        ),
+        _widening=widening(distinct, search.treatment, names, fitted, progress),
+    )._with_flip()
+
+
+def _obstacle(result: Result) -> str:
+    """Why no pair of a result can be widened, if that is so."""
+    if result.data is None:
+        return "Without data there are no bounds to widen."
+    if result.options.method is Method.LV_IDA:
+        return "LV-IDA leaves those values missing, so there is nothing to widen. Use LV-IDA+."
+    if result.options.fit is not Fit.ML:
+        return "Widened bounds can be promised only for the default fit (ml), and not for EM."
+    return ""
+
+
+def _edges(search: Branching, formulas: _Formulas, result: Result) -> tuple[Edge, ...]:
+    """The edges that matter in some MAG. Past the budget, one that may matter counts too."""
+    view = search.view
+    view.show(*search.whole[1:])
+    exposed = {summand for _, summands in formulas for summand in summands if summand.exposed}
+    possible = {summand: {arc for arc, _ in suspects(view, summand)} for summand in exposed}
+    named: set[Arc] = set()
+
+    def name(summands: list[Summand], exactly: bool) -> None:
+        for summand in summands:
+            for arc, matters in suspects(view, summand):
+                if arc not in named and (not exactly or sure(matters)):
+                    named.add(arc)
+
+    search.renew_budget()
+    exactly = True
+    for done, (part, summands) in enumerate(formulas):
+        search.progress(_STAGE, done / len(formulas))
+        # Most edges turn up in the first few parts, after which their summands can be skipped.
+        if left := [s for s in summands if s.exposed and not possible[s] <= named]:
+            try:
+                list(search.split(part, partial(name, left, exactly), _STAGE))
+            except LimitError:
+                exactly = False
+                list(search.split(part, partial(name, left, exactly), _STAGE))
+    names, treatment = result.question.names, search.treatment
+    arcs = sorted(named, key=lambda arc: (arc[0] != treatment, arc))
+    return tuple(Edge.of(names[a], "-->", names[b]) for a, b in arcs)

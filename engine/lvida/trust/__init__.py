@@ -1,1 +1,0 @@
-"""How far the bounds can be trusted, and what to do next."""

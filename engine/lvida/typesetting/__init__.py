@@ -1,0 +1,1 @@
+"""Rounded tables, set as plain text, HTML or LaTeX."""
