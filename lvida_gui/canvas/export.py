@@ -15,7 +15,7 @@ from lvida.files.disk import PathLike, replacing
 from lvida.graphics.colors import LIGHT
 from lvida.plotting.chart import FORMATS, picture_format
 
-__all__ = ["FORMATS", "open_buffer", "painted", "render_image", "store", "write_picture"]
+__all__ = ["FORMATS", "open_buffer", "painted", "render_image", "store"]
 _DPI, _PNG_DPI = 96, 300
 _MOST_PIXELS, _LONGEST_SIDE = 40e6, 30_000
 _LARGEST_PAGE = 14_400.0  # in points; readers refuse more
@@ -41,11 +41,6 @@ def render_image(picture: Paintable) -> QImage:
     for set_density in (image.setDotsPerMeterX, image.setDotsPerMeterY):
         set_density(round(_DPI * scale / 0.0254))
     return image
-
-
-def write_picture(picture: Paintable, path: PathLike) -> None:
-    """The file's extension picks the format."""
-    painted(picture, path)()
 
 
 def painted(picture: Paintable, path: PathLike) -> Callable[[], None]:

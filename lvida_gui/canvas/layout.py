@@ -1,9 +1,14 @@
 """The layouts that the canvas offers, for nodes as wide as its font makes them."""
 
-from functools import partial
-
+from lvida.graph.graph import Graph
 from lvida.graphics import layout
+from lvida.graphics.steps import Steps
 from lvida_gui.canvas.labels import RULER
 
-layered = partial(layout.layered, ruler=RULER)
-force = partial(layout.force, ruler=RULER)
+
+def layered(graph: Graph) -> Steps[layout.Places]:
+    return layout.layered(graph, RULER)
+
+
+def force(graph: Graph) -> Steps[layout.Places]:
+    return layout.force(graph, RULER)

@@ -16,7 +16,7 @@ from lvida import Drawing, Edge, Graph, InputError, MagClass, Study, canonical_d
 from lvida.graphics.colors import DARK, LIGHT
 from lvida.graphics.highlight import Highlight
 from lvida.graphics.picture import Tone, implied_marks, with_marks
-from lvida_gui.canvas.export import write_picture
+from lvida_gui.canvas.export import painted
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.canvas.selection import NOTHING
 from lvida_gui.canvas.viewport import READABLE
@@ -124,18 +124,18 @@ DRAWING = Drawing(
 
 
 def test_the_svg_has_the_names_and_the_legend_as_text(qapp, tmp_path):
-    write_picture(Figure(DRAWING), tmp_path / "graph.svg")
+    painted(Figure(DRAWING), tmp_path / "graph.svg")()
     texts = ElementTree.parse(tmp_path / "graph.svg").iter("{http://www.w3.org/2000/svg}text")
     words = "".join(text.text for text in texts)
     assert all(part in words for part in (*DRAWING.graph.names, "treatment", "hidden cause"))
 
 
 def test_the_pdf_is_vector_and_the_png_is_ready_for_print(qapp, tmp_path):
-    write_picture(Figure(DRAWING), tmp_path / "graph.PDF")
+    painted(Figure(DRAWING), tmp_path / "graph.PDF")()
     content = (tmp_path / "graph.PDF").read_bytes()
     assert b"/FontDescriptor" in content
     assert b"/Subtype /Image" not in content
-    write_picture(Figure(DRAWING), tmp_path / "graph.png")
+    painted(Figure(DRAWING), tmp_path / "graph.png")()
     image = QImage(tmp_path / "graph.png")
     assert round(image.dotsPerMeterX() * 0.0254) == 300
     column = {image.pixelColor(image.width() // 2, y).name() for y in range(image.height())}
@@ -145,7 +145,7 @@ def test_the_pdf_is_vector_and_the_png_is_ready_for_print(qapp, tmp_path):
 @pytest.mark.parametrize("name", ["graph.gif", "no folder/graph.svg"])
 def test_a_figure_that_cannot_be_written_says_so(qapp, tmp_path, name):
     with pytest.raises(InputError):
-        write_picture(Figure(DRAWING), tmp_path / name)
+        painted(Figure(DRAWING), tmp_path / name)()
     assert not list(tmp_path.iterdir())
 
 

@@ -230,12 +230,14 @@ class Check(Chart):
     def __init__(self, seen: Histogram | Scatter) -> None:
         self._seen = seen
         if isinstance(seen, Histogram):
-            super().__init__(title=f"Rows by {excerpt(seen.variable)}", xlabel=seen.variable)
+            super().__init__(
+                title=f"Rows by {excerpt(seen.variable)}", xlabel=excerpt(seen.variable)
+            )
         else:
             outcome, predictors = seen.regression
             super().__init__(
                 title=f"Residuals of {excerpt(outcome)} on {listing(predictors, 4)}",
-                xlabel=seen.across,
+                xlabel=excerpt(seen.across, 130),
                 note="The line joins local means; a linear relation keeps it flat.",
             )
 
