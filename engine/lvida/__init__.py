@@ -21,14 +21,15 @@ from lvida.equivalence.mag_list import MagList
 from lvida.equivalence.problems import IllegalGraphError, Problem, ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
 from lvida.errors import AmbiguityError, Cancelled, InputError, LimitError
-from lvida.files.graphs.exchange import (
-    drawing_from_networkx,
-    from_matrix,
-    from_networkx,
-    to_networkx,
+from lvida.files.graphs.formats import (
+    format_graph,
+    parse_drawing,
+    read_drawing,
+    read_graph,
+    write_graph,
 )
-from lvida.files.graphs.reading import parse_drawing, read_drawing, read_graph
-from lvida.files.graphs.writing import format_graph, write_graph
+from lvida.files.graphs.markup import drawing_from_networkx, from_networkx, to_networkx
+from lvida.files.graphs.matrix import from_matrix
 from lvida.files.knowledge import read_knowledge, write_knowledge
 from lvida.files.mag_list import write_mags
 from lvida.files.results import write_result

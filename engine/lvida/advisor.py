@@ -155,7 +155,7 @@ def present(
                 found,
                 found.sentence(*strengths),
                 tables.confounding_sheet(result, found, strengths),
-                [charts.Widening(found, *strengths)] if found.coefficients else (),
+                [charts.WideningChart(found, *strengths)] if found.coefficients else (),
                 tables.confounding_display(found, strengths),
                 {
                     "Invisible edges": list(map(str, found.edges)),
@@ -183,6 +183,6 @@ def present(
                 found,
                 found.sentence,
                 tables.checks_sheet(found),
-                [charts.Check(picture) for picture in found.pictures],
+                [charts.CheckChart(picture) for picture in found.pictures],
                 lists={"Findings": [finding.sentence for finding in found.findings]},
             )

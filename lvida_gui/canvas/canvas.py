@@ -12,11 +12,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
-from lvida.graphics.highlight import Highlight, Pair
+from lvida.graphics.figure import entries
 from lvida.graphics.layout import Places
-from lvida.graphics.legend import entries
-from lvida.graphics.picture import Picture, implied_marks, with_marks
-from lvida.graphics.sketch import End
+from lvida.graphics.picture import End, Highlight, Pair, Picture, implied_marks, with_marks
 from lvida.graphics.steps import Steps
 from lvida.phrases import counted
 from lvida.study import Study

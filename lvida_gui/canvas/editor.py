@@ -11,10 +11,8 @@ from PySide6.QtCore import QObject, Signal
 from lvida.errors import InputError
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
-from lvida.graphics.highlight import Pair
-from lvida.graphics.picture import with_marks
-from lvida.graphics.placement import given
-from lvida.graphics.sketch import End
+from lvida.graphics.layout import given
+from lvida.graphics.picture import End, Pair, with_marks
 from lvida.phrases import counted
 from lvida.study import Study
 from lvida_gui.canvas import placement

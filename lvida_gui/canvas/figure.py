@@ -11,8 +11,7 @@ from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
 from lvida.graphics.colors import LIGHT
 from lvida.graphics.figure import compose
-from lvida.graphics.highlight import Highlight
-from lvida.graphics.picture import Picture, implied_marks
+from lvida.graphics.picture import Highlight, Picture, implied_marks
 from lvida.graphics.sketch import Sketch
 from lvida.graphics.steps import finish
 from lvida_gui.canvas.labels import RULER

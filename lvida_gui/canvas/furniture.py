@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from lvida.graphics.legend import Entry, legend_shapes
+from lvida.graphics.figure import Entry, legend_shapes
 from lvida.graphics.shapes import Shape
 from lvida_gui.canvas.labels import RULER
 from lvida_gui.canvas.painting import paint

@@ -6,10 +6,9 @@ from PySide6.QtCore import QPointF, Qt
 
 from lvida.graph.graph import TOKENS
 from lvida.graphics.geometry import Box, whole
-from lvida.graphics.picture import PLAIN_EDGE
+from lvida.graphics.picture import PLAIN_EDGE, End, pair_of
 from lvida.graphics.routing import Route
 from lvida.graphics.shapes import Layer, Rounded, Shape, Stroke, edge_shapes, outline
-from lvida.graphics.sketch import End, pair_of
 from lvida_gui.canvas.editor import Editor
 from lvida_gui.canvas.labels import RULER
 from lvida_gui.canvas.selection import NOTHING, Parts

@@ -8,7 +8,7 @@ from functools import cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen
 
-from lvida.graphics.shapes import Path, Rounded, Shape, Stroke
+from lvida.graphics.shapes import Contour, Rounded, Shape, Stroke
 from lvida_gui.canvas.labels import font, text_width
 
 
@@ -20,7 +20,7 @@ def qrect(low: complex, high: complex) -> QRectF:
     return QRectF(qpoint(low), qpoint(high)).normalized()
 
 
-def qpath(parts: Path) -> QPainterPath:
+def qpath(parts: Contour) -> QPainterPath:
     path = QPainterPath()
     for part in parts:
         if isinstance(part, Rounded):

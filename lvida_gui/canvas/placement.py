@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from lvida.graph.drawing import Drawing, Point
 from lvida.graph.graph import Graph
-from lvida.graphics.layout import Places
-from lvida.graphics.placement import completing, given, placing_all
+from lvida.graphics.layout import Places, completing, given, placing_all
 from lvida.graphics.steps import Steps, finish
 from lvida.study import Study
 from lvida_gui.canvas.labels import RULER

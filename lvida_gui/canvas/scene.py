@@ -14,10 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.graph.drawing import Drawing
-from lvida.graphics.highlight import Pair
-from lvida.graphics.layout import Places
-from lvida.graphics.picture import EdgeStyle, NodeStyle, Picture
-from lvida.graphics.placement import EXTENT
+from lvida.graphics.layout import EXTENT, Places
+from lvida.graphics.picture import EdgeStyle, NodeStyle, Pair, Picture
 from lvida.graphics.routing import Route
 from lvida.graphics.shapes import Layer, Run, Shape, Stroke, edge_shapes, node_shapes
 from lvida.graphics.sketch import Sketch

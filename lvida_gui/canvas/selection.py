@@ -8,8 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from lvida.graph.graph import Graph
-from lvida.graphics.highlight import Pair
-from lvida.graphics.sketch import End, pair_of
+from lvida.graphics.picture import End, Pair, pair_of
 
 
 class Parts(NamedTuple):

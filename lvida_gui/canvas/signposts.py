@@ -7,7 +7,7 @@ import heapq
 from PySide6.QtCore import QObject, QRectF, QTimer
 
 from lvida.graphics.geometry import Box
-from lvida.graphics.shapes import Layer, Shape, Stroke, Text, outline
+from lvida.graphics.shapes import Layer, Lettering, Shape, Stroke, outline
 from lvida.graphics.text import NOTE_SIZE
 from lvida.phrases import excerpt
 from lvida_gui.canvas.labels import text_width
@@ -75,7 +75,7 @@ class Signposts(QObject):
                     taken.append(_frame(tag, 0.0 if name in keys else _APART * pixel))
                     ink = colors.faint if picture.focus and name not in keys else colors.text
                     ground = Stroke(Layer.OVERLAY, outline(tag), fill="#d8" + colors.surface[1:])
-                    shapes += ground, Text(Layer.OVERLAY, text, tag.centre, size, ink)
+                    shapes += ground, Lettering(Layer.OVERLAY, text, tag.centre, size, ink)
                     break
             if len(taken) == len(keys) + _MOST:
                 break

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from lvida.graph.marks import Mark
-from lvida.graphics.picture import Picture
-from lvida.graphics.sketch import pair_of
+from lvida.graphics.picture import Picture, pair_of
 from lvida_gui.canvas.editor import describe
 from lvida_gui.canvas.selection import Parts
 

@@ -12,7 +12,7 @@ from lvida.diagnostics.pair_checks import PairChecks
 from lvida.errors import InputError
 from lvida.files.results.writing import write_sheet
 from lvida.options import Method
-from lvida.results.provenance import data_notes
+from lvida.results.summary import data_notes
 from lvida.sensitivity.confounding import DEFAULT_STRENGTH, require_strengths
 from lvida.study import Study
 from lvida.typesetting.plain_text import bullets, wrapped

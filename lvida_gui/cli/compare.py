@@ -9,9 +9,9 @@ from lvida.comparison import compare, comparison_display
 from lvida.data.dataset import Dataset
 from lvida.errors import InputError
 from lvida.files.results.writing import write_comparison
+from lvida.files.simulation import truth_in
 from lvida.files.tables import read_data
-from lvida.files.truth import truth_in
-from lvida.results.provenance import data_notes
+from lvida.results.summary import data_notes
 from lvida.typesetting.plain_text import bullets, table
 from lvida_gui.cli.inputs import add_inputs, chosen, described_study, input_paths
 from lvida_gui.cli.method_options import add_blanket_option, add_search_options

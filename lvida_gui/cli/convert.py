@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from lvida.equivalence.closure import is_legal
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.repair import repair
-from lvida.files.graphs.writing import FORMATS, format_for, write_graph
+from lvida.files.graphs.formats import FORMATS, format_for, write_graph
 from lvida.graph.ancestry import directed_cycles
 from lvida.graph.conversion import to_mag, to_pag
 from lvida.graph.drawing import Drawing

@@ -6,8 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from lvida.discovery.settings import Algorithm
 from lvida.errors import InputError
-from lvida.files.evaluation import evaluation_display, write_summaries, write_trials
-from lvida.files.network import read_network
+from lvida.files.simulation import evaluation_display, read_network, write_summaries, write_trials
 from lvida.options import Method, Options
 from lvida.simulation.designs import Design
 from lvida.simulation.evaluation import evaluate

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from lvida.errors import AmbiguityError, InputError
-from lvida.files.graphs.codings import CODINGS
-from lvida.files.graphs.reading import NAMES, read_drawing
-from lvida.files.graphs.sketch import RARE_EDGES, UNDIRECTED
+from lvida.files.graphs.draft import RARE_EDGES, UNDIRECTED
+from lvida.files.graphs.formats import NAMES, read_drawing
+from lvida.files.graphs.matrix import CODINGS
 from lvida.graph.drawing import Drawing
 from lvida_gui.cli.terminal import warn
 

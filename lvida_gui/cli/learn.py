@@ -12,7 +12,7 @@ from lvida.discovery.learn import learn
 from lvida.discovery.settings import LearnSettings
 from lvida.discovery.variables import usable_columns
 from lvida.errors import InputError
-from lvida.files.graphs.writing import FORMATS, format_for, format_graph, write_graph
+from lvida.files.graphs.formats import FORMATS, format_for, format_graph, write_graph
 from lvida.files.knowledge import read_knowledge
 from lvida.files.study import write_study
 from lvida.graph.graph import Graph

@@ -77,7 +77,7 @@ def with_resampling(study: Study, args: Namespace) -> Study:
 
 
 def write_plot(result: Result, path: str) -> None:
-    from lvida.plotting.results import graph_error, sampling_error
+    from lvida.plotting.results import intervals, relearned_interval
 
-    chart = graph_error if result.relearning else sampling_error
+    chart = relearned_interval if result.relearning else intervals
     chart(result, result.treatments[0], result.outcomes[0]).write(path)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from lvida.files.truth import write_rows, write_truth
+from lvida.files.simulation import write_rows, write_truth
 from lvida.simulation.synthetic import simulate
 from lvida.typesetting.plain_text import wrapped
 from lvida_gui.cli.output import check_output

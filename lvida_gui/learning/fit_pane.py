@@ -11,7 +11,7 @@ from lvida.discovery.claims import IndependenceTest
 from lvida.discovery.evidence import Evidence
 from lvida.discovery.learn import Learned
 from lvida.equivalence.problems import IllegalGraphError
-from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import Highlight
 from lvida.phrases import excerpt
 from lvida.study import Study
 from lvida_gui.canvas.selection import NOTHING, Parts, Selection

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout
 from lvida.estimation.gaussian.em import EmFit
 from lvida.estimation.gaussian.em_estimator import convergence_note
 from lvida.files.results.writing import write_em
-from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import Highlight
 from lvida.identification.formulas import Case
 from lvida.options import Fit
 from lvida.phrases import number

@@ -9,8 +9,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from lvida.errors import InputError
-from lvida.files.evaluation import METRICS, evaluation_display, write_summaries, write_trials
-from lvida.plotting.chart import FORMATS
+from lvida.files.simulation import METRICS, evaluation_display, write_summaries, write_trials
+from lvida.plotting.chart import PICTURE_FORMATS
 from lvida.plotting.methods import CURVE, evaluated
 from lvida.simulation.evaluation import Evaluation, evaluate
 from lvida_gui.dialogs import report_failure
@@ -130,4 +130,4 @@ class EvaluateDialog(QDialog):
 
     def _export_plot(self) -> None:
         if plot := self.view.plot:
-            ask_to_write(self, self._worker, "evaluation", plot.write, formats=FORMATS)
+            ask_to_write(self, self._worker, "evaluation", plot.write, formats=PICTURE_FORMATS)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from lvida.discovery.settings import Algorithm
 from lvida.errors import InputError
-from lvida.files.network import read_network
+from lvida.files.simulation import read_network
 from lvida.options import MAX_BUDGET, Fit, Method, Options, Search
 from lvida.simulation.designs import Design
 from lvida.simulation.experiment import MAX_MODELS, MAX_VARIABLES, Experiment

@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from lvida.equivalence.counting import magnitude
 from lvida.equivalence.problems import ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
-from lvida.graphics.highlight import Highlight
-from lvida.graphics.picture import implied_marks
+from lvida.graphics.picture import Highlight, implied_marks
 from lvida.phrases import counted, excerpt
 from lvida.study import Study
 from lvida_gui.canvas.editor import adoption

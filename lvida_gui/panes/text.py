@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from lvida.data.names import match_columns
 from lvida.files.graphs.edge_list import LineError, format_edge_list, parse_edge_list
 from lvida.graph.graph import Graph
-from lvida.graphics.placement import given
+from lvida.graphics.layout import given
 from lvida.study import Study
 from lvida_gui.canvas import placement
 from lvida_gui.canvas.editor import describe

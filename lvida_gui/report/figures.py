@@ -8,7 +8,7 @@ from dataclasses import replace
 from PySide6.QtCore import QPointF, QRectF
 
 from lvida.graph.bits import closure, image
-from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import Highlight
 from lvida.phrases import counted, excerpt
 from lvida.plotting.heat_map import HeatMap
 from lvida.plotting.results import forest

@@ -9,7 +9,7 @@ import numpy as np
 
 from lvida.api import Check, check
 from lvida.graph.drawing import Drawing
-from lvida.graphics.highlight import Pair
+from lvida.graphics.picture import Pair
 from lvida.progress import Progress
 from lvida.results.ranking import by_importance
 from lvida.results.result import Effect, Result

@@ -6,8 +6,8 @@ from lvida.equivalence.counting import magnitude
 from lvida.options import Fit, Method, Search
 from lvida.phrases import counted
 from lvida.results.interval_notes import failure_notes, level, relearning_notes
-from lvida.results.provenance import PROGRAM
 from lvida.results.result import Result
+from lvida.results.summary import PROGRAM
 from lvida.results.table import Status
 from lvida.results.wording import CANONICAL
 from lvida.version import __version__

@@ -12,8 +12,8 @@ from lvida.files.disk import PathLike
 from lvida.graph.drawing import Drawing
 from lvida.graphics.colors import LIGHT
 from lvida.progress import Progress, part, silent
-from lvida.results.provenance import PROGRAM
 from lvida.results.result import Result
+from lvida.results.summary import PROGRAM
 from lvida.study import Study
 from lvida.version import __version__
 from lvida_gui.canvas.export import open_buffer, store

@@ -35,7 +35,7 @@ def sampling_section(flow: Flow, focus: Focus) -> None:
                 f"The interval for the effect of {excerpt(x)} on {excerpt(y)} holds that of each "
                 f"value, whichever {result.member}{examined} is true."
             )
-            flow.plot(charts.sampling_error(result, x, y), caption)
+            flow.plot(charts.intervals(result, x, y), caption)
 
 
 def relearning_section(flow: Flow, focus: Focus) -> None:
@@ -47,7 +47,7 @@ def relearning_section(flow: Flow, focus: Focus) -> None:
             caption = (
                 f"What doubt about the graph adds to the effect of {excerpt(x)} on {excerpt(y)}."
             )
-            flow.plot(charts.graph_error(result, x, y), caption)
+            flow.plot(charts.relearned_interval(result, x, y), caption)
     labelled_graph(flow, focus, frequencies(result, Shown.EDGES))
     if (edges := edges_display(result, _MOST_EDGES)).rows:
         flow.heading("Edges and marks", 12)

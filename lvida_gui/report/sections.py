@@ -9,10 +9,10 @@ from typing import NamedTuple
 from lvida.identification.formulas import Case
 from lvida.phrases import counted, excerpt, listing, number, percents
 from lvida.results.em_fits import em_display
-from lvida.results.provenance import Fact, data_facts, graph_facts, setting_facts
 from lvida.results.result import Result
 from lvida.results.rounded import error_cells, omitted_note, pairs_display, share_note
 from lvida.results.sheets import braced
+from lvida.results.summary import Fact, data_facts, graph_facts, setting_facts
 from lvida.results.wording import (
     caveats,
     describe,

@@ -15,7 +15,7 @@ import pandas as pd
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QTextBrowser
 
-from lvida.files.graphs.writing import FORMATS
+from lvida.files.graphs.formats import FORMATS
 from lvida.graph.graph import Edge, Graph
 from lvida.knowledge import Knowledge, Tier
 from lvida.options import Fit, Options

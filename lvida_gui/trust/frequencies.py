@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 
-from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import Highlight
 from lvida.phrases import counted
 from lvida.results.relearned import RARE, notable_edges, percent
 from lvida.results.result import Result

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox
 from lvida.errors import InputError
 from lvida.files.results.writing import write_edge_frequencies
 from lvida.graph.marks import Mark
-from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import Highlight
 from lvida.options import USUAL_RELEARN
 from lvida.phrases import counted, excerpt
 from lvida.plotting import results as charts
@@ -79,7 +79,7 @@ class GraphErrorView(TrustView):
                 text = f"The answer will appear when {counted(count, 'graph')} have been learned."
             self.answer(obstacle(study) or text)
             return
-        plot = charts.graph_error(result, *showing.pair)
+        plot = charts.relearned_interval(result, *showing.pair)
         self.answer(graph_error(result, *showing.pair), plot)
         if found.singular:
             self.notice.say(relearning_notes(result)[-1], "warning")

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.advice.tables import STRENGTH
-from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import Highlight
 from lvida.sensitivity.confounding import DEFAULT_STRENGTH, Confounding
 from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing

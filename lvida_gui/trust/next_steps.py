@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy
 from lvida.advice.circles import Circle, CircleRanking
 from lvida.advice.interventions import CauseRanking, rank_causes
 from lvida.errors import InputError
-from lvida.graphics.highlight import Highlight
+from lvida.graphics.picture import Highlight
 from lvida.phrases import excerpt
 from lvida_gui.canvas.labels import RULER
 from lvida_gui.document import Document

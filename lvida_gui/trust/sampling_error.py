@@ -55,7 +55,7 @@ class SamplingErrorView(TrustView):
                 waiting = "The intervals will appear when the resampling ends."
             self.answer(obstacle(study) or waiting)
             return
-        plot = charts.sampling_error(result, *showing.pair)
+        plot = charts.intervals(result, *showing.pair)
         self.answer(sampling_error(result, *showing.pair), plot)
         self.made.setText(f"{counted(result.intervals.resamples, 'resample')}, graph held fixed")
         self.notice.say(" ".join(failure_notes(result)), "warning")

@@ -11,7 +11,7 @@ from typing import Any
 from lvida.data.dataset import Data
 from lvida.errors import AmbiguityError, InputError
 from lvida.files.disk import decode
-from lvida.files.graphs.reading import looks_like_graph, parse_drawing, read_drawing, read_graph
+from lvida.files.graphs.formats import looks_like_graph, parse_drawing, read_drawing, read_graph
 from lvida.files.knowledge import looks_like_knowledge, parse_knowledge, read_knowledge
 from lvida.files.study import SUFFIX, read_study
 from lvida.files.tables import open_data, open_text, read_data

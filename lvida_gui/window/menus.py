@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from lvida.files.graphs.writing import FORMATS
+from lvida.files.graphs.formats import FORMATS
 from lvida_gui.appearance import CHOICES
 from lvida_gui.icons import set_icon
 from lvida_gui.methods.commands import MethodCommands

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QWidget
 
 from lvida.data.dataset import Data
 from lvida.errors import AmbiguityError, InputError
-from lvida.files.graphs.reading import SUFFIXES as GRAPH_SUFFIXES
+from lvida.files.graphs.formats import SUFFIXES as GRAPH_SUFFIXES
 from lvida.files.study import SUFFIX
 from lvida.files.tables import DATA_SUFFIXES
 from lvida.graph.drawing import Drawing

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from lvida.errors import InputError
 from lvida.files.disk import same_file
 from lvida.files.examples import copy_examples
-from lvida.files.graphs.writing import FORMATS, write_graph
+from lvida.files.graphs.formats import FORMATS, write_graph
 from lvida.files.study import SUFFIX, write_study
-from lvida.plotting.chart import FORMATS as PICTURES
+from lvida.plotting.chart import PICTURE_FORMATS
 from lvida_gui.canvas.export import painted
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.choosers import ask_folder, ask_save_path, start_choosers_in
@@ -80,7 +80,7 @@ class Saver(QObject):
         return self._export(partial(_in_thread, write), path)
 
     def export_figure(self, figure: Figure, path: Path | None = None) -> bool:
-        path = path or self._ask("Export a figure of the graph", PICTURES, " graph")
+        path = path or self._ask("Export a figure of the graph", PICTURE_FORMATS, " graph")
         return self._export(lambda path: _in_thread(painted(figure, path)), path)
 
     def export_examples(self) -> bool:

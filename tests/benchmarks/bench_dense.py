@@ -13,7 +13,7 @@ from timing import SHARED, Row, command
 
 import lvida
 from lvida import Status
-from lvida.files.network import read_network
+from lvida.files.simulation import read_network
 from lvida.simulation import random_dag, random_model
 
 DENSE = SHARED / "cases" / "dense"

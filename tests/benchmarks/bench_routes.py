@@ -21,7 +21,7 @@ import timing
 from timing import Row, command, seconds
 
 import lvida
-from lvida.files.graphs.writing import FORMATS
+from lvida.files.graphs.formats import FORMATS
 from lvida.files.tables import open_data
 from lvida.graph.graph import TOKENS
 from lvida.simulation import random_dag, random_model

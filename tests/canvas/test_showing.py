@@ -14,8 +14,7 @@ import definitions
 import random_graphs
 from lvida import Drawing, Edge, Graph, InputError, MagClass, Study, canonical_dag, check
 from lvida.graphics.colors import DARK, LIGHT
-from lvida.graphics.highlight import Highlight
-from lvida.graphics.picture import Tone, implied_marks, with_marks
+from lvida.graphics.picture import Highlight, Tone, implied_marks, with_marks
 from lvida_gui.canvas.export import painted
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.canvas.selection import NOTHING

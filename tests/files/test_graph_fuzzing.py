@@ -13,8 +13,7 @@ import pytest
 import lvida
 from lvida import Drawing, Graph, InputError, format_graph, parse_drawing
 from lvida.files.graphs.edge_list import format_edge_list, parse_edge_list
-from lvida.files.graphs.reading import looks_like_graph
-from lvida.files.graphs.writing import FORMATS
+from lvida.files.graphs.formats import FORMATS, looks_like_graph
 from lvida.files.knowledge import parse_knowledge
 
 ROUNDS = 500

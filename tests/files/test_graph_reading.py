@@ -7,8 +7,8 @@ import pytest
 
 import lvida
 from lvida import AmbiguityError, Graph, InputError, LimitError, parse_drawing
-from lvida.files.graphs.codings import encode
-from lvida.files.graphs.reading import looks_like_graph
+from lvida.files.graphs.formats import looks_like_graph
+from lvida.files.graphs.matrix import encode
 from lvida.simulation import random_dag
 from reference import SHARED, needs_shared
 

@@ -9,7 +9,7 @@ import pytest
 import lvida
 from lvida import AmbiguityError, Drawing, Edge, Graph, InputError, format_graph, parse_drawing
 from lvida.files.graphs.edge_list import format_edge_list, parse_edge_list
-from lvida.files.graphs.writing import FORMATS
+from lvida.files.graphs.formats import FORMATS
 from lvida.graph.graph import TOKENS
 
 ODD_NAMES = [

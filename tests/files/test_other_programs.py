@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 from lvida import AmbiguityError, InputError, LimitError, parse_drawing
-from lvida.files.graphs.reading import looks_like_graph
+from lvida.files.graphs.formats import looks_like_graph
 from lvida.graph.graph import TOKENS, Edge
 
 ARCS = nx.DiGraph([("rain", "größe"), ("größe", "crop")])

@@ -21,11 +21,11 @@ LIMITS = {
     "Characters in a line": "files.tables.text._LONGEST_LINE",
     "Cells that a nearly empty": "files.tables.workbook._MOST_EMPTY_CELLS",
     "Complete rows": "data.soundness.FEWEST_ROWS",
-    "A graph file": "files.graphs.reading.MAX_BYTES",
+    "A graph file": "files.graphs.formats.MAX_BYTES",
     "Nodes": "graph.graph.MAX_NODES",
     "Edges |": "graph.graph.MAX_EDGES",
     "Nesting of JSON": "files.json_text.MAX_DEPTH",
-    "Nesting of groups": "files.graphs.statements.MAX_DEPTH",
+    "Nesting of groups": "files.graphs.dot.MAX_DEPTH",
     "A knowledge file": "files.knowledge.MAX_BYTES",
     "Statements": "files.knowledge.MAX_STATEMENTS",
     "Wildcards": "files.knowledge.MAX_WILDCARDS",
@@ -54,7 +54,7 @@ LIMITS = {
     "Rows times nodes": "simulation.synthetic.MAX_CELLS",
     "Measured or hidden": "simulation.experiment.MAX_VARIABLES",
     "Models of each size": "simulation.experiment.MAX_MODELS",
-    "A network file": "files.network.MAX_BYTES",
+    "A network file": "files.simulation.MAX_BYTES",
 }
 """How a row of the page starts, and the constant behind it."""
 

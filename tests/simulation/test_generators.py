@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from lvida import Graph, InputError, LimitError
-from lvida.files.network import read_network
+from lvida.files.simulation import read_network
 from lvida.simulation import LinearModel, choose_hidden, random_dag, random_model
 from reference import SHARED, needs_shared
 

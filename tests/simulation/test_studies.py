@@ -11,7 +11,7 @@ import lvida
 import published
 import random_graphs
 from lvida import Graph, InputError, Knowledge, Method, Options
-from lvida.files.evaluation import evaluation_display
+from lvida.files.simulation import evaluation_display
 from lvida.simulation import Design, Experiment, evaluate, random_dag, random_model, simulate
 from lvida.simulation.designs import anti_canonical_dag, directed_edges
 from lvida.simulation.metrics import interval_accuracy, precision_recall

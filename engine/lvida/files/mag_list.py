@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lvida.equivalence.mag_list import MagList
 from lvida.errors import LimitError
 from lvida.files.disk import PathLike, checked_suffix
-from lvida.files.graphs.writing import format_graph
+from lvida.files.graphs.formats import format_graph
 from lvida.files.results.writing import write_lines, write_sheet
 from lvida.graph.graph import Graph
 from lvida.progress import Progress, silent

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -11,8 +12,36 @@ from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 from lvida.graph.visibility import visible_edges
-from lvida.graphics.highlight import Highlight, Pair
-from lvida.graphics.sketch import End, pair_of
+
+Pair = tuple[str, str]
+
+End = tuple[str, str]
+"""One end of an edge: the node at that end, then the other node."""
+
+
+def pair_of(a: str, b: str) -> Pair:
+    """The one key that an edge has, whichever way it is read."""
+    return (a, b) if a < b else (b, a)
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """Parts of a graph to light up, while the rest fades. A pair may be in either order."""
+
+    graph: Graph | None = None
+    """A MAG, canonical DAG or repaired graph, shown read-only in place of the drawing."""
+    nodes: tuple[str, ...] = ()
+    edges: tuple[Pair, ...] = ()
+    adjusted: tuple[str, ...] = ()
+    treatment: str | None = None
+    outcome: str | None = None
+    caption: str = ""
+    """One plain sentence, shown above the canvas beside the way back."""
+    edge_labels: Mapping[Pair, str] = field(default_factory=dict)
+    mark_labels: Mapping[Pair, str] = field(default_factory=dict)
+    """Text beside the mark at the first node of a pair."""
+    fault: bool = False
+    """The lit parts are something wrong, such as a cycle, and take the colour of errors."""
 
 
 class Tone(Enum):

@@ -11,8 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from lvida.graphics.cells import CELL, Cell, Grid, cells_along
-from lvida.graphics.geometry import CLEARANCE, ROOMY, Box, unit
+from lvida.graphics.geometry import CELL, CLEARANCE, ROOMY, Box, Cell, NodeGrid, cells_along, unit
 
 MARK = 11.0
 """The length of line that an arrowhead or a circle takes."""
@@ -23,7 +22,7 @@ _MOST_STEPS = 120
 """An edge that has tried this many legs goes straight on, beneath whatever is left in its way."""
 
 
-class Bend(NamedTuple):
+class Corner(NamedTuple):
     """A corner, rounded off from `reach` before it to `reach` after it."""
 
     point: complex
@@ -34,7 +33,7 @@ class Route(NamedTuple):
     """A course from the rim of one node to the rim of another."""
 
     start: complex
-    bends: tuple[Bend, ...]
+    bends: tuple[Corner, ...]
     end: complex
     gaps: tuple[tuple[complex, complex], ...] = ()
     """Where a straight course breaks off and resumes, so that it does not seem to join a node."""
@@ -98,7 +97,7 @@ def _flattened(curve: tuple[complex, complex, complex]) -> list[complex]:
 class Router:
     """Finds one edge's route. It depends only on the nodes in the cells noted in `seen`."""
 
-    def __init__(self, grid: Grid, a: str, b: str, crowded: bool) -> None:
+    def __init__(self, grid: NodeGrid, a: str, b: str, crowded: bool) -> None:
         self._cells = grid.cells
         self._a, self._b = grid.boxes[a], grid.boxes[b]
         self._beneath = crowded and abs(self._a.centre - self._b.centre) > _LONGEST_IN_A_CROWD
@@ -176,7 +175,7 @@ class Router:
 
         def arc(rise: complex) -> Route:
             control = middle + 2 * rise
-            return Route(self._a.rim(control), (Bend(control, 1e9),), self._b.rim(control))
+            return Route(self._a.rim(control), (Corner(control, 1e9),), self._b.rim(control))
 
         heights = [height for height in _ARC_HEIGHTS if height <= 0.4 * abs(chord)]
         for (index, height), side in product(enumerate(heights), (away, -away)):
@@ -235,7 +234,7 @@ class Router:
             rim = box.rim(path[following])
             if len(path) > 2 and self._is_clear((rim, path[following])):
                 path[last] = rim
-        route = Route(path[0], tuple(Bend(corner, 400.0) for corner in path[1:-1]), path[-1])
+        route = Route(path[0], tuple(Corner(corner, 400.0) for corner in path[1:-1]), path[-1])
         bends = []
         for start, corner, end in route.curves():
             back, on = start - corner, end - corner
@@ -244,5 +243,5 @@ class Router:
                 reach /= 2
                 start = corner + min(reach, abs(back)) * unit(back)
                 end = corner + min(reach, abs(on)) * unit(on)
-            bends.append(Bend(corner, reach))
+            bends.append(Corner(corner, reach))
         return route._replace(bends=tuple(bends))

@@ -45,19 +45,19 @@ class Rounded(NamedTuple):
 
 Run = list[complex | tuple[complex, complex]]
 """Points to join. A pair is the control point and the end of a quadratic curve."""
-Path = Sequence[Run | Rounded]
+Contour = Sequence[Run | Rounded]
 
 
 class Stroke(NamedTuple):
     layer: Layer
-    path: Path
+    path: Contour
     line: str | None = None
     width: float = 0.0
     fill: str | None = None
     dashed: bool = False
 
 
-class Text(NamedTuple):
+class Lettering(NamedTuple):
     layer: Layer
     text: str
     centre: complex
@@ -65,7 +65,7 @@ class Text(NamedTuple):
     colour: str
 
 
-Shape = Stroke | Text
+Shape = Stroke | Lettering
 
 
 @cache
@@ -75,13 +75,13 @@ def blend(colour: str, ground: str, share: float) -> str:
     return "#" + bytes(round(u + (t - u) * share) for t, u in zip(top, under, strict=True)).hex()
 
 
-def outline(box: Box, grow: float = 0.0, square: bool = False) -> Path:
+def outline(box: Box, grow: float = 0.0, square: bool = False) -> Contour:
     half = box.half + grow * (1 + 1j)
     radius = max(2.0 + grow, 0.0) if square else half.imag
     return [Rounded(box.centre - half, box.centre + half, radius)]
 
 
-def course(route: Route, start: complex, end: complex) -> Path:
+def course(route: Route, start: complex, end: complex) -> Contour:
     runs: list[Run] = [[start]]
     for before, corner, after in route.curves():
         runs[-1] += [before, (corner, after)]
@@ -128,7 +128,7 @@ def node_shapes(
         shapes.append(Stroke(Layer.NODE, ring, text if style.treatment else line, 1.0))
     for number, words in enumerate(lines):
         centre = box.centre + 1j * LINE_HEIGHT * (number - (len(lines) - 1) / 2)
-        shapes.append(Text(Layer.TEXT, words, centre, NAME_SIZE, text))
+        shapes.append(Lettering(Layer.TEXT, words, centre, NAME_SIZE, text))
     return shapes
 
 
@@ -193,5 +193,5 @@ def edge_shapes(
         tag = Box(middle, max(ruler.width(words, NOTE_SIZE) / 2 - 4, 0.0), 8.5)
         text = glow or blend(colors.text, colors.surface, max(strength, 0.55))
         shapes.append(Stroke(Layer.TEXT, outline(tag), colors.border, 0.8, colors.surface))
-        shapes.append(Text(Layer.TEXT, words, middle, NOTE_SIZE, text))
+        shapes.append(Lettering(Layer.TEXT, words, middle, NOTE_SIZE, text))
     return shapes

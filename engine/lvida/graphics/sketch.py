@@ -9,23 +9,23 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from lvida.graph.graph import Edge, Graph
-from lvida.graphics.cells import Cell, Grid, cells_around, cells_of
-from lvida.graphics.geometry import Box, distance_to_segment, spread
-from lvida.graphics.highlight import Pair
+from lvida.graphics.geometry import (
+    Box,
+    Cell,
+    NodeGrid,
+    cells_around,
+    cells_of,
+    distance_to_segment,
+    spread,
+)
+from lvida.graphics.picture import End, Pair, pair_of
 from lvida.graphics.routing import MARK, Route, Router
 from lvida.graphics.steps import Steps
 from lvida.graphics.text import Ruler
 
-End = tuple[str, str]
-"""One end of an edge: the node at that end, then the other node."""
 CROWD = 2000
 """A drawing with more edges than this is crowded."""
 _PORT_WIDTH = 13.0
-
-
-def pair_of(a: str, b: str) -> Pair:
-    """The one key that an edge has, whichever way it is read."""
-    return (a, b) if a < b else (b, a)
 
 
 class Sketch:
@@ -33,7 +33,7 @@ class Sketch:
 
     def __init__(self, ruler: Ruler) -> None:
         self.ruler = ruler
-        self.grid = Grid()
+        self.grid = NodeGrid()
         self.boxes = self.grid.boxes
         self.edges: dict[Pair, Edge] = {}
         self.stale_nodes: set[str] = set()

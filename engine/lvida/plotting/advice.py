@@ -12,9 +12,9 @@ from lvida.advice.tables import causes_notes
 from lvida.diagnostics.pair_checks import Histogram, PairChecks, Scatter
 from lvida.errors import InputError
 from lvida.phrases import excerpt, interval, listing
-from lvida.plotting.chart import Chart, Frame
+from lvida.plotting.chart import Chart, Margins
 from lvida.plotting.legend import effect_tip, effect_title, not_shown, plot_note, status_keys
-from lvida.plotting.rows import Row, Rows
+from lvida.plotting.rows import BoundsRow, Rows
 from lvida.results.result import Result
 from lvida.sensitivity.confounding import DEFAULT_STRENGTH, Confounding, share_below
 from lvida.sensitivity.omitted_variables import bias_factor, equal_strength
@@ -54,7 +54,7 @@ def plot_confounding(
     """
     _require(found.coefficients, found.sentence(strength, outcome_strength))
     other = strength if outcome_strength is None else outcome_strength
-    return Widening(found, strength, other).plot(ax)
+    return WideningChart(found, strength, other).plot(ax)
 
 
 def plot_causes(
@@ -123,7 +123,7 @@ def plot_check(checks: PairChecks, finding: int = 0, *, ax: Axes | None = None) 
     >>> ax = plot_check(lvida.check_pair(result, data, "caffeine", "test_score"))
     """
     _require(checks.pictures[finding:], checks.sentence)
-    return Check(checks.pictures[finding]).plot(ax)
+    return CheckChart(checks.pictures[finding]).plot(ax)
 
 
 def _require(content: object, sentence: str) -> None:
@@ -131,7 +131,7 @@ def _require(content: object, sentence: str) -> None:
         raise InputError(f"There is nothing to plot. {sentence}")
 
 
-class Widening(Chart):
+class WideningChart(Chart):
     """The bounds against the strength of hidden causes. Its items are whole percentages."""
 
     def __init__(self, found: Confounding, strength: float, outcome_strength: float) -> None:
@@ -152,7 +152,7 @@ class Widening(Chart):
             tip=lambda percent: f"At {percent}%: {interval(*found.bounds(percent / 100) or ())}",
         )
 
-    def draw(self, panel: Panel) -> Frame:
+    def draw(self, panel: Panel) -> Margins:
         ax, colors, xs = panel.ax, panel.colors, self._percents
 
         def mark(x: float, y: float, text: str, color: str, up: float = 0) -> None:
@@ -183,7 +183,9 @@ def causes(result: Result, ranking: CauseRanking, most: int | None = None) -> Ro
         values = cause.values * (cause.scale if ranking.standardized else 1)
         least = min(values.tolist(), key=abs, default=np.nan)
         figures = cause.size(False), cause.size(True), cause.sign_note
-        rows.append(Row(cause.name, cause.effect.status, (least, least), figures, values=values))
+        rows.append(
+            BoundsRow(cause.name, cause.effect.status, (least, least), figures, values=values)
+        )
     unit = "in standard deviations" if ranking.standardized else "per unit of each cause"
     notes = ["Ticks are values; the symbol is on the least in size.", *causes_notes(shown)]
     notes += not_shown(len(ranking.causes) - len(shown), "weaker possible cause")
@@ -202,7 +204,7 @@ def circles(ranking: CircleRanking, most: int | None = None) -> Rows:
     """Two rows for each circle: the bounds under either answer, over those of today."""
     shown, now = ranking.circles[:most], ranking.effect[2:4]
     rows = [
-        Row(a.statement, a.status, (a.lower, a.upper), [interval(a.lower, a.upper)])
+        BoundsRow(a.statement, a.status, (a.lower, a.upper), [interval(a.lower, a.upper)])
         for circle in shown
         for a in circle.answers
     ]
@@ -224,7 +226,7 @@ def circles(ranking: CircleRanking, most: int | None = None) -> Rows:
     )
 
 
-class Check(Chart):
+class CheckChart(Chart):
     """A variable's histogram, or a regression's residuals."""
 
     def __init__(self, seen: Histogram | Scatter) -> None:
@@ -241,7 +243,7 @@ class Check(Chart):
                 note="The line joins local means; a linear relation keeps it flat.",
             )
 
-    def draw(self, panel: Panel) -> Frame:
+    def draw(self, panel: Panel) -> Margins:
         ax, colors, seen = panel.ax, panel.colors, self._seen
         if isinstance(seen, Histogram):
             # A lone outlier among many rows must still show.

@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 
     from lvida.plotting.panel import Panel
 
-FORMATS = {"SVG picture": ".svg", "PDF picture": ".pdf", "PNG picture": ".png"}
+PICTURE_FORMATS = {"SVG picture": ".svg", "PDF picture": ".pdf", "PNG picture": ".png"}
 Span = tuple[float, float]
 
 
-class Frame(NamedTuple):
+class Margins(NamedTuple):
     """The room that a chart takes around its axes, and their size, in points."""
 
     left: float
@@ -66,7 +66,7 @@ class Chart:
         """Tips may need the whole result, so they stay behind."""
         return vars(self) | {"tip": str}
 
-    def draw(self, panel: Panel) -> Frame:
+    def draw(self, panel: Panel) -> Margins:
         raise NotImplementedError
 
     def pick(self, x: float, y: float) -> Any:
@@ -89,23 +89,23 @@ class Chart:
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw on some axes, or on a new pyplot figure."""
-        from lvida.plotting import figures
+        from lvida.plotting import panel
 
-        return figures.plot(self.whole(), ax)
+        return panel.plot(self.whole(), ax)
 
     def picture(self, kind: str, width: float = 680) -> bytes:
         """The content of an "svg", "pdf" or "png" file, in the light theme, without pyplot."""
-        from lvida.plotting import figures
+        from lvida.plotting import panel
 
-        return figures.picture(self.whole(), kind, width)
+        return panel.picture(self.whole(), kind, width)
 
     def raster(
         self, size: tuple[float, float], ratio: float, colors: Colors, start: tuple[int, int]
     ) -> Raster:
         """What fits into a size, from a column and row on, at `ratio` dots to the pixel."""
-        from lvida.plotting import figures
+        from lvida.plotting import panel
 
-        return figures.raster(self, size, ratio, colors, start)
+        return panel.raster(self, size, ratio, colors, start)
 
     def write(self, path: PathLike) -> None:
         """The file's extension picks the format."""
@@ -116,6 +116,8 @@ class Chart:
 
 def picture_format(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
-    if suffix not in FORMATS.values():
-        raise InputError(f"The name of a picture must end in one of: {' '.join(FORMATS.values())}.")
+    if suffix not in PICTURE_FORMATS.values():
+        raise InputError(
+            f"The name of a picture must end in one of: {' '.join(PICTURE_FORMATS.values())}."
+        )
     return suffix[1:]

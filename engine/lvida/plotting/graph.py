@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
 from lvida.graphics.figure import compose
+from lvida.graphics.layout import placing_all
 from lvida.graphics.picture import Picture
-from lvida.graphics.placement import placing_all
-from lvida.graphics.shapes import Path, Rounded, Stroke
+from lvida.graphics.shapes import Contour, Rounded, Stroke
 from lvida.graphics.sketch import Sketch
 from lvida.graphics.steps import finish
-from lvida.plotting.chart import Chart, Frame
+from lvida.plotting.chart import Chart, Margins
 
 if TYPE_CHECKING:
     import matplotlib.path
@@ -65,7 +65,7 @@ class GraphChart(Chart):
         super().__init__()
         self._drawing = graph if isinstance(graph, Drawing) else Drawing(graph)
 
-    def draw(self, panel: Panel) -> Frame:
+    def draw(self, panel: Panel) -> Margins:
         from matplotlib.patches import PathPatch
 
         ax, places = panel.ax, finish(placing_all(self._drawing, panel.ruler))
@@ -99,10 +99,10 @@ class GraphChart(Chart):
         ax.set_axis_off()
         size *= min(_POINTS, _LARGEST / max(size.real, size.imag))
         panel.width = size.real
-        return Frame(0, 0, 0, 0, size.imag, size.real)
+        return Margins(0, 0, 0, 0, size.imag, size.real)
 
 
-def _path(parts: Path, corner: complex, scale: float) -> matplotlib.path.Path:
+def _path(parts: Contour, corner: complex, scale: float) -> matplotlib.path.Path:
     from matplotlib.path import Path as Curve
 
     points: list[complex] = []

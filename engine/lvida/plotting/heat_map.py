@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lvida.arrays import Indices
-from lvida.graphics.highlight import Pair
+from lvida.graphics.picture import Pair
 from lvida.graphics.shapes import blend
 from lvida.phrases import number
-from lvida.plotting.chart import Chart, Frame, Span
+from lvida.plotting.chart import Chart, Margins, Span
 from lvida.plotting.legend import LOOKS, effect_tip, plot_note, status_keys
 from lvida.results.result import Result
 from lvida.results.rounded import present
@@ -93,7 +93,7 @@ class HeatMap(Chart):
         other._describe()
         return other
 
-    def draw(self, panel: Panel) -> Frame:
+    def draw(self, panel: Panel) -> Margins:
         ax, ruler, small, slant = panel.ax, panel.ruler, panel.small, math.radians(_SLANT)
         ax.spines[:].set(visible=True, color=panel.colors.border)
         if self._overview:
@@ -127,7 +127,7 @@ class HeatMap(Chart):
         panel.names("y", rows.start, names)
         ax.set(xlim=(xs[0], xs[-1]), ylim=(ys[-1], ys[0]))
         width, height = cell * counts
-        return Frame(left + 4, top, right, bottom, height, width)
+        return Margins(left + 4, top, right, bottom, height, width)
 
     def _draw_cells(
         self, panel: Panel, columns: range, rows: range, cell: Sequence[float], left: float
@@ -163,7 +163,7 @@ class HeatMap(Chart):
             own = table.status == status.code
             panel.symbols(status, xs[own], ys[own], scale)
 
-    def _draw_overview(self, panel: Panel) -> Frame:
+    def _draw_overview(self, panel: Panel) -> Margins:
         from matplotlib.colors import to_rgba_array
 
         ax, block, (across, down) = panel.ax, self._block, self.cells
@@ -179,7 +179,7 @@ class HeatMap(Chart):
             extent = -0.5, right, bottom, -0.5
             ax.imshow(hues[self._codes], extent=extent, aspect="auto", interpolation="nearest")
         ax.set(xticks=[], yticks=[], xlim=(-0.5, across - 0.5), ylim=(down - 0.5, -0.5))
-        return Frame(0, 0, 0, 4, high * down, wide * across)
+        return Margins(0, 0, 0, 4, high * down, wide * across)
 
     def _place(self, key: Pair | None) -> tuple[int, int] | None:
         if key and key[0] in self.treatments and key[1] in self.outcomes:

@@ -13,8 +13,8 @@ from lvida.arrays import Floats
 from lvida.comparison import Comparison
 from lvida.errors import InputError
 from lvida.estimation.gaussian.em import EmFit
-from lvida.files.evaluation import METRICS
-from lvida.plotting.chart import Chart, Frame
+from lvida.files.simulation import METRICS
+from lvida.plotting.chart import Chart, Margins
 from lvida.plotting.legend import effect_title, plot_note, status_keys
 from lvida.plotting.results import effect_row
 from lvida.plotting.rows import Rows
@@ -115,7 +115,7 @@ def compared(comparison: Comparison, treatment: str, outcome: str) -> Rows:
     )
 
 
-def evaluated(evaluation: Evaluation, metric: str) -> Lines:
+def evaluated(evaluation: Evaluation, metric: str) -> LineChart:
     if metric not in (metrics := [*METRICS, CURVE]):
         raise InputError(f"There is no metric {metric!r}. Choose from {', '.join(metrics)}.")
     study = evaluation.experiment
@@ -125,13 +125,13 @@ def evaluated(evaluation: Evaluation, metric: str) -> Lines:
     design, ida = study.design.capitalize(), " IDA assumes no hidden causes." * ("IDA" in by_method)
     if metric == CURVE:
         order = "Pairs are ranked by how far their bounds lie from zero."
-        return Lines(
+        return LineChart(
             series={name: own[-1].curve for name, own in by_method.items()},
             title=f"Precision for effects of size {study.large:g} or more",
             xlabel="Recall",
             note=f"{design}, at the largest size. {order}{ida}",
         )
-    return Lines(
+    return LineChart(
         series={
             name: np.array([[row.size, *getattr(row, metric)] for row in own], dtype=float)
             for name, own in by_method.items()
@@ -142,8 +142,8 @@ def evaluated(evaluation: Evaluation, metric: str) -> Lines:
     )
 
 
-def convergence(fit: EmFit) -> Lines:
-    return Lines(
+def convergence(fit: EmFit) -> LineChart:
+    return LineChart(
         series={"": np.column_stack([np.arange(len(fit.trace)), fit.trace - fit.trace[0]])},
         title="Rise in log-likelihood",
         xlabel=f"Iteration ({verdict(fit)})",
@@ -151,11 +151,11 @@ def convergence(fit: EmFit) -> Lines:
 
 
 @dataclass(eq=False, kw_only=True)
-class Lines(Chart):
+class LineChart(Chart):
     series: Mapping[str, Floats]
     """Up to three, each as rows of x and y, and optionally a spread about y."""
 
-    def draw(self, panel: Panel) -> Frame:
+    def draw(self, panel: Panel) -> Margins:
         ax, colors, count = panel.ax, panel.colors, len(self.series)
         looks = (colors.accent, "-"), (colors.warning, "--"), (colors.adjusted, ":")
         for place, (name, rows) in enumerate(self.series.items()):

@@ -1,15 +1,21 @@
-"""The axes on which a chart is drawn, with the title, key and note that go around them."""
+"""A chart drawn with its title, key and note: on the user's figure, a file's or the window's."""
 
 from __future__ import annotations
 
+import io
 import math
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
+import matplotlib.style
 from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
@@ -17,14 +23,18 @@ from matplotlib.ticker import Formatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 from numpy.typing import ArrayLike
 
-from lvida.graphics.colors import DARK, LIGHT
-from lvida.plotting.chart import Chart, Frame
+from lvida.graphics.colors import DARK, LIGHT, Colors
+from lvida.plotting.chart import Chart, Margins, Raster
 from lvida.plotting.fonts import plain, ruler_for
 from lvida.plotting.legend import LOOKS
 from lvida.results.table import Status
 
 _LEADING = 1.4
 _STEPS = 1, 2, 5, 10
+_DPI, _PRINT_DPI, _MOST_PIXELS = 96, 300, 40e6
+_POINTS = 72 / _DPI
+_WITH_MARGINS = 1.2
+"""The width that fresh axes and their labels may take, as a multiple of their own."""
 
 
 class Panel:
@@ -60,7 +70,7 @@ class Panel:
         self.height = height - self._above - self._below
         """The room for the chart's frame, which may be infinite."""
 
-    def draw(self) -> Frame:
+    def draw(self) -> Margins:
         """Returns the frame of the whole."""
         ax, chart, colors = self.ax, self.chart, self.colors
         ax.spines[["left", "top", "right"]].set_visible(False)
@@ -84,7 +94,7 @@ class Panel:
             ax.grid(True, axis="x")
         self._explain(left, bottom)
         height = max(height, self.size)
-        return Frame(left, top + self._above, right, bottom + self._below, height, width)
+        return Margins(left, top + self._above, right, bottom + self._below, height, width)
 
     def _explain(self, left: float, below: float) -> None:
         ax, muted, line = self.ax, self.colors.muted, _LEADING * self.small
@@ -146,7 +156,7 @@ class Panel:
     def zero_line(self) -> None:
         self.ax.axvline(0, color=self.colors.muted, linewidth=0.8, zorder=1)
 
-    def numeric(self, height: float, top: float = 0.5, form: str = "{:g}") -> Frame:
+    def numeric(self, height: float, top: float = 0.5, form: str = "{:g}") -> Margins:
         """The frame of a chart with numbers on both axes. `height` and `top` are in font sizes."""
         axis, top = self.ax.yaxis, top * self.size
         free = self.height - top - self.axis_height
@@ -155,7 +165,7 @@ class Panel:
         axis.set_major_formatter(ticks := _Plain(form))
         axis.grid(True)
         left = self.ruler.widest(map(ticks, axis.get_majorticklocs()), self.small) + 5
-        return Frame(left, top, self.size, self.axis_height, height)
+        return Margins(left, top, self.size, self.axis_height, height)
 
     def before_drawing(self, adjust: Callable[[], object]) -> None:
         """Have a function called once the axes' final size is known, at each drawing."""
@@ -181,3 +191,75 @@ class _Hook(Artist):
 
     def draw(self, renderer: object) -> None:
         self._adjust()
+
+
+def plot(chart: Chart, ax: Axes | None) -> Axes:
+    if ax is not None:
+        Panel(ax, chart, 72 * _WITH_MARGINS * ax.bbox.width / ax.figure.dpi).draw()
+        return ax
+    import matplotlib.pyplot as plt
+
+    figure = plt.figure(layout="none")
+    ax = _fill(figure, chart, 72 * figure.get_figwidth())
+    figure.set_layout_engine("constrained")  # so that the user can resize it, or add to it
+    return ax
+
+
+def picture(chart: Chart, kind: str, width: float) -> bytes:
+    content = io.BytesIO()
+    with _own_style(LIGHT):
+        _fill(figure := Figure(), chart, width * _POINTS)
+        dpi = min(_PRINT_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
+        figure.savefig(content, format=kind, dpi=dpi)
+    return content.getvalue()
+
+
+def raster(
+    chart: Chart, size: tuple[float, float], ratio: float, colors: Colors, start: tuple[int, int]
+) -> Raster:
+    """The background is clear, so that a selection can show through."""
+    with _own_style(colors):
+        canvas = FigureCanvasAgg(figure := Figure(dpi=_DPI * ratio, frameon=False))
+        ax = _fill(figure, chart, size[0] * _POINTS, size[1] * _POINTS, start)
+        ax.patch.set_visible(False)
+        rgba, (columns, rows) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
+    left, bottom, right, top = (end / ratio for end in ax.bbox.extents)
+    down = rows / ratio - top, rows / ratio - bottom
+    return Raster(rgba, (rows, columns), (left, right), down, ax.get_xlim(), ax.get_ylim()[::-1])
+
+
+def _fill(
+    figure: Figure,
+    chart: Chart,
+    width: float,
+    height: float = math.inf,
+    start: tuple[int, int] = (0, 0),
+) -> Axes:
+    """Draw a chart, and make the figure the size that it takes. Lengths are in points."""
+    ax, pad = figure.add_subplot(), 6
+    panel = Panel(ax, chart, width - 2 * pad, height - 2 * pad, start)
+    frame = panel.draw()
+    assert frame.width is not None
+    left, bottom = frame.left + pad, frame.bottom + pad
+    width = max(panel.width + pad, left + frame.width + frame.right) + pad
+    height = bottom + frame.height + frame.top + pad
+    figure.set_size_inches(width / 72, height / 72)
+    right, top = left + frame.width, bottom + frame.height
+    figure.subplots_adjust(left / width, bottom / height, right / width, top / height)
+    return ax
+
+
+@contextmanager
+def _own_style(colors: Colors) -> Iterator[None]:
+    """For the figures that the user never holds. Text stays text in their files."""
+    style = {
+        "font.size": 9,
+        "text.color": colors.text,
+        "text.hinting": "no_hinting",
+        "axes.facecolor": colors.surface,
+        "svg.fonttype": "none",
+        "pdf.fonttype": 42,
+    }
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # no font has it, so a box shows
+        yield

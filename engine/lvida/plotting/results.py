@@ -11,7 +11,7 @@ import numpy as np
 from lvida.errors import InputError
 from lvida.identification.formulas import Case
 from lvida.phrases import counted, excerpt, interval, listing, number, percents
-from lvida.plotting.chart import Chart, Frame, Span
+from lvida.plotting.chart import Chart, Margins, Span
 from lvida.plotting.heat_map import HeatMap
 from lvida.plotting.legend import (
     LOOKS,
@@ -22,7 +22,7 @@ from lvida.plotting.legend import (
     plot_note,
     status_keys,
 )
-from lvida.plotting.rows import Row, Rows
+from lvida.plotting.rows import BoundsRow, Rows
 from lvida.results import ranking
 from lvida.results.interval_notes import level
 from lvida.results.result import Effect, PlotKind, Result
@@ -79,7 +79,7 @@ def plot_result(
     """
     x, y = _chosen(treatment, result.treatments), _chosen(outcome, result.outcomes)
     kind = kind or ("values" if x and y and result.data else "forest" if y else "heatmap")
-    of_pair = {"values": Values, "intervals": sampling_error, "graph-error": graph_error}
+    of_pair = {"values": Values, "intervals": intervals, "graph-error": relearned_interval}
     if kind == "heatmap":
         return HeatMap(result, x, y).plot(ax)
     if kind == "forest" and y:
@@ -135,17 +135,17 @@ def forest(
     )
 
 
-def effect_row(label: str, effect: Effect) -> Row:
+def effect_row(label: str, effect: Effect) -> BoundsRow:
     bounds = effect.lower, effect.upper
-    return Row(
+    return BoundsRow(
         label, effect.status, bounds, [interval(*bounds)], (effect.ci_lower, effect.ci_upper)
     )
 
 
-def _share_row(effect: Effect) -> Row:
+def _share_row(effect: Effect) -> BoundsRow:
     share = effect.share_adjusted + effect.share_unidentified
     figures = percents([share, effect.share_zero], effect.exact_shares)[:1]
-    return Row(effect.treatment, effect.status, (0, 100 * share), figures)
+    return BoundsRow(effect.treatment, effect.status, (0, 100 * share), figures)
 
 
 class Values(Chart):
@@ -186,7 +186,7 @@ class Values(Chart):
             ),
         )
 
-    def draw(self, panel: Panel) -> Frame:
+    def draw(self, panel: Panel) -> Margins:
         panel.zero_line()
         for status in self.keys:
             stems = [(x, y) for x, y, own in self._stems.values() if own is status]
@@ -218,7 +218,7 @@ class Values(Chart):
         return place if place in self._stems else None
 
 
-def sampling_error(result: Result, treatment: str, outcome: str) -> Rows:
+def intervals(result: Result, treatment: str, outcome: str) -> Rows:
     """The pair's interval, and under it those of its values. An item is a `Value`, or the pair."""
     if result.intervals is None:
         raise InputError("There are no intervals. Estimate with bootstrap=1000, for example.")
@@ -234,7 +234,7 @@ def sampling_error(result: Result, treatment: str, outcome: str) -> Rows:
     return _intervals(result, effect, rows, items, *[more] * (len(values) > len(shown)))
 
 
-def graph_error(result: Result, treatment: str, outcome: str) -> Rows:
+def relearned_interval(result: Result, treatment: str, outcome: str) -> Rows:
     """The pair's interval with the graph held fixed, and with it learned anew."""
     effect, found = result.effect(treatment, outcome), result.stability(treatment, outcome)
     fixed = effect_row("Graph held fixed", effect)
@@ -243,7 +243,7 @@ def graph_error(result: Result, treatment: str, outcome: str) -> Rows:
 
 
 def _intervals(
-    result: Result, effect: Effect, rows: list[Row], items: list[object], *notes: str
+    result: Result, effect: Effect, rows: list[BoundsRow], items: list[object], *notes: str
 ) -> Rows:
     rows = [row._replace(figures=[interval(*row.ends) if row.ends else "none"]) for row in rows]
     where = " in the MAGs examined" * (not effect.all_values)
@@ -280,9 +280,9 @@ def _leading(values: list[Value]) -> list[Value]:
     return [values[place] for place in sorted(kept)]
 
 
-def _value_row(value: Value) -> Row:
+def _value_row(value: Value) -> BoundsRow:
     label = "no causal path" if value.case is Case.ZERO else "canonical DAG"
     if value.adjustment is not None:
         label = f"given {listing(value.adjustment, 3)}" if value.adjustment else "no adjustment"
     point = value.estimate, value.estimate
-    return Row(label, OF_CASE[value.case], point, (), (value.ci_lower, value.ci_upper))
+    return BoundsRow(label, OF_CASE[value.case], point, (), (value.ci_lower, value.ci_upper))

@@ -12,7 +12,7 @@ import numpy as np
 from lvida.arrays import Floats
 from lvida.knowledge import Statement
 from lvida.phrases import number
-from lvida.plotting.chart import Chart, Frame, Span
+from lvida.plotting.chart import Chart, Margins, Span
 from lvida.plotting.legend import LOOKS
 from lvida.results.table import Status
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MOST_TICKS = 400
 
 
-class Row(NamedTuple):
+class BoundsRow(NamedTuple):
     label: str | Statement
     status: Status
     bounds: Span
@@ -43,7 +43,7 @@ class Row(NamedTuple):
 class Rows(Chart):
     """The rows are shared equally among the `items`, which by default are their positions."""
 
-    rows: Sequence[Row]
+    rows: Sequence[BoundsRow]
     items: Sequence[Any] = ()
     headings: Sequence[str] = ("",)
     label_share: float = 0.34
@@ -58,12 +58,12 @@ class Rows(Chart):
         self.cells = 0, len(self.rows)
         self._each = len(self.rows) // len(self.items) if self.rows else 1
 
-    def draw(self, panel: Panel) -> Frame:
+    def draw(self, panel: Panel) -> Margins:
         ax, colors, pitch = panel.ax, panel.colors, panel.size * (1.5 if self._each > 1 else 1.83)
         if not self.rows:
             ax.set_axis_off()
             panel.text(0.5, 0.5, "No variable can be a cause.", transform=ax.transAxes, ha="center")
-            return Frame(0, 0, 0, 0, 2 * pitch)
+            return Margins(0, 0, 0, 0, 2 * pitch)
         top = 1.4 * panel.size * (any(self.headings) or math.isfinite(self.truth))
         count = max(int(min((panel.height - top - panel.axis_height) / pitch, len(self.rows))), 1)
         first = max(min(panel.start[1], len(self.rows) - count), 0)
@@ -89,9 +89,9 @@ class Rows(Chart):
         _draw_marks(panel, shown, both_ends=not self.percentages)
         ax.autoscale(axis="x")
         left, right = self._label(panel, first, shown), self._figure(panel, top, shown)
-        return Frame(left, top, right, panel.axis_height, count * pitch)
+        return Margins(left, top, right, panel.axis_height, count * pitch)
 
-    def _label(self, panel: Panel, first: int, shown: dict[int, Row]) -> float:
+    def _label(self, panel: Panel, first: int, shown: dict[int, BoundsRow]) -> float:
         ruler, size, names = panel.ruler, panel.size, tuple(str(row.label) for row in self.rows)
         room = min(ruler.widest(names, size) + 1, self.label_share * panel.width)
         labels = [
@@ -104,7 +104,7 @@ class Rows(Chart):
         panel.names("y", first, labels)
         return room + 6
 
-    def _figure(self, panel: Panel, top: float, shown: dict[int, Row]) -> float:
+    def _figure(self, panel: Panel, top: float, shown: dict[int, BoundsRow]) -> float:
         ax, right = panel.ax, panel.size / 2
         for column, heading in enumerate(self.headings):
             texts = [heading, *(row.figures[column] for row in self.rows)]
@@ -133,7 +133,7 @@ class Rows(Chart):
         return self._item(self.items.index(key) + down if key in self.items else 0)
 
 
-def _draw_marks(panel: Panel, rows: dict[int, Row], *, both_ends: bool) -> None:
+def _draw_marks(panel: Panel, rows: dict[int, BoundsRow], *, both_ends: bool) -> None:
     ax, colors = panel.ax, panel.colors
     if intervals := [(y, *row.ends) for y, row in rows.items() if row.ends]:
         ys, lows, highs = zip(*intervals, strict=True)

@@ -15,7 +15,7 @@ from lvida.errors import InputError
 from lvida.files.results import Shape, write_result
 from lvida.graph.drawing import Drawing
 from lvida.graphics.steps import finish
-from lvida.plotting.chart import FORMATS, Chart
+from lvida.plotting.chart import PICTURE_FORMATS, Chart
 from lvida_gui.canvas.placement import as_positions, placing
 from lvida_gui.choosers import ask_save_path
 from lvida_gui.dialogs import show_error
@@ -102,7 +102,9 @@ class Exports(QObject):
 
     def _ask_plot(self) -> None:
         plot = self._plot()
-        if plot and (path := ask_save_path(self._parent, "Export", FORMATS, self._name("plot"))):
+        if plot and (
+            path := ask_save_path(self._parent, "Export", PICTURE_FORMATS, self._name("plot"))
+        ):
             self._run(path, plot.write, path)
 
     def _open_report(self) -> None:

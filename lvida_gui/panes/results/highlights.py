@@ -8,7 +8,7 @@ from dataclasses import replace
 from lvida.graph.bits import closure, members
 from lvida.graph.conversion import canonical_dag
 from lvida.graph.graph import Graph
-from lvida.graphics.highlight import Highlight, Pair
+from lvida.graphics.picture import Highlight, Pair
 from lvida.identification.formulas import Case
 from lvida.phrases import excerpt, listing, number
 from lvida.results.result import Result

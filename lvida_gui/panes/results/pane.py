@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedLayout, QTabWidget, QToolButton, QWidget
 
-from lvida.graphics.highlight import Highlight, Pair
+from lvida.graphics.picture import Highlight, Pair
 from lvida.results.ranking import by_importance
 from lvida.results.result import Result
 from lvida.results.table import Status

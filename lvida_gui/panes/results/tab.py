@@ -8,7 +8,7 @@ from functools import cached_property
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from lvida.graphics.highlight import Pair
+from lvida.graphics.picture import Pair
 from lvida.plotting.chart import Chart
 from lvida.results.result import Effect, Result
 from lvida.results.values import Value

@@ -12,7 +12,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit
 
 from lvida.arrays import Indices
-from lvida.graphics.highlight import Pair
+from lvida.graphics.picture import Pair
 from lvida.phrases import counted, excerpt
 from lvida.plotting.legend import effect_tip
 from lvida.results.result import Result

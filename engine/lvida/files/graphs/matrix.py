@@ -1,4 +1,4 @@
-"""Matrix files as R, NumPy, pandas and spreadsheets save or print them.
+"""Graphs as square matrices of codes, as R, NumPy, pandas and spreadsheets save or print them.
 
 Names may be numbers, so the shape of the block of numbers tells whether it has a header.
 """
@@ -9,22 +9,157 @@ import csv
 import math
 import re
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
-from lvida.errors import InputError, LimitError
-from lvida.files.graphs.codings import CODES, CODINGS, array_sketch, encode
-from lvida.files.graphs.sketch import Sketch, in_number_order
+from lvida.errors import AmbiguityError, InputError, LimitError
+from lvida.files.graphs.draft import (
+    Draft,
+    add_node,
+    check_choice,
+    check_size,
+    in_number_order,
+    numbered,
+)
 from lvida.files.text import brief, require_writable
+from lvida.graph.ancestry import is_mag
+from lvida.graph.conversion import sparsest_member
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import MAX_NODES
+from lvida.graph.graph import MAX_NODES, TOKENS, Edge, Graph
+from lvida.graph.marks import Mark
+from lvida.graph.orientation import oriented_like
 
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+CODES = -1, 1, 2, 3
+"""The values that stand for a mark in some coding."""
 _WORDS = {"true": 1.0, "false": 0.0, ".": 0.0}  # R prints a zero as a dot
 _NUMBER = re.compile(r"[-+]?\d++(?:[.,]\d*+)?(?:e[-+]?\d++)?")
 _LABEL = re.compile(r'"[^"\n]*"|\[\d*+,\d*+\]')  # a quoted name, or an index that R prints
 _NESTED = re.compile(r"\s*+(?:array\(\s*+)?\[\s*+\[")
+
+
+class Coding(NamedTuple):
+    """`tokens` maps the pair M[a, b], M[b, a] to the edge from a to b."""
+
+    description: str
+    tokens: Mapping[tuple[float, float], str]
+
+
+def _of_marks(maker: str, node: str, tail: int, arrow: int, circle: int) -> Coding:
+    codes = {Mark.TAIL: tail, Mark.ARROW: arrow, Mark.CIRCLE: circle}
+    ends = {token: marks if node == "row" else marks[::-1] for token, marks in TOKENS.items()}
+    return Coding(
+        f"{maker}, with the mark at the {node}'s node: {tail} tail, {arrow} arrow, {circle} circle",
+        {(codes[a], codes[b]): token for token, (a, b) in ends.items()},
+    )
+
+
+CODINGS = {
+    "amat.pag": _of_marks("pcalg's PAG", "column", 3, 2, 1),
+    "causal-learn": _of_marks("causal-learn's G.graph", "row", -1, 1, 2),
+    "amat.cpdag": Coding(
+        "pcalg's CPDAG or DAG: 1 means that the column causes the row, and two 1s are o-o",
+        {(0, 1): "-->", (1, 0): "<--", (1, 1): "o-o"},
+    ),
+    "adjacency": Coding(
+        "1 means that the row causes the column, and two 1s are o-o",
+        {(1, 0): "-->", (0, 1): "<--", (1, 1): "o-o"},
+    ),
+    "amat.pag-transposed": _of_marks("Tetrad's export of amat.pag", "row", 3, 2, 1),
+    "causal-learn-transposed": _of_marks("G.graph transposed", "column", -1, 1, 2),
+}
+
+
+def array_draft(
+    matrix: ArrayLike, given: Sequence[str] | None, coding: str | None, by_tetrad: bool = False
+) -> Draft:
+    """The graph of a square array. Without a coding, all those that may be meant must agree."""
+    check_choice("coding", coding, CODINGS)
+    try:
+        array = np.asarray(matrix)
+    except ValueError:
+        raise InputError("The rows of the matrix differ in length.") from None
+    if array.ndim != 2 or array.shape[0] != array.shape[1] or array.dtype.kind not in "biuf":
+        raise InputError(
+            f"A graph's matrix is square and numeric, not {array.shape} {array.dtype}."
+        )
+    check_size(len(array), int(np.count_nonzero(array)) // 2)
+    names, draft = numbered(len(array)) if given is None else given, Draft(nameless=given is None)
+    if len(names) != len(array):
+        raise InputError(f"The matrix has {len(array)} rows, but there are {len(names)} names.")
+    for name in names:
+        add_node(draft, name, {})
+
+    def place(row: int, column: int) -> str:
+        return (
+            f"row {brief(names[row])}, column {brief(names[column])} holds {array[row, column]:g}"
+        )
+
+    def edges(key: str) -> list[Edge]:
+        tokens = CODINGS[key].tokens
+        return [Edge.of(names[a], tokens[codes], names[b]) for (a, b), codes in pairs.items()]
+
+    pairs = {}
+    for a, b in np.argwhere(array).tolist():
+        if array.item(a, b) not in CODES:
+            raise InputError(f"The matrix is no graph: {place(a, b)}, which is no edge code.")
+        if a == b:
+            raise InputError(f"A graph's matrix has a zero diagonal, but {place(a, b)}.")
+        low, high = sorted((a, b))
+        pairs[low, high] = array.item(low, high), array.item(high, low)
+    found = set(pairs.values())
+    keys = [coding] if coding else [key for key in CODINGS if not key.endswith("-transposed")]
+    if not (fitting := [key for key in keys if found <= CODINGS[key].tokens.keys()]):
+        nearest = min(keys, key=lambda key: len(found - CODINGS[key].tokens.keys()))
+        a, b = next(pair for pair, codes in pairs.items() if codes not in CODINGS[nearest].tokens)
+        raise InputError(f"In {nearest} it is no edge that {place(a, b)} while {place(b, a)}.")
+    # No value shows a transposition, but the layout can, or that only the transpose is a PAG.
+    for key in [key for key in fitting if not coding and any(a != b for a, b in found)]:
+        if (other := f"{key}-transposed") in CODINGS and (
+            (by_tetrad and key == "amat.pag")
+            or (_is_pag(Graph(names, edges(other))) and not _is_pag(Graph(names, edges(key))))
+        ):
+            fitting.append(other)
+    readings = {key: edges(key) for key in fitting}
+    for rivals in zip(*readings.values(), strict=True):
+        if len(set(rivals)) > 1:
+            said = (
+                f"{CODINGS[k].description}; so {e}" for k, e in zip(fitting, rivals, strict=True)
+            )
+            question = "The matrix fits codings that give different marks. How is it coded?"
+            raise AmbiguityError(question, "coding", dict(zip(fitting, said, strict=True)))
+    draft.edges = readings[fitting[0]]
+    return draft
+
+
+def _is_pag(graph: Graph) -> bool:
+    """Whether a graph has just the marks that its class shares, as a search would leave it."""
+    if not any(graph.circles(node) for node in range(len(graph))):
+        return False
+    mag = sparsest_member(graph)
+    return is_mag(mag) and graph.with_marks(oriented_like(mag)) == graph
+
+
+def encode(graph: Graph, coding: str) -> list[list[str]]:
+    """For each row, its cells as text."""
+    if graph.latent:
+        raise InputError(
+            f"A matrix cannot mark {brief(min(graph.latent))} as latent. "
+            "Turn the graph into its MAG or PAG, or choose another format."
+        )
+    codes = {token: pair for pair, token in CODINGS[coding].tokens.items()}
+    rows = [["0"] * len(graph) for _ in graph.names]
+    for edge in graph.edges:
+        if edge.token not in codes:
+            raise InputError(f"The coding {coding} cannot hold the edge {edge}. Use amat.pag.")
+        a, b = graph.index(edge.a), graph.index(edge.b)
+        rows[a][b], rows[b][a] = (f"{code:g}" for code in codes[edge.token])
+    return rows
 
 
 def _value(cell: str) -> float:
@@ -43,7 +178,7 @@ class _Row(NamedTuple):
     """All its cells after the first are numbers."""
 
 
-class Table:
+class SplitText:
     """A text's lines, and the separator of their cells."""
 
     def __init__(self, text: str) -> None:
@@ -92,18 +227,18 @@ def is_matrix(text: str) -> bool:
     """Whether most of a text's last lines are rows of numbers, or it names a matrix's coding."""
     if _NESTED.match(text) or text.lstrip('"# ').startswith(tuple(CODINGS)):
         return True
-    table = Table(text[-200_000:])
+    table = SplitText(text[-200_000:])
     rows = [cells for line in table.sample if (cells := table.split(line))]
     numeric = sum(any(not math.isnan(_value(cell)) for cell in row[1:3]) for row in rows)
     return 2 * numeric >= len(rows) > 0 and not re.search("-->|<->|o-[>o]| -> ", text[-2_000:])
 
 
-def parse(text: str, coding: str | None) -> Sketch:
-    table = Table(text)
+def parse(text: str, coding: str | None) -> Draft:
+    table = SplitText(text)
     rows = table.rows()
     stated = next((line for line in table.comments if line in CODINGS), None)
     if stated and not rows:
-        return Sketch()
+        return Draft()
     if rows and rows[0].first in CODINGS and rows[0].width <= len(rows):
         stated, body = rows[0].first, _checked(table, rows[1 : rows[0].width], rows[0].width)
         names, order = _names(table.split(rows[0].line)[1:], [row.first for row in body])
@@ -116,10 +251,10 @@ def parse(text: str, coding: str | None) -> Sketch:
         matrix[index] = _checked(table, [row], row.width, row.width - size)[0].values[-size:]
     # Tetrad imitates R's write.table, but for a space at the end of each line.
     by_tetrad = all(row.line[0] + row.line[-1] == '" ' for row in body[:-1])
-    return array_sketch(matrix, names, coding or stated, by_tetrad)
+    return array_draft(matrix, names, coding or stated, by_tetrad)
 
 
-def _find_block(table: Table, rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
+def _find_block(table: SplitText, rows: list[_Row]) -> tuple[list[_Row], list[_Row]]:
     """The rows above the block of numbers, and the block. Notes below it are dropped."""
     widths = Counter(row.width for row in reversed(rows) if row.is_numeric)
     if len(widths) > 1:
@@ -137,7 +272,7 @@ def _find_block(table: Table, rows: list[_Row]) -> tuple[list[_Row], list[_Row]]
     return rows[:start], _checked(table, rows[start:stop], width)
 
 
-def _checked(table: Table, rows: list[_Row], width: int, start: int = 1) -> list[_Row]:
+def _checked(table: SplitText, rows: list[_Row], width: int, start: int = 1) -> list[_Row]:
     """The rows, if each has this many cells, with numbers from `start` on."""
     for row in rows:
         for column in np.flatnonzero(np.isnan(row.values[start:])) + start:
@@ -149,7 +284,7 @@ def _checked(table: Table, rows: list[_Row], width: int, start: int = 1) -> list
 
 
 def _find_names(
-    table: Table, above: list[_Row], body: list[_Row]
+    table: SplitText, above: list[_Row], body: list[_Row]
 ) -> tuple[list[_Row], list[str] | None, list[str] | None]:
     """The rows of the matrix, and the names of its columns and of its rows, where it has them."""
     size, width = len(body), body[0].width
@@ -234,3 +369,14 @@ def write_array(drawing: Drawing) -> str:
     require_writable(names, "A causal-learn matrix", r"^\s|\s$", "has an outer space")
     lines = [map(_quote, names), *encode(drawing.graph, "causal-learn")]
     return "# causal-learn\n# " + "".join(" ".join(line) + "\n" for line in lines)
+
+
+def from_matrix(
+    matrix: ArrayLike,
+    names: Sequence[str],
+    *,
+    coding: str | None = None,
+    undirected: str | None = None,
+) -> Graph:
+    """The graph of an array such as causal-learn's `G.graph`, with its rows' names in order."""
+    return array_draft(matrix, [str(name) for name in names], coding).finish(undirected).graph

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 
 from lvida.errors import InputError
-from lvida.files.graphs.attributes import add_node
+from lvida.files.graphs.dot import HEADER
+from lvida.files.graphs.draft import Draft, add_node
 from lvida.files.graphs.markup import GML
-from lvida.files.graphs.sketch import Sketch
-from lvida.files.graphs.statements import HEADER
 from lvida.files.text import brief
 from lvida.graph.graph import Edge
 
@@ -38,16 +37,16 @@ def graph_in(code: str) -> str | None:
     return "\n" * code.count("\n", 0, found[0][0]) + found[0][1] if found else None
 
 
-def parse_model(text: str) -> Sketch:
-    text, sketch = re.sub(r"(?m)^#.*", "", text), Sketch()
+def parse_model(text: str) -> Draft:
+    text, draft = re.sub(r"(?m)^#.*", "", text), Draft()
     if rest := _FAMILY.sub("", text).strip():
         raise InputError(f"{brief(rest)} is not part of a model string such as [a][b][c|a:b].")
     families = [(child.strip(), parents) for child, parents in _FAMILY.findall(text)]
     for child, _ in families:
-        add_node(sketch, child, {})
+        add_node(draft, child, {})
     for child, parents in families:
         for parent in map(str.strip, parents.split(":") if parents else ()):
-            if parent not in sketch.names:
+            if parent not in draft.names:
                 raise InputError(f"The parent {brief(parent)} has no brackets of its own.")
-            sketch.add_edge(Edge.of(parent, "-->", child))
-    return sketch
+            draft.add_edge(Edge.of(parent, "-->", child))
+    return draft

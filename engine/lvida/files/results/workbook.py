@@ -16,11 +16,11 @@ from lvida.identification.formulas import Case
 from lvida.phrases import ESTIMATED
 from lvida.progress import Progress, part
 from lvida.results.em_fits import em_sheet
-from lvida.results.provenance import facts
 from lvida.results.relearned import edges_sheet, notable_pairs
 from lvida.results.result import Result
 from lvida.results.rounded import footnotes, matrix_display, omitted_note
 from lvida.results.sheets import Cell, Sheet, multiset_sheet, pairs_sheet
+from lvida.results.summary import facts
 from lvida.results.table import Status
 from lvida.results.wording import caveats, overview
 

@@ -13,11 +13,11 @@ from lvida.files.results.record import json_lines
 from lvida.options import Fit
 from lvida.progress import Progress, silent
 from lvida.results.em_fits import em_sheet
-from lvida.results.provenance import facts
 from lvida.results.relearned import edges_sheet, relearned_displays
 from lvida.results.result import Result
 from lvida.results.rounded import display
 from lvida.results.sheets import Shape, Sheet, matrix_sheet, multiset_sheet
+from lvida.results.summary import facts
 from lvida.results.wording import caveats
 from lvida.typesetting.latex import latex_table
 

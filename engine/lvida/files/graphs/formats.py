@@ -1,22 +1,23 @@
-"""Reading a graph in any format, which is recognised by content."""
+"""Reading a graph in any format, which is recognised by content, and writing one."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lvida.errors import AmbiguityError, InputError
-from lvida.files.disk import PathLike, decode, reading
-from lvida.files.graphs import dagitty, dot, edge_list, edge_table, markup, matrix, scripts, tetrad
-from lvida.files.graphs.codings import CODINGS, array_sketch
-from lvida.files.graphs.json_graph import json_sketch
-from lvida.files.graphs.sketch import Sketch, check_choice, in_number_order
-from lvida.files.graphs.statements import HEADER, parse_statements
+from lvida.files.disk import PathLike, decode, reading, replacing
+from lvida.files.graphs import dot, edge_list, markup, matrix, scripts, tetrad
+from lvida.files.graphs.dot import HEADER, parse_statements
+from lvida.files.graphs.draft import Draft, check_choice, in_number_order
+from lvida.files.graphs.matrix import CODINGS, array_draft
+from lvida.files.graphs.tetrad import parse_json_graph
 from lvida.files.text import with_plain_newlines
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import Graph
@@ -75,36 +76,36 @@ def looks_like_graph(text: str) -> bool:
     if markup.XML.match(head):
         return "<graph" in head
     # Data can have the columns source and target too, but more besides, and repeats or numbers.
-    columns = edge_table.columns(head)
+    columns = edge_list.table_columns(head)
     measured = re.search(r"\d[.,]\d*[1-9]\d", head[-2_000:]) and not _ARROW.search(head)
     if measured and not 0 < columns < 6:
-        return bool(dagitty.OLD_FORM.match(head))  # which spares a large table the rest
+        return bool(dot.OLD_DAGITTY.match(head))  # which spares a large table the rest
     try:
-        sketch = _parse(with_plain_newlines(text), None)
+        draft = _parse(with_plain_newlines(text), None)
     except AmbiguityError:
         return True
     except InputError:
         signs = r"[ \t,;](-->|<->|o->|o-o)[\s,;]|dagitty\(|model2network\("
         return bool(re.search(signs, head)) and not matrix.is_matrix(head)
-    is_distinct = len(set(sketch.edges)) >= 0.9 * len(sketch.edges)
-    return not columns or (is_distinct and any(map(str.isalpha, "".join(sketch.names))))
+    is_distinct = len(set(draft.edges)) >= 0.9 * len(draft.edges)
+    return not columns or (is_distinct and any(map(str.isalpha, "".join(draft.names))))
 
 
-def _parse(text: str, coding: str | None) -> Sketch:
+def _parse(text: str, coding: str | None) -> Draft:
     if fenced := _FENCED.match(text):
         text = "\n" + text[fenced.end() :].rstrip().removesuffix("```")
     if not text or text.isspace():
         raise InputError("There is no graph: the text is empty.")
     if HEADER.match(text):
         found = parse_statements(text)
-        return dot.build(found) if found.kind.endswith("graph") else dagitty.build(found)
+        return dot.dot_draft(found) if found.kind.endswith("graph") else dot.dagitty_draft(found)
     for is_meant, parse in (
-        (_JSON.match, json_sketch),
+        (_JSON.match, parse_json_graph),
         (markup.XML.match, markup.parse_xml),
-        (re.compile(edge_list.TITLE).match, edge_list.parse),
+        (re.compile(edge_list.TITLE).match, edge_list.parse_lines),
         (markup.GML.match, markup.parse_gml),
         (lambda text: tetrad.HEADING.search(text, 0, 1_000_000), tetrad.parse),
-        (dagitty.OLD_FORM.match, dagitty.parse_old),
+        (dot.OLD_DAGITTY.match, dot.parse_old_dagitty),
         (scripts.MODEL.match, scripts.parse_model),
     ):
         if is_meant(text):
@@ -112,7 +113,7 @@ def _parse(text: str, coding: str | None) -> Sketch:
     if quoted := scripts.graph_in(text):
         return _parse(quoted, coding)
     if "\0" not in text:
-        is_table = edge_table.columns(text) > 0
+        is_table = edge_list.table_columns(text) > 0
         try:
             if matrix.is_matrix(text):
                 return matrix.parse(text, coding)
@@ -120,44 +121,44 @@ def _parse(text: str, coding: str | None) -> Sketch:
             if not is_table or isinstance(error, AmbiguityError):
                 raise
         if is_table:
-            return edge_table.parse(text)
+            return edge_list.parse_table(text)
         if _ARROW.search(text):
             unquoted = re.sub(r'"[^"\n]*"|#.*', "", text)
             if re.search(r"[{\[@]", unquoted) and not re.search(r"-->|---|\so-[>o]", unquoted):
-                return dagitty.build(parse_statements(text))
-            return edge_list.parse(text)
+                return dot.dagitty_draft(parse_statements(text))
+            return edge_list.parse_lines(text)
     raise InputError(
         "This is not a graph in a known format: Tetrad's, a matrix, a table with the headings "
         "'from' and 'to', DAGitty, DOT, GML, GraphML, bnlearn's, or lines such as 'A o-> B'."
     )
 
 
-def _read_array(file: Path, coding: str | None) -> Sketch:
+def _read_array(file: Path, coding: str | None) -> Draft:
     try:
         # Mapped, so that a damaged header cannot ask for more memory than the file holds.
         array = np.load(file, mmap_mode="r", allow_pickle=False)
     except (ValueError, OverflowError, SyntaxError, TokenError, TypeError):
         raise InputError("The NumPy file is damaged, or holds objects and not numbers.") from None
-    return array_sketch(array, None, coding)
+    return array_draft(array, None, coding)
 
 
 def _finish(
-    sketch: Sketch,
+    draft: Draft,
     undirected: str | None = None,
     rare_edges: str | None = None,
     names: Names = None,
 ) -> Drawing:
-    if names is None and sketch.nameless:
+    if names is None and draft.nameless:
         raise AmbiguityError("The matrix has no names. What are its variables?", "names", NAMES)
     if isinstance(names, str) and names != "numbered":
         raise InputError(f"The names must be a list, or 'numbered', not {names!r}.")
-    drawing = sketch.finish(undirected, rare_edges)
+    drawing = draft.finish(undirected, rare_edges)
     if names is None or isinstance(names, str):
         return drawing
     given = [str(name) for name in names]
     counted = in_number_order(drawing.graph.names)
     # Names in the file win, unless they only count the columns and the data has other names.
-    if counted is None or (not sketch.nameless and set(counted) <= set(given)):
+    if counted is None or (not draft.nameless and set(counted) <= set(given)):
         return drawing
     if len(given) != len(counted):
         raise InputError(
@@ -171,3 +172,52 @@ def _finish(
         tuple(new[name] for name in drawing.treatments),
         tuple(new[name] for name in drawing.outcomes),
     )
+
+
+class Format(NamedTuple):
+    """A format that can be written. The first with a given suffix is that suffix's default."""
+
+    title: str
+    suffix: str
+    write: Callable[[Drawing], str]
+    keeps_layout: bool = False
+    """It holds positions, treatments and outcomes."""
+
+
+FORMATS = {
+    "tetrad": Format("Tetrad text", ".txt", tetrad.write),
+    "pcalg": Format("pcalg amat.pag", ".csv", partial(matrix.write_csv, coding="amat.pag")),
+    "causal-learn": Format("causal-learn matrix", ".txt", matrix.write_array),
+    "dagitty": Format("DAGitty", ".dagitty", dot.format_dagitty, keeps_layout=True),
+    "dot": Format("Graphviz DOT", ".dot", dot.format_dot, keeps_layout=True),
+    "edges": Format("Edge list", ".edges", edge_list.write),
+    "amat.cpdag": Format(
+        "pcalg amat.cpdag", ".csv", partial(matrix.write_csv, coding="amat.cpdag")
+    ),
+    "adjacency": Format("0/1 matrix", ".csv", partial(matrix.write_csv, coding="adjacency")),
+}
+_BY_SUFFIX = {entry.suffix: key for key, entry in reversed(FORMATS.items())} | {".gv": "dot"}
+
+
+def format_for(path: PathLike) -> str:
+    """The key in `FORMATS` that a file's extension picks."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in _BY_SUFFIX:
+        raise InputError(
+            f"The extension of {Path(path).name} picks no graph format. "
+            f"Use one of {' '.join(sorted(_BY_SUFFIX))}, or name the format."
+        )
+    return _BY_SUFFIX[suffix]
+
+
+def format_graph(graph: Graph | Drawing, format: str = "tetrad") -> str:
+    """The text of a graph. A name or an edge that the format cannot hold is an `InputError`."""
+    check_choice("format", format, FORMATS)
+    return FORMATS[format].write(graph if isinstance(graph, Drawing) else Drawing(graph))
+
+
+def write_graph(graph: Graph | Drawing, path: PathLike, format: str | None = None) -> None:
+    """Save a graph in the given format, or else in the one that the extension picks."""
+    text = format_graph(graph, format or format_for(path))
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")
