@@ -11,14 +11,13 @@ from lvida.data.prepare import prepare
 from lvida.data.sample import DataSummary, Sample
 from lvida.data.transforms import Transform
 from lvida.diagnostics.pair_checks import PairChecks, check_pair
-from lvida.discovery.assessment import Assessment, assess
-from lvida.discovery.evidence import Evidence, explain
+from lvida.discovery.graph_fit import Assessment, Evidence, assess, explain
 from lvida.discovery.learn import Learned, learn
 from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.equivalence.counting import ClassSize
+from lvida.equivalence.legality import IllegalGraphError, Problem, ProblemKind
+from lvida.equivalence.listing import MagList
 from lvida.equivalence.mag_class import MagClass
-from lvida.equivalence.mag_list import MagList
-from lvida.equivalence.problems import IllegalGraphError, Problem, ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
 from lvida.errors import AmbiguityError, Cancelled, InputError, LimitError
 from lvida.files.graphs.formats import (

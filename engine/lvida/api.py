@@ -15,8 +15,8 @@ from lvida.data.resampling import require_resampling
 from lvida.discovery.learn import Learned
 from lvida.discovery.settings import LearnSettings
 from lvida.equivalence.counting import ClassSize
+from lvida.equivalence.legality import IllegalGraphError, Problem
 from lvida.equivalence.mag_class import MagClass, class_of
-from lvida.equivalence.problems import IllegalGraphError, Problem
 from lvida.equivalence.repair import Repair
 from lvida.equivalence.repair import repair as nearest_legal
 from lvida.errors import InputError

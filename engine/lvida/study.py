@@ -17,8 +17,8 @@ from lvida.data.resampling import NO_SAMPLE_SIZE
 from lvida.data.sample import Sample
 from lvida.discovery.learn import Learned
 from lvida.discovery.settings import LearnSettings
+from lvida.equivalence.legality import IllegalGraphError
 from lvida.equivalence.mag_class import MagClass, class_of
-from lvida.equivalence.problems import IllegalGraphError
 from lvida.equivalence.repair import Change
 from lvida.errors import InputError
 from lvida.graph.drawing import Drawing, Point

@@ -6,8 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from lvida.discovery.assessment import Assessment, assess
-from lvida.discovery.evidence import Evidence, explain
+from lvida.discovery.graph_fit import Assessment, Evidence, assess, explain
 from lvida.discovery.settings import DEFAULT_ALPHA, check_alpha
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from lvida.api import check
-from lvida.equivalence.problems import ProblemKind
+from lvida.equivalence.legality import ProblemKind
 from lvida.typesetting.plain_text import fitted
 from lvida_gui.cli.progress import progress_bar
 from lvida_gui.cli.study_options import add_study_options, load_study

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
-from lvida.equivalence.closure import is_legal
+from lvida.equivalence.legality import is_legal
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.repair import repair
 from lvida.files.graphs.formats import FORMATS, format_for, write_graph

@@ -9,8 +9,7 @@ from lvida.errors import InputError
 from lvida.files.simulation import evaluation_display, read_network, write_summaries, write_trials
 from lvida.options import Method, Options
 from lvida.simulation.designs import Design
-from lvida.simulation.evaluation import evaluate
-from lvida.simulation.experiment import Experiment
+from lvida.simulation.evaluation import Experiment, evaluate
 from lvida.typesetting.plain_text import bullets, table, wrapped
 from lvida_gui.cli.method_options import add_search_options, chosen_settings
 from lvida_gui.cli.output import check_output

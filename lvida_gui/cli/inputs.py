@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from lvida.equivalence.problems import IllegalGraphError, ProblemKind
+from lvida.equivalence.legality import IllegalGraphError, ProblemKind
 from lvida.equivalence.repair import repair
 from lvida.errors import InputError
 from lvida.options import Method

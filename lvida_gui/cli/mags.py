@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from lvida.equivalence.mag_list import MagList
+from lvida.equivalence.listing import MagList
 from lvida.files.mag_list import SUFFIXES, with_edges, write_mags
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.progress import progress_bar

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from lvida.files.simulation import write_rows, write_truth
-from lvida.simulation.synthetic import simulate
+from lvida.simulation.designs import simulate
 from lvida.typesetting.plain_text import wrapped
 from lvida_gui.cli.output import check_output
 from lvida_gui.cli.progress import progress_bar

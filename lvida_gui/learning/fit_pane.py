@@ -6,11 +6,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from lvida.discovery.assessment import Assessment
-from lvida.discovery.claims import IndependenceTest
-from lvida.discovery.evidence import Evidence
+from lvida.discovery.graph_fit import Assessment, Evidence, IndependenceTest
 from lvida.discovery.learn import Learned
-from lvida.equivalence.problems import IllegalGraphError
+from lvida.equivalence.legality import IllegalGraphError
 from lvida.graphics.picture import Highlight
 from lvida.phrases import excerpt
 from lvida.study import Study

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from lvida.data.sample import Sample
-from lvida.discovery.assessment import Assessment, assess
-from lvida.discovery.evidence import Evidence, explain
+from lvida.discovery.graph_fit import Assessment, Evidence, assess, explain
 from lvida.progress import Progress, silent
 from lvida.study import Study
 

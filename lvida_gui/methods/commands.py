@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from lvida.equivalence.counting import magnitude
-from lvida.equivalence.zml import MAX_LISTED
+from lvida.equivalence.listing import MAX_LISTED
 from lvida_gui.document import Document
 from lvida_gui.methods.compare_tab import CompareTab
 from lvida_gui.methods.jobs import export_members

@@ -21,7 +21,7 @@ from lvida.errors import InputError
 from lvida.files.simulation import read_network
 from lvida.options import MAX_BUDGET, Fit, Method, Options, Search
 from lvida.simulation.designs import Design
-from lvida.simulation.experiment import MAX_MODELS, MAX_VARIABLES, Experiment
+from lvida.simulation.evaluation import MAX_MODELS, MAX_VARIABLES, Experiment
 from lvida_gui.choosers import ask_open_path
 from lvida_gui.widgets import button, label, menu_text
 

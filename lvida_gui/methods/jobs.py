@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from lvida.equivalence.mag_list import MagList
+from lvida.equivalence.listing import MagList
 from lvida.files.mag_list import write_mags
 from lvida.options import Method
 from lvida.progress import Progress, silent

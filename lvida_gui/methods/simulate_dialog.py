@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
 
 from lvida.data.preparation import Preparation
-from lvida.simulation.synthetic import Simulation, simulate
+from lvida.simulation.designs import Simulation, simulate
 from lvida_gui.dialogs import report_failure
 from lvida_gui.document import Document
 from lvida_gui.widgets import Banner, label

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from lvida.equivalence.counting import magnitude
-from lvida.equivalence.problems import ProblemKind
+from lvida.equivalence.legality import ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
 from lvida.graphics.picture import Highlight, implied_marks
 from lvida.phrases import counted, excerpt

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton
 
 from lvida.api import Check
 from lvida.equivalence.counting import magnitude
-from lvida.equivalence.problems import ProblemKind
+from lvida.equivalence.legality import ProblemKind
 from lvida.options import Options
 from lvida.phrases import counted, excerpt, listing
 from lvida.results.result import Result

@@ -6,7 +6,7 @@ from timing import scaling
 
 from lvida import to_pag
 from lvida.simulation import random_dag, random_model
-from lvida.simulation.synthetic import simulate
+from lvida.simulation.designs import simulate
 
 
 def model(size):

@@ -25,7 +25,7 @@ from lvida.files.graphs.formats import FORMATS
 from lvida.files.tables import open_data
 from lvida.graph.graph import TOKENS
 from lvida.simulation import random_dag, random_model
-from lvida.simulation.synthetic import simulate
+from lvida.simulation.designs import simulate
 from lvida_gui.app import Application
 from lvida_gui.methods.simulate_dialog import SimulateDialog
 from lvida_gui.report.pdf import write_report

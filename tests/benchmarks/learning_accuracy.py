@@ -15,7 +15,7 @@ sys.path.append(str(Path(__file__).parents[1]))
 import lvida
 from learning_models import HIDDEN, draw
 from lvida.simulation import random_dag, random_model
-from lvida.simulation.metrics import accuracy
+from lvida.simulation.evaluation import accuracy
 
 FIRST_SEED = 10_000
 """The default's constants were chosen on seeds below 1,000."""

@@ -15,7 +15,7 @@ from lvida import Algorithm, Edge, Graph, InputError, Knowledge, Relation, State
 from lvida.discovery.background import Background
 from lvida.files.tables import open_data
 from lvida.simulation import random_dag, random_model
-from lvida.simulation.metrics import accuracy, interval_accuracy
+from lvida.simulation.evaluation import accuracy, interval_accuracy
 from reference import SHARED, needs_shared
 
 every_algorithm = pytest.mark.parametrize("algorithm", list(Algorithm))

@@ -9,16 +9,14 @@ from scipy.optimize import minimize
 
 import lvida
 from lvida import Graph, Knowledge
-from lvida.discovery import block
+from lvida.discovery import scores
 from lvida.discovery.background import Background
-from lvida.discovery.boss import Boss
-from lvida.discovery.cpdag import cpdag_of, dag_of, extension
-from lvida.discovery.ges import Ges
-from lvida.discovery.hidden_dag import Move, Scorer
-from lvida.discovery.moves import moves_at, near_moves
-from lvida.discovery.score import FamilyScore
+from lvida.discovery.dag_search import Boss, Ges
+from lvida.discovery.hidden_dag import ParentChange, Scorer, moves_at, near_moves
+from lvida.discovery.scores import FamilyScore
 from lvida.discovery.variables import correlations
 from lvida.graph.bits import members
+from lvida.graph.conversion import cpdag_of, dag_of, extension
 from lvida.simulation import random_dag, random_model
 
 
@@ -68,13 +66,13 @@ def test_an_extension_is_in_its_class():
 
 
 def test_a_block_reaches_the_likelihood_that_a_general_optimizer_does(monkeypatch):
-    monkeypatch.setattr(block, "TOLERANCE", 1e-6)
+    monkeypatch.setattr(scores, "TOLERANCE", 1e-6)
     edges = "p L", "L a", "L b", "L c", "a m", "m c", "q b"
     dag = Graph.of("a", "b", "c", "m", "p", "q", *(edge.replace(" ", " --> ") for edge in edges))
     score, background = scored(random_model(dag.with_latent("L"), 3), 2000, price=0)
     scorer = Scorer(score, background)
     found = scorer.after(
-        scorer.without_hidden([0] * 6), Move(dict(enumerate(dag.far_tails)), 0b111)
+        scorer.without_hidden([0] * 6), ParentChange(dict(enumerate(dag.far_tails)), 0b111)
     )
     cells = tuple(zip(*((dag.index(e.b), dag.index(e.a)) for e in dag.edges), strict=True))
 

@@ -8,11 +8,9 @@ import lvida
 import random_graphs
 from definitions import Plain, class_of, shared_marks
 from lvida import Edge, Graph, Knowledge, MagClass, Relation, Statement, Tier, check
-from lvida.equivalence import census
-from lvida.equivalence.closure import is_legal
-from lvida.equivalence.legality import problems
-from lvida.equivalence.moves import can_flip
-from lvida.equivalence.problems import ProblemKind
+from lvida.equivalence import counting
+from lvida.equivalence.circles import can_flip
+from lvida.equivalence.legality import ProblemKind, is_legal, problems
 
 PARTIAL_ORDERS = {2: 3, 3: 19, 4: 219, 5: 4231, 6: 130023, 7: 6129859}
 
@@ -99,7 +97,7 @@ def test_a_class_too_hard_to_count_is_estimated_and_says_so(nodes, true, factor)
 
 
 def test_checking_spends_more_than_estimating_to_get_an_exact_size(monkeypatch):
-    monkeypatch.setattr(census, "COUNT_ALLOWANCE", 1000)
+    monkeypatch.setattr(counting, "COUNT_ALLOWANCE", 1000)
     assert not check(complete(5), quick=True).size.exact
     assert str(check(complete(5)).size) == str(PARTIAL_ORDERS[5])
 
@@ -118,7 +116,7 @@ def test_a_long_chain_is_counted_exactly():
 
 @pytest.mark.parametrize("allowance", [10**6, 0], ids=["counted", "walked"])
 def test_samples_are_uniform(allowance, monkeypatch):
-    monkeypatch.setattr(census, "COUNT_ALLOWANCE", allowance)
+    monkeypatch.setattr(counting, "COUNT_ALLOWANCE", allowance)
     diamond = Graph.of("A o-o B", "A o-o C", "A o-o D", "B o-o C", "B o-o D")
     knowledge = Knowledge(statements=(Statement("C", Relation.DOES_NOT_CAUSE, "D"),))
     mags, rng = MagClass(diamond, knowledge), random.Random(0)

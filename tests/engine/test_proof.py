@@ -13,7 +13,7 @@ import lvida
 import random_graphs
 from lvida import Case, Covariance, Edge, Graph, MagClass, Status, estimate
 from lvida.estimation.gaussian.proof import beam, parent_sets, prover
-from lvida.estimation.gaussian.proof.work import Work
+from lvida.estimation.gaussian.proof.parent_sets import Work
 from lvida.identification import sampling
 from lvida.identification.search import Budgeter
 from small_classes import data_for, small_class

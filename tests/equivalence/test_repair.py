@@ -1,13 +1,13 @@
 import json
 import random
+import sys
 from itertools import combinations, product
 
 import pytest
 
 import lvida
 from lvida import Edge, Graph, repair
-from lvida.equivalence import repair_search
-from lvida.equivalence.closure import is_legal
+from lvida.equivalence.legality import is_legal
 from lvida.graph.graph import TOKENS
 from lvida.simulation import random_dag
 from reference import SHARED, needs_shared
@@ -92,17 +92,17 @@ def test_any_marks_repair_to_a_legal_graph():
 
 
 def test_the_last_resort_also_ends_in_a_legal_graph(monkeypatch):
-    monkeypatch.setattr(repair_search, "WORK_PER_EDGE", 0)
+    monkeypatch.setattr(sys.modules[repair.__module__], "WORK_PER_EDGE", 0)
     rng = random.Random(2)
     for budget, _ in product((0, 3_000), range(4)):
-        monkeypatch.setattr(repair_search, "BASE_WORK", budget)
+        monkeypatch.setattr(sys.modules[repair.__module__], "BASE_WORK", budget)
         graph = random_marks(rng, 12, rng.uniform(0.3, 1))
         assert_accounted_for(graph, repair(graph))
 
 
 def test_a_hopeless_graph_keeps_its_adjacencies(monkeypatch):
-    monkeypatch.setattr(repair_search, "WORK_PER_EDGE", 0)
-    monkeypatch.setattr(repair_search, "BASE_WORK", 0)
+    monkeypatch.setattr(sys.modules[repair.__module__], "WORK_PER_EDGE", 0)
+    monkeypatch.setattr(sys.modules[repair.__module__], "BASE_WORK", 0)
     graph = random_marks(random.Random(6), 20, 0.9)
     result = repair(graph)
     assert_accounted_for(graph, result)

@@ -56,7 +56,7 @@ def test_zml_finds_members_that_no_allowed_flip_joins():
 
 def test_a_bare_pag_needs_only_one_start(monkeypatch):
     monkeypatch.setattr(
-        "lvida.equivalence.formula.Formula.solutions", lambda self: iter([self.solve(self.root)])
+        "lvida.equivalence.clauses.Formula.solutions", lambda self: iter([self.solve(self.root)])
     )
     assert len(set(MagList(clique(5)))) == 4231
 

@@ -14,7 +14,7 @@ from lvida import Graph, InputError, Knowledge, Method, Options
 from lvida.files.simulation import evaluation_display
 from lvida.simulation import Design, Experiment, evaluate, random_dag, random_model, simulate
 from lvida.simulation.designs import anti_canonical_dag, directed_edges
-from lvida.simulation.metrics import interval_accuracy, precision_recall
+from lvida.simulation.evaluation import interval_accuracy, precision_recall
 
 
 def confounded_edges(dag):

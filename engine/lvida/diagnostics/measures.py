@@ -36,7 +36,7 @@ class Outliers(NamedTuple):
     """Of the variance, that would go with them."""
 
 
-class Bend(NamedTuple):
+class Nonlinearity(NamedTuple):
     predictors: tuple[int, ...]
     """One for a curve, two for an interaction."""
     share: float
@@ -88,14 +88,14 @@ def find_residual_outliers(outcome: Floats, predictors: Floats, level: float) ->
     return find_outliers(fitted[2], level) if fitted else None
 
 
-def find_bend(outcome: Floats, predictors: Floats, level: float) -> Bend | None:
+def find_bend(outcome: Floats, predictors: Floats, level: float) -> Nonlinearity | None:
     """The curve or interaction that a linear regression misses most, if it is notable."""
     bends = list(bends_of(outcome, predictors))
     notable = [b for b in bends if b.share >= NOTABLE_CURVE and b.chance < level / len(bends)]
     return max(notable, key=lambda bend: bend.share, default=None)
 
 
-def bends_of(outcome: Floats, predictors: Floats) -> Iterator[Bend]:
+def bends_of(outcome: Floats, predictors: Floats) -> Iterator[Nonlinearity]:
     """Try a broken line in each predictor, and the product of each pair.
 
     The test is Wooldridge's robust score test, so that neither unequal variances nor a few
@@ -116,7 +116,9 @@ def bends_of(outcome: Floats, predictors: Floats) -> Iterator[Bend]:
             gain = float(np.square(extra.T @ residuals).sum()) / total
             scores = _orthonormal(extra * (residuals / total**0.5)[:, None])
             chance = float(chdtrc(freedom, np.square(scores.sum(axis=0)).sum()))
-            yield Bend(involved, gain - (1 - gain) * freedom / (count - size - 1 - freedom), chance)
+            yield Nonlinearity(
+                involved, gain - (1 - gain) * freedom / (count - size - 1 - freedom), chance
+            )
 
 
 def _linear_fit(outcome: Floats, predictors: Floats) -> tuple[Floats, Floats, Floats] | None:

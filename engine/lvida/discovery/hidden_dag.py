@@ -1,17 +1,20 @@
-"""Scored DAGs with hidden nodes, which are numbered after the measured ones."""
+"""Scored DAGs with hidden nodes, which are numbered after the measured ones, and their moves.
+
+A move is a change that no sequence of profitable single edges would make. Most lead first to a DAG
+with more edges than it needs, which the search then thins.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from lvida.discovery.background import Background
-from lvida.discovery.block import Block, Hint, Posterior, score_block
-from lvida.discovery.score import FamilyScore
+from lvida.discovery.scores import Block, FamilyScore, Hint, Posterior, score_block
 from lvida.graph.bits import closure, image, lowest, members, transposed
 
 MOST_BLOCK_EDGES = 120
@@ -19,7 +22,7 @@ _HINTS = 6
 _NO_BLOCK = Block(0, 0.0)
 
 
-class Move(NamedTuple):
+class ParentChange(NamedTuple):
     """New parents for some nodes."""
 
     parents: Mapping[int, int]
@@ -58,7 +61,7 @@ class Scorer:
         cost = sum(block.cost for block in blocks)
         return HiddenDag(padded, transposed(padded), blocks + [_NO_BLOCK] * unused, cost)
 
-    def after(self, dag: HiddenDag, move: Move) -> HiddenDag | None:
+    def after(self, dag: HiddenDag, move: ParentChange) -> HiddenDag | None:
         """The DAG after a move, unless it has a cycle, goes against the knowledge or has no fit."""
         self.work += 0.2 + self.size / 1000
         parents, children = list(dag.parents), list(dag.children)
@@ -138,7 +141,7 @@ class Scorer:
             self._blocks[key] = Block(1 << node, found.cost, hints)
         return self._blocks[key]
 
-    def _scored(self, dag: HiddenDag, move: Move, parents: list[int], nodes: int) -> Block:
+    def _scored(self, dag: HiddenDag, move: ParentChange, parents: list[int], nodes: int) -> Block:
         if nodes.bit_count() == 1:
             node = lowest(nodes)
             return self._family(node, parents[node]) if node < self.size else _NO_BLOCK
@@ -164,3 +167,68 @@ class Scorer:
         weights = vectors[:, -1] / math.sqrt(values[-1])
         # No more noise than the nodes have beside their common part, or EM would creep.
         return Posterior(index, weights, min(0.3, max(float(values[0]), 1e-9)))
+
+
+def moves_at(dag: HiddenDag, node: int, size: int) -> Iterator[ParentChange]:
+    """The moves that concern one node of a DAG over `size` measured nodes."""
+    yield from _reversals(dag, node)
+    if node >= size:
+        yield from _adoptions(dag, node)
+        yield from _dissolutions(dag, node)
+    elif 0 in dag.children[size:]:
+        yield from _confoundings(dag, node, (1 << size) - 1, dag.children.index(0, size))
+
+
+def near_moves(dag: HiddenDag, node: int) -> Iterator[ParentChange]:
+    """Each removal of an edge into a node, and each new edge into it that closes a triangle."""
+    near = dag.neighbours(node)
+    beyond = (image(dag.parents, near) | image(dag.children, near)) & ~near & ~(1 << node)
+    for other in members(dag.parents[node] | beyond):
+        yield ParentChange({node: dag.parents[node] ^ 1 << other})
+
+
+def _reversals(dag: HiddenDag, child: int) -> Iterator[ParentChange]:
+    """Turn an edge after giving both ends the same parents, which loses no fit."""
+    for parent in members(dag.parents[child]):
+        shared = (dag.parents[parent] | dag.parents[child]) & ~(1 << parent)
+        yield ParentChange({child: shared, parent: shared | 1 << child})
+
+
+def _confoundings(dag: HiddenDag, child: int, measured: int, new: int) -> Iterator[ParentChange]:
+    """Replace an edge, or a triangle, by a hidden common cause."""
+    parents = dag.parents
+
+    def caused(nodes: int, inner: int) -> dict[int, int]:
+        return {node: parents[node] & ~inner | 1 << new for node in members(nodes)}
+
+    for parent in members(parents[child] & measured):
+        pair = 1 << parent | 1 << child
+        # Below a node without parents, a hidden cause and an edge are the same model.
+        if parents[parent]:
+            yield ParentChange(caused(pair, pair), pair)
+        for first in members(parents[child] & parents[parent] & measured):
+            triangle = pair | 1 << first
+            yield ParentChange(caused(triangle, triangle), triangle)
+            yield ParentChange(caused(pair, triangle) | {new: 1 << first}, pair)
+
+
+def _adoptions(dag: HiddenDag, hidden: int) -> Iterator[ParentChange]:
+    """Join a neighbour of a hidden node's children to that node instead, as child or as parent."""
+    parents, children = dag.parents, dag.children[hidden]
+    near = image(parents, children) | image(dag.children, children)
+    for other in members(near & ~dag.neighbours(hidden) & ~(1 << hidden)):
+        apart = {child: parents[child] & ~(1 << other) for child in members(children)}
+        own = parents[other] & ~children
+        yield ParentChange(apart | {other: own | 1 << hidden})
+        yield ParentChange(apart | {other: own, hidden: parents[hidden] | 1 << other})
+        if own != parents[other]:
+            yield ParentChange({other: parents[other] | 1 << hidden})
+
+
+def _dissolutions(dag: HiddenDag, hidden: int) -> Iterator[ParentChange]:
+    """Let one child take the place of a hidden node."""
+    children = members(dag.children[hidden])
+    freed = {child: dag.parents[child] & ~(1 << hidden) for child in children}
+    for heir in children:
+        others = {child: own | 1 << heir for child, own in freed.items()}
+        yield ParentChange(others | {heir: freed[heir] | dag.parents[hidden], hidden: 0})

@@ -11,8 +11,7 @@ from lvida.data.names import distinct, locate_columns
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import as_data, prepare
 from lvida.data.sample import Sample
-from lvida.discovery.assessment import Assessment, assess
-from lvida.discovery.evidence import Evidence, explain
+from lvida.discovery.graph_fit import Assessment, Evidence, assess, explain
 from lvida.discovery.searches import Separators, Task, search
 from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.discovery.variables import correlations, in_name_order, usable_columns

@@ -3,28 +3,33 @@
 A hidden cause of k variables costs such a DAG k edges, where a MAG pays for every pair and for each
 inducing path. So the weak edges that tests miss, and whose absence would orient others wrongly,
 come with the cause that implies them.
+
+The graph of least BIC often settles a mark that an almost equally good graph settles the other
+way, and its bounds then miss. So each rival is weighed by its BIC to give the chance that one
+variable causes another, and the graph chosen is the one whose claims are least costly: a wrong
+claim costs the pair's correlation, and leaving the question open costs a small part of that.
 """
 
 from __future__ import annotations
 
+import math
 import random
 from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from lvida.discovery.background import Background
-from lvida.discovery.block import TOLERANCE
-from lvida.discovery.boss import Boss
-from lvida.discovery.caution import WINDOW, cautious_choice
-from lvida.discovery.conform import conform
-from lvida.discovery.cpdag import dag_of
-from lvida.discovery.hidden_dag import HiddenDag, Move, Scorer
-from lvida.discovery.moves import moves_at, near_moves
-from lvida.discovery.score import FamilyScore
-from lvida.graph.bits import closure, image, mask, members
-from lvida.graph.conversion import to_mag
+from lvida.arrays import Floats
+from lvida.discovery.background import Background, conform
+from lvida.discovery.dag_search import Boss
+from lvida.discovery.hidden_dag import HiddenDag, ParentChange, Scorer, moves_at, near_moves
+from lvida.discovery.scores import TOLERANCE, FamilyScore
+from lvida.graph.ancestry import Reach, topological_order
+from lvida.graph.bits import closure, image, mask, members, transposed
+from lvida.graph.conversion import dag_of, to_mag
 from lvida.graph.graph import Graph
+from lvida.graph.orientation import oriented_like
 from lvida.progress import Progress, part
 
 STAGE = "Looking for hidden causes"
@@ -36,6 +41,15 @@ _HOPE = 15.0
 """A move is dropped if its hints, all together, would still leave it this much worse."""
 _LAST_SHARE = 0.25
 """The part of the budget kept for a last look around the best DAG."""
+_COMPARING = "Comparing the best graphs"
+WINDOW = 10.0
+"""The most by which a rival's BIC exceeds the best."""
+OPEN_COST = 0.12
+"""Set so that bounds are on average about as wide as the true PAG's."""
+_OPEN_CHANCE = 0.35
+"""About how often a possible cause is one, over the members of a class."""
+
+Parents = tuple[int, ...]
 
 
 class Found(NamedTuple):
@@ -67,10 +81,10 @@ def lv_boss(
         for done in range(count)
     )
     scorer = Scorer(score, background)
-    search = _Search(nodes, scorer, effort * budget_for(len(nodes)), progress)
+    search = _HiddenCauseSearch(nodes, scorer, effort * budget_for(len(nodes)), progress)
     with np.errstate(all="ignore"):
         best, finished = search.run([parents for _, parents in starts], rng)
-        mag = cautious_choice(best, search.rivals(best), search.mag, score.correlation, progress)
+        mag = least_regret(best, search.rivals(best), search.mag, score.correlation, progress)
     # A hidden node can stand in for the parents that the limit forbids, and so hide that it binds.
     start = scorer.without_hidden(starts[0][1])
     return Found(mag, finished, _crowded(start, scorer) | _crowded(best, scorer))
@@ -90,7 +104,7 @@ def _crowded(dag: HiddenDag, scorer: Scorer) -> int:
     )
 
 
-class _Search:
+class _HiddenCauseSearch:
     def __init__(self, nodes: Graph, scorer: Scorer, budget: float, progress: Progress) -> None:
         self._nodes, self._scorer, self._budget, self._progress = nodes, scorer, budget, progress
         self._thinned: set[int] = set()
@@ -179,7 +193,7 @@ class _Search:
                 break
             misses = 0
             for _, parent, child in hints:
-                new = self._after(dag, Move({child: dag.parents[child] ^ 1 << parent}))
+                new = self._after(dag, ParentChange({child: dag.parents[child] ^ 1 << parent}))
                 if new and new.cost < dag.cost - 0.01:
                     dag = new
                     break
@@ -188,7 +202,7 @@ class _Search:
                     break
         return dag
 
-    def _after(self, dag: HiddenDag, move: Move) -> HiddenDag | None:
+    def _after(self, dag: HiddenDag, move: ParentChange) -> HiddenDag | None:
         self._progress(STAGE, min(1.0, self._scorer.work / self._budget))
         new = self._scorer.after(dag, move)
         if new and new.cost < self._least + WINDOW:
@@ -205,3 +219,107 @@ class _Search:
             self._least = dag.cost
             self._close = {key: c for key, c in self._close.items() if c < dag.cost + WINDOW}
         return True
+
+
+class _Claims(NamedTuple):
+    """For each node, those that it causes in some MAG of a class, and in all."""
+
+    possible: tuple[int, ...]
+    certain: tuple[int, ...]
+
+    @classmethod
+    def of(cls, mag: Graph) -> _Claims:
+        pag = oriented_like(mag)
+        reach = Reach(pag)
+        possible, certain = [0] * len(pag), [0] * len(pag)
+        for node, children in enumerate(pag.tails):
+            for first, nodes in reach.leads(node):
+                possible[node] |= nodes
+                if children >> first & 1:
+                    certain[node] |= nodes
+        return cls(tuple(possible), tuple(certain))
+
+    def chance(self, a: int, b: int) -> float:
+        return 1.0 if self.certain[a] >> b & 1 else _OPEN_CHANCE * (self.possible[a] >> b & 1)
+
+    def differences(self, other: _Claims) -> Iterator[tuple[int, int]]:
+        for a, (p, c, q, d) in enumerate(zip(*self, *other, strict=True)):
+            if p != q or c != d:
+                yield from ((a, b) for b in members(p ^ q | c ^ d))
+
+
+class _Beliefs:
+    """For each pair, the weight of the best graph in which a causes b, and in which it does not."""
+
+    def __init__(self, best: _Claims, correlation: Floats) -> None:
+        self._best, self._correlation = best, correlation
+        self._weights: dict[tuple[int, int], tuple[float, float]] = {}
+
+    def _of(self, a: int, b: int) -> tuple[float, float]:
+        chance = self._best.chance(a, b)
+        return self._weights.get((a, b), (chance, 1 - chance))
+
+    def hear(self, claims: _Claims, excess: float) -> None:
+        weight = math.exp(-max(excess, 0) / 2)
+        for a, b in claims.differences(self._best):
+            (yes, no), chance = self._of(a, b), claims.chance(a, b)
+            self._weights[a, b] = max(yes, weight * chance), max(no, weight * (1 - chance))
+
+    def regret(self, claims: _Claims) -> float:
+        """The expected cost of these claims, less that of the best graph's."""
+        total = 0.0
+        for a, b in claims.differences(self._best):
+            yes, no = self._of(a, b)
+            costs = {0.0: yes / (yes + no), _OPEN_CHANCE: OPEN_COST, 1.0: no / (yes + no)}
+            change = costs[claims.chance(a, b)] - costs[self._best.chance(a, b)]
+            total += change * abs(self._correlation[a, b])
+        return total
+
+
+def least_regret(
+    best: HiddenDag,
+    rivals: Sequence[tuple[float, Parents]],
+    mag_of: Callable[[Parents], Graph | None],
+    correlation: Floats,
+    progress: Progress,
+) -> Graph:
+    """The MAG of the best DAG, with those of its rivals' changes that lower the expected cost.
+
+    `rivals` holds excess costs in ascending order. `mag_of` gives None for a DAG that is ruled out.
+    """
+    chosen = mag_of(best.parents)
+    assert chosen is not None
+    own = _Claims.of(chosen)
+    beliefs = _Beliefs(own, correlation)
+    size = len(chosen)
+    # Markov equivalent DAGs tie exactly, and one of them says all.
+    distinct = list({round(excess, 6): dag for excess, dag in reversed(rivals)}.items())[::-1]
+    distinct = distinct[: min(max(100, 4 * size), 150_000 // size)]
+    heard = {own: best.parents}
+    for done, (excess, parents) in enumerate(distinct):
+        progress(_COMPARING, done / len(distinct))
+        if (mag := mag_of(parents)) is not None and (claims := _Claims.of(mag)) not in heard:
+            heard[claims] = parents
+            beliefs.hear(claims, excess)
+
+    current, least = best.parents, 0.0
+    for regret, parents in sorted((beliefs.regret(claims), dag) for claims, dag in heard.items()):
+        progress(_COMPARING, 1.0)
+        merged = _merged(best.parents, current, parents) if regret < 0 else None
+        if merged and (mag := mag_of(merged)) is not None:
+            regret = beliefs.regret(_Claims.of(mag))
+            if regret < least:
+                current, chosen, least = merged, mag, regret
+    return chosen
+
+
+def _merged(base: Parents, one: Parents, other: Parents) -> Parents | None:
+    """A DAG with two sets of changes, if they alter the edges of different nodes."""
+    altered = [0, 0]
+    for side, dag in enumerate((one, other)):
+        for node, (old, new) in enumerate(zip(base, dag, strict=True)):
+            if old != new:
+                altered[side] |= 1 << node | old ^ new
+    merged = tuple(old ^ a ^ b for old, a, b in zip(base, one, other, strict=True))
+    acyclic = len(topological_order(merged, transposed(merged))) == len(merged)
+    return merged if acyclic and not altered[0] & altered[1] else None

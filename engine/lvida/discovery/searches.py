@@ -9,20 +9,17 @@ from typing import NamedTuple
 
 from lvida.arrays import Floats
 from lvida.discovery import fci
-from lvida.discovery.background import Background
-from lvida.discovery.boss import Boss
-from lvida.discovery.conform import conform, with_confounding
-from lvida.discovery.cpdag import cpdag_of, dag_of, extension, with_tails
-from lvida.discovery.ges import Ges
+from lvida.discovery.background import Background, conform, with_confounding
+from lvida.discovery.dag_search import Boss, Ges
 from lvida.discovery.independence import FisherZ
 from lvida.discovery.lv_boss import lv_boss
-from lvida.discovery.score import FamilyScore
+from lvida.discovery.scores import FamilyScore
 from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.discovery.skeleton import Skeleton
+from lvida.equivalence.legality import IllegalGraphError
 from lvida.equivalence.mag_class import MagClass
-from lvida.equivalence.problems import IllegalGraphError
 from lvida.equivalence.repair import Change, Repair, repair
-from lvida.graph.conversion import to_pag
+from lvida.graph.conversion import cpdag_of, dag_of, extension, to_pag, with_tails
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
 from lvida.phrases import listing

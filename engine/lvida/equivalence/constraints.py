@@ -12,11 +12,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from lvida.equivalence.clauses import Choice, ContradictionError, Group, build_groups
-from lvida.equivalence.problems import IllegalGraphError, Problem, ProblemKind, minimal_failure
+from lvida.equivalence.legality import IllegalGraphError, Problem, ProblemKind, minimal_failure
+from lvida.graph.ancestry import Reach
 from lvida.graph.bits import lowest, mask, members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import Mark, Marks
-from lvida.graph.reach import Reach
 from lvida.knowledge import Knowledge, Relation
 from lvida.progress import Progress
 

@@ -18,9 +18,8 @@ from lvida.equivalence.circles import Circles
 from lvida.equivalence.clauses import Choice
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.mag_class import MagClass
-from lvida.equivalence.zml import combinations
 from lvida.errors import InputError, LimitError
-from lvida.graph.bits import closure, components, image, lowest, mask, members
+from lvida.graph.bits import closure, components, image, lowest, mask, members, unions
 from lvida.graph.conversion import sparsest_member
 from lvida.graph.graph import Graph
 from lvida.progress import Progress, silent
@@ -163,7 +162,7 @@ class DagClass:
             (tails for inner in self._solved[part].splits for tails in self._members(inner))
             for part in split.parts
         ]
-        return combinations([(split.tails,), *lists])
+        return unions([(split.tails,), *lists])
 
     def _split(
         self, children: dict[int, int], parts: list[int], needs: Iterable[Choice]

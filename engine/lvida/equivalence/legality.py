@@ -1,25 +1,133 @@
-"""The problems of an illegal drawing, each with a witness that can be shown on it."""
+"""Whether some MAG fits a drawing and, if none does, the problems that show why.
+
+A drawing is legal when some MAG keeps all its tails and arrowheads, and has no collider on an
+unshielded triple or a discriminating path unless that collider is drawn. The orientation rules
+ask about nothing else, so answering them from the drawing gives that MAG's PAG, without search.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import chain, islice, pairwise
+from typing import TypeVar
 
-from lvida.equivalence.clauses import ContradictionError
-from lvida.equivalence.closure import close, is_legal
-from lvida.equivalence.problems import Problem, ProblemKind, minimal_failure
-from lvida.equivalence.repair_suspects import suspects
+from lvida.equivalence.clauses import ContradictionError, build_groups
+from lvida.errors import InputError
 from lvida.graph.ancestry import almost_directed_cycles, directed_cycles, inducing_paths
-from lvida.graph.bits import image, lowest, members, shortest_path
+from lvida.graph.bits import image, lowest, mask, members, shortest_path
+from lvida.graph.conversion import sparsest_member
 from lvida.graph.graph import Graph
-from lvida.graph.marks import Mark
-from lvida.graph.orientation import propagate
+from lvida.graph.marks import Mark, Marks, MarkView
+from lvida.graph.orientation import oriented_like, propagate
 from lvida.graph.visibility import discriminating_paths
 from lvida.progress import Progress, silent
 
+T = TypeVar("T")
+
+MAX_LISTED = 8
 MAX_SETTLED_PROBLEMS = 500
 MAX_CIRCLE_PROBLEMS = 25
 _MOST_SHRUNK = 24
+
+
+class ProblemKind(StrEnum):
+    """The kind of a problem, which says what its witness is."""
+
+    SELECTION_EDGE = "selection edge"  # its two ends
+    CYCLE = "cycle"  # its nodes, in order
+    ALMOST_DIRECTED_CYCLE = "almost directed cycle"  # the directed path between the two spouses
+    INDUCING_PATH = "inducing path"  # its nodes, in order
+    UNORIENTABLE = "unorientable circles"  # nodes that are illegal together
+    KNOWLEDGE = "knowledge"  # the variables of the statements in conflict
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A reason, with the nodes and edges that show it."""
+
+    kind: ProblemKind
+    nodes: tuple[str, ...]
+    edges: tuple[tuple[str, str], ...]
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class IllegalGraphError(InputError):
+    """No MAG fits the graph, or the graph together with the knowledge."""
+
+    def __init__(self, message: str, problems: Sequence[Problem]) -> None:
+        super().__init__(message, tuple(problems))
+        self.problems = tuple(problems)
+
+    def __str__(self) -> str:
+        lines = [self.args[0], *(f"- {problem}" for problem in self.problems[:MAX_LISTED])]
+        if len(self.problems) > MAX_LISTED:
+            lines.append(f"- and {len(self.problems) - MAX_LISTED} more")
+        return "\n".join(lines)
+
+
+def minimal_failure(items: Sequence[T], fails: Callable[[list[T]], bool]) -> list[T]:
+    """Items that fail together but not with one less, preferring early ones.
+
+    All the items together must fail, and adding items must never cure a failure.
+    """
+    core: list[T] = []
+    rest = list(items)
+
+    def prefix_fails(length: int) -> bool:
+        return fails(core + rest[:length])
+
+    while not fails(core):
+        reach = 1
+        while reach < len(rest) and not prefix_fails(reach):
+            reach *= 2
+        length = bisect_left(range(min(reach, len(rest))), True, reach // 2 + 1, key=prefix_fails)
+        core.insert(0, rest[length - 1])
+        del rest[length - 1 :]
+    return core
+
+
+def close(drawing: MarkView, progress: Progress = silent) -> tuple[Marks, Marks]:
+    """The closed PAG of a legal drawing, and that PAG with the drawn marks added.
+
+    Raises ContradictionError if the drawing is not legal.
+    """
+    pag = oriented_like(drawing, progress)
+    member = sparsest_member(pag)
+    for node, into in enumerate(member.arrows):
+        undrawn = members(into & ~drawing.arrows[node])
+        if (
+            member.tails[node] & member.far_tails[node]
+            or pag.tails[node] & drawing.arrows[node]
+            or pag.arrows[node] & drawing.tails[node]
+            or any(into & member.nonadjacent(other) for other in undrawn)
+        ):
+            raise ContradictionError(node)
+    for find in directed_cycles, almost_directed_cycles, inducing_paths:
+        for witness in find(member):
+            raise ContradictionError(witness[0])
+    marks = pag.thaw()
+    for node in range(len(pag)):
+        for other in members(pag.circles(node) & ~drawing.circles(node)):
+            marks.set(node, other, drawing.mark_at(node, other))
+    if list(drawing.arrows) != pag.arrows or marks.tails != pag.tails:
+        shown = [own & drawn for own, drawn in zip(pag.arrows, drawing.arrows, strict=True)]
+        build_groups(marks, shown, progress=progress)
+    return pag, marks
+
+
+def is_legal(drawing: MarkView, progress: Progress = silent) -> bool:
+    """Whether some MAG fits the drawing. Every induced subgraph of a legal drawing is legal."""
+    try:
+        close(drawing, progress)
+    except ContradictionError:
+        return False
+    return True
 
 
 def problems(graph: Graph, progress: Progress = silent) -> tuple[Problem, ...]:
@@ -141,9 +249,68 @@ def _undrawn_colliders(forced: Graph, drawn: Graph) -> Iterator[str]:
         triples = [
             (start, middle, end)
             for middle in members(into)
-            for start in members(forced.adjacent[middle] & forced.strangers(end))
+            for start in members(forced.adjacent[middle] & forced.nonadjacent(end))
         ]
         for path in (*triples, *discriminating_paths(forced, end, forced.far_arrows[end])):
             if forced.is_collider(*path[-3:]) and not drawn.is_collider(*path[-3:]):
                 names = [forced.names[node] for node in path]
                 yield f"{forced.spell(names)} has a collider at {names[-2]} that is not drawn."
+
+
+def suspects(drawn: MarkView) -> Iterator[list[int]]:
+    """Sets of nodes that are likely to be illegal, found without the many tests of shrinking.
+
+    An arrowhead directs each unshielded edge onward, unless the collider is drawn (rule R1).
+    A suspect is a fault of the graph so directed, with the chains that directed its edges.
+    """
+    forced = drawn.thaw()
+    before_of: dict[tuple[int, int], int] = {}
+
+    def trail(a: int, b: int) -> Iterator[int]:
+        while (a, b) in before_of:
+            a, b = before_of[a, b], a
+            yield a
+            if drawn.arrows[b] >> a & 1:
+                break
+
+    for node in range(len(drawn)):
+        for other in members(drawn.circles(node) & drawn.far_tails[node]):
+            forced.set(node, other, Mark.ARROW)
+    queue = [(before, node) for node, into in enumerate(forced.arrows) for before in members(into)]
+    for before, node in queue:
+        colliding = drawn.arrows[node] if drawn.arrows[node] >> before & 1 else 0
+        onward = drawn.adjacent[node] & drawn.nonadjacent(before) & ~colliding & ~forced.tails[node]
+        for other in members(onward):
+            if forced.arrows[node] >> other & 1:
+                yield [before, node, other, *trail(before, node), *trail(other, node)]
+                continue
+            before_of[node, other] = before
+            forced.set(node, other, Mark.TAIL)
+            if not forced.arrows[other] >> node & 1:
+                forced.set(other, node, Mark.ARROW)
+                queue.append((node, other))
+    for path in chain(directed_cycles(forced), almost_directed_cycles(forced)):
+        yield [*path, *chain.from_iterable(trail(*edge) for edge in pairwise([*path, path[0]]))]
+    yield from _rings([forced.circles(v) & forced.far_circles(v) for v in range(len(forced))])
+    yield from inducing_paths(forced)
+
+
+def _rings(adjacent: Sequence[int]) -> Iterator[list[int]]:
+    """Cycles of four or more nodes that have no chord."""
+    # A node whose neighbours are all adjacent is on no such cycle.
+    left = mask(range(len(adjacent)))
+    queue = [node for node, others in enumerate(adjacent) if others]
+    for node in queue:
+        near = adjacent[node] & left
+        if left >> node & 1 and all(near & ~adjacent[v] == 1 << v for v in members(near)):
+            left ^= 1 << node
+            queue += members(near)
+    unseen = left
+    for node in members(left):
+        near = adjacent[node] & left
+        for first in members(near & unseen):
+            ends = near & ~adjacent[first] & ~(1 << first)
+            within = left & ~(near | 1 << node) | ends
+            if unseen >> node & 1 and (path := shortest_path(adjacent, 1 << first, ends, within)):
+                unseen &= ~mask((node, *path))
+                yield [node, *path]

@@ -9,15 +9,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from lvida.equivalence.census import COUNT_ALLOWANCE, Census
-from lvida.equivalence.circles import Circles
+from lvida.equivalence.circles import Circles, Walker
 from lvida.equivalence.clauses import ContradictionError, End
-from lvida.equivalence.closure import close
 from lvida.equivalence.constraints import narrow
-from lvida.equivalence.counting import STAGE, ClassSize
-from lvida.equivalence.legality import problems
-from lvida.equivalence.moves import Walker
-from lvida.equivalence.problems import IllegalGraphError
+from lvida.equivalence.counting import COUNT_ALLOWANCE, STAGE, ClassSize, GroupCounter
+from lvida.equivalence.legality import IllegalGraphError, close, problems
 from lvida.errors import InputError
 from lvida.graph.graph import Graph
 from lvida.graph.marks import Mark
@@ -67,8 +63,8 @@ class MagClass:
             base.set(*end, Mark.TAIL if tails >> mark & 1 else Mark.ARROW)
         self.circles = Circles(graph.with_marks(base), ends, tails)
         walker = self.walker()
-        self.censuses = [
-            Census(group, offset, walker, effort, progress)
+        self.counters = [
+            GroupCounter(group, offset, walker, effort, progress)
             for group, offset in zip(self.groups, self.offsets, strict=False)
         ]
 
@@ -82,23 +78,23 @@ class MagClass:
     def size(self) -> ClassSize:
         """The number of MAGs."""
         hard = []
-        for done, census in enumerate(self.censuses):
-            self._progress(STAGE, done / len(self.censuses))
-            if not census.size.exact:
-                hard.append(census)
+        for done, counter in enumerate(self.counters):
+            self._progress(STAGE, done / len(self.counters))
+            if not counter.size.exact:
+                hard.append(counter)
         # A dense group takes work of a few hundredths of its count. More effort is spent only if
         # that promises to make the whole size exact.
         allowance = int(COUNT_ALLOWANCE * (self._effort - 1))
-        if sum(census.size.count for census in hard) // 100 < allowance:
-            all(census.insist(allowance) for census in hard)
+        if sum(counter.size.count for counter in hard) // 100 < allowance:
+            all(counter.insist(allowance) for counter in hard)
             self._effort = 1
-        sizes = [census.size for census in self.censuses]
+        sizes = [counter.size for counter in self.counters]
         return ClassSize(math.prod(s.count for s in sizes), all(s.exact for s in sizes))
 
     def renew(self) -> None:
         """Give back the work that shares have used up, so that the class can serve again."""
-        for census in self.censuses:
-            census.renew()
+        for counter in self.counters:
+            counter.renew()
 
     def member(self) -> Graph:
         """One MAG of the class."""
@@ -160,7 +156,7 @@ class MagClass:
 
     def sample(self, rng: random.Random) -> Graph:
         """A uniformly random MAG; only nearly uniform if the size is an estimate."""
-        return self.circles.mag(self.joined([census.sample(rng) for census in self.censuses]))
+        return self.circles.mag(self.joined([counter.sample(rng) for counter in self.counters]))
 
     @cached_property
     def implied(self) -> Graph:

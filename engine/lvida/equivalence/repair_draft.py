@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from lvida.equivalence.closure import is_legal
+from lvida.equivalence.legality import is_legal
 from lvida.graph.bits import image, mask, members
 from lvida.graph.marks import Mark, MarkView
 from lvida.progress import Progress
 
 Pair = tuple[int, int]
 """Two nodes, the lower first."""
-State = tuple[Mark, Mark] | None
+PairState = tuple[Mark, Mark] | None
 """The marks at a pair's first and second node, or None for no edge."""
 
 EDGE_COST = 2
@@ -23,7 +23,7 @@ _HALF = (_T, _C), (_C, _T)
 
 
 @cache
-def costs(drawn: State) -> dict[State, int]:
+def costs(drawn: PairState) -> dict[PairState, int]:
     """The states worth trying for a pair, with the number of marks that each changes.
 
     A circle allows all that a tail does, and an arrowhead that the MAG has can always be drawn.
@@ -33,13 +33,13 @@ def costs(drawn: State) -> dict[State, int]:
         return {None: 0} | dict.fromkeys([(_A, _A), (_C, _C), (_C, _A), (_A, _C)], EDGE_COST)
     a, b = drawn
     new_a, new_b = (_C if mark is _A else _A for mark in drawn)
-    found: dict[State, int] = {drawn: 0, (new_a, b): 1, (a, new_b): 1, (new_a, new_b): 2}
+    found: dict[PairState, int] = {drawn: 0, (new_a, b): 1, (a, new_b): 1, (new_a, new_b): 2}
     # A circle that faces a tail can only be the arrowhead that it replaced.
     kept = {state: cost for state, cost in found.items() if not cost or state not in _HALF}
     return kept | {None: EDGE_COST}
 
 
-def reluctance(drawn: State, state: State) -> int:
+def reluctance(drawn: PairState, state: PairState) -> int:
     """The order in which equally cheap changes are tried.
 
     Adjacencies rest on more evidence than marks do, and a missing edge is the strongest claim.
@@ -49,25 +49,25 @@ def reluctance(drawn: State, state: State) -> int:
     return 0 if drawn == (_A, _A) else 2 if _T in drawn else 1
 
 
-def state_in(graph: MarkView, pair: Pair) -> State:
+def state_in(graph: MarkView, pair: Pair) -> PairState:
     a, b = pair
     return (graph.mark_at(a, b), graph.mark_at(b, a)) if graph.adjacent[a] >> b & 1 else None
 
 
-def edits_to_a_dag(drawn: MarkView) -> dict[Pair, State]:
+def edits_to_a_dag(drawn: MarkView) -> dict[Pair, PairState]:
     """Edits that always give a legal graph: those that let one DAG on the same skeleton fit."""
     lateness = [
         into.bit_count() - out.bit_count()
         for into, out in zip(drawn.arrows, drawn.far_arrows, strict=True)
     ]
-    edits: dict[Pair, State] = {}
+    edits: dict[Pair, PairState] = {}
     earlier = 0
     for node in sorted(range(len(drawn)), key=lateness.__getitem__):
         parents = drawn.adjacent[node] & earlier
         earlier |= 1 << node
         for parent in members(parents):
             old = drawn.mark_at(parent, node), drawn.mark_at(node, parent)
-            is_open = old[1] is _C and not parents & drawn.strangers(parent)
+            is_open = old[1] is _C and not parents & drawn.nonadjacent(parent)
             new = _C if old[0] is _A else old[0], _C if is_open else _A
             if new != old:
                 edits[min(node, parent), max(node, parent)] = new if parent < node else new[::-1]
@@ -80,7 +80,7 @@ class Draft:
     def __init__(self, drawn: MarkView, progress: Progress) -> None:
         self.drawn = drawn
         self.marks = drawn.thaw()
-        self.edits: dict[Pair, State] = {}
+        self.edits: dict[Pair, PairState] = {}
         self.distance = 0
         self.work = 0
         self._progress = progress
@@ -89,7 +89,7 @@ class Draft:
     def cost(self, pair: Pair) -> int:
         return costs(state_in(self.drawn, pair))[self.edits[pair]] if pair in self.edits else 0
 
-    def put(self, pair: Pair, state: State) -> None:
+    def put(self, pair: Pair, state: PairState) -> None:
         self.distance -= self.cost(pair)
         if state:
             self.marks.join(*pair, *state)
@@ -101,7 +101,7 @@ class Draft:
             self.edits[pair] = state
             self.distance += self.cost(pair)
 
-    def reset(self, edits: Mapping[Pair, State]) -> None:
+    def reset(self, edits: Mapping[Pair, PairState]) -> None:
         """Have exactly these edits."""
         self.restore(list(self.edits))
         for pair, state in edits.items():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lvida.equivalence.mag_list import MagList
+from lvida.equivalence.listing import MagList
 from lvida.errors import LimitError
 from lvida.files.disk import PathLike, checked_suffix
 from lvida.files.graphs.formats import format_graph

@@ -23,7 +23,7 @@ from lvida.graph.graph import Edge, Graph
 from lvida.phrases import MISSING, excerpt
 from lvida.progress import Progress, silent
 from lvida.results.sheets import Cell, Sheet
-from lvida.simulation.evaluation import Evaluation, Spread, Summary
+from lvida.simulation.evaluation import Evaluation, MethodSummary, Spread
 from lvida.simulation.model import LinearModel
 from lvida.typesetting.display import Display
 
@@ -38,7 +38,7 @@ METRICS = {
     "width": ("Width", "width", 3),
     "seconds": ("Seconds", "seconds", 3),
 }
-"""The title, the column's name and the decimals of each `Spread` in a `Summary`."""
+"""The title, the column's name and the decimals of each `Spread` in a `MethodSummary`."""
 _WITH_DEVIATION = "error", "simple_nas", "extreme_nas"
 
 
@@ -126,7 +126,7 @@ def _rounded(value: Decimal | float, decimals: int) -> str:
     return f"{value:,.{decimals if value >= 1 else max(decimals, 2)}f}"
 
 
-def _cells(summary: Summary) -> Iterator[str]:
+def _cells(summary: MethodSummary) -> Iterator[str]:
     yield from (str(summary.size), summary.method.label)
     for field, (_, _, decimals) in METRICS.items():
         mean, deviation = getattr(summary, field)

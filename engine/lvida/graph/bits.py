@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import tee
 
 Step = Sequence[int] | Mapping[int, int]
 """For each node, the set of nodes one step away."""
@@ -85,3 +86,15 @@ def transposed(sets: Sequence[int]) -> list[int]:
         for other in members(others):
             found[other] |= 1 << node
     return found
+
+
+def unions(lists: Sequence[Iterable[int]]) -> Iterator[int]:
+    """Each union of one set from every list. The lists are read lazily, and once."""
+    if len(lists) < 2:
+        yield from lists[0] if lists else (0,)
+        return
+    inner = unions(lists[: len(lists) // 2])
+    for outer in unions(lists[len(lists) // 2 :]):
+        inner, again = tee(inner)
+        for tails in again:
+            yield outer | tails

@@ -41,7 +41,7 @@ class MarkView:
         """The neighbours whose edge has a circle at their own end."""
         return self.adjacent[node] & ~(self.far_tails[node] | self.far_arrows[node])
 
-    def strangers(self, node: int) -> int:
+    def nonadjacent(self, node: int) -> int:
         """All other nodes that are not adjacent to `node`, as an open-ended set to intersect."""
         return ~(self.adjacent[node] | 1 << node)
 

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from lvida.graph.ancestry import Reach
 from lvida.graph.bits import image, mask, members
 from lvida.graph.marks import Mark, Marks, MarkView
-from lvida.graph.reach import Reach
 from lvida.graph.visibility import Path, discriminating_paths
 from lvida.progress import Progress, silent
 
@@ -22,7 +22,7 @@ def orient(marks: Marks, is_collider: ColliderTest, progress: Progress = silent)
     """Apply every rule to a skeleton until none changes a mark."""
     for middle, neighbours in enumerate(marks.adjacent):
         for left in members(neighbours):
-            for right in members(neighbours & marks.strangers(left) & -(1 << left)):
+            for right in members(neighbours & marks.nonadjacent(left) & -(1 << left)):
                 if is_collider((left, middle, right)):
                     _settle(marks, middle, 1 << left | 1 << right, Mark.ARROW)
     propagate(marks, is_collider, progress)
@@ -48,7 +48,7 @@ def oriented_like(graph: MarkView, progress: Progress = silent) -> Marks:
     # R0 on whole sets, since a hub has too many triples to ask about singly.
     for middle, into in enumerate(graph.arrows):
         for left in members(into):
-            if into & graph.strangers(left):
+            if into & graph.nonadjacent(left):
                 marks.set(middle, left, Mark.ARROW)
     propagate(marks, lambda path: graph.is_collider(*path[-3:]), progress)
     return marks
@@ -77,18 +77,18 @@ def _local_rules(marks: Marks, node: int) -> bool:
         parents, children = into & far_tails[node], tails[node] & far_arrows[node]
         if far_arrows[other] & (parents | into & tails[other]):
             marks.set(node, other, Mark.ARROW)  # R2
-        elif into & marks.strangers(other) and not far_tails[node] >> other & 1:
+        elif into & marks.nonadjacent(other) and not far_tails[node] >> other & 1:
             _direct(marks, node, other)  # R1
-        elif _has_strangers(marks, into & marks.circles(other)):
+        elif _has_nonadjacent(marks, into & marks.circles(other)):
             marks.set(node, other, Mark.ARROW)  # R3
         elif far_arrows[node] >> other & 1 and children & far_tails[other] & arrows[other]:
             marks.set(node, other, Mark.TAIL)  # R8
     return marks.circles(node) != before
 
 
-def _has_strangers(graph: MarkView, nodes: int) -> bool:
+def _has_nonadjacent(graph: MarkView, nodes: int) -> bool:
     """Whether two of the nodes are not adjacent."""
-    return any(nodes & graph.strangers(node) for node in members(nodes))
+    return any(nodes & graph.nonadjacent(node) for node in members(nodes))
 
 
 def _discriminate(marks: Marks, is_collider: ColliderTest) -> bool:
@@ -119,11 +119,11 @@ def _ancestor_tails(marks: Marks) -> bool:
     for node in range(len(marks)):
         ends = marks.circles(node) & marks.far_arrows[node]
         firsts = marks.adjacent[node] & ~marks.arrows[node]
-        if ends and _has_strangers(marks, firsts):
+        if ends and _has_nonadjacent(marks, firsts):
             reached = [(first, reach(node, first)) for first in members(firsts)]
             for end in members(ends):
                 goal = 1 << end | marks.far_tails[end] & marks.arrows[end]
-                if _has_strangers(marks, mask(first for first, nodes in reached if nodes & goal)):
+                if _has_nonadjacent(marks, mask(first for first, nodes in reached if nodes & goal)):
                     marks.set(node, end, Mark.TAIL)
                     changed = True
     return changed

@@ -20,11 +20,11 @@ def visible_parents(graph: MarkView, child: int) -> dict[int, int]:
     """Each parent whose edge into `child` is visible, with the node before it on such a path."""
     arrows, far_arrows = graph.arrows, graph.far_arrows
     left = graph.far_tails[child] & arrows[child]
-    strangers = graph.strangers(child)
+    apart = graph.nonadjacent(child)
     before = {}
     for parent in members(left):
-        if arrows[parent] & strangers:
-            before[parent] = lowest(arrows[parent] & strangers)
+        if arrows[parent] & apart:
+            before[parent] = lowest(arrows[parent] & apart)
             left ^= 1 << parent
     queue = list(before)
     for parent in queue:

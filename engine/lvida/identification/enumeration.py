@@ -7,17 +7,11 @@ from collections.abc import Iterable, Sequence
 
 from lvida.equivalence.counting import ClassSize
 from lvida.equivalence.dag_class import DagClass
+from lvida.equivalence.listing import DEFAULT_SEARCH, STAGE, group_members, require_listable
 from lvida.equivalence.mag_class import MagClass
-from lvida.equivalence.zml import (
-    DEFAULT_SEARCH,
-    STAGE,
-    combinations,
-    group_members,
-    require_listable,
-)
-from lvida.graph.bits import closure, image, mask, members
+from lvida.graph.ancestry import possible_descendants
+from lvida.graph.bits import closure, image, mask, members, unions
 from lvida.graph.marks import MarkView
-from lvida.graph.reach import possible_descendants
 from lvida.graph.visibility import is_visible
 from lvida.identification.estimands import EstimandBuilder, Estimands
 from lvida.progress import Progress
@@ -54,7 +48,7 @@ def record_listed(
                 bearing |= closure(spouses, bearing & descendants[treatment])
             asked = mask(mark for mark, end in enumerate(circles.ends) if bearing >> end[0] & 1)
             groups = [number for number, span in enumerate(spans) if span & asked]
-            sizes = [mags.censuses[number].size for number in groups]
+            sizes = [mags.counters[number].size for number in groups]
             size = ClassSize(math.prod(s.count for s in sizes), all(s.exact for s in sizes))
             require_listable(size, remedy=DEFAULT_FIT if districts else DEFAULT_SEARCH)
             jobs.append((treatment, affected, asked, groups))
@@ -67,7 +61,7 @@ def record_listed(
         shares = [_alike(listed[number], asked) for number in groups]
         own = [spans[number] for number in groups]
         rest, total = circles.base_tails & ~sum(own), math.prod(map(len, shares))
-        for count, tails in enumerate(combinations(shares)):
+        for count, tails in enumerate(unions(shares)):
             if not count & 63:
                 progress(_ESTIMATING.format("MAG"), (done + count / total) / len(jobs))
             share = math.prod([by[tails & span] for by, span in zip(shares, own, strict=True)])

@@ -18,9 +18,9 @@ from itertools import pairwise
 
 from lvida.equivalence.clauses import End
 from lvida.equivalence.mag_class import MagClass
+from lvida.graph.ancestry import Reach
 from lvida.graph.bits import lowest, members
 from lvida.graph.marks import MarkView
-from lvida.graph.reach import Reach
 
 RelevantMark = tuple[End, int]
 """An open mark, and the outcomes that it can matter to."""
@@ -118,14 +118,14 @@ class PartialMag:
 
     def _at_treatment(self, treatment: int) -> Iterator[RelevantMark]:
         mag, undecided, source = self._mag, self._open[treatment], 1 << treatment
-        # An arrowhead at the treatment makes its edges to that neighbour's strangers visible.
+        # An arrowhead at the treatment makes its edges to nodes not adjacent to it visible.
         unproven = mag.tails[treatment] | undecided
         for other in members(mag.arrows[treatment] & ~undecided):
             unproven &= mag.adjacent[other]
         own = []
         for other in members(undecided):
             affected = self.descendants(other, source)
-            if children := unproven & mag.strangers(other):
+            if children := unproven & mag.nonadjacent(other):
                 for child in members(children):
                     affected |= self.descendants(child, source)
                 yield (treatment, other), affected
@@ -154,11 +154,11 @@ class PartialMag:
 
     def _visibility(self, treatment: int, child: int) -> bool | End:
         """Whether an edge is visible however the open marks fall, or a mark to decide first."""
-        open_, strangers = self._open, self._mag.strangers(child)
-        if self._mag.arrows[treatment] & strangers & ~open_[treatment]:
+        open_, apart = self._open, self._mag.nonadjacent(child)
+        if self._mag.arrows[treatment] & apart & ~open_[treatment]:
             return True
-        if open_[treatment] & strangers:
-            return treatment, lowest(open_[treatment] & strangers)
+        if open_[treatment] & apart:
+            return treatment, lowest(open_[treatment] & apart)
         if (treatment, child) not in self._ever:
             self._ever[treatment, child] = bool(self._witness(self._start, treatment, child))
         now = self._mag, open_, self._far_open
@@ -184,8 +184,8 @@ class PartialMag:
                 before = path[-2]
                 into &= adjacent[before] | (shown[node] if shown[node] >> before & 1 else 0)
                 into &= ~(1 << before)
-                if strangers := into & ~adjacent[child] & ~(1 << child):
-                    return [*path, lowest(strangers & ~open_[node] or strangers)]
+                if apart := into & ~adjacent[child] & ~(1 << child):
+                    return [*path, lowest(apart & ~open_[node] or apart)]
             onward = into & (mag.far_arrows[node] | far_open[node]) & parents
             taken[node] = taken.get(node, 0) | onward
             paths += [[*path, spouse] for spouse in members(onward)]

@@ -12,9 +12,9 @@ from functools import cached_property
 
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
+from lvida.graph.ancestry import possible_descendants
 from lvida.graph.bits import closure, image, mask, members
 from lvida.graph.graph import Graph
-from lvida.graph.reach import possible_descendants
 from lvida.knowledge import Knowledge
 from lvida.phrases import counted, listing
 

@@ -14,8 +14,8 @@ from functools import cached_property, partial
 from typing import Protocol
 
 from lvida.equivalence.mag_class import MagClass
+from lvida.graph.ancestry import Reach
 from lvida.graph.bits import closure, image, mask, members
-from lvida.graph.reach import Reach
 from lvida.identification.estimands import NEGLIGIBLE, EstimandBuilder
 from lvida.identification.scenarios import Scenario
 from lvida.options import DEFAULT_BUDGET, Options
@@ -163,10 +163,10 @@ def _uniform(mags: MagClass, treatments: int, rng: random.Random) -> list[int]:
     below = closure(marks.possible_child_sets(), treatments)
     near = below | image(marks.adjacent, below)
     draws = [
-        census.samples(SHARE_SAMPLES, rng)
-        if any(near >> node & 1 for node, _ in census.group.ends)
-        else [census.group.tails] * SHARE_SAMPLES
-        for census in mags.censuses
+        counter.samples(SHARE_SAMPLES, rng)
+        if any(near >> node & 1 for node, _ in counter.group.ends)
+        else [counter.group.tails] * SHARE_SAMPLES
+        for counter in mags.counters
     ]
     return [mags.joined(solutions) for solutions in zip(*draws, strict=True)]
 

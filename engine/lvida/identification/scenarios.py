@@ -12,8 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lvida.equivalence.clauses import End
-from lvida.equivalence.formula import State
+from lvida.equivalence.clauses import End, State
 from lvida.equivalence.mag_class import MagClass
 from lvida.graph.bits import mask, members
 from lvida.identification.partial_mag import PartialMag
@@ -72,7 +71,7 @@ class ScenarioSearch:
         self, treatment: int, outcomes: int, budget: int, total: float, progress: Progress
     ) -> Exploration:
         """Search in full. Give up on an outcome past `budget` forks, on all past `total` work."""
-        groups, censuses = self._mags.groups, self._mags.censuses
+        groups, counters = self._mags.groups, self._mags.counters
         found = []
         spent: Counter[int] = Counter()
         touched = set()
@@ -97,7 +96,7 @@ class ScenarioSearch:
                     continue
                 tail, arrow = sides
                 touched.add(group)
-                with_tail, with_arrow, counted = censuses[group].shares(
+                with_tail, with_arrow, counted = counters[group].shares(
                     node[0].get(group) or groups[group].root, tail[0][group], arrow[0][group], mark
                 )
                 stack.append((mine, arrow, share * with_arrow, exact and counted))
@@ -106,7 +105,7 @@ class ScenarioSearch:
                 work += settled.bit_count() / _VALUES_PER_FORK
                 found.append(Scenario(settled, node[1], share, exact))
         for group in touched:
-            censuses[group].forget()
+            counters[group].forget()
         if forks > budget:
             over |= _overspent(spent, budget)
         if over:

@@ -9,8 +9,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
+from lvida.equivalence.listing import DEFAULT_SEARCH, require_listable
 from lvida.equivalence.mag_class import MagClass
-from lvida.equivalence.zml import DEFAULT_SEARCH, require_listable
 from lvida.errors import LimitError
 from lvida.graph.bits import members
 from lvida.identification.enumeration import (

@@ -17,8 +17,8 @@ from lvida.data.soundness import FEWEST_ROWS, check_rank
 from lvida.discovery.learn import learn
 from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.equivalence.dag_class import HiddenCauseError
+from lvida.equivalence.legality import IllegalGraphError
 from lvida.equivalence.mag_class import MagClass
-from lvida.equivalence.problems import IllegalGraphError
 from lvida.errors import InputError, LimitError
 from lvida.graph.graph import Graph
 from lvida.identification.question import Question

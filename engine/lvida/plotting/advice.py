@@ -16,8 +16,8 @@ from lvida.plotting.chart import Chart, Margins
 from lvida.plotting.legend import effect_tip, effect_title, not_shown, plot_note, status_keys
 from lvida.plotting.rows import BoundsRow, Rows
 from lvida.results.result import Result
+from lvida.sensitivity.bias import bias_factor, equal_strength
 from lvida.sensitivity.confounding import DEFAULT_STRENGTH, Confounding, share_below
-from lvida.sensitivity.omitted_variables import bias_factor, equal_strength
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

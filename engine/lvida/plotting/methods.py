@@ -19,7 +19,7 @@ from lvida.plotting.legend import effect_title, plot_note, status_keys
 from lvida.plotting.results import effect_row
 from lvida.plotting.rows import Rows
 from lvida.results.em_fits import verdict
-from lvida.simulation.evaluation import Evaluation, Summary
+from lvida.simulation.evaluation import Evaluation, MethodSummary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -119,7 +119,7 @@ def evaluated(evaluation: Evaluation, metric: str) -> LineChart:
     if metric not in (metrics := [*METRICS, CURVE]):
         raise InputError(f"There is no metric {metric!r}. Choose from {', '.join(metrics)}.")
     study = evaluation.experiment
-    by_method: dict[str, list[Summary]] = {}
+    by_method: dict[str, list[MethodSummary]] = {}
     for summary in sorted(evaluation.summaries, key=lambda summary: summary.size):
         by_method.setdefault(summary.method.label, []).append(summary)
     design, ida = study.design.capitalize(), " IDA assumes no hidden causes." * ("IDA" in by_method)

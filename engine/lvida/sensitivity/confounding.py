@@ -1,7 +1,6 @@
 """How far hidden causes behind invisible edges could move an approximate bound.
 
-`bias_sources` finds the regressions behind each unidentified value, and `omitted_variables` bounds
-their bias.
+`bias` finds the regressions behind each unidentified value, and bounds their bias.
 """
 
 from __future__ import annotations
@@ -28,8 +27,16 @@ from lvida.phrases import counted, excerpt, interval, listing, series
 from lvida.progress import Progress, silent
 from lvida.results.result import Effect, Result
 from lvida.results.wording import unlisted
-from lvida.sensitivity.bias_sources import Arc, Summand, formula, suspects
-from lvida.sensitivity.omitted_variables import Widening, bias_factor, least_strength, widening
+from lvida.sensitivity.bias import (
+    Arc,
+    BiasBounds,
+    Summand,
+    bias_factor,
+    formula,
+    least_strength,
+    suspects,
+    widening,
+)
 
 DEFAULT_STRENGTH = 0.05
 _STAGE = "Finding invisible edges"
@@ -68,7 +75,7 @@ class Confounding:
 
     It is infinite if no strength is enough, and None if there is a `reason` or no `sign`.
     """
-    _widening: Widening | None = field(default=None, repr=False)
+    _widening: BiasBounds | None = field(default=None, repr=False)
 
     def bounds(
         self, strength: float, outcome_strength: float | None = None

@@ -7,8 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from lvida.equivalence.mag_list import MagList
-from lvida.equivalence.zml import MAX_LISTED
+from lvida.equivalence.listing import MAX_LISTED, MagList
 from lvida.graph.graph import Graph
 from lvida.options import Method
 from lvida.progress import Progress, silent

@@ -13,8 +13,7 @@ import numpy as np
 from lvida.arrays import Floats
 from lvida.errors import InputError
 from lvida.estimation.estimator import Estimates
-from lvida.estimation.gaussian.em import EmFit, fit_em
-from lvida.estimation.gaussian.em_steps import STAGE
+from lvida.estimation.gaussian.em import STAGE, EmFit, fit_em
 from lvida.estimation.gaussian.linear import LinearEstimator
 from lvida.graph.graph import Graph
 from lvida.identification.estimands import Estimands

@@ -20,8 +20,7 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.estimation.estimator import Estimates, Estimator
 from lvida.estimation.gaussian.climbing import Climber
-from lvida.estimation.gaussian.district import DistrictFit
-from lvida.estimation.gaussian.likelihood import fit
+from lvida.estimation.gaussian.likelihood import DistrictFit, fit
 from lvida.estimation.gaussian.regression import Regressions
 from lvida.graph.bits import closure, image
 from lvida.graph.conversion import sparsest_member

@@ -126,3 +126,12 @@ def solve(matrices: Floats, sides: Floats) -> Floats:
 def inverse(matrices: Floats) -> Floats:
     """The inverse of each of a stack, with NaN for a singular one."""
     return solve(matrices, np.broadcast_to(np.eye(matrices.shape[-1]), matrices.shape))
+
+
+def is_definite(matrices: Floats) -> bool:
+    """Whether a symmetric matrix is positive definite, or each of a stack is."""
+    try:
+        np.linalg.cholesky(matrices)
+    except np.linalg.LinAlgError:
+        return False
+    return True

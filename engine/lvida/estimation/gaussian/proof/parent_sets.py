@@ -7,6 +7,7 @@ to check are used, so a listed set may be in no member, but every member's set i
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from numpy.typing import NDArray
 
 from lvida.arrays import Floats, Indices
 from lvida.equivalence.mag_class import MagClass
-from lvida.estimation.gaussian.proof.work import Work
 from lvida.graph.bits import mask, members
 
+CALL = 2_000
+"""What one pass over a small array costs, in the cells of a large one."""
 TAIL = 32
 ARROWS = (1 << TAIL) - 1
 MAX_SETS = 1 << 14
@@ -24,6 +26,24 @@ LEAST_PIVOT = 1e-6
 """Below this unexplained part of a parent's variance, rounding could pass for a proof."""
 
 Masks = NDArray[np.int64]
+
+
+class ExhaustedError(Exception):
+    """The allowance is spent."""
+
+
+class Work:
+    """An allowance in cells and not seconds, so that results repeat. `report` hears its use."""
+
+    def __init__(self, allowance: float, report: Callable[[float], None]) -> None:
+        self._allowance, self._report = allowance, report
+        self.spent = 0
+
+    def spend(self, cells: int, calls: int = 0) -> None:
+        self.spent += cells + CALL * calls
+        if self.spent > self._allowance:
+            raise ExhaustedError
+        self._report(self.spent / self._allowance)
 
 
 def clash(marks: Masks) -> NDArray[np.bool_]:

@@ -11,12 +11,9 @@ import numpy as np
 
 from lvida.arrays import Floats
 from lvida.equivalence.mag_class import MagClass
-from lvida.estimation.gaussian.proof.beam import Beam
-from lvida.estimation.gaussian.proof.columns import Columns
-from lvida.estimation.gaussian.proof.envelope import Envelope
-from lvida.estimation.gaussian.proof.goals import Goals
-from lvida.estimation.gaussian.proof.parent_sets import MAX_SETS, Catalogue
-from lvida.estimation.gaussian.proof.work import ExhaustedError, Work
+from lvida.estimation.gaussian.proof.beam import Beam, Goals
+from lvida.estimation.gaussian.proof.envelope import Columns, Envelope
+from lvida.estimation.gaussian.proof.parent_sets import MAX_SETS, Catalogue, ExhaustedError, Work
 from lvida.graph.bits import closure, mask, members
 from lvida.identification.partial_mag import PartialMag
 from lvida.identification.sampling import Limits, Witnesses

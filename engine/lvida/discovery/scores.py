@@ -1,7 +1,8 @@
-"""The score of a block: hidden nodes joined by shared children, together with those children.
+"""The BIC of a DAG's parts: a variable's regression on its parents, or a block with hidden nodes.
 
-A DAG's likelihood is a product over its blocks and its other families. The maximum is found only
-as closely as ranking DAGs needs; no estimate is ever read from it.
+A block is hidden nodes joined by shared children, together with those children. A DAG's likelihood
+is a product over its blocks and its other families. A block's maximum is found only as closely as
+ranking DAGs needs; no estimate is ever read from it.
 
 Row v of the matrix T holds the equation of node v, scaled so that T y has unit noise, where y
 lists the measured columns and then the hidden ones, h. Minus twice the log-likelihood of a row of
@@ -19,8 +20,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.arrays import Floats, Indices
-from lvida.discovery.score import FamilyScore
-from lvida.estimation.gaussian.newton import is_definite
+from lvida.discovery.independence import LEAST_VARIANCE
+from lvida.estimation.gaussian.regression import is_definite
 from lvida.graph.bits import image, members
 
 MOST_STEPS = 15
@@ -32,6 +33,57 @@ PAIR_REBATE = 0.9
 """One whose only edges lead to two children has one parameter; a direct edge still wins a tie."""
 # The score and Wald statistics only approximate a change of BIC, so near misses are tried too.
 _ADD_ABOVE, _REMOVE_BELOW = 0.7, 1.5
+
+
+class ScoredFamily(NamedTuple):
+    """A family's cost, and the single changes of its parents that would lower it, best first."""
+
+    cost: float
+    additions: list[tuple[float, int]]
+    """Each change of cost with the node that makes it, like `removals`."""
+    removals: list[tuple[float, int]]
+
+
+class FamilyScore:
+    """n log(residual variance) + a price for each parent. Lower is better."""
+
+    def __init__(
+        self, correlation: Floats, samples: int, price: float, most_parents: int | None = None
+    ) -> None:
+        self.correlation, self.samples, self.price = correlation, samples, price
+        # With few rows, enough parents fit any variable perfectly.
+        self.most_parents = min(
+            most_parents or samples, int(samples / math.log(samples)), samples - 2
+        )
+        self._known: dict[tuple[int, int], ScoredFamily] = {}
+
+    def __call__(self, node: int, parents: int) -> ScoredFamily:
+        return self._known.get((node, parents)) or self._regress(node, parents)
+
+    def _regress(self, node: int, parents: int) -> ScoredFamily:
+        given = members(parents)
+        rows = self.correlation.take(given, axis=0)
+        inverse = np.linalg.inv(rows.take(given, axis=1))
+        slopes = inverse @ rows
+        left = 1 - (slopes * rows).sum(axis=0)
+        variance = max(float(left[node]), LEAST_VARIANCE)
+
+        left[node] = 0
+        left[left < LEAST_VARIANCE] = np.inf
+        remains = 1 - (self.correlation[node] - slopes[:, node] @ rows) ** 2 / (left * variance)
+        worth = (remains < math.exp(-self.price / self.samples)).nonzero()[0]
+        if variance == LEAST_VARIANCE:
+            worth = worth[:0]
+        shares = np.maximum(remains[worth], LEAST_VARIANCE / variance)
+        gains = (self.samples * np.log(shares) + self.price).tolist()
+        rises = slopes[:, node] ** 2 / (np.abs(inverse.diagonal()) * variance)
+        losses = (self.samples * np.log1p(rises) - self.price).tolist()
+        found = self._known[node, parents] = ScoredFamily(
+            self.samples * math.log(variance) + self.price * len(given),
+            sorted(zip(gains, worth.tolist(), strict=True)),
+            sorted(pair for pair in zip(losses, given, strict=True) if pair[0] < 0),
+        )
+        return found
 
 
 class Posterior(NamedTuple):
@@ -65,7 +117,7 @@ def score_block(
     score: FamilyScore, parents: Sequence[int], nodes: int, start: Mapping[int, Posterior]
 ) -> Block:
     """Score a block, starting from a posterior for each hidden node. Failure costs infinity."""
-    fit = _Fit(score, parents, nodes)
+    fit = _BlockFit(score, parents, nodes)
     try:
         loss = fit.minimize(fit.first_guess([start[node] for node in fit.hidden]))
         if math.isfinite(loss):
@@ -90,7 +142,7 @@ class _Point(NamedTuple):
     ee: Floats
 
 
-class _Fit:
+class _BlockFit:
     best: _Point
 
     def __init__(self, score: FamilyScore, parents: Sequence[int], nodes: int) -> None:
