@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
-from lvida_gui.dialogs import message_box
+from lvida_gui.dialogs import Button, ask_question
 
 
 def ask_open_path(parent: QWidget, title: str, filters: Mapping[str, Iterable[str]]) -> Path | None:
@@ -36,7 +36,11 @@ def ask_save_path(
             return path
         # A name with a dot in it, such as "trial 2.1", is not given the default suffix.
         path = path.with_name(path.name + suffixes[dialog.selectedNameFilter()])
-        if not path.exists() or _may_replace(parent, path):
+        question = f"{path.name} exists. Replace it?"
+        if (
+            not path.exists()
+            or ask_question(parent, question, Button.Yes | Button.No) == Button.Yes
+        ):
             return path
     return None
 
@@ -51,12 +55,6 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 def start_choosers_in(parent: QWidget, folder: Path) -> None:
     parent.window().setProperty("folder", str(folder))
-
-
-def _may_replace(parent: QWidget, path: Path) -> bool:
-    box = message_box(parent, QMessageBox.Icon.Question, f"{path.name} exists. Replace it?")
-    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-    return box.exec() == QMessageBox.StandardButton.Yes
 
 
 def _filter(kind: str, suffixes: Iterable[str]) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import platform
 import traceback
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, qVersion
 from PySide6.QtGui import QFontDatabase, QGuiApplication
@@ -12,17 +14,18 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QMessageBox,
     QPlainTextEdit,
-    QVBoxLayout,
+    QPushButton,
     QWidget,
 )
 
 from lvida.errors import InputError
 from lvida.phrases import excerpt
 from lvida.version import __version__
-from lvida_gui.widgets import Banner, button, label
+from lvida_gui.widgets import Banner, button, label, vbox
 from lvida_gui.worker import EngineError, EngineStoppedError
 
 APPLICATION = "LV-IDA Studio"
+Button = QMessageBox.StandardButton
 
 
 def message_box(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -48,13 +51,44 @@ def report_failure(notice: Banner, error: BaseException) -> None:
         show_error(notice.window(), error)
 
 
-class FaultDialog(QDialog):
+def offer_details(notice: Banner, error: BaseException) -> None:
+    """Say what went wrong in a banner, with a button for the whole of it."""
+    details = {"Details": partial(show_error, notice.parentWidget(), error)}
+    notice.say(excerpt(str(error), 300), "error", details)
+
+
+def ask_question(
+    parent: QWidget, question: str, answers: Button, default: Button = Button.NoButton
+) -> int:
+    box = message_box(parent, QMessageBox.Icon.Question, question)
+    box.setStandardButtons(answers)
+    box.setDefaultButton(default)
+    return box.exec()
+
+
+class Dialog(QDialog):
+    """It is deleted when it closes. A subclass puts `buttons` in its layout."""
+
+    def __init__(self, parent: QWidget | None, title: str, leave: str = "Cancel") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton[leave])
+        self.buttons.rejected.connect(self.reject)
+
+    def main_button(self, text: str, slot: Callable[[], object]) -> QPushButton:
+        """Add the button that Enter presses."""
+        made = self.buttons.addButton(text, QDialogButtonBox.ButtonRole.AcceptRole)
+        made.setDefault(True)
+        self.buttons.accepted.connect(slot)
+        return made
+
+
+class FaultDialog(Dialog):
     """Says that the program went wrong, and offers what a bug report needs."""
 
     def __init__(self, parent: QWidget | None, error: BaseException) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(APPLICATION)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, APPLICATION, "Close")
         trace = error.details if isinstance(error, EngineError) else ""
         self.details = (
             f"{APPLICATION} {__version__}, Python {platform.python_version()}, Qt {qVersion()}, "
@@ -65,14 +99,10 @@ class FaultDialog(QDialog):
         self.copy_button = button(
             "Copy details", lambda: QGuiApplication.clipboard().setText(self.details)
         )
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.addButton(self.copy_button, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
+        self.buttons.addButton(self.copy_button, QDialogButtonBox.ButtonRole.ActionRole)
         advice = (
             "This is a fault in the program, not in your study. Your work is still open and can "
             "be saved. The details are also in the log, under Help > Show log."
         )
-        column = QVBoxLayout(self)
-        for part in (label("Something went wrong", "heading"), label(advice), text, buttons):
-            column.addWidget(part)
+        vbox(label("Something went wrong", "heading"), label(advice), text, self.buttons, on=self)
         self.resize(680, 400)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -59,6 +61,10 @@ class Document(QObject):
         """Go to `study` in one undo step, unless nothing would change."""
         if study != self._study:
             self.undo_stack.push(_Edit(self, label, study))
+
+    def change(self, label: str, **fields: Any) -> None:
+        """Replace some of the study's fields, in one undo step."""
+        self.edit(label, replace(self._study, **fields))
 
     def reset(
         self, study: Study, path: Path | None = None, title: str = "", revision: str = ""

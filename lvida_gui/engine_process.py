@@ -1,6 +1,6 @@
 """The process that runs the window's jobs, and the messages that pass to and from it.
 
-It is apart from the `worker` package so that the process never loads Qt.
+It is apart from `pool` so that the process never loads Qt.
 """
 
 from __future__ import annotations

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from PySide6.QtCore import QRegularExpression, Qt, QUrl
+from PySide6.QtCore import QRegularExpression, QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
@@ -15,20 +15,18 @@ from PySide6.QtGui import (
     QTextDocument,
 )
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QLineEdit,
     QSplitter,
     QTextBrowser,
     QTextEdit,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from lvida_gui.manual_pages import Page, read_pages
 from lvida_gui.theme import theme
-from lvida_gui.widgets import action, button, label
+from lvida_gui.widgets import action, button, hbox, label, named, panel, stack, vbox
 from lvida_resources import manual_folder
 
 _LINK = Qt.ItemDataRole.UserRole
@@ -122,30 +120,20 @@ class ManualWindow(QWidget):
         self.pages = read_pages(folder)
         self.browser = ManualBrowser(folder, self.pages)
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.contents = QTreeWidget()
+        self.contents = named(QTreeWidget(), "Contents")
         self.contents.setHeaderHidden(True)
         self.contents.setIndentation(14)
-        self.contents.setAccessibleName("Contents")
         self._nothing = label("No page has all of these words.", "muted")
         self.back = button("Back", self.browser.backward)
         self.back.setEnabled(False)
 
-        top = QHBoxLayout()
-        top.addWidget(self.search, 1)
-        top.addWidget(self.back)
-        side = QWidget()
-        column = QVBoxLayout(side)
-        column.addLayout(top)
-        column.addWidget(self._nothing)
-        column.addWidget(self.contents, 1)
+        side = panel(vbox(hbox((self.search, 1), self.back), self._nothing, (self.contents, 1)))
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(side)
         splitter.addWidget(self.browser)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([290, 800])
-        whole = QVBoxLayout(self)
-        whole.setContentsMargins(0, 0, 0, 0)
-        whole.addWidget(splitter)
+        stack(self, splitter)
         self.resize(1100, 700)
 
         keys = QKeySequence.StandardKey
@@ -203,7 +191,6 @@ class ManualWindow(QWidget):
         anywhere = Qt.MatchFlag.MatchContains | Qt.MatchFlag.MatchRecursive
         items = {QUrl(item.data(0, _LINK)): item for item in self.contents.findItems("", anywhere)}
         if item := items.get(source) or items.get(QUrl(source.path())):
-            self.contents.blockSignals(True)
-            self.contents.setCurrentItem(item)
-            self.contents.blockSignals(False)
+            with QSignalBlocker(self.contents):
+                self.contents.setCurrentItem(item)
             item.setExpanded(True)

@@ -7,9 +7,7 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject, Signal
 
-from lvida.graphics.colors import DARK, LIGHT, Colors
-
-__all__ = ["DARK", "LIGHT", "Colors", "theme"]
+from lvida.graphics.colors import LIGHT, Colors
 
 
 class Theme(QObject):

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QMenu,
     QPushButton,
+    QScrollArea,
     QToolBar,
     QToolButton,
     QVBoxLayout,
@@ -24,6 +28,14 @@ from lvida_gui.icons import set_icon
 
 Entry = QAction | QMenu | None
 """A part of a menu or a tool bar. None is a separator."""
+Part = QWidget | QLayout | tuple[QWidget | QLayout | None, int] | int | None
+"""A part of a row or column, perhaps with its share of the spare room.
+
+None is an empty stretch, and a number is a gap of that many pixels.
+"""
+Margins = tuple[int, int, int, int]
+FLUSH = 0, 0, 0, 0
+_Widget = TypeVar("_Widget", bound=QWidget)
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = True, selectable: bool = False) -> QLabel:
@@ -91,17 +103,101 @@ def button(text: str, slot: Callable[[], object]) -> QPushButton:
     return made
 
 
-def stack(parent: QWidget, *parts: QWidget | QLayout, grows: QWidget | None = None) -> QVBoxLayout:
+def menu_of(parent: QWidget, entries: Iterable[Entry] = (), title: str = "") -> QMenu:
+    menu = QMenu(title, parent)
+    fill(menu, entries)
+    return menu
+
+
+def named(widget: _Widget, name: str) -> _Widget:
+    """Give a widget the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def combo(name: str, items: Iterable[str] = (), letters: int = 0) -> QComboBox:
+    """With `letters`, it may shrink to that many, however long its items are."""
+    box = named(QComboBox(minimumContentsLength=letters), name)
+    box.addItems(list(items))
+    if letters:
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return box
+
+
+def icon_button(icon: str, tip: str, slot: Callable[[], object]) -> QToolButton:
+    made = QToolButton(autoRaise=True)
+    made.setToolTip(tip)
+    made.clicked.connect(lambda: slot())
+    set_icon(made, icon)
+    return made
+
+
+def set_text(target: QLabel, text: str, role: str = "") -> None:
+    target.setText(text)
+    set_role(target, role)
+
+
+def timer(parent: QObject, milliseconds: int, slot: Callable[..., object]) -> QTimer:
+    """It fires once, that long after each `start`."""
+    made = QTimer(parent, singleShot=True, interval=milliseconds)
+    made.timeout.connect(slot)
+    return made
+
+
+def hbox(
+    *parts: Part, on: QWidget | None = None, margins: Margins | None = None, spacing: int = -1
+) -> QBoxLayout:
+    """Parts side by side, as the layout of the widget `on` or as a part of another."""
+    return _box(QHBoxLayout(), parts, on, margins, spacing)
+
+
+def vbox(
+    *parts: Part, on: QWidget | None = None, margins: Margins | None = None, spacing: int = -1
+) -> QBoxLayout:
+    """Parts one below another."""
+    return _box(QVBoxLayout(), parts, on, margins, spacing)
+
+
+def stack(parent: QWidget, *parts: Part, grows: QWidget | None = None) -> QBoxLayout:
     """Fill a widget with parts, one below another and with no room between or around them."""
-    column = QVBoxLayout(parent)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(0)
-    for part in parts:
-        if isinstance(part, QLayout):
-            column.addLayout(part)
+    shared = ((grows, 1) if part is grows else part for part in parts)
+    return vbox(*shared, on=parent, margins=FLUSH, spacing=0)
+
+
+def _box(
+    box: QBoxLayout, parts: Iterable[Part], on: QWidget | None, margins: Margins | None, gap: int
+) -> QBoxLayout:
+    if on is not None:
+        on.setLayout(box)
+    if margins:
+        box.setContentsMargins(*margins)
+    box.setSpacing(gap)
+    for entry in parts:
+        part, share = entry if isinstance(entry, tuple) else (entry, 0)
+        if part is None:
+            box.addStretch(share)
+        elif isinstance(part, int):
+            box.addSpacing(part)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, share)
         else:
-            column.addWidget(part, int(part is grows))
-    return column
+            box.addWidget(part, share)
+    return box
+
+
+def panel(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+class Scroller(QScrollArea):
+    """A scroll area without a frame, whose content takes its width."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setWidget(content)
 
 
 class Banner(QFrame):
@@ -112,15 +208,9 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self._label = label(selectable=True)
         self.buttons: dict[str, QPushButton] = {}
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(10, 5, 6, 5)
-        self._row.addWidget(self._label, 1)
+        self._row = hbox((self._label, 1), on=self, margins=(10, 5, 6, 5))
         if closable:
-            close = QToolButton(autoRaise=True)
-            close.setToolTip("Dismiss")
-            set_icon(close, "close")
-            close.clicked.connect(self.clear)
-            self._row.addWidget(close)
+            self._row.addWidget(icon_button("close", "Dismiss", self.clear))
         self.hide()
 
     @property

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
 
 from lvida.graph.marks import Mark
-from lvida_gui.canvas import layout
 from lvida_gui.canvas.editor import Editor, describe
+from lvida_gui.canvas.layout import force, layered
 from lvida_gui.canvas.prompts import Prompts
 from lvida_gui.canvas.selection import Parts
 from lvida_gui.canvas.view import View
 from lvida_gui.canvas.viewport import ZOOM_STEP
-from lvida_gui.widgets import Entry, action, fill, menu_text
+from lvida_gui.widgets import action, fill, menu_of, menu_text
 
 _KINDS = {
     "-->": ("Cause", "directed"),
@@ -81,17 +80,14 @@ class Actions(QObject):
         def selected() -> bool:
             return bool(selection.parts)
 
+        def select_all() -> None:
+            selection.select(Parts(self._scene.picture.graph.names))
+
         self.cut = add("Cu&t", prompts.cut, "Ctrl+X", selected)
         self.copy = add("&Copy", prompts.copy, "Ctrl+C", selected, edits=False)
         self.paste = add("&Paste", prompts.paste, "Ctrl+V")
         self.delete = add("&Delete", self._editor.delete, "Del Backspace", selected)
-        self.select_all = add(
-            "Select &all",
-            lambda: selection.select(Parts(self._scene.picture.graph.names)),
-            "Ctrl+A",
-            self._has_nodes,
-            edits=False,
-        )
+        self.select_all = add("Select &all", select_all, "Ctrl+A", self._has_nodes, edits=False)
         self.find = add("&Find node…", prompts.find, "Ctrl+F", self._has_nodes, "find", edits=False)
 
     def _add_node_actions(self) -> None:
@@ -125,12 +121,11 @@ class Actions(QObject):
             if end := selection.target_end:
                 editor.set_mark(end, mark)
 
-        def navigate(step: Callable[[], None]) -> Callable[[], None]:
-            def go() -> None:
-                self._view.leave_pointer()
-                step()
+        def navigate(step: Callable[..., None], *how: int) -> None:
+            self._view.leave_pointer()
+            step(*how)
 
-            return go
+        turn = partial(navigate, navigator.turn)
 
         def on_node() -> bool:
             return bool(selection.parts.nodes or selection.parts.end)
@@ -146,15 +141,10 @@ class Actions(QObject):
         for toggle in (*self.marks.values(), *self.kinds.values()):
             toggle.setCheckable(True)
         self.reverse = add("&Reverse edge", editor.reverse, "R", lambda: selection.target_edges)
-        self.next_edge = add(
-            "Next edge of node", navigate(partial(navigator.turn, 1)), ".", on_node
-        )
-        self.previous_edge = add(
-            "Previous edge of node", navigate(partial(navigator.turn, -1)), ",", on_node
-        )
-        self.other_end = add(
-            "Other end of edge", navigate(navigator.cross), "X", lambda: selection.parts.end
-        )
+        self.next_edge = add("Next edge of node", partial(turn, 1), ".", on_node)
+        self.previous_edge = add("Previous edge of node", partial(turn, -1), ",", on_node)
+        cross = partial(navigate, navigator.cross)
+        self.other_end = add("Other end of edge", cross, "X", lambda: selection.parts.end)
         self.adopt = add(
             "Adopt &implied marks", editor.adopt_implied, "I", lambda: self._scene.picture.implied
         )
@@ -166,31 +156,16 @@ class Actions(QObject):
             slot = partial(self.layout_asked.emit, text, function)
             return add(text, slot, keys, self._has_nodes, icon)
 
-        self.layered = arrange("Layered layout", layout.layered, "Ctrl+R", "layout")
-        self.force = arrange("Force layout", layout.force, "Ctrl+Shift+R", "force")
-        self.zoom_in = add(
-            "Zoom &in", partial(view.zoom_by, ZOOM_STEP), "Ctrl++ Ctrl+=", edits=False
-        )
-        self.zoom_out = add(
-            "Zoom &out", partial(view.zoom_by, 1 / ZOOM_STEP), "Ctrl+-", edits=False
-        )
-        self.actual_size = add(
-            "&Actual size", lambda: view.zoom_by(1 / view.zoom), "0", edits=False
-        )
-        self.fit = add("&Fit to window", view.fit, "Ctrl+0", icon="fit", edits=False)
-        for anywhere in (
-            self.layered,
-            self.force,
-            self.zoom_in,
-            self.zoom_out,
-            self.fit,
-            self.find,
-        ):
-            anywhere.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
-
-    def submenu(self, title: str, entries: Iterable[Entry]) -> QMenu:
-        fill(menu := QMenu(title, self._view), entries)
-        return menu
+        self.layered = arrange("Layered layout", layered, "Ctrl+R", "layout")
+        self.force = arrange("Force layout", force, "Ctrl+Shift+R", "force")
+        look = partial(add, edits=False)
+        self.zoom_in = look("Zoom &in", partial(view.zoom_by, ZOOM_STEP), "Ctrl++ Ctrl+=")
+        self.zoom_out = look("Zoom &out", partial(view.zoom_by, 1 / ZOOM_STEP), "Ctrl+-")
+        self.actual_size = look("&Actual size", lambda: view.zoom_by(1 / view.zoom), "0")
+        self.fit = look("&Fit to window", view.fit, "Ctrl+0", icon="fit")
+        anywhere = self.layered, self.force, self.zoom_in, self.zoom_out, self.fit, self.find
+        for command in anywhere:
+            command.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
 
     def refresh(self) -> None:
         """Enable and tick the actions to suit what is at hand."""
@@ -212,7 +187,7 @@ class Actions(QObject):
             toggle.setChecked(token in tokens)
 
     def _show_menu(self, position: QPoint, place: complex) -> None:
-        menu = QMenu(self._view)
+        menu = menu_of(self._view)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         parts = self._selection.parts
         if not self._editor.enabled:

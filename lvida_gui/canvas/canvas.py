@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from lvida.api import Check
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 from lvida.graphics.figure import entries
@@ -33,10 +33,7 @@ from lvida_gui.canvas.steps import Runner
 from lvida_gui.canvas.view import View
 from lvida_gui.canvas.wording import explain
 from lvida_gui.document import Document
-from lvida_gui.widgets import Banner, Entry, action, stack
-
-if TYPE_CHECKING:
-    from lvida.api import Check
+from lvida_gui.widgets import Banner, Entry, action, menu_of, stack, timer
 
 _FEW = 30
 _GRACE = 400
@@ -67,8 +64,8 @@ class Canvas(QWidget):
         self.overview = Overview(self.view)
         self.signposts = Signposts(self.view)
         self._layouts = Runner(self)
-        self._grace = QTimer(self, singleShot=True, interval=_GRACE)
-        self._patience = QTimer(self, singleShot=True, interval=250)
+        self._grace = timer(self, _GRACE, self._drop_check)
+        self._patience = timer(self, 250, self._show_caption)
         self._assemble()
         self._list_actions()
 
@@ -80,8 +77,6 @@ class Canvas(QWidget):
         self.view.escaped.connect(self._escape)
         self.scene.arranged.connect(self._arrive)
         self.scene.selection.changed.connect(self._describe_selection)
-        self._grace.timeout.connect(self._drop_check)
-        self._patience.timeout.connect(self._show_caption)
         for runner in (self.scene.runner, self._layouts):
             runner.busy_changed.connect(self._follow_work)
         self._start_afresh()
@@ -113,8 +108,8 @@ class Canvas(QWidget):
         self.graph_actions: list[Entry] = [
             *(do.add_node, do.add_effect, do.join, do.rename, None),
             *(do.treatment, do.outcome, do.latent, None),
-            do.submenu("&Kind of edge", do.kinds.values()),
-            do.submenu("Mark at the en&d", [*do.marks.values(), None, *steps]),
+            menu_of(self.view, do.kinds.values(), "&Kind of edge"),
+            menu_of(self.view, [*do.marks.values(), None, *steps], "Mark at the en&d"),
             *(do.reverse, do.adopt, None, do.layered, do.force),
         ]
         self.view_actions: list[Entry] = [do.zoom_in, do.zoom_out, do.actual_size, do.fit, key]

@@ -17,7 +17,7 @@ _PLACES = "application/x-lvida-places"
 _POINT = struct.Struct("<dd")
 
 
-def copy(parts: Parts, graph: Graph, places: Places) -> None:
+def _copy(parts: Parts, graph: Graph, places: Places) -> None:
     """Copy the selected nodes, those of the selected edges, and all edges among them."""
     chosen = {*parts.nodes, *(name for pair in parts.edges for name in pair)}
     part = graph.subgraph(name for name in graph.names if name in chosen)
@@ -27,7 +27,7 @@ def copy(parts: Parts, graph: Graph, places: Places) -> None:
     QGuiApplication.clipboard().setMimeData(data)
 
 
-def copied() -> tuple[Graph, Places] | None:
+def _copied() -> tuple[Graph, Places] | None:
     """The nodes on the clipboard, if they were copied from a canvas."""
     data = QGuiApplication.clipboard().mimeData()
     if not data or not data.hasFormat(_PLACES):
@@ -37,8 +37,6 @@ def copied() -> tuple[Graph, Places] | None:
     if errors or not packed or len(packed) != _POINT.size * len(graph):
         return None
     places = [complex(x, y) for x, y in _POINT.iter_unpack(packed)]
-    return (
-        (graph, dict(zip(graph.names, places, strict=True)))
-        if cmath.isfinite(sum(places))
-        else None
-    )
+    if not cmath.isfinite(sum(places)):
+        return None
+    return graph, dict(zip(graph.names, places, strict=True))

@@ -13,9 +13,8 @@ from PySide6.QtSvg import QSvgGenerator
 
 from lvida.files.disk import PathLike, replacing
 from lvida.graphics.colors import LIGHT
-from lvida.plotting.chart import PICTURE_FORMATS, picture_format
+from lvida.plotting.chart import picture_format
 
-__all__ = ["PICTURE_FORMATS", "open_buffer", "painted", "render_image", "store"]
 _DPI, _PNG_DPI = 96, 300
 _MOST_PIXELS, _LONGEST_SIDE = 40e6, 30_000
 _LARGEST_PAGE = 14_400.0  # in points; readers refuse more

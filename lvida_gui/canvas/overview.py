@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
@@ -10,6 +10,7 @@ from lvida.graphics.shapes import blend
 from lvida_gui.canvas.painting import brush, pen, qpoint, qrect
 from lvida_gui.canvas.viewport import Viewport
 from lvida_gui.theme import theme
+from lvida_gui.widgets import timer
 
 _WIDTH, _HEIGHT, _INSET = 148, 108, 6
 _MOST_EDGES = 1500
@@ -30,8 +31,7 @@ class Overview(QWidget):
         self.setToolTip("The whole graph. Click or drag to look elsewhere.")
         self.hide()
         # The scene is redrawn at every step of a drag, and the map need not keep up.
-        self._pause = QTimer(self, singleShot=True, interval=150)
-        self._pause.timeout.connect(self._follow_graph)
+        self._pause = timer(self, 150, self._follow_graph)
         view.stage.arranged.connect(self._follow_graph)
         view.stage.redrawn.connect(self._pause.start)
         view.moved.connect(self._follow_view)

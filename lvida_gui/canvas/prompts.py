@@ -13,7 +13,7 @@ from lvida.errors import InputError
 from lvida.graphics.geometry import Box, bounds, whole
 from lvida.graphics.layout import GAP
 from lvida.phrases import counted
-from lvida_gui.canvas import clipboard
+from lvida_gui.canvas.clipboard import _copied, _copy
 from lvida_gui.canvas.editor import Editor, describe
 from lvida_gui.canvas.fields import Field, matching
 from lvida_gui.canvas.labels import label
@@ -129,7 +129,7 @@ class Prompts(QObject):
     def _preview_matches(self, text: str) -> None:
         if self._finding:
             found = matching(self._scene.picture.graph.names, text)
-            self._selection.select(Parts.of_nodes(found))
+            self._selection.select(Parts(tuple(found)))
             self._view.reveal(found[:1])
             self._editor.message.emit(f"{counted(len(found), 'node')} found." if text else "")
 
@@ -152,7 +152,7 @@ class Prompts(QObject):
             self._choose(f"{describe(names)} {self._editor.token} …", partial(join, names[0]))
 
     def copy(self) -> None:
-        clipboard.copy(self._selection.parts, self._scene.picture.graph, self._scene.places)
+        _copy(self._selection.parts, self._scene.picture.graph, self._scene.places)
 
     def cut(self) -> None:
         self.copy()
@@ -160,7 +160,7 @@ class Prompts(QObject):
 
     def paste(self, place: complex | None = None) -> None:
         """Paste at the pointer, or else beside the original, clear of every node."""
-        if (found := clipboard.copied()) is None:
+        if (found := _copied()) is None:
             if text := QGuiApplication.clipboard().text():
                 self.foreign_paste.emit(text)
             return

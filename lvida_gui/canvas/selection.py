@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -19,10 +18,6 @@ class Parts(NamedTuple):
     end: End | None = None
 
     @classmethod
-    def of_nodes(cls, names: Iterable[str]) -> Parts:
-        return cls(tuple(names))
-
-    @classmethod
     def of_end(cls, end: End) -> Parts:
         return cls(edges=(pair_of(*end),), end=end)
 
@@ -33,11 +28,8 @@ class Parts(NamedTuple):
         return set(other.nodes) <= set(self.nodes) and set(other.edges) <= set(self.edges)
 
     def plus(self, other: Parts) -> Parts:
-        nodes, edges = (
-            dict.fromkeys(self.nodes + other.nodes),
-            dict.fromkeys(self.edges + other.edges),
-        )
-        return Parts(tuple(nodes), tuple(edges))
+        nodes = tuple(dict.fromkeys(self.nodes + other.nodes))
+        return Parts(nodes, tuple(dict.fromkeys(self.edges + other.edges)))
 
     def minus(self, other: Parts) -> Parts:
         nodes = tuple(name for name in self.nodes if name not in other.nodes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 
-from PySide6.QtCore import QObject, QRectF, QTimer
+from PySide6.QtCore import QObject, QRectF
 
 from lvida.graphics.geometry import Box
 from lvida.graphics.shapes import Layer, Lettering, Shape, Stroke, outline
@@ -14,6 +14,7 @@ from lvida_gui.canvas.labels import text_width
 from lvida_gui.canvas.painting import qrect
 from lvida_gui.canvas.viewport import Viewport
 from lvida_gui.theme import theme
+from lvida_gui.widgets import timer
 
 _MOST, _TRIED, _LONGEST = 40, 300, 24
 _RADIUS, _APART = 7.5, 9.0
@@ -26,8 +27,7 @@ class Signposts(QObject):
     def __init__(self, view: Viewport) -> None:
         super().__init__(view)
         self._view = view
-        self._pause = QTimer(self, singleShot=True, interval=80)
-        self._pause.timeout.connect(self._put_up)
+        self._pause = timer(self, 80, self._put_up)
         view.stage.dragged.connect(self._take_down)
         view.stage.arranged.connect(self._take_down)
         view.stage.redrawn.connect(self._follow)

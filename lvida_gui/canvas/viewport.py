@@ -70,11 +70,9 @@ class Viewport(QGraphicsView):
     def pan(self, shift: QPointF) -> None:
         """Slide the drawing by some pixels."""
         self.hold()
-        for bar, by in (
-            (self.horizontalScrollBar(), shift.x()),
-            (self.verticalScrollBar(), shift.y()),
-        ):
-            bar.setValue(bar.value() - round(by))
+        across, down = self.horizontalScrollBar(), self.verticalScrollBar()
+        across.setValue(across.value() - round(shift.x()))
+        down.setValue(down.value() - round(shift.y()))
         if self.stage.runner.busy:
             self.viewport().update()
         self.moved.emit()

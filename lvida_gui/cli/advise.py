@@ -71,9 +71,8 @@ def run(args: Namespace) -> int:
         args.outcome_strength = args.strength
     require_strengths(args.strength, args.outcome_strength)
     inputs = input_paths(args)
-    for path, suffixes in (args.output, [".csv"]), (args.plot, PLOTS):
-        if path is not None:
-            check_output(path, inputs, suffixes)
+    check_output(args.output, inputs, [".csv"])
+    check_output(args.plot, inputs, PLOTS)
     with progress_bar() as progress:
         study = described_study(args, progress)
         treatment, outcome = _one("treatment", args, study), _one("outcome", args, study)
@@ -81,19 +80,13 @@ def run(args: Namespace) -> int:
         treatments = () if "interventions" in topics else [treatment]
         with repair_hint():
             result = study.bounds(progress, treatments=treatments, outcomes=[outcome])
-        ask = partial(
-            advise, result, treatment, outcome, standardized=not args.raw, progress=progress
-        )
+        ask = partial(advise, result, treatment, outcome, most=_MOST, progress=progress)
+        ask = partial(ask, strength=args.strength, outcome_strength=args.outcome_strength)
         lines: list[str] = []
         for topic in topics:
             lines += ["", TOPICS[topic], "=" * len(TOPICS[topic])] * (len(topics) > 1)
             try:
-                answer = ask(
-                    topic,
-                    strength=args.strength,
-                    outcome_strength=args.outcome_strength,
-                    most=_MOST,
-                )
+                answer = ask(topic, standardized=not args.raw)
             except InputError as error:
                 if len(topics) == 1:
                     raise

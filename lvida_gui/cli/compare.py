@@ -34,8 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.output is not None:
-        check_output(args.output, (*input_paths(args), args.truth), [".csv"])
+    check_output(args.output, (*input_paths(args), args.truth), [".csv"])
     with progress_bar() as progress:
         study = described_study(args, progress)
         data = study.data

@@ -66,14 +66,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     inputs = input_paths(args)
-    if args.output is not None:
-        check_output(args.output, inputs, OUTPUTS)
-    if args.em_output is not None:
-        check_output(args.em_output, inputs, [".csv"], also=[args.output])
-    if args.edges_output is not None:
-        check_output(args.edges_output, inputs, [".csv"], also=[args.output, args.em_output])
-    if args.plot is not None:
-        check_output(args.plot, inputs, PLOTS, also=[args.output])
+    check_output(args.output, inputs, OUTPUTS)
+    check_output(args.em_output, inputs, [".csv"], also=[args.output])
+    check_output(args.edges_output, inputs, [".csv"], also=[args.output, args.em_output])
+    check_output(args.plot, inputs, PLOTS, also=[args.output])
     settle_relearn(args)
     with progress_bar() as progress:
         study = with_resampling(described_study(args, progress), args)

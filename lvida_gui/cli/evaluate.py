@@ -54,10 +54,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.output is not None:
-        check_output(args.output, [args.network], [".csv"])
-    if args.trials is not None:
-        check_output(args.trials, [args.network], [".csv"], also=[args.output])
+    check_output(args.output, [args.network], [".csv"])
+    check_output(args.trials, [args.network], [".csv"], also=[args.output])
     evaluations = []
     for experiment in _experiments(args):
         with progress_bar() as progress:

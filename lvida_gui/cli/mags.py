@@ -25,8 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.output is not None:
-        check_output(args.output, (args.graph, args.knowledge), SUFFIXES)
+    check_output(args.output, (args.graph, args.knowledge), SUFFIXES)
     if args.dags:
         args.undirected = args.undirected or "cpdag"
     with progress_bar() as progress:

@@ -9,15 +9,17 @@ from lvida.files.disk import check_writable, checked_suffix, same_file
 
 
 def check_output(
-    path: str,
+    path: str | None,
     inputs: Iterable[str | None],
     suffixes: Collection[str] | None = None,
     also: Iterable[str | None] = (),
 ) -> None:
     """Refuse a file that cannot be made, is of no known format, or is one of the inputs.
 
-    `also` holds the command's other outputs.
+    `also` holds the command's other outputs. A path of None was not asked for.
     """
+    if path is None:
+        return
     check_writable(path)
     if any(other is not None and same_file(path, other) for other in also):
         raise InputError(f"Cannot write two different tables to {path}.")

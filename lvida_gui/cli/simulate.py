@@ -32,8 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     inputs = args.graph, args.knowledge
     check_output(args.output, inputs, [".csv"])
-    if args.truth is not None:
-        check_output(args.truth, inputs, [".csv"], also=[args.output])
+    check_output(args.truth, inputs, [".csv"], also=[args.output])
     with progress_bar() as progress:
         study = open_study(args.graph, args, progress)
         data = simulate(

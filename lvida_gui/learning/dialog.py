@@ -6,16 +6,11 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFormLayout,
-    QHBoxLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -25,22 +20,20 @@ from lvida.discovery.variables import usable_columns
 from lvida.errors import InputError
 from lvida.phrases import counted, excerpt
 from lvida.study import Study
-from lvida_gui.widgets import Banner, button, label, set_role
+from lvida_gui.dialogs import Dialog
+from lvida_gui.widgets import Banner, button, combo, hbox, label, named, set_role, vbox
 from lvida_gui.worker import Worker
 
 _CHECKED = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
-class LearnDialog(QDialog):
+class LearnDialog(Dialog):
     chosen = Signal(object, object)
     """The variables and the settings."""
 
     def __init__(self, parent: QWidget, study: Study, worker: Worker) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Learn the graph")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.algorithm = QComboBox()
-        self.algorithm.addItems([algorithm.label for algorithm in Algorithm])
+        super().__init__(parent, "Learn the graph")
+        self.algorithm = combo("Search", (algorithm.label for algorithm in Algorithm))
         self._summary = label(role="muted")
         self._summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._summary.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 4)
@@ -48,25 +41,15 @@ class LearnDialog(QDialog):
         self.depth_limit = QSpinBox(minimum=-1, maximum=999)
         self.depth_limit.setSpecialValueText("automatic")
         self.seed = QSpinBox(maximum=2**31 - 1)
-        self.variables = QListWidget()
-        self.variables.setAccessibleName("Variables")
+        self.variables = named(QListWidget(), "Variables")
         self._count = label(wrap=False)
         self.refusal = Banner()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.learn_button = buttons.addButton("Learn", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.learn_button.setDefault(True)
+        self.learn_button = self.main_button("Learn", self._finish)
         set_role(self.learn_button, "primary")
-        buttons.accepted.connect(self._finish)
-        buttons.rejected.connect(self.reject)
-
-        halves = QHBoxLayout()
-        halves.setSpacing(18)
-        halves.addLayout(self._form(study), 6)
-        halves.addLayout(self._chooser(), 5)
-        column = QVBoxLayout(self)
-        column.addLayout(halves, 1)
-        column.addWidget(self.refusal)
-        column.addWidget(buttons)
+        every = button("All", lambda: self.tick(self._names))
+        heading = hbox((self._count, 1), every, button("None", lambda: self.tick(())))
+        halves = hbox((self._form(study), 6), (vbox(heading, self.variables), 5), spacing=18)
+        vbox((halves, 1), self.refusal, self.buttons, on=self)
         self.resize(700, 400)
         self._show_settings(study.learning)
         self._list_variables(study, worker)
@@ -92,16 +75,6 @@ class LearnDialog(QDialog):
         form.addRow(label(" ".join(filter(None, notes)), "muted"))
         self.algorithm.currentIndexChanged.connect(self._show_algorithm)
         return form
-
-    def _chooser(self) -> QVBoxLayout:
-        heading = QHBoxLayout()
-        heading.addWidget(self._count, 1)
-        heading.addWidget(button("All", lambda: self.tick(self._names)))
-        heading.addWidget(button("None", lambda: self.tick(())))
-        column = QVBoxLayout()
-        column.addLayout(heading)
-        column.addWidget(self.variables)
-        return column
 
     def _show_settings(self, settings: LearnSettings) -> None:
         self.algorithm.setCurrentIndex(list(Algorithm).index(settings.algorithm))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
-from lvida.discovery.graph_fit import Assessment, Evidence, IndependenceTest
+from lvida.discovery.graph_fit import Assessment, Evidence
 from lvida.discovery.learn import Learned
 from lvida.equivalence.legality import IllegalGraphError
 from lvida.graphics.picture import Highlight
@@ -16,7 +16,7 @@ from lvida_gui.canvas.selection import NOTHING, Parts, Selection
 from lvida_gui.document import Document
 from lvida_gui.learning.jobs import assess_study, explain_pair
 from lvida_gui.panes.message_list import MessageList
-from lvida_gui.widgets import label, set_role
+from lvida_gui.widgets import FLUSH, Scroller, combo, hbox, label, set_text, vbox
 from lvida_gui.worker import Lane, Worker
 
 _HINT = (
@@ -36,11 +36,10 @@ class FitPane(QWidget):
         self.evidence: Evidence | None = None
         self._assessed: tuple[object, ...] | None = None
         self._learned: tuple[tuple[object, ...], Learned] | None = None
-        self._fitting, self._testing = Lane(self, worker), Lane(self, worker)
-        self._fitting.failed.connect(lambda error: self._say(_refusal(error), "muted"))
-        self._fitting.cancelled.connect(self._note_cancelled)
-        self._testing.failed.connect(lambda error: self._tell(_refusal(error), "muted"))
-        self._testing.cancelled.connect(lambda: self._tell(_HINT, "muted"))
+        self._fitting = Lane(
+            self, worker, lambda error: self._say(_refusal(error)), self._note_cancelled
+        )
+        self._testing = Lane(self, worker, lambda error: self._tell(_refusal(error)), self._tell)
         self._names: tuple[str, ...] = ()
         self._light = False
         self._selected = NOTHING
@@ -48,41 +47,20 @@ class FitPane(QWidget):
         self.summary.setContentsMargins(10, 5, 6, 3)
         self.list = MessageList("The weakest claims of independence")
         self.list.itemSelectionChanged.connect(self._choose_listed)
-        self.ends = QComboBox(), QComboBox()
+        self.ends = combo("First variable", letters=4), combo("Second variable", letters=4)
+        for end in self.ends:
+            end.setPlaceholderText(end.accessibleName())
+            end.activated.connect(self._choose_typed)
         self.reason = label(_HINT, "muted", selectable=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
-        left = QVBoxLayout()
-        left.setSpacing(0)
-        left.addWidget(self.summary)
-        left.addWidget(self.list, 1)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addLayout(left, 6)
-        row.addLayout(self._pair_side(), 4)
+        scroller = Scroller(self.reason)
+        scroller.setMinimumHeight(30)
+        left = vbox(self.summary, (self.list, 1), spacing=0)
+        choices = hbox(*((end, 1) for end in self.ends))
+        right = vbox(choices, (scroller, 1), margins=(0, 5, 8, 0), spacing=4)
+        hbox((left, 6), (right, 4), on=self, margins=FLUSH)
         self.setFocusProxy(self.list)
         document.changed.connect(self._refresh)
-
-    def _pair_side(self) -> QVBoxLayout:
-        choices = QHBoxLayout()
-        for place, end in zip(("First", "Second"), self.ends, strict=True):
-            end.setAccessibleName(f"{place} variable")
-            end.setPlaceholderText(f"{place} variable")
-            end.setSizeAdjustPolicy(
-                QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
-            end.setMinimumContentsLength(4)
-            end.activated.connect(self._choose_typed)
-            choices.addWidget(end, 1)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setMinimumHeight(30)
-        scroller.setWidget(self.reason)
-        column = QVBoxLayout()
-        column.setContentsMargins(0, 5, 8, 0)
-        column.setSpacing(4)
-        column.addLayout(choices)
-        column.addWidget(scroller, 1)
-        return column
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -153,9 +131,8 @@ class FitPane(QWidget):
                     end.setCurrentIndex(names.index(old) if old in names else -1)
             self._names = names
 
-    def _say(self, text: str, role: str) -> None:
-        self.summary.setText(_unbroken(text))
-        set_role(self.summary, role)
+    def _say(self, text: str, role: str = "muted") -> None:
+        set_text(self.summary, _unbroken(text), role)
 
     def _show_fit(self, found: Assessment) -> None:
         self.assessment = found
@@ -181,26 +158,21 @@ class FitPane(QWidget):
             "Testing the pair", self._show_evidence, explain_pair, study, *pair, given
         )
 
-    def _tell(self, text: str, role: str) -> None:
-        self.reason.setText(_unbroken(text))
-        set_role(self.reason, role)
+    def _tell(self, text: str = _HINT, role: str = "muted") -> None:
+        set_text(self.reason, _unbroken(text), role)
 
     def _show_evidence(self, found: Evidence) -> None:
         self.evidence = found
         self._tell(str(found), "")
         if self._light:
-            self.highlighted.emit(
-                _picture(found, found.in_graph if found.contradicted else found.test)
-            )
+            self.highlighted.emit(_picture(found))
 
 
-def _picture(found: Evidence, test: IndependenceTest) -> Highlight:
+def _picture(found: Evidence) -> Highlight:
+    test = found.in_graph if found.contradicted else found.test
     pair = test.a, test.b
-    return Highlight(
-        nodes=(*pair, *test.given),
-        edges=(pair,) if found.edge else (),
-        caption=excerpt(str(test), 160),
-    )
+    edges = (pair,) if found.edge else ()
+    return Highlight(nodes=(*pair, *test.given), edges=edges, caption=excerpt(str(test), 160))
 
 
 def _unbroken(text: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -31,12 +32,8 @@ class MethodCommands(QObject):
         self, window: QWidget, document: Document, worker: Worker, results: ResultsPane
     ) -> None:
         super().__init__(window)
-        self._window, self._document, self._worker, self._results = (
-            window,
-            document,
-            worker,
-            results,
-        )
+        self._window, self._document = window, document
+        self._worker, self._results = worker, results
         self._evaluation: EvaluateDialog | None = None
         self.compare = action(self, "Compare the &methods", self._show_comparison)
         self.simulate = action(self, "&Simulate data from the graph…", self._simulate)
@@ -75,8 +72,7 @@ class MethodCommands(QObject):
             if not agreed:
                 return
         study = replace(self._document.study, data=None)
-        job = ask_to_write(
-            self._window, self._worker, "list", export_members, study, first, formats=_LIST_FORMATS
+        write = partial(export_members, study, first)
+        ask_to_write(
+            self._window, self._worker, "list", write, formats=_LIST_FORMATS, then=self.message.emit
         )
-        if job:
-            job.finished.connect(self.message.emit)

@@ -10,30 +10,26 @@ from lvida import comparison as tables
 from lvida.comparison import Comparison, compare
 from lvida.files.results.writing import write_comparison
 from lvida.phrases import excerpt
-from lvida.plotting.chart import Chart
 from lvida.plotting.methods import compared
 from lvida.results.table import Table
-from lvida_gui.dialogs import show_error
+from lvida_gui.dialogs import offer_details
 from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line, longest_name, number_sample
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import Banner, button, label, plain_tip
-from lvida_gui.worker import Lane, Worker
+from lvida_gui.worker import Lane
 
 
 class CompareTab(Tab):
     title = "Compare"
 
-    def __init__(self, worker: Worker) -> None:
-        super().__init__(worker)
+    def build(self) -> None:
         self.comparison: Comparison | None = None
-        self._lane = Lane(self, worker)
-        self._lane.failed.connect(self._failed)
-        self._lane.cancelled.connect(self._cancelled)
         self._selecting = self._stale = False
         self.notice, self.view = Banner(), PlotView(fits=True)
+        self._lane = Lane(self, self.worker, partial(offer_details, self.notice), self._cancelled)
         self.grid = Grid("The methods side by side")
         self.key = label(role="muted")
         self.export = button("Export…", self._export)
@@ -51,9 +47,6 @@ class CompareTab(Tab):
     def set_stale(self, stale: bool) -> None:
         self._stale = stale
         self.export.setEnabled(self.comparison is not None and not stale)
-
-    def plot(self) -> Chart | None:
-        return self.view.plot
 
     def _start(self) -> None:
         assert self.showing is not None
@@ -79,10 +72,6 @@ class CompareTab(Tab):
 
     def _cancelled(self) -> None:
         self.notice.say("It was cancelled.", "warning", {"Compare again": self._start})
-
-    def _failed(self, error: Exception) -> None:
-        details = {"Details": partial(show_error, self, error)}
-        self.notice.say(excerpt(str(error), 300), "error", details)
 
     def _show(self, comparison: Comparison | None) -> None:
         self.comparison = comparison

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout
+from PySide6.QtWidgets import QCheckBox
 
 from lvida.estimation.gaussian.em import EmFit
 from lvida.estimation.gaussian.em_estimator import convergence_note
@@ -11,7 +11,6 @@ from lvida.graphics.picture import Highlight
 from lvida.identification.formulas import Case
 from lvida.options import Fit
 from lvida.phrases import number
-from lvida.plotting.chart import Chart
 from lvida.plotting.methods import convergence
 from lvida.results import em_fits as em
 from lvida.results.em_fits import fits_behind, fitted_dag
@@ -21,8 +20,7 @@ from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.view import PlotView
-from lvida_gui.widgets import button, label, set_role
-from lvida_gui.worker import Worker
+from lvida_gui.widgets import button, hbox, label, set_role
 
 _FITS = (
     Column(em.HEADER[0]),
@@ -45,8 +43,7 @@ _PARAMETERS = (
 class EmTab(Tab):
     title = "EM"
 
-    def __init__(self, worker: Worker) -> None:
-        super().__init__(worker)
+    def build(self) -> None:
         self.summary, self.view = label(), PlotView()
         self.fits, self.parameters = Grid("EM's fits"), Grid("The fitted parameters")
         self.narrowed = QCheckBox("Only the fits behind this pair's extreme values")
@@ -54,10 +51,7 @@ class EmTab(Tab):
         self._places: list[int] = []
         self.add_row(self.summary)
         self.column.addWidget(self.fits, 3)
-        detail = QHBoxLayout()
-        detail.addWidget(self.parameters, 6)
-        detail.addWidget(self.view, 5)
-        self.column.addLayout(detail, 5)
+        self.column.addLayout(hbox((self.parameters, 6), (self.view, 5)), 5)
         self.add_row(self.narrowed, self.export)
         self.fits.selectionModel().selectionChanged.connect(self._show_selected)
         self.narrowed.toggled.connect(self._list)
@@ -77,9 +71,6 @@ class EmTab(Tab):
 
     def clear_highlight(self) -> None:
         self.fits.clearSelection()
-
-    def plot(self) -> Chart | None:
-        return self.view.plot
 
     def _list(self) -> None:
         if not self.showing:

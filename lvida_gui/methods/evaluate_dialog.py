@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from lvida.errors import InputError
 from lvida.files.simulation import METRICS, evaluation_display, write_summaries, write_trials
@@ -19,7 +19,7 @@ from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.plots.view import PlotView
-from lvida_gui.widgets import Banner, button, label
+from lvida_gui.widgets import Banner, button, combo, hbox, label, vbox
 from lvida_gui.worker import Lane, Worker
 
 _CURVE = "Precision and recall"
@@ -32,48 +32,30 @@ class EvaluateDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Evaluate the methods")
         self._worker = worker
-        self._lane = Lane(self, worker)
         self.evaluation: Evaluation | None = None
         self.form, self.notice, self.view = ExperimentForm(), Banner(), PlotView()
-        self._lane.failed.connect(partial(report_failure, self.notice))
+        self._lane = Lane(self, worker, partial(report_failure, self.notice))
         self.form.setFixedWidth(290)
         self.run, self.stop = button("Run", self._start), button("Cancel", self._lane.stop)
         self.run.setDefault(True)
         self.bar, self.stage = QProgressBar(maximum=1000, textVisible=False), label(role="muted")
         self.description = label("Run compares the methods on models whose true effects are known.")
-        self.grid, self.notes, self.plotted = Grid("Results"), label(role="muted"), QComboBox()
-        self.plotted.addItems([*(title for title, _, _ in METRICS.values()), _CURVE])
-        self.plotted.setAccessibleName("What to plot")
+        self.grid, self.notes = Grid("Results"), label(role="muted")
+        self.plotted = combo("What to plot", [*(title for title, _, _ in METRICS.values()), _CURVE])
         self.plotted.currentIndexChanged.connect(self._draw)
         self.exports = [
             button("Export table…", lambda: self._export("evaluation", write_summaries)),
             button("Export each model…", lambda: self._export("trials", write_trials)),
             button("Export plot…", self._export_plot),
         ]
-        self._lay_out()
+        left = vbox(self.form, None, self.stage, self.bar, hbox(self.run, self.stop))
+        below = hbox(self.plotted, None, *self.exports, button("Close", self.reject))
+        right = vbox(
+            self.notice, self.description, (self.grid, 1), self.notes, (self.view, 1), below
+        )
+        hbox(left, (right, 1), on=self, spacing=12)
         self._enable()
         self.resize(QSize(1180, 680).boundedTo(self.screen().availableSize()))
-
-    def _lay_out(self) -> None:
-        left, right, starting, below = QVBoxLayout(), QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        left.addWidget(self.form)
-        left.addStretch()
-        left.addWidget(self.stage)
-        left.addWidget(self.bar)
-        left.addLayout(starting)
-        for item in self.run, self.stop:
-            starting.addWidget(item)
-        for part in self.notice, self.description, self.grid, self.notes, self.view:
-            right.addWidget(part, int(part in (self.grid, self.view)))
-        right.addLayout(below)
-        below.addWidget(self.plotted)
-        below.addStretch()
-        for item in *self.exports, button("Close", self.reject):
-            below.addWidget(item)
-        whole = QHBoxLayout(self)
-        whole.setSpacing(12)
-        whole.addLayout(left)
-        whole.addLayout(right, 1)
 
     def reject(self) -> None:
         self._lane.stop()

@@ -5,16 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDoubleSpinBox,
-    QFormLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from lvida.discovery.settings import Algorithm
 from lvida.errors import InputError
@@ -23,7 +14,7 @@ from lvida.options import MAX_BUDGET, Fit, Method, Options, Search
 from lvida.simulation.designs import Design
 from lvida.simulation.evaluation import MAX_MODELS, MAX_VARIABLES, Experiment
 from lvida_gui.choosers import ask_open_path
-from lvida_gui.widgets import button, label, menu_text
+from lvida_gui.widgets import button, combo, hbox, label, menu_text
 
 _ALGORITHMS = None, *Algorithm
 
@@ -33,9 +24,10 @@ class ExperimentForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.design, self.graph = QComboBox(), QComboBox()
-        self.design.addItems([design.capitalize() for design in Design])
-        self.graph.addItems(["The true PAG", *(f"Learned by {a.upper()}" for a in Algorithm)])
+        self.design = combo("Design", (design.capitalize() for design in Design))
+        self.graph = combo(
+            "Graph given", ["The true PAG", *(f"Learned by {a.upper()}" for a in Algorithm)]
+        )
         self.meaning = label(role="muted")
         self.network: Path | None = None
         self.network_button = button("Choose…", self._ask_network)
@@ -70,10 +62,8 @@ class ExperimentForm(QWidget):
             "&Seed": self.seed,
         }.items():
             form.addRow(title, field)
-        for boxes in self.methods.values(), (self.listed, self.em):
-            form.addRow(row := QHBoxLayout())
-            for box in boxes:
-                row.addWidget(box)
+        form.addRow(hbox(*self.methods.values()))
+        form.addRow(hbox(self.listed, self.em))
         self.design.currentIndexChanged.connect(self._follow_design)
         self._follow_design()
 

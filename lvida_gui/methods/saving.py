@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -21,11 +22,9 @@ def ask_to_write(
     write: Callable[..., object],
     *content: object,
     formats: Mapping[str, str] = CSV,
+    then: Callable[[Any], object] = lambda value: None,
 ) -> Job | None:
     """Call `write(*content, path)` with the path that the user chooses, if any."""
     if (path := ask_save_path(parent, "Export", formats, name)) is None:
         return None
-    job = worker.submit(write, *content, path)
-    job.stage = "Exporting"
-    job.failed.connect(partial(show_error, parent))
-    return job
+    return worker.run("Exporting", then, partial(show_error, parent), write, *content, path)

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from lvida.data.preparation import Preparation
 from lvida.simulation.designs import Simulation, simulate
-from lvida_gui.dialogs import report_failure
+from lvida_gui.dialogs import Dialog, report_failure
 from lvida_gui.document import Document
 from lvida_gui.widgets import Banner, label
 from lvida_gui.worker import Lane, Worker
 
 
-class SimulateDialog(QDialog):
+class SimulateDialog(Dialog):
     """It is accepted once the data are in the study, as one undo step."""
 
     def __init__(self, parent: QWidget, document: Document, worker: Worker) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Simulate data")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Simulate data")
         self._document = document
         study = document.study
         self.rows = QSpinBox(minimum=10, maximum=10**7, value=1000, singleStep=100)
@@ -31,8 +27,9 @@ class SimulateDialog(QDialog):
             "Hide causes behind invisible edges, which LV-IDA+ assumes away"
         )
         self.confounded.setEnabled(not study.graph.latent)
-        self.notice, self._lane = Banner(), Lane(self, worker)
-        self._lane.failed.connect(partial(report_failure, self.notice))
+        self.notice = Banner()
+        self._lane = Lane(self, worker, partial(report_failure, self.notice))
+        self.rejected.connect(self._lane.stop)
         source = "the DAG as drawn" if study.graph.latent else "the canonical DAG of a random MAG"
         text = (
             f"Rows are drawn from {source}, with random weights. The true effects then show beside "
@@ -40,21 +37,13 @@ class SimulateDialog(QDialog):
         )
         if study.data is not None:
             self.notice.say("This replaces the study's data. Undo brings them back.", "warning")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.start = buttons.addButton("Simulate", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.start.setDefault(True)
-        buttons.accepted.connect(self._submit)
-        buttons.rejected.connect(self.reject)
+        self.start = self.main_button("Simulate", self._submit)
         form = QFormLayout(self)
         form.addRow(label(text))
         form.addRow("&Rows", self.rows)
         form.addRow("&Seed", self.seed)
-        for part in self.confounded, self.notice, buttons:
+        for part in self.confounded, self.notice, self.buttons:
             form.addRow(part)
-
-    def reject(self) -> None:
-        self._lane.stop()
-        super().reject()
 
     def _submit(self) -> None:
         study = self._document.study
@@ -75,6 +64,5 @@ class SimulateDialog(QDialog):
         self.start.setEnabled(True)
 
     def _take(self, simulation: Simulation) -> None:
-        study = replace(self._document.study, data=simulation.data, preparation=Preparation())
-        self._document.edit("Simulate data", study)
+        self._document.change("Simulate data", data=simulation.data, preparation=Preparation())
         self.accept()

@@ -8,12 +8,12 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QScrollArea, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QWidget
 
 from lvida.errors import InputError
 from lvida.options import MAX_RESTARTS, USUAL_BOOTSTRAP, Fit, Method, Options, Search
 from lvida_gui.document import Document
-from lvida_gui.widgets import Banner, label
+from lvida_gui.widgets import Banner, Scroller, combo, label
 
 
 @dataclass(frozen=True)
@@ -110,17 +110,15 @@ def _changed(old: Options, name: str, value: Any) -> Options:
     return options
 
 
-class OptionsPane(QScrollArea):
+class OptionsPane(Scroller):
     """One row for each of `SETTINGS`."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__(form := QWidget())
         self._document = document
         self.editors: dict[str, QComboBox | QSpinBox] = {}
         self._rows: dict[str, tuple[QWidget, ...]] = {}
         self._refusal = Banner()
-        form = QWidget()
         grid = QGridLayout(form)
         grid.setHorizontalSpacing(12)
         grid.setColumnStretch(2, 1)
@@ -135,7 +133,6 @@ class OptionsPane(QScrollArea):
             for column, part in enumerate(self._rows[setting.name]):
                 grid.addWidget(part, row, column)
         grid.setRowStretch(len(SETTINGS) + 1, 1)
-        self.setWidget(form)
         document.changed.connect(self._show)
         self._show()
 
@@ -152,20 +149,18 @@ class OptionsPane(QScrollArea):
             number.setKeyboardTracking(False)
             number.valueChanged.connect(partial(self._set, setting))
             return number
-        choice = QComboBox()
-        choice.addItems(list(setting.choices.values()))
+        choice = combo(setting.title, setting.choices.values())
         choice.currentIndexChanged.connect(lambda at: self._set(setting, list(setting.choices)[at]))
         return choice
 
     def _set(self, setting: Setting, value: Any) -> None:
-        study = self._document.study
         try:
-            options = _changed(study.options, setting.name, value)
+            options = _changed(self._document.study.options, setting.name, value)
         except InputError as error:
             self._show()
             self._refusal.say(str(error), "error")
         else:
-            self._document.edit(f"Set {setting.title.lower()}", replace(study, options=options))
+            self._document.change(f"Set {setting.title.lower()}", options=options)
 
     def _show(self) -> None:
         self._refusal.clear()

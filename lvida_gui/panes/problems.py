@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
+from lvida.api import Check
 from lvida.equivalence.counting import magnitude
 from lvida.equivalence.legality import ProblemKind
 from lvida.equivalence.repair import Change, Repair, repair
@@ -19,11 +19,8 @@ from lvida_gui.canvas.placement import edited
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
 from lvida_gui.panes.message_list import MessageList
-from lvida_gui.widgets import button, label, set_role, stack
+from lvida_gui.widgets import button, hbox, label, set_role, set_text, stack
 from lvida_gui.worker import Lane, Worker
-
-if TYPE_CHECKING:
-    from lvida.api import Check
 
 
 def _preview(mended: Repair, shown: tuple[Change, ...], caption: str) -> Highlight:
@@ -47,8 +44,7 @@ class ProblemsPane(QWidget):
         super().__init__()
         self._document = document
         self._check: Check | None = None
-        self._lane = Lane(self, worker)
-        self._lane.failed.connect(lambda error: show_error(self, error))
+        self._lane = Lane(self, worker, lambda error: show_error(self, error))
         self._repair: Repair | None = None
         self._highlights: list[Highlight] = []
         self.summary = label()
@@ -62,16 +58,8 @@ class ProblemsPane(QWidget):
         self.list = MessageList("Problems")
         self.list.itemSelectionChanged.connect(self._light_up)
         self.list.itemClicked.connect(self._light_up)
-        heading = QHBoxLayout()
-        heading.setContentsMargins(10, 6, 8, 6)
-        heading.addWidget(self.summary, 1)
-        for control in (
-            self.repair_button,
-            self.apply_button,
-            self.cancel_button,
-            self.adopt_button,
-        ):
-            heading.addWidget(control)
+        controls = self.repair_button, self.apply_button, self.cancel_button, self.adopt_button
+        heading = hbox((self.summary, 1), *controls, margins=(10, 6, 8, 6))
         stack(self, heading, self.list, grows=self.list)
         self.setFocusProxy(self.list)
         document.changed.connect(self._follow_study)
@@ -148,8 +136,7 @@ class ProblemsPane(QWidget):
         implied = len(implied_marks(study.graph, check.implied)) if check else 0
         mendable = any(problem.kind is not ProblemKind.KNOWLEDGE for problem in problems)
         text, role = self._verdict(mendable)
-        self.summary.setText("Looking for the smallest repair…" if working else text)
-        set_role(self.summary, role)
+        set_text(self.summary, "Looking for the smallest repair…" if working else text, role)
         self.repair_button.setVisible(mendable and not working and not self._repair)
         self.apply_button.setVisible(self._repair is not None)
         self.cancel_button.setVisible(working or self._repair is not None)

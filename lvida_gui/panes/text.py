@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -16,7 +15,7 @@ from lvida_gui.canvas.editor import describe
 from lvida_gui.document import Document
 from lvida_gui.panes.message_list import MessageList
 from lvida_gui.panes.text_editor import NumberedEditor
-from lvida_gui.widgets import Banner, label, stack
+from lvida_gui.widgets import Banner, label, named, stack, timer
 
 _PAUSE = 500
 _EXAMPLE = 'Type or paste edges, one a line: dose --> "blood pressure", or o->, o-o, <->'
@@ -49,8 +48,7 @@ class TextPane(QWidget):
         self._applying = self._unapplied = self._edited = False
         self._outdated = True
         self.errors: tuple[LineError, ...] = ()
-        self.editor = NumberedEditor()
-        self.editor.setAccessibleName("Edge list")
+        self.editor = named(NumberedEditor(), "Edge list")
         self.editor.setPlaceholderText(_EXAMPLE)
         self.error_list = MessageList("Errors in the edge list")
         self._faults = QWidget()
@@ -59,7 +57,7 @@ class TextPane(QWidget):
         stack(self._faults, heading, self.error_list, grows=self.error_list)
         self._faults.hide()
         self.banner = Banner(closable=True)
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._pause = timer(self, _PAUSE, self.apply)
         sides = QSplitter(handleWidth=1, childrenCollapsible=False)
         sides.addWidget(self.editor)
         sides.addWidget(self._faults)
@@ -68,7 +66,6 @@ class TextPane(QWidget):
         self.setFocusProxy(self.editor)
         self.editor.textChanged.connect(self._typed)
         self.editor.paused.connect(self.apply)
-        self._pause.timeout.connect(self.apply)
         for chosen in (self.error_list.itemClicked, self.error_list.itemActivated):
             chosen.connect(self._go_to_error)
         document.changed.connect(self._follow_study)

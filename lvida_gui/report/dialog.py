@@ -6,30 +6,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QLocale, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QLocale, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QWidget
 
 from lvida.graph.drawing import Drawing
 from lvida.phrases import counted
 from lvida.results.result import Result
 from lvida_gui.choosers import ask_save_path
-from lvida_gui.dialogs import show_error
+from lvida_gui.dialogs import Dialog, show_error
 from lvida_gui.report.pdf import PAPERS, TITLE, preview_pages, write_report
 from lvida_gui.report.sections import SECTIONS
 from lvida_gui.theme import theme
-from lvida_gui.widgets import button, label
+from lvida_gui.widgets import combo, hbox, label, named, timer, vbox
 from lvida_gui.worker import Lane, Worker
 
 _PAGE_WIDTH, _GAP = 700, 12
@@ -70,7 +59,7 @@ class PageStrip(QWidget):
                 painter.drawRect(sheet)
 
 
-class ReportDialog(QDialog):
+class ReportDialog(Dialog):
     """The engine process lays out the pages, so the window never waits for them."""
 
     saved = Signal(Path)
@@ -78,27 +67,21 @@ class ReportDialog(QDialog):
     def __init__(
         self, parent: QWidget, worker: Worker, result: Result, drawing: Drawing, name: str
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("PDF report")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "PDF report")
         self._result, self._drawing, self._name = result, drawing, name
-        self._lane = Lane(self, worker)
-        self._lane.failed.connect(self._failed)
-        self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
-        self._timer.timeout.connect(self._preview)
+        self._lane = Lane(self, worker, self._failed)
+        self._timer = timer(self, _DELAY_MS, self._preview)
 
         self.title = QLineEdit(placeholderText=TITLE, maxLength=200)
-        self.paper = QComboBox()
-        self.paper.addItems([paper.capitalize() for paper in PAPERS])
+        self.paper = combo("Paper", (paper.capitalize() for paper in PAPERS))
         if QLocale.system().territory() in (QLocale.Country.UnitedStates, QLocale.Country.Canada):
             self.paper.setCurrentText("Letter")
         self.sections = {k: QCheckBox(s.title) for k, s in SECTIONS.items() if s.applies(result)}
         self.status = label(role="muted")
         self._lane.cancelled.connect(lambda: self.status.setText("It was cancelled."))
         self.strip = PageStrip()
-        self.save_button = button("Save PDF…", self._ask)
+        self.save_button = self.main_button("Save PDF…", self._ask)
         self._lay_out()
-        self.save_button.setDefault(True)
         changes = [self.title.textChanged, self.paper.currentIndexChanged]
         for signal in (*changes, *(box.toggled for box in self.sections.values())):
             signal.connect(lambda _: self._timer.start())
@@ -109,24 +92,13 @@ class ReportDialog(QDialog):
         form = QFormLayout()
         form.addRow("&Title", self.title)
         form.addRow("&Paper", self.paper)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.rejected.connect(self.reject)
-        side = QVBoxLayout()
-        side.addLayout(form)
-        side.addWidget(label("Sections", "heading"))
         for box in self.sections.values():
             box.setChecked(True)
-            side.addWidget(box)
-        side.addStretch()
-        side.addWidget(self.status)
-        side.addWidget(buttons)
-        pages = QScrollArea(alignment=Qt.AlignmentFlag.AlignHCenter)
+        heading = label("Sections", "heading")
+        side = vbox(form, heading, *self.sections.values(), None, self.status, self.buttons)
+        pages = named(QScrollArea(alignment=Qt.AlignmentFlag.AlignHCenter), "Preview")
         pages.setWidget(self.strip)
-        pages.setAccessibleName("Preview")
-        row = QHBoxLayout(self)
-        row.addWidget(pages, 1)
-        row.addLayout(side)
+        hbox((pages, 1), side, on=self)
         self.resize(1060, min(860, self.screen().availableGeometry().height() - 70))
 
     def _choices(self) -> tuple[Drawing, str, list[str], str]:

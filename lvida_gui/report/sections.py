@@ -205,7 +205,6 @@ class Section(NamedTuple):
     """It is a picture, which may change places with another to fill a page."""
     applies: Callable[[Result], object] = lambda result: True
     """Whether a result has anything for it."""
-    """The result alone is not enough for it."""
 
 
 SECTIONS = {

@@ -102,12 +102,8 @@ class Driver:
         """Drag files onto the window."""
         mime = QMimeData()
         mime.setUrls([QUrl.fromLocalFile(path) for path in paths])
-        how = (
-            Qt.DropAction.CopyAction,
-            mime,
-            Qt.MouseButton.LeftButton,
-            Qt.KeyboardModifier.NoModifier,
-        )
+        left, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        how = Qt.DropAction.CopyAction, mime, left, plain
         at = at or self.window.rect().center()
         for event in QDropEvent(at, *how, QEvent.Type.DragEnter), QDropEvent(at, *how):
             QCoreApplication.sendEvent(self.window.windowHandle(), event)

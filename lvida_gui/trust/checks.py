@@ -7,13 +7,10 @@ from dataclasses import replace
 from lvida.diagnostics.model_checks import Finding
 from lvida.diagnostics.pair_checks import PairChecks
 from lvida.phrases import listing
-from lvida.study import Study
-from lvida_gui.document import Document
 from lvida_gui.panes.message_list import MessageList
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, plain_tip
-from lvida_gui.worker import Worker
 
 _LIST_LINES = 6
 
@@ -21,8 +18,8 @@ _LIST_LINES = 6
 class ModelChecksView(TrustView):
     title = "Model checks"
 
-    def __init__(self, worker: Worker, document: Document) -> None:
-        super().__init__(worker, document)
+    def build(self) -> None:
+        super().build()
         self.checks: PairChecks | None = None
         self.findings = MessageList("Findings")
         self.findings.setFixedHeight(_LIST_LINES * self.fontMetrics().lineSpacing() + 12)
@@ -67,9 +64,9 @@ class ModelChecksView(TrustView):
         if not (finding := self.finding) or not (transforms := finding.transforms):
             return
 
-        def change(study: Study) -> Study:
-            merged = {**study.preparation.transforms, **transforms}
-            return replace(study, preparation=replace(study.preparation, transforms=merged))
-
+        old = self.document.study.preparation
+        merged = replace(old, transforms={**old.transforms, **transforms})
         transform = next(iter(transforms.values()))
-        self.edit(f"Apply the {transform} transform to {listing(transforms, 3)}", change)
+        self.edit(
+            f"Apply the {transform} transform to {listing(transforms, 3)}", preparation=merged
+        )

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox
 
 from lvida.errors import InputError
 from lvida.files.results.writing import write_edge_frequencies
@@ -17,16 +18,14 @@ from lvida.results.relearned import EDGE_HEADER, edge_cells, notable_edges, perc
 from lvida.results.result import Result
 from lvida.results.uncertainty import EdgeFrequency
 from lvida.results.wording import graph_error
-from lvida_gui.document import Document
 from lvida_gui.methods.saving import ask_to_write
 from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.trust.frequencies import Shown, frequencies
-from lvida_gui.trust.sampling_error import obstacle, setting
+from lvida_gui.trust.sampling_error import obstacle
 from lvida_gui.trust.view import TrustView
-from lvida_gui.widgets import button, plain_tip
-from lvida_gui.worker import Worker
+from lvida_gui.widgets import button, combo, plain_tip
 
 _COLUMNS = (
     Column(EDGE_HEADER[0]),
@@ -40,17 +39,16 @@ class GraphErrorView(TrustView):
     title = "Graph error"
     shows_intervals = fits = True
 
-    def __init__(self, worker: Worker, document: Document) -> None:
-        super().__init__(worker, document)
+    def build(self) -> None:
+        super().build()
         self.edges: list[EdgeFrequency] = []
         self._awaited = False
         """The user asked for the relearning here, so its answer may take over the canvas."""
         self.switch = button("Relearn", self._switch)
         self.export = button("Export…", self._export)
-        self.on_graph = QComboBox()
-        self.on_graph.addItems(["Show on graph…", *(shown.value for shown in Shown)])
+        choices = "Show on graph…", *(shown.value for shown in Shown)
+        self.on_graph = combo("Frequencies to show on the graph", choices)
         self.on_graph.setMinimumWidth(60)
-        self.on_graph.setAccessibleName("Frequencies to show on the graph")
         for part in self.on_graph, self.export, self.switch:
             self.control_row.addWidget(part)
             part.hide()
@@ -110,7 +108,7 @@ class GraphErrorView(TrustView):
         count = 0 if self.document.study.options.relearn else USUAL_RELEARN
         name = "Relearn the graph" if count else "Turn off relearning"
         try:
-            self.edit(name, lambda study: setting(study, relearn=count))
+            self.edit(name, options=replace(self.document.study.options, relearn=count))
         except InputError as error:
             self.notice.say(str(error), "error")
         else:

@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QDoubleSpinBox,
-    QPlainTextEdit,
-    QSizePolicy,
-    QVBoxLayout,
-)
+from PySide6.QtWidgets import QDoubleSpinBox, QPlainTextEdit, QSizePolicy
 
 from lvida.advice.tables import STRENGTH
 from lvida.graphics.picture import Highlight
 from lvida.sensitivity.confounding import DEFAULT_STRENGTH, Confounding
-from lvida_gui.document import Document
+from lvida_gui.dialogs import Dialog
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.trust.view import TrustView
-from lvida_gui.widgets import button, label, plain_tip
-from lvida_gui.worker import Worker
+from lvida_gui.widgets import button, label, plain_tip, vbox
 
 
 def _percent_box(name: str, maximum: float) -> QDoubleSpinBox:
@@ -34,8 +26,8 @@ def _percent_box(name: str, maximum: float) -> QDoubleSpinBox:
 class ConfoundingView(TrustView):
     title = "Hidden confounding"
 
-    def __init__(self, worker: Worker, document: Document) -> None:
-        super().__init__(worker, document)
+    def build(self) -> None:
+        super().build()
         self.found: Confounding | None = None
         self.treatment = _percent_box("Partial R² with the treatment", 99.0)
         self.outcome = _percent_box("Partial R² with the outcome", 100.0)
@@ -43,10 +35,8 @@ class ConfoundingView(TrustView):
         self.details = button("Details…", self._explain)
         for part in self.show_edges, self.details:
             self.control_row.addWidget(part)
-        first, second = (
-            label("Partial R² with treatment", wrap=False),
-            label("and outcome", wrap=False),
-        )
+        first = label("Partial R² with treatment", wrap=False)
+        second = label("and outcome", wrap=False)
         for text in first, second:
             text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         first.setMinimumWidth(1)
@@ -94,14 +84,7 @@ class ConfoundingView(TrustView):
         lines = [f"The invisible edges that matter in {where}:", *(f"• {e}" for e in found.edges)]
         if found.coefficients:
             lines += ["", f"{STRENGTH} The regressions:", *(f"• {c}" for c in found.coefficients)]
-        dialog = QDialog(self)
-        dialog.setWindowTitle(self.title)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        text = QPlainTextEdit("\n".join(lines), readOnly=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(dialog.reject)
-        column = QVBoxLayout(dialog)
-        column.addWidget(text)
-        column.addWidget(buttons)
+        dialog = Dialog(self, self.title, "Close")
+        vbox(QPlainTextEdit("\n".join(lines), readOnly=True), dialog.buttons, on=dialog)
         dialog.resize(620, 380)
         dialog.open()

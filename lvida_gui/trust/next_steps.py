@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QResizeEvent
@@ -14,11 +13,9 @@ from lvida.errors import InputError
 from lvida.graphics.picture import Highlight
 from lvida.phrases import excerpt
 from lvida_gui.canvas.labels import RULER
-from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, label, menu_text, plain_tip
-from lvida_gui.worker import Worker
 
 _BUTTON_PADDING = 44
 
@@ -26,8 +23,8 @@ _BUTTON_PADDING = 44
 class InterventionView(TrustView):
     title = "Which intervention"
 
-    def __init__(self, worker: Worker, document: Document) -> None:
-        super().__init__(worker, document)
+    def build(self) -> None:
+        super().build()
         self.ranking: CauseRanking | None = None
         self.standardized = QCheckBox("In standard deviations")
         self.standardized.setChecked(True)
@@ -63,8 +60,8 @@ class InterventionView(TrustView):
 class CircleView(TrustView):
     title = "Which circle"
 
-    def __init__(self, worker: Worker, document: Document) -> None:
-        super().__init__(worker, document)
+    def build(self) -> None:
+        super().build()
         self.ranking: CircleRanking | None = None
         self.circle: Circle | None = None
         self.answers = [button("", partial(self._add, side)) for side in range(2)]
@@ -116,7 +113,5 @@ class CircleView(TrustView):
     def _add(self, side: int) -> None:
         if self.circle:
             statement = self.circle.answers[side].statement
-            self.edit(
-                f"State that {statement}",
-                lambda study: replace(study, knowledge=study.knowledge.adding(statement)),
-            )
+            knowledge = self.document.study.knowledge.adding(statement)
+            self.edit(f"State that {statement}", knowledge=knowledge)

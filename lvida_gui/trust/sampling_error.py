@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
 
 from lvida.data.resampling import NO_SAMPLE_SIZE
 from lvida.options import USUAL_BOOTSTRAP
@@ -13,12 +12,10 @@ from lvida.results.interval_notes import failure_notes
 from lvida.results.values import Value
 from lvida.results.wording import sampling_error
 from lvida.study import Study
-from lvida_gui.document import Document
 from lvida_gui.panes.results import highlights
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.trust.view import TrustView
 from lvida_gui.widgets import button, label
-from lvida_gui.worker import Worker
 
 
 def obstacle(study: Study) -> str:
@@ -28,16 +25,12 @@ def obstacle(study: Study) -> str:
     return "" if study.can_resample else f"{NO_SAMPLE_SIZE.removesuffix('.')} on the Data page."
 
 
-def setting(study: Study, **options: Any) -> Study:
-    return replace(study, options=replace(study.options, **options))
-
-
 class SamplingErrorView(TrustView):
     title = "Sampling error"
     shows_intervals = True
 
-    def __init__(self, worker: Worker, document: Document) -> None:
-        super().__init__(worker, document)
+    def build(self) -> None:
+        super().build()
         self.made = label(role="muted", wrap=False)
         self.turn_on = button("Compute intervals", self._turn_on)
         for part in self.made, self.turn_on:
@@ -64,7 +57,8 @@ class SamplingErrorView(TrustView):
         self.view.select(None)
 
     def _turn_on(self) -> None:
-        self.edit("Compute intervals", lambda study: setting(study, bootstrap=USUAL_BOOTSTRAP))
+        options = replace(self.document.study.options, bootstrap=USUAL_BOOTSTRAP)
+        self.edit("Compute intervals", options=options)
 
     def _show_value(self, item: object) -> None:
         if self.showing and isinstance(item, Value):

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QStackedWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from lvida.plotting.chart import Chart
-from lvida_gui.document import Document
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.trust.checks import ModelChecksView
 from lvida_gui.trust.graph_error import GraphErrorView
@@ -14,7 +13,7 @@ from lvida_gui.trust.hidden_causes import ConfoundingView
 from lvida_gui.trust.next_steps import CircleView, InterventionView
 from lvida_gui.trust.sampling_error import SamplingErrorView
 from lvida_gui.trust.view import TrustView
-from lvida_gui.worker import Worker
+from lvida_gui.widgets import combo
 
 VIEWS: tuple[type[TrustView], ...] = (
     SamplingErrorView,
@@ -32,15 +31,13 @@ class TrustTab(Tab):
     title = "Trust"
     replotted = Signal()
 
-    def __init__(self, worker: Worker, document: Document) -> None:
-        super().__init__(worker)
-        self.views = [kind(worker, document) for kind in VIEWS]
-        self.question, self._controls, self._pages = QComboBox(), QStackedWidget(), QStackedWidget()
-        self.question.setAccessibleName("Question")
+    def build(self) -> None:
+        self.views = [kind(self.worker, self.document) for kind in VIEWS]
+        self.question = combo("Question", (view.title for view in self.views))
+        self._controls, self._pages = QStackedWidget(), QStackedWidget()
         self.add_row(self.question, self._controls, stretch=1)
         self.column.addWidget(self._pages, 1)
         for view in self.views:
-            self.question.addItem(view.title)
             self._controls.addWidget(view.controls)
             self._pages.addWidget(view)
             view.chosen.connect(self.chosen)

@@ -6,20 +6,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from lvida.advisor import Found, find, present
 from lvida.errors import InputError
 from lvida.phrases import excerpt
 from lvida.plotting.chart import Chart
-from lvida.study import Study
-from lvida_gui.dialogs import show_error
-from lvida_gui.document import Document
+from lvida_gui.dialogs import offer_details
 from lvida_gui.panes.results.tab import Tab
 from lvida_gui.plots.view import PlotView
-from lvida_gui.widgets import Banner, label
-from lvida_gui.worker import Job, Lane, Worker
+from lvida_gui.widgets import FLUSH, Banner, hbox, label, panel
+from lvida_gui.worker import Lane
 
 
 class TrustView(Tab):
@@ -29,32 +27,22 @@ class TrustView(Tab):
     fits = False
     """Whether the plot takes only the height that it needs."""
 
-    def __init__(self, worker: Worker, document: Document) -> None:
-        super().__init__(worker)
-        self.document = document
+    def build(self) -> None:
         self.stale = False
-        self._lane = Lane(self, worker)
-        self._lane.failed.connect(self._failed)
-        self._lane.cancelled.connect(self._cancelled)
+        self._lane = Lane(self, self.worker, self._failed, self._cancelled)
         self.controls = QWidget()
         """Shown to the right of the choice of question. Add to `control_row`."""
-        self.control_row = QHBoxLayout(self.controls)
-        self.control_row.setContentsMargins(0, 0, 0, 0)
-        self.control_row.addStretch()
-        self.notice, self.sentence, self.view = Banner(), label(), PlotView(fits=self.fits)
+        self.control_row = hbox(None, on=self.controls, margins=FLUSH)
+        self.notice, self.sentence = Banner(), label(selectable=True)
+        self.view = PlotView(fits=self.fits)
         self.sentence.setContentsMargins(10, 2, 8, 6)
         self.sentence.setMinimumWidth(1)
-        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         for part in self.notice, self.sentence, self.view:
             self.column.addWidget(part, int(part is self.view))
 
     def add_footer(self, *widgets: QWidget) -> QWidget:
         """A row below the plot, which takes no room while it is hidden."""
-        footer = QWidget()
-        row = QHBoxLayout(footer)
-        row.setContentsMargins(8, 5, 8, 5)
-        for widget in widgets:
-            row.addWidget(widget)
+        footer = panel(hbox(*widgets, margins=(8, 5, 8, 5)))
         self.column.addWidget(footer)
         return footer
 
@@ -64,15 +52,11 @@ class TrustView(Tab):
         self.view.set_plot(plot)
         self.replotted.emit()
 
-    def run(self, stage: str, take: Callable[[Any], None], *call: Any, **keywords: Any) -> Job:
-        """Clear the answer, and pass `take` what a call returns in the engine process."""
-        self.answer(f"{stage}…")
-        return self._lane.start(stage, take, *call, **keywords)
-
     def ask(self, stage: str, take: Callable[[Any], None], about: str) -> None:
         """Find some advice on the pair on show, in the background."""
         assert self.showing is not None
-        self.run(stage, take, find, self.showing.result, *self.showing.pair, about)
+        self.answer(f"{stage}…")
+        self._lane.start(stage, take, find, self.showing.result, *self.showing.pair, about)
 
     def advise(self, found: Found, chart: int = 0, **how: Any) -> None:
         """Show what was found, as the command and the report do."""
@@ -80,14 +64,10 @@ class TrustView(Tab):
         advice = present(self.showing.result, found, **how)
         self.answer(advice.sentence, advice.charts[chart] if advice.charts else None)
 
-    def stop(self) -> None:
-        """Give up the running job without a word."""
-        self._lane.stop()
-
-    def edit(self, name: str, change: Callable[[Study], Study]) -> None:
+    def edit(self, name: str, **fields: Any) -> None:
         """Change the study in one undo step, unless the answer on show is out of date."""
         if not self.stale:
-            self.document.edit(name, change(self.document.study))
+            self.document.change(name, **fields)
 
     def set_stale(self, stale: bool) -> None:
         self.stale = stale
@@ -100,8 +80,7 @@ class TrustView(Tab):
             self.answer(excerpt(str(error), 600))
         else:
             self.answer("")
-            details = {"Details": partial(show_error, self, error)}
-            self.notice.say(excerpt(str(error), 300), "error", details)
+            offer_details(self.notice, error)
 
     def _cancelled(self) -> None:
         if self.showing:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import time
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QMessageBox, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
-from lvida_gui.dialogs import message_box
-from lvida_gui.widgets import button, label
+from lvida_gui.dialogs import Button, ask_question
+from lvida_gui.widgets import button, hbox, label, timer
 from lvida_gui.worker import Job, Worker
 
 _QUIET = 0.25
@@ -26,13 +25,8 @@ class Activity(QWidget):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(140)
         self.cancel_button = button("Cancel", self.cancel)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 8, 0)
-        row.addStretch()
-        for part in (self._stage, self._bar, self.cancel_button):
-            row.addWidget(part)
-        self._timer = QTimer(self, singleShot=True, interval=100)
-        self._timer.timeout.connect(self._show)
+        hbox(None, self._stage, self._bar, self.cancel_button, on=self, margins=(0, 0, 8, 0))
+        self._timer = timer(self, 100, self._show)
         worker.changed.connect(self._show)
         self.hide()
 
@@ -46,10 +40,9 @@ class Activity(QWidget):
         if not jobs:
             return True
         question = f"A job is still running ({jobs[0].stage}). Stop it and quit?"
-        box = message_box(self.window(), QMessageBox.Icon.Question, question)
-        box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.No)
-        box.setDefaultButton(QMessageBox.StandardButton.No)
-        return box.exec() == QMessageBox.StandardButton.Yes
+        return (
+            ask_question(self.window(), question, Button.Yes | Button.No, Button.No) == Button.Yes
+        )
 
     def _show(self) -> None:
         slow = [job for job in self._worker.jobs if time.monotonic() - job.submitted > _QUIET]

@@ -32,7 +32,5 @@ class Converter(QObject):
             if study.graph == graph:  # else the user has gone on drawing
                 self._document.edit(f"Convert to {kind}", edited(study, converted))
 
-        job = self._worker.submit(function, graph)
-        job.stage = f"Finding the {kind}"
-        job.finished.connect(take)
-        job.failed.connect(partial(show_error, self._window))
+        refuse = partial(show_error, self._window)
+        self._worker.run(f"Finding the {kind}", take, refuse, function, graph)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget, QToolButton
+from PySide6.QtWidgets import QSplitter, QTabWidget
 
-from lvida_gui.icons import set_icon
-from lvida_gui.widgets import set_role
+from lvida_gui.widgets import icon_button, set_role
 
 _UNLIMITED = 2**24 - 1
 _SHARE, _TALLEST = 0.32, 260
@@ -20,10 +19,8 @@ class Drawer(QTabWidget):
         self.folded = False
         self._height = 0
         """The height it had when it was folded, if it has ever been open."""
-        self.fold_button = QToolButton(autoRaise=True)
-        self.fold_button.setToolTip("Fold or unfold these panes (F6)")
-        set_icon(self.fold_button, "fold")
-        self.fold_button.clicked.connect(lambda: self.fold(not self.folded))
+        tip = "Fold or unfold these panes (F6)"
+        self.fold_button = icon_button("fold", tip, lambda: self.fold(not self.folded))
         self.setCornerWidget(self.fold_button, Qt.Corner.TopRightCorner)
         self.tabBarClicked.connect(self._click)
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from lvida.api import Check
 from lvida.errors import InputError
 from lvida.results.result import Result
 from lvida.study import Study
 from lvida_gui.document import Document
+from lvida_gui.widgets import timer
 from lvida_gui.window.resampling import Resampling
 from lvida_gui.worker import Job, Lane, Worker
 
@@ -49,14 +50,11 @@ class LiveResults(QObject):
         self._answered: tuple[object, Check | None] | None = None
         """The inputs behind `result`, and their check."""
         # Any edit to the inputs stops the job, so what it returns is always the present study's.
-        self._lane = Lane(self, worker)
-        self._lane.failed.connect(self._failed)
-        self._lane.cancelled.connect(lambda: self._enter(State.CANCELLED))
+        self._lane = Lane(self, worker, self._failed, lambda: self._enter(State.CANCELLED))
         self.resampling = Resampling(self, worker)
         self.resampling.refined.connect(self._refined)
         self.resampling.halted.connect(self.changed)
-        self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
-        self._timer.timeout.connect(self._advance)
+        self._timer = timer(self, DELAY_MS, self._advance)
         document.changed.connect(self._follow)
         document.replaced.connect(self._forget)
 

@@ -14,7 +14,7 @@ from lvida.files.graphs.formats import FORMATS
 from lvida_gui.appearance import CHOICES
 from lvida_gui.icons import set_icon
 from lvida_gui.methods.commands import MethodCommands
-from lvida_gui.widgets import Entry, action, fill, menu_text
+from lvida_gui.widgets import Entry, action, fill, menu_of, menu_text
 from lvida_gui.window.help import Help
 from lvida_gui.window.incoming import Kind
 from lvida_resources.examples import EXAMPLES
@@ -219,9 +219,7 @@ class Menus(QObject):
         return bar
 
     def _menu(self, title: str, entries: Iterable[Entry]) -> QMenu:
-        menu = QMenu(title, self._window)
-        fill(menu, entries)
-        return menu
+        return menu_of(self._window, entries, title)
 
     def _working(self, entry: QAction) -> QAction:
         """Mark an action as of no use on the welcome page."""

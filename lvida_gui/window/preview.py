@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QStackedWidget, QWidget
 
 from lvida.data.dataset import Data
 from lvida.graph.drawing import Drawing
 from lvida.phrases import counted
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.panes.data.preview import DataPreview, describe_size
-from lvida_gui.widgets import label, set_role
+from lvida_gui.widgets import FLUSH, label, panel, set_text, vbox
 from lvida_gui.window.incoming import Content
 
 _EDGES_LISTED = 500
@@ -24,22 +24,14 @@ class Preview(QWidget):
         self.caption = label()
         self._table, self._figure = DataPreview(), _FigureView()
         self._edges = QPlainTextEdit(readOnly=True)
-        self._graph = QWidget()
-        graph = QVBoxLayout(self._graph)
-        graph.setContentsMargins(0, 0, 0, 0)
-        graph.addWidget(self._figure, 4)
-        graph.addWidget(self._edges, 1)
+        self._graph = panel(vbox((self._figure, 4), (self._edges, 1), margins=FLUSH))
         self._pages = QStackedWidget()
         for page in (QFrame(frameShape=QFrame.Shape.StyledPanel), self._table, self._graph):
             self._pages.addWidget(page)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.caption)
-        column.addWidget(self._pages, 1)
+        vbox(self.caption, (self._pages, 1), on=self, margins=FLUSH)
 
     def say(self, text: str, role: str = "muted") -> None:
-        self.caption.setText(text)
-        set_role(self.caption, role)
+        set_text(self.caption, text, role)
         self._pages.setCurrentIndex(0)
 
     def show_content(self, content: Content) -> None:

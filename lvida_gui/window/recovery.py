@@ -16,14 +16,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+from PySide6.QtCore import QLockFile, QObject, Signal
 
 from lvida.data.dataset import Data
 from lvida.errors import InputError
 from lvida.files.study import write_study
 from lvida.study import Study
 from lvida_gui.document import Document
-from lvida_gui.widgets import Banner
+from lvida_gui.widgets import Banner, timer
 from lvida_gui.window.incoming import load_recovered
 from lvida_gui.window.opening import Opener
 
@@ -65,8 +65,7 @@ class Recovery(QObject):
         self._written: tuple[Data | None, Path] | None = None
         self._numbers = itertools.count()
         self._writer = ThreadPoolExecutor(1)
-        self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
-        self._timer.timeout.connect(self.update)
+        self._timer = timer(self, DELAY_MS, self.update)
         document.changed.connect(self._schedule)
         document.undo_stack.cleanChanged.connect(self._schedule)
 

@@ -21,7 +21,7 @@ from lvida.plotting.chart import PICTURE_FORMATS
 from lvida_gui.canvas.export import painted
 from lvida_gui.canvas.figure import Figure
 from lvida_gui.choosers import ask_folder, ask_save_path, start_choosers_in
-from lvida_gui.dialogs import message_box, show_error
+from lvida_gui.dialogs import Button, ask_question, message_box, show_error
 from lvida_gui.document import Document, revision_of
 from lvida_gui.window.profile import Profile
 
@@ -47,8 +47,8 @@ class Saver(QObject):
         path = path or self._ask("Save the study", {"Study": SUFFIX})
         if path and self._changed_on_disk(path):
             answer = self._ask_about_change(path)
-            if answer != QMessageBox.StandardButton.Yes:
-                return answer == QMessageBox.StandardButton.Save and self.save_as()
+            if answer != Button.Yes:
+                return answer == Button.Save and self.save_as()
         self.collecting.emit()
         study = document.study
         if not path or not self._write(partial(_in_thread, write_study, study), path):
@@ -65,13 +65,11 @@ class Saver(QObject):
         self.collecting.emit()
         if not self._document.modified:
             return True
-        answers = QMessageBox.StandardButton
         question = f"Save the changes to {self._document.name}?"
-        box = message_box(self._window, QMessageBox.Icon.Question, question)
-        box.setStandardButtons(answers.Save | answers.Discard | answers.Cancel)
-        box.setDefaultButton(answers.Save)
-        answer = box.exec()
-        return answer == answers.Discard or (answer == answers.Save and self.save())
+        answer = ask_question(
+            self._window, question, Button.Save | Button.Discard | Button.Cancel, Button.Save
+        )
+        return answer == Button.Discard or (answer == Button.Save and self.save())
 
     def export_graph(self, format: str, path: Path | None = None) -> bool:
         chosen = FORMATS[format]
@@ -99,16 +97,15 @@ class Saver(QObject):
         return revision_of(path) != known
 
     def _ask_about_change(self, path: Path) -> int:
-        answers = QMessageBox.StandardButton
         warning = (
             f"{path.name} has changed on disk since this study was opened or saved, perhaps in "
             "another window. Replacing it would lose those changes."
         )
         box = message_box(self._window, QMessageBox.Icon.Warning, warning)
-        box.setStandardButtons(answers.Save | answers.Yes | answers.Cancel)
-        box.button(answers.Save).setText("Save &as…")
-        box.button(answers.Yes).setText("&Replace")
-        box.setDefaultButton(answers.Save)
+        box.setStandardButtons(Button.Save | Button.Yes | Button.Cancel)
+        box.button(Button.Save).setText("Save &as…")
+        box.button(Button.Yes).setText("&Replace")
+        box.setDefaultButton(Button.Save)
         return box.exec()
 
     def _ask(self, title: str, filters: dict[str, str], part: str = "") -> Path | None:

@@ -7,19 +7,11 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QPushButton,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton, QWidget
 
 from lvida_gui.dialogs import APPLICATION
 from lvida_gui.icons import application_icon
-from lvida_gui.widgets import button, label, menu_text, plain_tip
+from lvida_gui.widgets import Scroller, button, hbox, label, menu_text, plain_tip, vbox
 from lvida_gui.window.profile import Profile
 from lvida_resources.examples import EXAMPLES, Example
 
@@ -27,52 +19,35 @@ _WIDTH = 900
 _RECENT_SHOWN = 6
 
 
-class WelcomePage(QScrollArea):
+class WelcomePage(Scroller):
     """`set_starts` gives it the actions that it offers."""
 
     example_chosen = Signal(str)
     file_chosen = Signal(object)
 
     def __init__(self, profile: Profile) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__(page := QWidget())
         self._profile = profile
         self.cards = {example.name: _Card(example) for example in EXAMPLES}
         self.recent_links: list[QPushButton] = []
-        cards = QHBoxLayout()
-        cards.setSpacing(14)
         for name, card in self.cards.items():
             card.clicked.connect(partial(self._choose, name))
-            cards.addWidget(card, 1)
         self._starts, self._recent = _column("Start"), _column("Recent")
         self._none_yet = label("Files that you open or save will be listed here.", "muted")
         self._recent.insertWidget(1, self._none_yet)
-        lists = QHBoxLayout()
-        lists.setSpacing(14)
-        lists.addLayout(self._starts, 1)
-        lists.addLayout(self._recent, 2)
-
-        content = QWidget(maximumWidth=_WIDTH)
-        column = QVBoxLayout(content)
-        column.addStretch(2)
-        column.addLayout(_masthead())
-        column.addSpacing(22)
-        column.addWidget(label("Try a worked example", "heading"))
-        column.addLayout(cards)
-        column.addSpacing(22)
-        column.addLayout(lists)
-        column.addSpacing(18)
-        column.addWidget(
-            label(
-                "Or drop files anywhere in this window: graphs from Tetrad, pcalg, causal-learn "
-                "or DAGitty, and data from CSV, Excel, SPSS or Stata.",
-                "muted",
-            )
+        cards = hbox(*((card, 1) for card in self.cards.values()), spacing=14)
+        lists = hbox((self._starts, 1), (self._recent, 2), spacing=14)
+        examples = label("Try a worked example", "heading")
+        hint = label(
+            "Or drop files anywhere in this window: graphs from Tetrad, pcalg, causal-learn "
+            "or DAGitty, and data from CSV, Excel, SPSS or Stata.",
+            "muted",
         )
-        column.addStretch(3)
-        page = QWidget()
-        QHBoxLayout(page).addWidget(content)
-        self.setWidget(page)
+        content = QWidget(maximumWidth=_WIDTH)
+        vbox(
+            (None, 2), _masthead(), 22, examples, cards, 22, lists, 18, hint, (None, 3), on=content
+        )
+        hbox(content, on=page)
         profile.recent_changed.connect(self._list_recent)
         self._list_recent()
 
@@ -99,31 +74,18 @@ class WelcomePage(QScrollArea):
         self._none_yet.setVisible(not self.recent_links)
 
 
-def _masthead() -> QHBoxLayout:
+def _masthead() -> QBoxLayout:
     emblem = QLabel()
     emblem.setPixmap(application_icon().pixmap(64))
-    words = QVBoxLayout()
-    words.setSpacing(0)
-    words.addWidget(label(APPLICATION, "title"))
-    words.addWidget(
-        label("Bounds on causal effects when some common causes were never measured", "muted")
-    )
-    row = QHBoxLayout()
-    row.setSpacing(14)
-    row.addWidget(emblem)
-    row.addLayout(words, 1)
-    return row
+    motto = label("Bounds on causal effects when some common causes were never measured", "muted")
+    return hbox(emblem, (vbox(label(APPLICATION, "title"), motto, spacing=0), 1), spacing=14)
 
 
-def _column(heading: str) -> QVBoxLayout:
-    column = QVBoxLayout()
-    column.setSpacing(2)
-    column.addWidget(label(heading, "heading"))
-    column.addStretch()
-    return column
+def _column(heading: str) -> QBoxLayout:
+    return vbox(label(heading, "heading"), None, spacing=2)
 
 
-def _add_link(column: QVBoxLayout, place: int, link: QPushButton) -> None:
+def _add_link(column: QBoxLayout, place: int, link: QPushButton) -> None:
     link.setObjectName("link")
     link.setCursor(Qt.CursorShape.PointingHandCursor)
     column.insertWidget(place, link, alignment=Qt.AlignmentFlag.AlignLeft)
@@ -135,11 +97,8 @@ class _Card(QPushButton):
         self.setObjectName("card")
         self.setAccessibleName(example.title)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(14, 12, 14, 12)
-        self._column.addWidget(label(example.title, "heading"))
-        self._column.addWidget(label(example.summary, "muted"))
-        self._column.addStretch()
+        texts = label(example.title, "heading"), label(example.summary, "muted")
+        self._column = vbox(*texts, None, on=self, margins=(14, 12, 14, 12))
         policy = self.sizePolicy()
         policy.setVerticalPolicy(policy.Policy.Preferred)
         policy.setHeightForWidth(True)

@@ -6,9 +6,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, SignalInstance
 
 Call = tuple[Callable[..., object], tuple[Any, ...], dict[str, Any]]
+Slot = Callable[..., object] | SignalInstance
 
 
 class EngineError(Exception):

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from lvida_gui.worker.jobs import Job
+from lvida_gui.worker.jobs import Job, Slot
 from lvida_gui.worker.pool import Worker
 
 
@@ -19,9 +18,18 @@ class Lane(QObject):
     cancelled = Signal()
     """The user has cancelled the job, from the status bar."""
 
-    def __init__(self, parent: QObject, worker: Worker) -> None:
+    def __init__(
+        self,
+        parent: QObject,
+        worker: Worker,
+        failed: Slot | None = None,
+        cancelled: Slot | None = None,
+    ) -> None:
         super().__init__(parent)
         self._worker = worker
+        for signal, slot in (self.failed, failed), (self.cancelled, cancelled):
+            if slot:
+                signal.connect(slot)
         self.job: Job | None = None
         """The latest one, running or not, until `stop`."""
 
@@ -29,13 +37,10 @@ class Lane(QObject):
     def busy(self) -> bool:
         return bool(self.job and self.job.active)
 
-    def start(self, stage: str, take: Callable[[Any], object], /, *call: Any, **named: Any) -> Job:
+    def start(self, stage: str, take: Slot, /, *call: Any, **named: Any) -> Job:
         """Pass `take` what a call returns in the engine process."""
         self.stop()
-        job = self.job = self._worker.submit(*call, **named)
-        job.stage = stage
-        job.finished.connect(take)
-        job.failed.connect(self.failed)
+        job = self.job = self._worker.run(stage, take, self.failed, *call, **named)
         job.cancelled.connect(partial(self._note_cancelled, job))
         return job
 

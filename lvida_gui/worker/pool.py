@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from lvida_gui.engine_process import Reply
-from lvida_gui.worker.jobs import EngineError, Job
+from lvida_gui.worker.jobs import EngineError, Job, Slot
 from lvida_gui.worker.supervisor import Supervisor
 
 MAX_ENGINES = 4
@@ -57,6 +57,14 @@ class Worker(QObject):
         self.jobs.append(job)
         self._dispatch()
         self.changed.emit()
+        return job
+
+    def run(self, stage: str, take: Slot, refuse: Slot, /, *call: Any, **named: Any) -> Job:
+        """Submit a call, and pass its value to `take` or its error to `refuse`."""
+        job = self.submit(*call, **named)
+        job.stage = stage
+        job.finished.connect(take)
+        job.failed.connect(refuse)
         return job
 
     def cancel_all(self) -> None:

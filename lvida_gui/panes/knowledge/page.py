@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from lvida.knowledge import Knowledge
 from lvida.study import Study
 from lvida_gui.document import Document
-
-
-def set_knowledge(document: Document, label: str, knowledge: Knowledge) -> None:
-    document.edit(label, replace(document.study, knowledge=knowledge))
 
 
 class Page(QWidget):
@@ -33,7 +27,7 @@ class Page(QWidget):
         return self._document.study.variables
 
     def edit(self, label: str, knowledge: Knowledge) -> None:
-        set_knowledge(self._document, label, knowledge)
+        self._document.change(label, knowledge=knowledge)
 
     def refresh(self) -> None:
         """Show the study's knowledge and variables."""

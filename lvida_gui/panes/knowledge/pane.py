@@ -2,20 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QListWidget,
-    QMenu,
-    QMessageBox,
-    QPushButton,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QListWidget, QMessageBox, QPushButton, QStackedWidget, QWidget
 
 from lvida.errors import InputError
 from lvida.files.knowledge import read_knowledge, write_knowledge
@@ -24,10 +15,9 @@ from lvida.phrases import listing
 from lvida_gui.choosers import ask_open_path, ask_save_path
 from lvida_gui.dialogs import message_box, show_error
 from lvida_gui.document import Document
-from lvida_gui.panes.knowledge.page import set_knowledge
 from lvida_gui.panes.knowledge.statements import RandomizedPage, StatementsPage
 from lvida_gui.panes.knowledge.tiers import TiersPage
-from lvida_gui.widgets import action
+from lvida_gui.widgets import FLUSH, action, hbox, menu_of, named, vbox
 
 _TITLES = ("Tiers", "Statements", "Randomized")
 _KIND = "Tetrad knowledge"
@@ -43,10 +33,9 @@ class KnowledgePane(QWidget):
         pages = QStackedWidget()
         for page in (self.tiers, self.statements, self.randomized):
             pages.addWidget(page)
-        self.sections = QListWidget()
+        self.sections = named(QListWidget(), "Kinds of knowledge")
         self.sections.setFrameShape(QFrame.Shape.NoFrame)
         self.sections.setSpacing(2)
-        self.sections.setAccessibleName("Kinds of knowledge")
         self.sections.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.sections.setStyleSheet("QListWidget { background: transparent; }")
         self.sections.addItems(_TITLES)
@@ -57,23 +46,12 @@ class KnowledgePane(QWidget):
 
         self.import_action = action(self, "Import Tetrad knowledge…", self.import_file)
         self.export_action = action(self, "Export Tetrad knowledge…", self.export_file)
-        self.clear_action = action(
-            self,
-            "Clear all knowledge",
-            lambda: set_knowledge(document, "Clear knowledge", Knowledge()),
-        )
-        menu = QMenu(self)
-        menu.addActions([self.import_action, self.export_action, self.clear_action])
+        clear = partial(document.change, "Clear knowledge", knowledge=Knowledge())
+        self.clear_action = action(self, "Clear all knowledge", clear)
         files = QPushButton("File")
-        files.setMenu(menu)
-        side = QVBoxLayout()
-        side.setContentsMargins(6, 4, 0, 6)
-        side.addWidget(self.sections, 1)
-        side.addWidget(files)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addLayout(side)
-        row.addWidget(pages, 1)
+        files.setMenu(menu_of(self, [self.import_action, self.export_action, self.clear_action]))
+        side = vbox((self.sections, 1), files, margins=(6, 4, 0, 6))
+        hbox(side, (pages, 1), on=self, margins=FLUSH)
         self.setFocusProxy(self.sections)
         document.changed.connect(self._count)
         self._count()
@@ -86,7 +64,7 @@ class KnowledgePane(QWidget):
             except InputError as error:
                 show_error(self, error)
             else:
-                set_knowledge(self._document, f"Import {path.name}", knowledge)
+                self._document.change(f"Import {path.name}", knowledge=knowledge)
 
     def export_file(self, path: Path | None = None) -> None:
         if path := path or ask_save_path(self, "Export knowledge", {_KIND: ".txt"}, "knowledge"):

@@ -6,14 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QAbstractListModel, Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import (
-    QComboBox,
-    QHBoxLayout,
-    QListView,
-    QListWidget,
-    QListWidgetItem,
-    QVBoxLayout,
-)
+from PySide6.QtWidgets import QComboBox, QListView, QListWidget, QListWidgetItem
 
 from lvida.knowledge import Relation, Statement
 from lvida.phrases import counted
@@ -21,7 +14,7 @@ from lvida_gui.canvas.editor import describe
 from lvida_gui.document import Document
 from lvida_gui.panes.item_models import DISPLAY, ROOT, Index
 from lvida_gui.panes.knowledge.page import Page
-from lvida_gui.widgets import button, label
+from lvida_gui.widgets import button, combo, hbox, label, named, vbox
 
 _TIPS = {
     Relation.CAUSES: "Directly or through other variables",
@@ -44,9 +37,8 @@ class _Statements(QAbstractListModel):
 
 
 def _chooser(title: str) -> QComboBox:
-    box = QComboBox(minimumContentsLength=5, maxVisibleItems=16)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setAccessibleName(title)
+    box = combo(title, letters=5)
+    box.setMaxVisibleItems(16)
     return box
 
 
@@ -60,29 +52,23 @@ class StatementsPage(Page):
         for row, (relation, tip) in enumerate(_TIPS.items()):
             self.relation.addItem(relation)
             self.relation.setItemData(row, tip, Qt.ItemDataRole.ToolTipRole)
-        self.add_button, self.remove_button = (
-            button("Add", self._add),
-            button("Remove", self._remove),
-        )
+        self.add_button = button("Add", self._add)
+        self.remove_button = button("Remove", self._remove)
         self._model = _Statements(self)
-        self.list = QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched)
-        self.list.setAccessibleName("Statements")
+        self.list = named(
+            QListView(uniformItemSizes=True, layoutMode=QListView.LayoutMode.Batched), "Statements"
+        )
         self.list.setModel(self._model)
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.setMinimumHeight(30)
         for key in ("Del", "Backspace"):
             QShortcut(key, self.list, self._remove, context=Qt.ShortcutContext.WidgetShortcut)
         self.list.selectionModel().selectionChanged.connect(self._enable)
-        form = QHBoxLayout()
-        for box in (self.first, self.relation, self.second):
+        boxes = self.first, self.relation, self.second
+        for box in boxes:
             box.currentIndexChanged.connect(self._enable)
-            form.addWidget(box, 1)
-        form.addWidget(self.add_button)
-        form.addWidget(self.remove_button)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 6, 6, 6)
-        column.addLayout(form)
-        column.addWidget(self.list)
+        form = hbox(*((box, 1) for box in boxes), self.add_button, self.remove_button)
+        vbox(form, self.list, on=self, margins=(6, 6, 6, 6))
 
     def refresh(self) -> None:
         if self.variables != self._choices:
@@ -123,19 +109,14 @@ class StatementsPage(Page):
 class RandomizedPage(Page):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.list = QListWidget()
+        self.list = named(QListWidget(), "Randomized variables")
         self.list.setWrapping(True)
         self.list.setSpacing(1)
-        self.list.setAccessibleName("Randomized variables")
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setMinimumHeight(30)
         self.list.itemChanged.connect(self._toggle)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 6, 6, 6)
-        column.addWidget(
-            label("Tick what was assigned at random: nothing else causes it.", "muted")
-        )
-        column.addWidget(self.list)
+        hint = label("Tick what was assigned at random: nothing else causes it.", "muted")
+        vbox(hint, self.list, on=self, margins=(6, 6, 6, 6))
 
     def refresh(self) -> None:
         names, ticked = self.variables, set(self.knowledge.randomized)

@@ -20,24 +20,24 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
 )
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QListView,
-    QMenu,
-    QScrollArea,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QListView, QMenu, QWidget
 
 from lvida.knowledge import Tier
 from lvida_gui.canvas.editor import describe
 from lvida_gui.document import Document
-from lvida_gui.icons import set_icon
 from lvida_gui.panes.knowledge.page import Page
 from lvida_gui.theme import theme
-from lvida_gui.widgets import label, set_role
+from lvida_gui.widgets import (
+    FLUSH,
+    Scroller,
+    hbox,
+    icon_button,
+    label,
+    panel,
+    set_role,
+    stack,
+    vbox,
+)
 
 _NAMES = "application/x-lvida-variables"
 _FLAGS = {
@@ -152,22 +152,15 @@ class Column(QWidget):
         self.menu = QMenu(self)
         self.title = label(wrap=False)
         self.title.setFixedHeight(self.fontMetrics().height() + 8)
-        self.options = QToolButton(autoRaise=True)
-        self.options.setToolTip("Rules and order of this tier")
+        self.options = icon_button("more", "Rules and order of this tier", self._show_menu)
         self.options.setAccessibleName(f"Rules and order of tier {number}")
         self.options.setStyleSheet("QToolButton { border: 0; padding: 2px; background: none; }")
-        self.options.clicked.connect(lambda: self.menu.popup(self.list.mapToGlobal(QPoint())))
-        set_icon(self.options, "more")
-        heading = QHBoxLayout()
-        heading.setContentsMargins(3, 0, 0, 0)
-        heading.addWidget(self.title, 1)
-        heading.addWidget(self.options)
         self.setFixedWidth(128)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(1)
-        layout.addLayout(heading)
-        layout.addWidget(self.list)
+        heading = hbox((self.title, 1), self.options, margins=(3, 0, 0, 0))
+        vbox(heading, self.list, on=self, margins=FLUSH, spacing=1)
+
+    def _show_menu(self) -> None:
+        self.menu.popup(self.list.mapToGlobal(QPoint()))
 
 
 class TiersPage(Page):
@@ -175,18 +168,11 @@ class TiersPage(Page):
         super().__init__(document)
         self.columns: list[Column] = []
         """No tier, the tiers, one to start a new tier, and any hidden spares."""
-        board = QWidget()
-        self._row = QHBoxLayout(board)
-        self._row.setContentsMargins(6, 2, 6, 6)
-        self._row.addStretch()
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        self._row = hbox(None, margins=(6, 2, 6, 6))
+        scroller = Scroller(panel(self._row))
         scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setWidget(board)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(scroller)
+        stack(self, scroller)
 
     def refresh(self) -> None:
         tiers = self.knowledge.tiers

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QCheckBox
 
-from lvida.plotting.chart import Chart
 from lvida.plotting.heat_map import HeatMap
 from lvida.plotting.results import forest
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.view import PlotView
-from lvida_gui.worker import Worker
 
 _ALWAYS_FITS = 12
 
@@ -17,10 +15,13 @@ _ALWAYS_FITS = 12
 class _PairsTab(Tab):
     """A plot whose items are pairs, with one option below it."""
 
-    def __init__(self, worker: Worker, option: str) -> None:
-        super().__init__(worker)
+    shows_intervals = True
+
+    option_text = ""
+
+    def build(self) -> None:
         self.view = PlotView()
-        self.option = QCheckBox(option)
+        self.option = QCheckBox(self.option_text)
         self.column.addWidget(self.view, 1)
         self.add_row(self.option)
         self.view.picked.connect(lambda pair: self.chosen.emit(*pair))
@@ -30,16 +31,10 @@ class _PairsTab(Tab):
         if self.showing:
             self.refresh(self.showing, True, True)
 
-    def plot(self) -> Chart | None:
-        return self.view.plot
-
 
 class HeatMapTab(_PairsTab):
     title = "Heat map"
-    shows_intervals = True
-
-    def __init__(self, worker: Worker) -> None:
-        super().__init__(worker, "Fit all pairs in view, by status alone")
+    option_text = "Fit all pairs in view, by status alone"
 
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result:
@@ -51,11 +46,8 @@ class HeatMapTab(_PairsTab):
 
 class ForestTab(_PairsTab):
     title = "Forest"
-    shows_intervals = True
-
-    def __init__(self, worker: Worker) -> None:
-        super().__init__(worker, "In standard deviations, so that causes can be compared")
-        self._outcome = ""
+    option_text = "In standard deviations, so that causes can be compared"
+    _outcome = ""
 
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         result, outcome = showing.result, showing.pair[1]

@@ -81,15 +81,10 @@ class Exports(QObject):
 
         return self._run(path, write_report, self._showing.result, path, self._drawing())
 
-    def _run(
-        self, path: Path, function: Callable[..., object], *arguments: object, **keywords: object
-    ) -> Job:
-        job = self._worker.submit(function, *arguments, **keywords)
-        job.stage = "Exporting"
+    def _run(self, path: Path, *call: object) -> Job:
         early = self._showing is not None and self._showing.awaits_intervals
-        job.finished.connect(lambda _: self._wrote(path, early))
-        job.failed.connect(partial(show_error, self._parent))
-        return job
+        refuse = partial(show_error, self._parent)
+        return self._worker.run("Exporting", lambda _: self._wrote(path, early), refuse, *call)
 
     def _wrote(self, path: Path, early: bool = False) -> None:
         without = " The intervals were not ready, so it has none." * early

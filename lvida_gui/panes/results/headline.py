@@ -8,12 +8,9 @@ from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QResizeEvent
 from PySide6.QtWidgets import (
     QComboBox,
-    QFrame,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QListView,
-    QScrollArea,
     QStyleOptionComboBox,
     QToolButton,
     QWidget,
@@ -26,7 +23,7 @@ from lvida.results.wording import Description, describe, status_note
 from lvida_gui.panes.results.tab import Showing
 from lvida_gui.plots.symbols import status_icon
 from lvida_gui.theme import theme
-from lvida_gui.widgets import label, plain_tip, set_role
+from lvida_gui.widgets import Scroller, hbox, label, plain_tip, set_role
 
 _LETTERS, _WITH_DATA, _IF_DENSE, _MOST_LINES = 400, 100, 120, 9
 """Sentences are longer with numbers, and where shares are estimated or bounds sampled."""
@@ -72,11 +69,8 @@ class Chooser(QWidget):
         self.swap.setText("⇄")
         self.swap.setToolTip("Swap treatment and outcome")
         self._pair = "", ""
-        self.row = QHBoxLayout(self)
-        self.row.setContentsMargins(10, 6, 6, 2)
-        for part in (label("Effect of", wrap=False), self.treatment, label("on"), self.outcome):
-            self.row.addWidget(part, int(isinstance(part, QComboBox)))
-        self.row.addWidget(self.swap)
+        line = label("Effect of", wrap=False), (self.treatment, 1), label("on"), (self.outcome, 1)
+        self.row = hbox(*line, self.swap, on=self, margins=(10, 6, 6, 2))
         self.treatment.activated.connect(self._pick)
         self.outcome.activated.connect(self._pick)
         self.swap.clicked.connect(lambda: self.chosen.emit(*reversed(self._pair)))
@@ -91,12 +85,11 @@ class Chooser(QWidget):
         self.chosen.emit(*((x, y) if x != y else reversed(self._pair)))
 
 
-class Headline(QScrollArea):
+class Headline(Scroller):
     """Its height does not depend on the pair, so the rows below never move under the pointer."""
 
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__(body := QWidget())
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.finding = Description("", "", "")
@@ -108,7 +101,6 @@ class Headline(QScrollArea):
         verdict = self._texts[0].font()
         verdict.setBold(True)
         self._texts[0].setFont(verdict)
-        body = QWidget()
         grid = QGridLayout(body)
         grid.setContentsMargins(10, 3, 8, 0)
         grid.setSpacing(3)
@@ -118,7 +110,6 @@ class Headline(QScrollArea):
             grid.addWidget(text, row, 1)
         grid.setColumnStretch(1, 1)
         grid.setRowStretch(len(self._texts), 1)
-        self.setWidget(body)
         theme.changed.connect(self._draw_symbol)
 
     def present(self, showing: Showing) -> None:

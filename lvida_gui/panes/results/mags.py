@@ -21,7 +21,7 @@ from lvida_gui.panes.results.lines import Column, Line
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.panes.results.visit import Place, Visit, visit
 from lvida_gui.widgets import button, label
-from lvida_gui.worker import Lane, Worker
+from lvida_gui.worker import Lane
 
 _COLUMNS = Column("In the drawing"), Column("In this MAG")
 
@@ -29,8 +29,7 @@ _COLUMNS = Column("In the drawing"), Column("In this MAG")
 class MagsTab(Tab):
     title = "MAGs"
 
-    def __init__(self, worker: Worker) -> None:
-        super().__init__(worker)
+    def build(self) -> None:
         self.previous = button("Previous", partial(self._step, -1))
         self.next = button("Next", partial(self._step, 1))
         self.random = button("Random", self._draw)
@@ -47,8 +46,7 @@ class MagsTab(Tab):
         self._place: Place | None = None
         self._rank = -1
         self._seeds = count()
-        self._lane = Lane(self, worker)
-        self._lane.failed.connect(partial(show_error, self))
+        self._lane = Lane(self, self.worker, partial(show_error, self))
 
     def title_for(self, result: Result) -> str:
         return f"{result.member}s"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QStackedLayout, QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QStackedLayout, QTabWidget, QToolButton, QWidget
 
 from lvida.graphics.picture import Highlight, Pair
 from lvida.results.ranking import by_importance
@@ -29,7 +29,7 @@ from lvida_gui.panes.results.values import ValuesTab
 from lvida_gui.plots.view import warm_up
 from lvida_gui.theme import theme
 from lvida_gui.trust.tab import TrustTab
-from lvida_gui.widgets import Banner, fill, label, plain_tip, stack
+from lvida_gui.widgets import Banner, label, menu_of, plain_tip, stack
 from lvida_gui.worker import Job, Worker
 
 TABS: tuple[type[Tab], ...] = (
@@ -87,10 +87,13 @@ class ResultsPane(QWidget):
         self.conditions, self.further = Banner(), Banner()
         self._placeholder = label(role="muted")
         self._lay_out()
-        for kind in TABS:
-            self.add_tab(kind(worker))
         self.trust = TrustTab(worker, document)
-        self.add_tab(self.trust)
+        self._all_tabs = [*(kind(worker, document) for kind in TABS), self.trust]
+        for tab in self._all_tabs:
+            tab.chosen.connect(self.choose)
+            tab.highlighted.connect(self._light)
+            tab.message.connect(self.message)
+            self.tabs.addTab(tab, tab.title)
         self.trust.replotted.connect(self._offer)
         self._veil = _Veil(self)
         self.chooser.chosen.connect(self.choose)
@@ -100,10 +103,9 @@ class ResultsPane(QWidget):
         document.replaced.connect(self._forget_choice)
 
     def _lay_out(self) -> None:
-        fill(menu := QMenu(self), self.export_actions)
         export = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         export.setText("Export")
-        export.setMenu(menu)
+        export.setMenu(menu_of(self, self.export_actions))
         self.chooser.row.addWidget(export)
         body = QWidget()
         stack(body, self.conditions, self.chooser, self.headline, self.tabs, self.further)
@@ -113,18 +115,10 @@ class ResultsPane(QWidget):
         self._pages.addWidget(self._placeholder)
         self._pages.addWidget(body)
 
-    def add_tab(self, tab: Tab) -> None:
-        tab.chosen.connect(self.choose)
-        tab.highlighted.connect(self._light)
-        tab.message.connect(self.message)
-        self.tabs.addTab(tab, tab.title)
-
     @property
     def tab(self) -> Tab:
         """The tab in front."""
-        tab = self.tabs.currentWidget()
-        assert isinstance(tab, Tab)
-        return tab
+        return self._all_tabs[self.tabs.currentIndex()]
 
     @property
     def result(self) -> Result | None:
@@ -146,10 +140,9 @@ class ResultsPane(QWidget):
         self._present()
 
     def _show_method(self, result: Result) -> None:
-        for index in range(self.tabs.count()):
-            if isinstance(tab := self.tabs.widget(index), Tab):
-                self.tabs.setTabText(index, title := tab.title_for(result))
-                self.tabs.setTabVisible(index, bool(title))
+        for index, tab in enumerate(self._all_tabs):
+            self.tabs.setTabText(index, title := tab.title_for(result))
+            self.tabs.setTabVisible(index, bool(title))
         labels = list(result.conditions)
         if not all(fit.converged for fit in result.em):
             labels.append("EM did not converge for some pairs: see the EM tab")
@@ -178,9 +171,8 @@ class ResultsPane(QWidget):
     def clear_highlight(self) -> None:
         """The canvas has stopped showing this pane's highlight."""
         self._lit = False
-        for index in range(self.tabs.count()):
-            if isinstance(tab := self.tabs.widget(index), Tab):
-                tab.clear_highlight()
+        for tab in self._all_tabs:
+            tab.clear_highlight()
 
     def export(self, path: Path) -> Job:
         """Write the current result in the format of the file's extension, in the background."""
@@ -232,8 +224,9 @@ class ResultsPane(QWidget):
             self.further.say("Ten times the work may list every value.", "info", actions)
 
     def _press(self, pair: Pair) -> None:
-        study = self._document.study
-        self._document.edit("Search further", replace(study, options=study.options.pressing(*pair)))
+        self._document.change(
+            "Search further", options=self._document.study.options.pressing(*pair)
+        )
 
     def _offer(self) -> None:
         self.exports.offer(None if self.stale else self.showing, self.tab.plot)

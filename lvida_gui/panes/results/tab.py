@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from lvida.graphics.picture import Pair
 from lvida.plotting.chart import Chart
 from lvida.results.result import Effect, Result
 from lvida.results.values import Value
 from lvida.study import Study
-from lvida_gui.widgets import stack
+from lvida_gui.document import Document
+from lvida_gui.plots.view import PlotView
+from lvida_gui.widgets import hbox, stack
 from lvida_gui.worker import Worker
 
 
@@ -51,20 +53,20 @@ class Tab(QWidget):
     highlighted = Signal(object)
     message = Signal(str)
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: Worker, document: Document) -> None:
         super().__init__()
-        self.worker = worker
+        self.worker, self.document = worker, document
         self.showing: Showing | None = None
         self.column = stack(self)
+        self.build()
+
+    def build(self) -> None:
+        """Make the tab's parts, and add them to `column`."""
 
     def add_row(self, *widgets: QWidget, stretch: int = 0) -> None:
         """A row of controls, of which the one at `stretch` takes the spare width."""
-        row = QHBoxLayout()
-        row.setContentsMargins(8, 5, 8, 5)
-        row.setSpacing(6)
-        for place, widget in enumerate(widgets):
-            row.addWidget(widget, int(place == stretch))
-        self.column.addLayout(row)
+        parts = ((widget, int(place == stretch)) for place, widget in enumerate(widgets))
+        self.column.addLayout(hbox(*parts, margins=(8, 5, 8, 5), spacing=6))
 
     def title_for(self, result: Result) -> str:
         """The tab's title. It is hidden for a result that gives it none."""
@@ -89,4 +91,5 @@ class Tab(QWidget):
 
     def plot(self) -> Chart | None:
         """What Export Plot writes while this tab is in front."""
-        return None
+        view = self.findChild(PlotView)
+        return view.plot if view else None

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLocale, QMimeData, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QComboBox, QLineEdit
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit
 
 from lvida.arrays import Indices
 from lvida.graphics.picture import Pair
@@ -26,8 +26,7 @@ from lvida_gui.panes.results.grid import Grid
 from lvida_gui.panes.results.lines import Column, Line, longest_name, number_sample
 from lvida_gui.panes.results.rows import FILTERS, Query, arrange, keys_of, rows_of
 from lvida_gui.panes.results.tab import Showing, Tab
-from lvida_gui.widgets import action, label
-from lvida_gui.worker import Worker
+from lvida_gui.widgets import action, combo, label, named
 
 AT_ONCE = 30_000
 """Up to this many rows are arranged on the spot; more go to a thread."""
@@ -57,14 +56,12 @@ class TableTab(Tab):
     shows_intervals = True
     _arranged = Signal(object, object)
 
-    def __init__(self, worker: Worker) -> None:
-        super().__init__(worker)
-        self.search = QLineEdit(placeholderText="Filter by name, or: cause > effect")
+    def build(self) -> None:
+        self.search = named(
+            QLineEdit(placeholderText="Filter by name, or: cause > effect"), "Filter by name"
+        )
         self.search.setClearButtonEnabled(True)
-        self.search.setAccessibleName("Filter by name")
-        self.kind = QComboBox()
-        self.kind.addItems(list(FILTERS))
-        self.kind.setAccessibleName("Pairs to list")
+        self.kind = combo("Pairs to list", FILTERS)
         self.count = label(role="muted", wrap=False)
         self.grid = Grid("Bounds")
         self.grid.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
@@ -223,9 +220,8 @@ class TableTab(Tab):
         if len(table) <= _COPIED_AT_ONCE:
             self._put(len(table), clipboard_texts(*arguments))
         else:
-            job = self.worker.submit(clipboard_texts, *arguments)
-            job.finished.connect(partial(self._put, len(table)))
-            job.failed.connect(partial(show_error, self))
+            put = partial(self._put, len(table))
+            self.worker.run("Copying", put, partial(show_error, self), clipboard_texts, *arguments)
 
     def _put(self, rows: int, texts: tuple[str, str]) -> None:
         content = QMimeData()

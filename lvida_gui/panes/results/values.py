@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from lvida.phrases import number, percents
-from lvida.plotting.chart import Chart
 from lvida.plotting.legend import OF_CASE
 from lvida.plotting.results import Values
 from lvida.results.table import Status
@@ -17,7 +16,6 @@ from lvida_gui.panes.results.lines import Column, Line, number_sample
 from lvida_gui.panes.results.tab import Showing, Tab
 from lvida_gui.plots.view import PlotView
 from lvida_gui.widgets import label
-from lvida_gui.worker import Worker
 
 _COLUMNS = (
     Column("Case", Status.UNIDENTIFIED),
@@ -31,8 +29,7 @@ _COLUMNS = (
 class ValuesTab(Tab):
     title = "Values"
 
-    def __init__(self, worker: Worker) -> None:
-        super().__init__(worker)
+    def build(self) -> None:
         self.view = PlotView()
         self.view.setMinimumHeight(130)
         self.view.setMaximumHeight(280)
@@ -86,6 +83,3 @@ class ValuesTab(Tab):
     def clear_highlight(self) -> None:
         self.grid.clearSelection()
         self.view.select(None)
-
-    def plot(self) -> Chart | None:
-        return self.view.plot
