@@ -10,7 +10,7 @@ from lvida.phrases import counted, interval, number, percents
 from lvida.progress import Progress, silent
 from lvida.results.interval_notes import interval_notes
 from lvida.results.result import Effect, Result
-from lvida.results.sheets import STATUSES, Shape, effects, matrix_rows, multisets
+from lvida.results.sheets import STATUSES, Shape, effects, multisets, pair_grid
 from lvida.results.table import Status, Table
 from lvida.results.values import Value
 from lvida.results.wording import ESTIMATED_SHARES, SHARES, derivation, status_note, unlisted_notes
@@ -24,12 +24,6 @@ LETTERS = {
     Status.UNCONVERGED: "!",
 }
 """What follows the bounds in a matrix, which has no column for the status."""
-
-
-def pair_header(table: Table) -> list[str]:
-    intervals = [] if table.ci_lower is None else ["CI lower", "CI upper"]
-    shares = ["Zero", "Adjusted", "Unidentified"]
-    return ["Treatment", "Outcome", "Lower", "Upper", *intervals, "Status", *shares]
 
 
 def pair_cells(effect: Effect) -> list[str]:
@@ -63,16 +57,16 @@ def footnotes(result: Result, table: Table) -> list[str]:
 
 
 def pairs_display(result: Result, table: Table, progress: Progress = silent) -> Display:
-    header = pair_header(table)
+    intervals = [] if table.ci_lower is None else ["CI lower", "CI upper"]
+    shares = "Zero", "Adjusted", "Unidentified"
+    header = ["Treatment", "Outcome", "Lower", "Upper", *intervals, "Status", *shares]
     numeric = [column for column in range(2, len(header)) if header[column] != "Status"]
     rows = [pair_cells(effect) for effect in effects(result, table, progress)]
     shown = Display(header, rows, numeric, footnotes(result, table))
     return shown if result.data else shown.without("Lower", "Upper")
 
 
-def matrix_cell(effect: Effect | None) -> str:
-    if effect is None:
-        return ""
+def matrix_cell(effect: Effect) -> str:
     text = interval(effect.lower, effect.upper)
     low, high = effect.ci_lower, effect.ci_upper
     if low is not None and high is not None and low < high:
@@ -88,7 +82,10 @@ def matrix_key(result: Result) -> str:
 
 
 def matrix_display(result: Result, progress: Progress = silent) -> Display:
-    rows = [[name, *map(matrix_cell, row)] for name, row in matrix_rows(result, progress)]
+    def texts(table: Table) -> list[str]:
+        return [matrix_cell(effect) for effect in effects(result, table)]
+
+    rows = [[name, *row] for name, row in pair_grid(result, texts, progress, itself=[""])]
     columns = range(1, len(result.outcomes) + 1)
     notes = [matrix_key(result), *status_notes(result, result.table), *interval_notes(result)]
     return Display(["Treatment", *result.outcomes], rows, columns, notes)

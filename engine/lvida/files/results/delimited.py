@@ -3,22 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain
 
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
-from lvida.results.sheets import (
-    FLAGS,
-    STATUSES,
-    Cell,
-    Sheet,
-    constants,
-    labelled,
-    pair_columns,
-    pair_lines,
-)
+from lvida.results.sheets import FLAGS, Cell, Sheet, constants, note_column, pair_columns, pair_grid
 from lvida.results.table import Table
+from lvida.results.uncertainty import RELEARNED
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 # Any of these may be the separator that a spreadsheet's locale expects.
@@ -49,28 +42,48 @@ def _field(cell: Cell, decimal: str) -> str:
     return "" if cell is None else _WHOLE.get(cell) or _numbers([cell])[0].replace(".", decimal)
 
 
+def _line(cells: Iterable[Cell], separator: str, decimal: str = ".") -> str:
+    return separator.join([_field(cell, decimal) for cell in cells]) + "\n"
+
+
 def sheet_lines(sheet: Sheet, separator: str, decimal: str = ".") -> Iterator[str]:
-    yield separator.join(map(text_field, sheet.header)) + "\n"
-    for row in sheet.rows:
-        yield separator.join([_field(cell, decimal) for cell in row]) + "\n"
+    return (_line(row, separator, decimal) for row in chain([sheet.header], sheet.rows))
+
+
+def _pair_texts(
+    result: Result, keys: Sequence[str], separator: str, end: str, table: Table
+) -> list[str]:
+    """Some fields of each pair, made a column at a time for speed."""
+    columns = pair_columns(result, table)
+    for key in keys:
+        if key in FLAGS:
+            columns[key] = [_FLAG_WORDS[flag] for flag in columns[key]]
+        elif key != "status":
+            columns[key] = _numbers(columns[key])
+    fields = (columns[key] for key in keys)
+    return [separator.join(row) + end for row in zip(*fields, strict=True)]
 
 
 def every_pair(result: Result, separator: str, progress: Progress = silent) -> Iterator[str]:
     """The lines of `pairs_sheet` for all requested pairs, without building their table."""
-    same = constants(result)
-    last = labelled(result, list(same), [list(same.values())])
-    headings, end = (separator + line for line in sheet_lines(last, separator))
+    keys, same = list(pair_columns(result, result.table.take(slice(0)))), constants(result)
+    end = _line([None, *same.values()], separator)
+    texts = partial(_pair_texts, result, keys[2:], separator, end)
+    labels = [text_field(name) + separator for name in result.outcomes]
+    yield _line([*keys, *same], separator)
+    for name, row in pair_grid(result, texts, progress, labels=labels):
+        yield (text_field(name) + separator).join(["", *row])
 
-    def tails(table: Table) -> list[str]:
-        columns = []
-        for name, column in list(pair_columns(result, table).items())[2:]:
-            words = _FLAG_WORDS if name in FLAGS else STATUSES if name == "status" else None
-            cells = column.tolist()
-            columns.append([words[cell] for cell in cells] if words else _numbers(cells))
-        return [separator.join(row) + end for row in zip(*columns, strict=True)]
 
-    def field(name: str) -> str:
-        return text_field(name) + separator
-
-    yield separator.join(pair_columns(result, result.table)) + headings
-    yield from pair_lines(result, field, field, tails, progress)
+def matrix_lines(result: Result, separator: str, progress: Progress = silent) -> Iterator[str]:
+    """Several columns for each outcome, so that bounds stay numbers and keep their status."""
+    interval = "ci_lower", "ci_upper", *["all_values"] * bool(result.table.proved.any())
+    keys = "lower", "upper", "status", *interval * bool(result.intervals)
+    keys += RELEARNED * bool(result.relearning)
+    note = note_column(result)
+    end = _line([None, *note.values()], separator)
+    texts = partial(_pair_texts, result, keys, separator, "")
+    headings = (f"{name} {key}" for name in result.outcomes for key in keys)
+    yield _line(["treatment", *headings, *note], separator)
+    for name, row in pair_grid(result, texts, progress, itself=[separator * (len(keys) - 1)]):
+        yield separator.join([text_field(name), *row]) + end

@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from decimal import Decimal
-from functools import partial
 from typing import Any
 
 from lvida.graph.graph import Edge
@@ -15,7 +14,7 @@ from lvida.progress import Progress, part, silent
 from lvida.results.em_fits import em_sheet
 from lvida.results.relearned import edges_sheet
 from lvida.results.result import Result
-from lvida.results.sheets import STATUSES, multisets, pair_columns, pair_lines, value_errors
+from lvida.results.sheets import STATUSES, Sheet, multisets, pair_columns, pair_grid, value_errors
 from lvida.results.summary import PROGRAM
 from lvida.results.table import Table
 from lvida.results.wording import SHARES, caveats, overview, status_note
@@ -26,8 +25,10 @@ FORMAT = 1
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-def _finite(value: float | None) -> float | None:
-    return value if value is not None and math.isfinite(value) else None
+def _entry(record: dict[str, Any]) -> str:
+    """An object in which a number that is missing or infinite is null."""
+    lacking = [key for key, v in record.items() if isinstance(v, float) and not math.isfinite(v)]
+    return _encode(record | dict.fromkeys(lacking))
 
 
 def _edge(edge: Edge | None) -> dict[str, str] | None:
@@ -72,21 +73,20 @@ def _resampling(result: Result) -> Iterator[tuple[str, dict[str, Any]]]:
         yield "bootstrap", {**how, "singular": intervals.failed}
     if found := result.relearning:
         names = "resamples", "search", "singular", "repaired", "cut_short"
-        header, rows = edges_sheet(result)
-        edges = [dict(zip(header, row, strict=True)) for row in rows]
+        edges = list(edges_sheet(result).records())
         yield "relearning", {**{name: getattr(found, name) for name in names}, "edges": edges}
 
 
-def _tails(result: Result, table: Table) -> list[str]:
-    arrays = list(pair_columns(result, table).items())[2:]
-    columns = {name: column.tolist() for name, column in arrays}
-    for name, cells in columns.items():
-        if name == "status":
-            columns[name] = [STATUSES[code] for code in cells]
-        else:
-            columns[name] = list(map(_finite, cells))
-    rows = zip(*columns.values(), strict=True)
-    return [_encode(dict(zip(columns, row, strict=True)))[1:] for row in rows]
+def _effects(result: Result, progress: Progress) -> Iterator[str]:
+    def texts(table: Table) -> list[str]:
+        columns = pair_columns(result, table)
+        del columns["treatment"], columns["outcome"]
+        sheet = Sheet(list(columns), zip(*columns.values(), strict=True))
+        return [_entry(record)[1:] for record in sheet.records()]
+
+    labels = [f'"outcome": {_encode(name)}, ' for name in result.outcomes]
+    for name, row in pair_grid(result, texts, progress, labels=labels):
+        yield f',\n  {{"treatment": {_encode(name)}, '.join(["", *row])
 
 
 def _values(result: Result, progress: Progress) -> Iterator[str]:
@@ -95,7 +95,7 @@ def _values(result: Result, progress: Progress) -> Iterator[str]:
             entry = {
                 "treatment": effect.treatment,
                 "outcome": effect.outcome,
-                "estimate": _finite(value.estimate),
+                "estimate": value.estimate,
                 "share": value.share,
                 "exact_shares": effect.exact_shares,
                 "case": value.case,
@@ -103,9 +103,9 @@ def _values(result: Result, progress: Progress) -> Iterator[str]:
                 "reason": value.reason or None,
                 "invisible_edges": sorted(map(str, value.invisible)),
                 "all_values": effect.all_values,
-                **{name: _finite(getattr(value, name)) for name in value_errors(result)},
+                **{name: getattr(value, name) for name in value_errors(result)},
             }
-            yield f",\n  {_encode(entry)}"
+            yield f",\n  {_entry(entry)}"
 
 
 def _array(key: str, pieces: Iterable[str]) -> Iterator[str]:
@@ -120,20 +120,10 @@ def json_lines(result: Result, progress: Progress = silent) -> Iterator[str]:
     yield "{\n"
     for key, value in (*_heading(result).items(), *_resampling(result)):
         yield f' "{key}": {_encode(value)},\n'
-    pairs = pair_lines(
-        result,
-        lambda name: f',\n  {{"treatment": {_encode(name)}, ',
-        lambda name: f'"outcome": {_encode(name)}, ',
-        partial(_tails, result),
-        part(progress, "Writing the effects", 0, 0.3),
-    )
-    yield from _array("effects", pairs)
+    yield from _array("effects", _effects(result, part(progress, "Writing the effects", 0, 0.3)))
     yield ",\n"
     yield from _array("multisets", _values(result, part(progress, "Writing the multisets", 0.3, 1)))
     if result.em:
-        header, rows = em_sheet(result)
         yield ",\n"
-        yield from _array(
-            "em", (f",\n  {_encode(dict(zip(header, row, strict=True)))}" for row in rows)
-        )
+        yield from _array("em", (f",\n  {_encode(row)}" for row in em_sheet(result).records()))
     yield "\n}\n"

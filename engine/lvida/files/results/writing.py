@@ -8,7 +8,7 @@ from pathlib import Path
 from lvida.comparison import Comparison, comparison_sheet
 from lvida.errors import InputError
 from lvida.files.disk import PathLike, checked_suffix, replacing
-from lvida.files.results.delimited import every_pair, sheet_lines
+from lvida.files.results.delimited import every_pair, matrix_lines, sheet_lines
 from lvida.files.results.record import json_lines
 from lvida.options import Fit
 from lvida.progress import Progress, silent
@@ -16,7 +16,7 @@ from lvida.results.em_fits import em_sheet
 from lvida.results.relearned import edges_sheet, relearned_displays
 from lvida.results.result import Result
 from lvida.results.rounded import display
-from lvida.results.sheets import Shape, Sheet, matrix_sheet, multiset_sheet
+from lvida.results.sheets import Shape, Sheet, multiset_sheet
 from lvida.results.summary import facts
 from lvida.results.wording import caveats
 from lvida.typesetting.latex import latex_table
@@ -86,7 +86,7 @@ def _lines(result: Result, suffix: str, shape: Shape, progress: Progress) -> Ite
     if shape is Shape.PAIRS:
         return every_pair(result, _SEPARATORS[suffix], progress)
     if shape is Shape.MATRIX:
-        return sheet_lines(matrix_sheet(result, progress), _SEPARATORS[suffix])
+        return matrix_lines(result, _SEPARATORS[suffix], progress)
     return sheet_lines(multiset_sheet(result, result.table, progress), _SEPARATORS[suffix])
 
 
