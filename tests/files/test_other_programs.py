@@ -148,6 +148,7 @@ def tetrad_edge(a, b, absent):
         'digraph { a -> b; b -> c [label="b - c\\n[no edge]:0.8\\n[-->]:0.2"] }',
         json.dumps({"nodes": [], "edgesSet": [tetrad_edge(*"ab", 0.0), tetrad_edge(*"bc", 0.9)]}),
         "from,to,strength,direction\na,b,0.99,0.9\nb,c,0.04,0.8",
+        "from,to,frequency\na,b,99%\nb,c,4%",
     ],
 )
 def test_edges_that_most_resamples_lack_are_asked_about(text):
@@ -156,6 +157,11 @@ def test_edges_that_most_resamples_lack_are_asked_about(text):
     assert caught.value.option == "rare_edges"
     assert edges(text, rare_edges="drop") == ["a --> b"]
     assert edges(text, rare_edges="keep") == ["a --> b", "b --> c"]
+
+
+@pytest.mark.parametrize("zero", ["0", "0.00", "0,000", "-0.0", "0e+00", "0.000000e+00", "0%"])
+def test_a_weight_of_zero_is_no_edge_however_it_is_written(zero):
+    assert edges(f"from;to;weight\na;b;0.75\nb;c;{zero}") == ["a --> b"]
 
 
 @pytest.mark.parametrize(

@@ -241,10 +241,19 @@ def mark_of(a: str, b: str, key: str, word: str) -> Mark:
     return MARKS[word]
 
 
+def _number(text: str) -> float:
+    """A number, which may have a decimal comma or be a percentage; or else NaN."""
+    try:
+        return float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+    except ValueError:
+        return math.nan
+
+
 def add_edge(draft: Draft, a: str, b: str, attributes: Attributes, token: str | None) -> None:
     """Add the edge that a row of a table or a set of attributes describes; by default, `token`."""
     said = {key_of(key): value.strip().lower() for key, value in attributes.items()}
-    if any(said.get(key) in _NO for key in ("weight", "value", "edge", "present")):
+    amounts = [said.get(key, "") for key in ("weight", "value", "edge", "present")]
+    if any(amount in _NO or _number(amount) == 0 for amount in amounts):
         draft.add_node(a)  # a matrix in long form lists the absent edges too
         draft.add_node(b)
         return
@@ -268,6 +277,6 @@ def add_edge(draft: Draft, a: str, b: str, attributes: Attributes, token: str | 
         found.add((ends.get(0, Mark.TAIL), ends.get(1, far)))
     if len(found) > 1 or not (found or token):
         raise InputError(f"The edge between {brief(a)} and {brief(b)} needs one set of marks.")
-    numbers = (said.get(key, "").replace(",", ".") for key in _SHARES)
-    share = min((float(n) for n in numbers if re.fullmatch(r"\d*\.?\d+(e-\d+)?", n)), default=1)
+    shares = (_number(said.get(key, "")) for key in _SHARES)
+    share = min((share for share in shares if share >= 0), default=1)
     draft.add_edge(Edge(a, b, *(found.pop() if found else TOKENS[str(token)])), share)
