@@ -19,6 +19,7 @@ from lvida.graphics.colors import DARK, LIGHT
 from lvida.graphics.text import Ruler
 from lvida.plotting.heat_map import HeatMap
 from lvida.plotting.legend import LOOKS
+from lvida.plotting.methods import LineChart
 from lvida.plotting.results import Values, forest
 from lvida_gui.plots.symbols import status_icon
 from lvida_gui.plots.view import PlotView, plotter
@@ -131,6 +132,14 @@ def test_a_graph_has_its_marks_at_the_right_ends(ax):
     assert (
         a < circle.get_path().vertices[0, 0] < a + 40 < b - 40 < head.get_path().vertices[0, 0] < b
     )
+
+
+def test_ticks_stay_apart_on_large_numbers_and_whole_on_counts(ax):
+    rows = np.array([[4, 1_000_000.0], [5, 1_000_003]])
+    LineChart(series={"": rows}, xlabel="Variables", whole_numbers=True).plot(ax)
+    ax.set_ylim(*rows[:, 1])
+    assert all(tick % 1 == 0 for tick in ax.get_xticks())
+    assert [float(label.get_text()) for label in ax.get_yticklabels()] == list(ax.get_yticks())
 
 
 def test_colours_suit_a_dark_background(ax):

@@ -5,14 +5,14 @@ Making one is quick and needs no Matplotlib. It is small to send to another proc
 
 from __future__ import annotations
 
+import io
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lvida.errors import InputError
-from lvida.files.disk import PathLike, replacing
-from lvida.graphics.colors import Colors
+from lvida.files.disk import PathLike, checked_suffix, replacing
+from lvida.graphics.colors import LIGHT, Colors
 from lvida.results.table import Status
 
 if TYPE_CHECKING:
@@ -21,6 +21,11 @@ if TYPE_CHECKING:
     from lvida.plotting.panel import Panel
 
 PICTURE_FORMATS = {"SVG picture": ".svg", "PDF picture": ".pdf", "PNG picture": ".png"}
+POINTS = 0.75
+"""In a pixel of the screen or the canvas."""
+_PRINT_DPI, _MOST_PIXELS = 300, 40e6
+_WITH_MARGINS = 1.2
+"""The width that fresh axes and their labels may take, as a multiple of their own."""
 Span = tuple[float, float]
 
 
@@ -56,6 +61,8 @@ class Chart:
 
     title: str = ""
     xlabel: str = ""
+    whole_numbers: bool = False
+    """Whether the horizontal axis counts something."""
     keys: Mapping[Status, str] = field(default_factory=dict)
     note: str = ""
     tip: Callable[[Any], str] = str
@@ -89,23 +96,44 @@ class Chart:
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw on some axes, or on a new pyplot figure."""
-        from lvida.plotting import panel
+        from lvida.plotting.panel import Panel, fill
 
-        return panel.plot(self.whole(), ax)
+        if ax is not None:
+            Panel(ax, self.whole(), 72 * _WITH_MARGINS * ax.bbox.width / ax.figure.dpi).draw()
+            return ax
+        import matplotlib.pyplot as plt
+
+        figure = plt.figure(layout="none")
+        ax = fill(figure, self.whole(), 72 * figure.get_figwidth())
+        figure.set_layout_engine("constrained")  # so that the user can resize it, or add to it
+        return ax
 
     def picture(self, kind: str, width: float = 680) -> bytes:
         """The content of an "svg", "pdf" or "png" file, in the light theme, without pyplot."""
-        from lvida.plotting import panel
+        from lvida.plotting.panel import fill, own_figure
 
-        return panel.picture(self.whole(), kind, width)
+        content = io.BytesIO()
+        with own_figure(LIGHT) as figure:
+            fill(figure, self.whole(), width * POINTS)
+            dpi = min(_PRINT_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
+            figure.savefig(content, format=kind, dpi=dpi)
+        return content.getvalue()
 
     def raster(
         self, size: tuple[float, float], ratio: float, colors: Colors, start: tuple[int, int]
     ) -> Raster:
         """What fits into a size, from a column and row on, at `ratio` dots to the pixel."""
-        from lvida.plotting import panel
+        from lvida.plotting.panel import fill, own_figure
 
-        return panel.raster(self, size, ratio, colors, start)
+        with own_figure(colors, dpi=96 * ratio) as figure:
+            ax = fill(figure, self, size[0] * POINTS, size[1] * POINTS, start)
+            # A clear background lets a selection show through.
+            figure.savefig(rgba := io.BytesIO(), format="rgba", transparent=True)
+        columns, rows = figure.canvas.get_width_height()
+        left, bottom, right, top = (end / ratio for end in ax.bbox.extents)
+        down = rows / ratio - top, rows / ratio - bottom
+        limits = ax.get_xlim(), ax.get_ylim()[::-1]
+        return Raster(rgba.getvalue(), (rows, columns), (left, right), down, *limits)
 
     def write(self, path: PathLike) -> None:
         """The file's extension picks the format."""
@@ -115,9 +143,4 @@ class Chart:
 
 
 def picture_format(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in PICTURE_FORMATS.values():
-        raise InputError(
-            f"The name of a picture must end in one of: {' '.join(PICTURE_FORMATS.values())}."
-        )
-    return suffix[1:]
+    return checked_suffix(path, PICTURE_FORMATS.values())[1:]

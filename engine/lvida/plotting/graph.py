@@ -13,7 +13,7 @@ from lvida.graphics.picture import Picture
 from lvida.graphics.shapes import Contour, Rounded, Stroke
 from lvida.graphics.sketch import Sketch
 from lvida.graphics.steps import finish
-from lvida.plotting.chart import Chart, Margins
+from lvida.plotting.chart import POINTS, Chart, Margins
 
 if TYPE_CHECKING:
     import matplotlib.path
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
     from lvida.plotting.panel import Panel
 
-_POINTS = 0.75
-"""In a pixel of the canvas."""
 _LARGEST = 1300.0
 _MOST_UNASKED = 500
 """Nodes and edges together."""
@@ -97,7 +95,7 @@ class GraphChart(Chart):
         panel.before_drawing(rescale)
         ax.set(xlim=(0, size.real), ylim=(size.imag, 0), aspect="equal")
         ax.set_axis_off()
-        size *= min(_POINTS, _LARGEST / max(size.real, size.imag))
+        size *= min(POINTS, _LARGEST / max(size.real, size.imag))
         panel.width = size.real
         return Margins(0, 0, 0, 0, size.imag, size.real)
 

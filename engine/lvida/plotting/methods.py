@@ -138,6 +138,7 @@ def evaluated(evaluation: Evaluation, metric: str) -> LineChart:
         },
         title=METRICS[metric][0],
         xlabel="Variables",
+        whole_numbers=True,
         note=f"{design}: means, with one standard deviation each way.{ida}",
     )
 
@@ -147,6 +148,7 @@ def convergence(fit: EmFit) -> LineChart:
         series={"": np.column_stack([np.arange(len(fit.trace)), fit.trace - fit.trace[0]])},
         title="Rise in log-likelihood",
         xlabel=f"Iteration ({verdict(fit)})",
+        whole_numbers=True,
     )
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import math
 import warnings
 from collections.abc import Callable, Iterator
@@ -10,31 +9,27 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 import matplotlib.style
+import numpy as np
 from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.axis import Axis
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
-from matplotlib.ticker import Formatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 from numpy.typing import ArrayLike
 
 from lvida.graphics.colors import DARK, LIGHT, Colors
-from lvida.plotting.chart import Chart, Margins, Raster
+from lvida.plotting.chart import Chart, Margins
 from lvida.plotting.fonts import plain, ruler_for
 from lvida.plotting.legend import LOOKS
 from lvida.results.table import Status
 
 _LEADING = 1.4
-_STEPS = 1, 2, 5, 10
-_DPI, _PRINT_DPI, _MOST_PIXELS = 96, 300, 40e6
-_POINTS = 72 / _DPI
-_WITH_MARGINS = 1.2
-"""The width that fresh axes and their labels may take, as a multiple of their own."""
 
 
 class Panel:
@@ -87,11 +82,7 @@ class Panel:
         if chart.xlabel:
             label = "\n".join(self.ruler.fitted(line, centred, self.small) for line in self._xlabel)
             ax.set_xlabel(label, size=self.small, color=colors.muted, **plain(label))
-            ax.xaxis.set_major_locator(
-                MaxNLocator(max(int(width / self.size / 4), 3), steps=_STEPS)
-            )
-            ax.xaxis.set_major_formatter(_Plain())
-            ax.grid(True, axis="x")
+            _number(ax.xaxis, int(width / self.size / 4), integer=chart.whole_numbers)
         self._explain(left, bottom)
         height = max(height, self.size)
         return Margins(left, top + self._above, right, bottom + self._below, height, width)
@@ -156,14 +147,12 @@ class Panel:
     def zero_line(self) -> None:
         self.ax.axvline(0, color=self.colors.muted, linewidth=0.8, zorder=1)
 
-    def numeric(self, height: float, top: float = 0.5, form: str = "{:g}") -> Margins:
+    def numeric(self, height: float, top: float = 0.5, unit: str = "") -> Margins:
         """The frame of a chart with numbers on both axes. `height` and `top` are in font sizes."""
         axis, top = self.ax.yaxis, top * self.size
         free = self.height - top - self.axis_height
         height = free if math.isfinite(free) else height * self.size
-        axis.set_major_locator(MaxNLocator(min(max(int(height / 26), 3), 7), steps=_STEPS))
-        axis.set_major_formatter(ticks := _Plain(form))
-        axis.grid(True)
+        ticks = _number(axis, min(int(height / 26), 7), unit)
         left = self.ruler.widest(map(ticks, axis.get_majorticklocs()), self.small) + 5
         return Margins(left, top, self.size, self.axis_height, height)
 
@@ -172,16 +161,17 @@ class Panel:
         self.ax.add_artist(_Hook(adjust)).set(zorder=-math.inf, in_layout=False)
 
 
-class _Plain(Formatter):
-    """Whole numbers to read by, with no factor in a corner for a reader to miss."""
+def _number(axis: Axis, most: int, unit: str = "", integer: bool = False) -> FuncFormatter:
+    """Put whole numbers along an axis, with no factor in a corner for a reader to miss."""
 
-    def __init__(self, form: str = "{:g}") -> None:
-        self._form = form
+    def label(x: float, place: int | None) -> str:
+        x = x if abs(x) > 1e-9 * np.ptp(axis.get_view_interval()) else 0
+        return f"{x:g}{unit}" if math.isclose(float(f"{x:g}"), x) else f"{x:.12g}{unit}"
 
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        assert self.axis is not None
-        low, high = self.axis.get_view_interval()
-        return self._form.format(x if abs(x) > 1e-9 * abs(high - low) else 0)
+    axis.set_major_locator(MaxNLocator(max(most, 3), steps=(1, 2, 5, 10), integer=integer))
+    axis.set_major_formatter(labels := FuncFormatter(label))
+    axis.grid(True)
+    return labels
 
 
 class _Hook(Artist):
@@ -193,42 +183,7 @@ class _Hook(Artist):
         self._adjust()
 
 
-def plot(chart: Chart, ax: Axes | None) -> Axes:
-    if ax is not None:
-        Panel(ax, chart, 72 * _WITH_MARGINS * ax.bbox.width / ax.figure.dpi).draw()
-        return ax
-    import matplotlib.pyplot as plt
-
-    figure = plt.figure(layout="none")
-    ax = _fill(figure, chart, 72 * figure.get_figwidth())
-    figure.set_layout_engine("constrained")  # so that the user can resize it, or add to it
-    return ax
-
-
-def picture(chart: Chart, kind: str, width: float) -> bytes:
-    content = io.BytesIO()
-    with _own_style(LIGHT):
-        _fill(figure := Figure(), chart, width * _POINTS)
-        dpi = min(_PRINT_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
-        figure.savefig(content, format=kind, dpi=dpi)
-    return content.getvalue()
-
-
-def raster(
-    chart: Chart, size: tuple[float, float], ratio: float, colors: Colors, start: tuple[int, int]
-) -> Raster:
-    """The background is clear, so that a selection can show through."""
-    with _own_style(colors):
-        canvas = FigureCanvasAgg(figure := Figure(dpi=_DPI * ratio, frameon=False))
-        ax = _fill(figure, chart, size[0] * _POINTS, size[1] * _POINTS, start)
-        ax.patch.set_visible(False)
-        rgba, (columns, rows) = canvas.print_to_buffer()  # type: ignore[no-untyped-call]
-    left, bottom, right, top = (end / ratio for end in ax.bbox.extents)
-    down = rows / ratio - top, rows / ratio - bottom
-    return Raster(rgba, (rows, columns), (left, right), down, ax.get_xlim(), ax.get_ylim()[::-1])
-
-
-def _fill(
+def fill(
     figure: Figure,
     chart: Chart,
     width: float,
@@ -250,8 +205,8 @@ def _fill(
 
 
 @contextmanager
-def _own_style(colors: Colors) -> Iterator[None]:
-    """For the figures that the user never holds. Text stays text in their files."""
+def own_figure(colors: Colors, dpi: float = 100) -> Iterator[Figure]:
+    """A figure that the user never holds, in our own style. Text stays text in its files."""
     style = {
         "font.size": 9,
         "text.color": colors.text,
@@ -262,4 +217,4 @@ def _own_style(colors: Colors) -> Iterator[None]:
     }
     with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # no font has it, so a box shows
-        yield
+        yield Figure(dpi=dpi)

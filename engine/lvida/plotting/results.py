@@ -197,7 +197,7 @@ class Values(Chart):
             panel.ax.vlines(xs, 0, ys, look.color(panel.colors), look.line, linewidth=1.4)
             panel.symbols(status, xs, ys)
         panel.ax.set_ylim(0, 1.06 * max([1, *(y for _, y, _ in self._stems.values())]))
-        return panel.numeric(11, 0.3, "{:g}%")
+        return panel.numeric(11, 0.3, "%")
 
     def pick(self, x: float, y: float) -> int | None:
         near = {
