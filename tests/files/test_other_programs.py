@@ -149,6 +149,7 @@ def tetrad_edge(a, b, absent):
         json.dumps({"nodes": [], "edgesSet": [tetrad_edge(*"ab", 0.0), tetrad_edge(*"bc", 0.9)]}),
         "from,to,strength,direction\na,b,0.99,0.9\nb,c,0.04,0.8",
         "from,to,frequency\na,b,99%\nb,c,4%",
+        "from,to,prob\na,b,>0.99\nb,c,<0.01",
     ],
 )
 def test_edges_that_most_resamples_lack_are_asked_about(text):
@@ -157,6 +158,23 @@ def test_edges_that_most_resamples_lack_are_asked_about(text):
     assert caught.value.option == "rare_edges"
     assert edges(text, rare_edges="drop") == ["a --> b"]
     assert edges(text, rare_edges="keep") == ["a --> b", "b --> c"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("from,to,bidirected\na,b,TRUE\nb,c,FALSE\nc,d,", ["a <-> b", "b --> c", "c --> d"]),
+        ("from,to,exists\na,b,TRUE\nb,c,FALSE", ["a --> b"]),
+        ('digraph { a -> b [label="o->"]; b -> c [label="0.3"] }', ["a o-> b", "b --> c"]),
+    ],
+)
+def test_a_flag_or_label_that_gives_the_marks_is_obeyed(text, expected):
+    assert edges(text) == expected
+
+
+def test_a_role_set_for_the_nodes_that_follow_reaches_only_them():
+    text = "digraph { a; subgraph { node [latent=true]; u -> a } u -> b }"
+    assert parse_drawing(text).graph.latent == {"u"}
 
 
 @pytest.mark.parametrize("zero", ["0", "0.00", "0,000", "-0.0", "0e+00", "0.000000e+00", "0%"])

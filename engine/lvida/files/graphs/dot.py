@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from lvida.errors import InputError, LimitError
 from lvida.files.graphs.draft import (
     OPERATORS,
+    ROLES,
     Attributes,
     Draft,
     add_node,
@@ -47,6 +48,8 @@ _TOKEN = re.compile(
     r"|(?P<sign>\S)|(?P<end>\Z))"
 )
 _OF_MARKS = {"dir", "arrowhead", "arrowtail"}
+_INHERITED = {"edge": {*_OF_MARKS, "style"}, "node": {*ROLES, "selected"}, "graph": set()}
+"""The attributes that matter when they are set for all that follows."""
 _OLD_NODE = r"[ \t]*+\S++[ \t]++(?:[EOAUS]++|[01])(?:[ \t]++@\S++)?[ \t]*+(?:\n|\Z)"
 OLD_DAGITTY = re.compile(
     rf"\s*+(?=.*[ \t](?:[EOAUS]\b|@)|(?:.+\n)+?.*[ \t][EO]\b)(?>{_OLD_NODE})++\n"
@@ -159,14 +162,14 @@ class _Parser:
         members: dict[str, None] = {}
         while self.word not in ("}", ""):
             keyword = self.keyword()
-            if keyword in ("graph", "node", "edge"):
+            if keyword in _INHERITED:
                 self.advance()
                 if self.word != "[":
                     raise self.expected(f"'[' after the keyword {keyword!r}")
                 given = self.attributes()
-                if keyword == "edge":
-                    kept = given.keys() & {*_OF_MARKS, "style"}
-                    defaults = defaults | {key: given[key] for key in kept}
+                defaults = defaults | {
+                    key: given[key] for key in given.keys() & _INHERITED[keyword]
+                }
             elif not self.take(";"):
                 members.update(dict.fromkeys(self.chain(defaults, depth)))
         return members
@@ -215,8 +218,9 @@ class _Parser:
                 return []
             while self.is_dot and self.take(":"):  # a port
                 self.name("a port")
-            self.found.nodes.setdefault(name, {})
-            check_size(nodes=len(self.found.nodes))
+            if name not in (nodes := self.found.nodes):
+                nodes[name] = {key: defaults[key] for key in defaults.keys() & _INHERITED["node"]}
+                check_size(nodes=len(nodes))
             names.append(name)
         return names
 
@@ -298,6 +302,8 @@ def dot_draft(found: Statements) -> Draft:
 def _marks(link: WrittenEdge) -> tuple[Mark, Mark]:
     if link.operator not in ("->", "--"):
         return TOKENS[OPERATORS[link.operator]]
+    if link.own.get("label") in TOKENS and not _OF_MARKS & link.own.keys():
+        return TOKENS[link.own["label"]]
 
     def setting(key: str, default: str) -> str:
         return (link.own.get(key) or link.defaults.get(key) or default).strip().lower()

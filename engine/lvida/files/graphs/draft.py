@@ -53,10 +53,13 @@ ENDS = (
 SIDES = ("1", "v", "u", "a", "x", "left"), ("2", "w", "v", "b", "y", "right")
 """Pairs of words for the two ends that do not say which is the cause."""
 
+ROLES = "latent", "unobserved", "observed", "exposure", "outcome"
+
 _MARK_KEY = re.compile("mark(?:at)?|endpoint|arrow")
 _KIND_KEY = re.compile(
     "(?:edge)?(?:marks?|type|kind|interaction|relation(?:ship)?|arrow|op|dir)|edge"
 )
+_PRESENCE = "weight", "value", "edge", "present", "exists", "adjacent", "adjacency"
 # How often resamples had an edge. bnlearn's "direction" is how often it pointed this way.
 _SHARES = "strength", "direction", "frequency", "freq", "probability", "prob"
 _YES, _NO = ("", "1", "1.0", "true", "yes"), ("0", "0.0", "false", "no")
@@ -242,9 +245,9 @@ def mark_of(a: str, b: str, key: str, word: str) -> Mark:
 
 
 def _number(text: str) -> float:
-    """A number, which may have a decimal comma or be a percentage; or else NaN."""
+    """A number, which may have a decimal comma, or be a limit or a percentage; or else NaN."""
     try:
-        return float(text.removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+        return float(text.strip("<>% ").replace(",", ".")) / (100 if "%" in text else 1)
     except ValueError:
         return math.nan
 
@@ -252,8 +255,7 @@ def _number(text: str) -> float:
 def add_edge(draft: Draft, a: str, b: str, attributes: Attributes, token: str | None) -> None:
     """Add the edge that a row of a table or a set of attributes describes; by default, `token`."""
     said = {key_of(key): value.strip().lower() for key, value in attributes.items()}
-    amounts = [said.get(key, "") for key in ("weight", "value", "edge", "present")]
-    if any(amount in _NO or _number(amount) == 0 for amount in amounts):
+    if any(said[key] in _NO or _number(said[key]) == 0 for key in said.keys() & _PRESENCE):
         draft.add_node(a)  # a matrix in long form lists the absent edges too
         draft.add_node(b)
         return
@@ -263,7 +265,9 @@ def add_edge(draft: Draft, a: str, b: str, attributes: Attributes, token: str | 
         end = _MARK_KEY.sub("", key)
         side = next((side for side in (0, 1) if end in ENDS[side] + SIDES[side]), None)
         is_kind = _KIND_KEY.fullmatch(key) or (key == "direction" and word.isalpha())
-        if word in SYMBOLS or (is_kind and word in _KINDS):
+        if key in ("bidirected", "undirected", "nondirected") and word and word in _YES:
+            found.add(TOKENS[_KINDS[key]])
+        elif word in SYMBOLS or (is_kind and word in _KINDS):
             found.add(TOKENS[SYMBOLS.get(word) or _KINDS[word]])
         elif side is not None and (end != key or word in MARKS):
             ends[side] = mark_of(a, b, key, word)

@@ -14,6 +14,7 @@ import numpy as np
 from lvida.errors import InputError, LimitError
 from lvida.files.graphs import tetrad
 from lvida.files.graphs.draft import (
+    ROLES,
     Attributes,
     Draft,
     add_edge,
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _OTHERS = "other_edges"
-_ROLES = "latent", "unobserved", "observed", "exposure", "outcome"
 GML = re.compile(r'(?>\s++|#.*+|\w++[ \t]++(?>"[^"]*+"|[\d.]++))*+graph\s*+\[\s*+\w++\s*+[^=\s]')
 XML = re.compile(r"\s*+<(?:[?!]|graph)")
 
@@ -65,7 +65,7 @@ def networkx_draft(source: nx.Graph[Any], from_file: bool = False) -> Draft:
     for node, given in source.nodes(data=True):
         said = _as_text(given, source.graph.get("node_default"))
         name = names[node] = name_of(str(node), said) if from_file else str(node)
-        add_node(draft, name, {key: said[key] for key in _ROLES if key in said})
+        add_node(draft, name, {key: said[key] for key in ROLES if key in said})
         if np.shape(position := np.array(given.get("pos"), dtype=object)) == (2,):
             draft.place(name, position[0], position[1], upward=True)
         elif from_file:
@@ -89,7 +89,7 @@ def _as_text(given: Mapping[Any, Any], defaults: object) -> Attributes:
     """Attributes over their defaults, with those that GML nests under `graphics`."""
     layers = [part for part in (defaults, given.get("graphics"), given) if isinstance(part, dict)]
     found = {str(key).lower(): v for layer in layers for key, v in layer.items() if str(v)}
-    for key in (*_ROLES, "name", "label", "marks"):
+    for key in (*ROLES, "name", "label", "marks"):
         if isinstance(found.get(key), list):  # as NetworkX reads a repeated key
             raise InputError(f"A node or edge has several values of {key}: {found[key][:3]}.")
     return {key: str(value) for key, value in found.items()}
