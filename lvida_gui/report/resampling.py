@@ -5,7 +5,7 @@ from __future__ import annotations
 from lvida.phrases import counted, excerpt
 from lvida.plotting import results as charts
 from lvida.results.interval_notes import interval_notes, relearning_notes
-from lvida.results.relearned import edges_display, notable_pairs, stability_display
+from lvida.results.rounded import edges_display, notable_pairs, stability_display
 from lvida.results.wording import graph_error, sampling_error
 from lvida_gui.report.figures import labelled_graph
 from lvida_gui.report.flow import Flow

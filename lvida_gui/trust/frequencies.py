@@ -6,8 +6,8 @@ from enum import Enum
 
 from lvida.graphics.picture import Highlight
 from lvida.phrases import counted
-from lvida.results.relearned import RARE, notable_edges, percent
 from lvida.results.result import Result
+from lvida.results.rounded import RARE, notable_edges, percent
 from lvida.results.uncertainty import EdgeFrequency
 
 _MOST_OTHERS = 8

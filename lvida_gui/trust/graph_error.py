@@ -14,8 +14,8 @@ from lvida.options import USUAL_RELEARN
 from lvida.phrases import counted, excerpt
 from lvida.plotting import results as charts
 from lvida.results.interval_notes import relearning_notes
-from lvida.results.relearned import EDGE_HEADER, edge_cells, notable_edges, percent
 from lvida.results.result import Result
+from lvida.results.rounded import EDGE_HEADER, edge_cells, notable_edges, percent
 from lvida.results.uncertainty import EdgeFrequency
 from lvida.results.wording import graph_error
 from lvida_gui.methods.saving import ask_to_write

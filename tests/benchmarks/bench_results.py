@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from timing import Row, command, seconds
 
 import lvida
-from lvida.files.results.delimited import every_pair
+from lvida.files.results.writing import every_pair
 from lvida.results.table import Table
 from lvida.simulation import random_dag, random_model
 from lvida_gui.cli.display import has_display

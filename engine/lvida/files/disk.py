@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -53,6 +53,15 @@ def replacing(path: PathLike) -> Iterator[Path]:
     check_writable(path)
     with _writing(path), (_streaming if _is_stream(path) else _renaming)(Path(path)) as scratch:
         yield scratch
+
+
+def write_text(pieces: Iterable[str], path: PathLike, encoding: str = "utf-8") -> None:
+    # A data file's name may hold bytes that are no text; JSON reads their escapes.
+    with (
+        replacing(path) as scratch,
+        scratch.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
+    ):
+        file.writelines(pieces)
 
 
 def checked_suffix(path: PathLike, suffixes: Collection[str]) -> str:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from lvida.data.names import match_columns
 from lvida.errors import InputError, LimitError
-from lvida.files.disk import PathLike, decode, reading, replacing
+from lvida.files.disk import PathLike, decode, reading, write_text
 from lvida.files.text import brief, require_writable, with_plain_newlines
 from lvida.knowledge import Knowledge, Relation, Statement, Tier
 
@@ -272,6 +272,4 @@ def _join(*names: str) -> str:
 
 def write_knowledge(knowledge: Knowledge, path: PathLike) -> None:
     """Save knowledge in Tetrad's format."""
-    text = format_knowledge(knowledge)
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+    write_text([format_knowledge(knowledge)], path)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from lvida.equivalence.listing import MagList
 from lvida.errors import LimitError
-from lvida.files.disk import PathLike, checked_suffix
+from lvida.files.disk import PathLike, checked_suffix, write_text
 from lvida.files.graphs.formats import format_graph
-from lvida.files.results.writing import write_lines, write_sheet
+from lvida.files.results.writing import write_sheet
 from lvida.graph.graph import Graph
 from lvida.progress import Progress, silent
 from lvida.results.sheets import Sheet
@@ -46,4 +46,4 @@ def write_mags(mags: MagList, path: PathLike, progress: Progress = silent) -> No
         rows = ([str(number), *edges] for number, (_, edges) in enumerate(listed, 1))
         write_sheet(Sheet([mags.member.lower(), *header], rows), path, mags.graph.names)
     else:
-        write_lines((format_graph(mag) + "\n" for mag, _ in listed), path)
+        write_text((format_graph(mag) + "\n" for mag, _ in listed), path)

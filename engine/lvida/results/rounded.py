@@ -1,4 +1,4 @@
-"""The tables of a result rounded for reading, with the notes that must go with them."""
+"""The tables of a result and its relearned graphs, rounded for reading, with their notes."""
 
 from __future__ import annotations
 
@@ -8,12 +8,20 @@ import numpy as np
 
 from lvida.phrases import counted, interval, number, percents
 from lvida.progress import Progress, silent
-from lvida.results.interval_notes import interval_notes
+from lvida.results.interval_notes import interval_notes, level, relearning_notes
 from lvida.results.result import Effect, Result
 from lvida.results.sheets import STATUSES, Shape, effects, multisets, pair_grid
 from lvida.results.table import Status, Table
+from lvida.results.uncertainty import EdgeFrequency, Stability
 from lvida.results.values import Value
-from lvida.results.wording import ESTIMATED_SHARES, SHARES, derivation, status_note, unlisted_notes
+from lvida.results.wording import (
+    ESTIMATED_SHARES,
+    SHARES,
+    derivation,
+    kinds,
+    status_note,
+    unlisted_notes,
+)
 from lvida.typesetting.display import Display
 
 LETTERS = {
@@ -24,6 +32,8 @@ LETTERS = {
     Status.UNCONVERGED: "!",
 }
 """What follows the bounds in a matrix, which has no column for the status."""
+RARE = 0.25
+"""Tables for reading leave out an edge or effect that is not drawn and is rarer than this."""
 
 
 def pair_cells(effect: Effect) -> list[str]:
@@ -127,3 +137,65 @@ def omitted_note(result: Result) -> Iterable[str]:
     if count := len(result) - len(result.table):
         pairs = f"{count:,} of {counted(len(result), 'pair')}"
         yield f"Left out, with no effect in any {result.member}: {pairs}."
+
+
+def percent(share: float) -> str:
+    return percents([share])[0]
+
+
+def notable_edges(result: Result) -> list[EdgeFrequency]:
+    return [edge for edge in result.edge_frequencies() if edge.drawn or edge.present >= RARE]
+
+
+def edge_cells(edge: EdgeFrequency) -> list[str]:
+    """The cells under `EDGE_HEADER`."""
+    forms = ", ".join(f"{kind.token} {percent(share)}" for kind, share in edge.kinds.items())
+    same = percent(edge.as_drawn) if edge.drawn else ""
+    name = str(edge.drawn) if edge.drawn else f"{edge.a}, {edge.b} (not drawn)"
+    return [name, percent(edge.present), same, forms]
+
+
+EDGE_HEADER = "Edge", "Present", "As drawn", "Marks found"
+
+
+def edges_display(result: Result, most: int | None = None) -> Display:
+    edges = notable_edges(result)
+    notes = [f"Edges that are not drawn are listed if {RARE:.0%} of the graphs have them."]
+    if most is not None and len(edges) > most:
+        # Those that the resamples agree with least matter most.
+        edges = sorted(edges, key=lambda edge: edge.as_drawn)[:most]
+        notes.append(f"These are the {most} least stable; a workbook or JSON export lists all.")
+    return Display(EDGE_HEADER, [edge_cells(edge) for edge in edges], (1, 2), notes)
+
+
+def notable_pairs(result: Result, least: float = RARE) -> Table:
+    """The pairs that have an effect in the graph, or in that share of the relearned graphs."""
+    table = result.full_table()
+    often = (1 - result.relearned_columns(table)["relearned_zero"]).round(12)
+    return table.take((table.status != Status.NO_EFFECT.code) | (often > 0) & (often >= least))
+
+
+def stability_display(result: Result, table: Table) -> Display:
+    columns = np.array(list(result.relearned_columns(table).values()))
+    rows: list[Sequence[str]] = []
+    for effect, cells in zip(effects(result, table), columns.T.tolist(), strict=True):
+        found = Stability(*cells)
+        ends = number(found.lower), number(found.upper)
+        rows.append([*effect[:2], effect.status, *ends, *percents(found[2:])])
+    titles = [kind.capitalize() for kind in kinds(result)]
+    header = "Treatment", "Outcome", "Status", "From", "To", *titles
+    note = (
+        f"From and To are the ends of the {level(result)} interval for graph and sampling "
+        "error together. The status is that of the drawn graph, and the last columns say how "
+        "often the relearned graphs give each. Pairs with no effect in the drawn graph are listed "
+        f"if {RARE:.0%} of the graphs give them one."
+    )
+    shown = Display(header, rows, range(3, len(header)), [note, *relearning_notes(result)])
+    return shown if columns[-1].any() else shown.without("Sampled")
+
+
+def relearned_displays(result: Result) -> list[Display]:
+    """Both tables; none if the graph was not relearned."""
+    if result.relearning is None:
+        return []
+    return [stability_display(result, notable_pairs(result)), edges_display(result)]

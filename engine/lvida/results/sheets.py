@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lvida.graph.marks import Mark
 from lvida.phrases import listing
 from lvida.progress import Progress, silent
 from lvida.results.result import Effect, Result
@@ -181,3 +182,16 @@ def multiset_sheet(result: Result, table: Table, progress: Progress = silent) ->
 def value_errors(result: Result) -> tuple[str, ...]:
     """The fields of each `Value` that a bootstrap has filled."""
     return ("standard_error", "ci_lower", "ci_upper") if result.intervals else ()
+
+
+def edges_sheet(result: Result) -> Sheet:
+    """A row for each pair that the graph or any relearned graph joins."""
+    marks = [f"{mark}_at_{end}" for end in ("from", "to") for mark in Mark]
+    rows: Iterator[list[Cell]] = (
+        [
+            *(edge.a, edge.b, edge.drawn and edge.drawn.token, edge.present, edge.as_drawn),
+            *(edge.mark(name, mark) for name in edge[:2] for mark in Mark),
+        ]
+        for edge in result.edge_frequencies()
+    )
+    return Sheet(["from", "to", "drawn", "present", "as_drawn", *marks], rows)

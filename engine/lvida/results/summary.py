@@ -13,9 +13,15 @@ from lvida.knowledge import Knowledge
 from lvida.options import Fit
 from lvida.phrases import MISSING, counted, excerpt, listing
 from lvida.results.ranking import by_importance
-from lvida.results.relearned import relearned_displays
 from lvida.results.result import Result
-from lvida.results.rounded import display, matrix_key, omitted_note, pairs_display, share_note
+from lvida.results.rounded import (
+    display,
+    matrix_key,
+    omitted_note,
+    pairs_display,
+    relearned_displays,
+    share_note,
+)
 from lvida.results.sheets import Shape
 from lvida.results.wording import caveats, describe, graph_error, overview
 from lvida.typesetting.display import Display, html_table

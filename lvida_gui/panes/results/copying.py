@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from lvida.files.results.delimited import sheet_lines, text_field
+from lvida.files.results.writing import sheet_lines, text_field
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
 from lvida.results.rounded import pairs_display

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lvida.errors import AmbiguityError, InputError
-from lvida.files.disk import PathLike, decode, reading, replacing
+from lvida.files.disk import PathLike, decode, reading, write_text
 from lvida.files.graphs import dot, edge_list, markup, matrix, scripts, tetrad
 from lvida.files.graphs.dot import HEADER, parse_statements
 from lvida.files.graphs.draft import Draft, check_choice, in_number_order
@@ -218,6 +218,4 @@ def format_graph(graph: Graph | Drawing, format: str = "tetrad") -> str:
 
 def write_graph(graph: Graph | Drawing, path: PathLike, format: str | None = None) -> None:
     """Save a graph in the given format, or else in the one that the extension picks."""
-    text = format_graph(graph, format or format_for(path))
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+    write_text([format_graph(graph, format or format_for(path))], path)

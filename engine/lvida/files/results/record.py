@@ -12,9 +12,16 @@ from typing import Any
 from lvida.graph.graph import Edge
 from lvida.progress import Progress, part, silent
 from lvida.results.em_fits import em_sheet
-from lvida.results.relearned import edges_sheet
 from lvida.results.result import Result
-from lvida.results.sheets import STATUSES, Sheet, multisets, pair_columns, pair_grid, value_errors
+from lvida.results.sheets import (
+    STATUSES,
+    Sheet,
+    edges_sheet,
+    multisets,
+    pair_columns,
+    pair_grid,
+    value_errors,
+)
 from lvida.results.summary import PROGRAM
 from lvida.results.table import Table
 from lvida.results.wording import SHARES, caveats, overview, status_note

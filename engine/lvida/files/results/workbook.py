@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain, count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,10 +17,9 @@ from lvida.identification.formulas import Case
 from lvida.phrases import ESTIMATED
 from lvida.progress import Progress, part
 from lvida.results.em_fits import em_sheet
-from lvida.results.relearned import edges_sheet, notable_pairs
 from lvida.results.result import Result
-from lvida.results.rounded import footnotes, matrix_display, omitted_note
-from lvida.results.sheets import Cell, Sheet, multiset_sheet, pairs_sheet
+from lvida.results.rounded import footnotes, matrix_display, notable_pairs, omitted_note
+from lvida.results.sheets import Cell, Sheet, edges_sheet, multiset_sheet, pairs_sheet
 from lvida.results.summary import facts
 from lvida.results.table import Status
 from lvida.results.wording import caveats, overview
@@ -81,13 +81,7 @@ def _fill(book: _Book, result: Result, progress: Progress) -> None:
 class _Book:
     def __init__(self, file: Any) -> None:
         self.file = file
-        self._formats: dict[tuple[Any, ...], Any] = {}
-
-    def _format(self, **properties: Any) -> Any:
-        key = tuple(properties.items())
-        if key not in self._formats:
-            self._formats[key] = self.file.add_format(properties)
-        return self._formats[key]
+        self._format = cache(lambda **properties: file.add_format(properties))
 
     def add(
         self,

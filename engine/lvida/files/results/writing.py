@@ -1,29 +1,51 @@
-"""Writing a result in the format that a file's name asks for."""
+"""Writing a result in the format that a file's name asks for, and any table as delimited text.
+
+That text is made so that R, pandas and spreadsheets read it alike.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 
 from lvida.comparison import Comparison, comparison_sheet
 from lvida.errors import InputError
-from lvida.files.disk import PathLike, checked_suffix, replacing
-from lvida.files.results.delimited import every_pair, matrix_lines, sheet_lines
+from lvida.files.disk import PathLike, checked_suffix, replacing, write_text
 from lvida.files.results.record import json_lines
 from lvida.options import Fit
 from lvida.progress import Progress, silent
 from lvida.results.em_fits import em_sheet
-from lvida.results.relearned import edges_sheet, relearned_displays
 from lvida.results.result import Result
-from lvida.results.rounded import display
-from lvida.results.sheets import Shape, Sheet, multiset_sheet
+from lvida.results.rounded import display, relearned_displays
+from lvida.results.sheets import (
+    FLAGS,
+    Cell,
+    Shape,
+    Sheet,
+    constants,
+    edges_sheet,
+    multiset_sheet,
+    note_column,
+    pair_columns,
+    pair_grid,
+)
 from lvida.results.summary import facts
+from lvida.results.table import Table
+from lvida.results.uncertainty import RELEARNED
 from lvida.results.wording import caveats
 from lvida.typesetting.latex import latex_table
 
 SUFFIXES = (".csv", ".tsv", ".tex", ".json", ".xlsx")
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+# Any of these may be the separator that a spreadsheet's locale expects.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$')
+_FLAG_WORDS = "FALSE", "TRUE"
+_WHOLE = {0.0: "0", 1.0: "1"}
 
 
 def write_result(
@@ -43,7 +65,7 @@ def write_result(
         with replacing(path) as scratch:
             write_workbook(result, scratch, progress)
     else:
-        write_lines(_lines(result, suffix, Shape(shape), progress), path, result.graph.names)
+        _write_lines(_lines(result, suffix, Shape(shape), progress), path, result.graph.names)
 
 
 def write_em(result: Result, path: PathLike) -> None:
@@ -60,19 +82,13 @@ def write_edge_frequencies(result: Result, path: PathLike) -> None:
 
 def write_sheet(sheet: Sheet, path: PathLike, names: Iterable[str] = ()) -> None:
     """Write any table as CSV. `names` are the user's words in it."""
-    write_lines(sheet_lines(sheet, ","), path, names)
+    _write_lines(sheet_lines(sheet, ","), path, names)
 
 
-def write_lines(lines: Iterable[str], path: PathLike, names: Iterable[str] = ()) -> None:
+def _write_lines(lines: Iterable[str], path: PathLike, names: Iterable[str]) -> None:
     # Excel reads UTF-8 only after a byte-order mark, which plain names can do without.
     marked = Path(path).suffix.lower() in _SEPARATORS and not all(map(str.isascii, names))
-    encoding = "utf-8-sig" if marked else "utf-8"
-    # A data file's name may hold bytes that are no text; JSON reads their escapes.
-    with (
-        replacing(path) as scratch,
-        scratch.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
-    ):
-        file.writelines(lines)
+    write_text(lines, path, "utf-8-sig" if marked else "utf-8")
 
 
 def _lines(result: Result, suffix: str, shape: Shape, progress: Progress) -> Iterable[str]:
@@ -92,3 +108,72 @@ def _lines(result: Result, suffix: str, shape: Shape, progress: Progress) -> Ite
 
 def write_comparison(comparison: Comparison, path: PathLike) -> None:
     write_sheet(comparison_sheet(comparison), path, comparison.main.graph.names)
+
+
+@lru_cache(maxsize=1 << 15)
+def text_field(text: str) -> str:
+    """Text as one field. An apostrophe keeps a spreadsheet from running it as a formula."""
+    if _FORMULA.match(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _numbers(values: list[float]) -> list[str]:
+    """The shortest digits that read back as the same number; nothing for NaN."""
+    whole = _WHOLE.get
+    return [whole(value) or (repr(value) if value == value else "") for value in values]
+
+
+def _field(cell: Cell, decimal: str) -> str:
+    if isinstance(cell, str):
+        return text_field(cell)
+    if isinstance(cell, bool):
+        return _FLAG_WORDS[cell]
+    return "" if cell is None else _WHOLE.get(cell) or _numbers([cell])[0].replace(".", decimal)
+
+
+def _line(cells: Iterable[Cell], separator: str, decimal: str = ".") -> str:
+    return separator.join([_field(cell, decimal) for cell in cells]) + "\n"
+
+
+def sheet_lines(sheet: Sheet, separator: str, decimal: str = ".") -> Iterator[str]:
+    return (_line(row, separator, decimal) for row in chain([sheet.header], sheet.rows))
+
+
+def _pair_texts(
+    result: Result, keys: Sequence[str], separator: str, end: str, table: Table
+) -> list[str]:
+    """Some fields of each pair, made a column at a time for speed."""
+    columns = pair_columns(result, table)
+    for key in keys:
+        if key in FLAGS:
+            columns[key] = [_FLAG_WORDS[flag] for flag in columns[key]]
+        elif key != "status":
+            columns[key] = _numbers(columns[key])
+    fields = (columns[key] for key in keys)
+    return [separator.join(row) + end for row in zip(*fields, strict=True)]
+
+
+def every_pair(result: Result, separator: str, progress: Progress = silent) -> Iterator[str]:
+    """The lines of `pairs_sheet` for all requested pairs, without building their table."""
+    keys, same = list(pair_columns(result, result.table.take(slice(0)))), constants(result)
+    end = _line([None, *same.values()], separator)
+    texts = partial(_pair_texts, result, keys[2:], separator, end)
+    labels = [text_field(name) + separator for name in result.outcomes]
+    yield _line([*keys, *same], separator)
+    for name, row in pair_grid(result, texts, progress, labels=labels):
+        yield (text_field(name) + separator).join(["", *row])
+
+
+def matrix_lines(result: Result, separator: str, progress: Progress = silent) -> Iterator[str]:
+    """Several columns for each outcome, so that bounds stay numbers and keep their status."""
+    interval = "ci_lower", "ci_upper", *["all_values"] * bool(result.table.proved.any())
+    keys = "lower", "upper", "status", *interval * bool(result.intervals)
+    keys += RELEARNED * bool(result.relearning)
+    note = note_column(result)
+    end = _line([None, *note.values()], separator)
+    texts = partial(_pair_texts, result, keys, separator, "")
+    headings = (f"{name} {key}" for name in result.outcomes for key in keys)
+    yield _line(["treatment", *headings, *note], separator)
+    for name, row in pair_grid(result, texts, progress, itself=[separator * (len(keys) - 1)]):
+        yield separator.join([text_field(name), *row]) + end
