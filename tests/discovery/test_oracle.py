@@ -11,8 +11,7 @@ import random_graphs
 from learning_models import Oracle
 from lvida import Edge, Graph, Knowledge, Mark
 from lvida.discovery.background import Background
-from lvida.discovery.fci import fci, pc, rfci
-from lvida.discovery.skeleton import Skeleton
+from lvida.discovery.fci import Skeleton, fci, pc, rfci
 from lvida.simulation import random_dag, random_model
 
 # No set of neighbours separates A from E (Spirtes et al. 2000, figure 6.12).

@@ -118,21 +118,12 @@ def circles_display(ranking: CircleRanking, most: int | None = None) -> Display:
 
 def circles_sheet(result: Result, ranking: CircleRanking) -> Sheet:
     parts = [f"{a}_{b}" for a in ("causes", "does_not") for b in ("lower", "upper", "status")]
-    header = [
-        "rank",
-        "treatment",
-        "outcome",
-        "node",
-        "other",
-        *parts,
-        "narrowing",
-        "sure_narrowing",
-    ]
+    header = f"rank treatment outcome node other {' '.join(parts)} narrowing sure_narrowing"
     rows: list[Sequence[Cell]] = [
         [rank, *ranking.effect[:2], *c[:2], *c.causes[1:], *c.does_not[1:], *c[4:]]
         for rank, c in enumerate(ranking.circles, 1)
     ]
-    return labelled(result, header, rows)
+    return labelled(result, header.split(), rows)
 
 
 def checks_sheet(checks: PairChecks) -> Sheet:

@@ -12,9 +12,8 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lvida.arrays import Floats
+from lvida.arrays import Floats, Indices
 
 STRONG_SKEW = 1.0
 NOTABLE_VARIANCE = 0.05
@@ -28,7 +27,7 @@ _ROWS_PER_TERM = 5
 
 
 class Outliers(NamedTuple):
-    rows: NDArray[np.intp]
+    rows: Indices
     """The farthest first."""
     distance: float
     """Of the farthest, in standard deviations of the bulk."""

@@ -82,7 +82,7 @@ def check_model(
     names.update(name for fit in fits for name in (fit.outcome, *fit.predictors))
     if unknown := names.difference(sample.names):
         raise InputError(f"The sample has no variable {listing(sorted(unknown))}.")
-    data = _Columns(sample, sample.rows, names)
+    data = _Variables(sample, sample.rows, names)
     steps = len(names) + len(fits)
     findings: list[Finding] = []
     for done, name in enumerate(sorted(names)):
@@ -110,7 +110,7 @@ def _gravity(finding: Finding) -> tuple[int, tuple[str, ...]]:
     return -1 if gross else tuple(Concern).index(finding.concern), finding.variables
 
 
-class _Columns:
+class _Variables:
     """Each variable's values, as they are and under the transforms open to it."""
 
     def __init__(self, sample: Sample, rows: Floats, names: set[str]) -> None:
@@ -143,7 +143,7 @@ class _Columns:
         return {name: cure} if (cure := next(cures, None)) else {}
 
 
-def _check_variable(data: _Columns, name: str, level: float) -> Iterator[Finding]:
+def _check_variable(data: _Variables, name: str, level: float) -> Iterator[Finding]:
     values = data.values(name)
     count = len(values)
     levels, counts = np.unique(values, return_counts=True)
@@ -210,7 +210,7 @@ def _about_outliers(
     return Finding(Concern.OUTLIERS, (name,), outliers.distance, sentence, remedy)
 
 
-def _check_linearity(data: _Columns, fit: Regression, level: float) -> Finding | None:
+def _check_linearity(data: _Variables, fit: Regression, level: float) -> Finding | None:
     def columns(transforms: Mapping[str, Transform]) -> tuple[Floats, Floats]:
         predictors = [data.thinned(name, transforms.get(name)) for name in fit.predictors]
         return data.thinned(fit.outcome, transforms.get(fit.outcome)), np.column_stack(predictors)
@@ -246,7 +246,7 @@ def _check_linearity(data: _Columns, fit: Regression, level: float) -> Finding |
 
 
 def _trials(
-    data: _Columns, fit: Regression, involved: tuple[str, ...]
+    data: _Variables, fit: Regression, involved: tuple[str, ...]
 ) -> Iterator[dict[str, Transform]]:
     """Sets of transforms to try, those that change least first."""
     groups = involved, (fit.outcome,), (fit.outcome, *involved), (fit.outcome, *fit.predictors)
@@ -256,7 +256,7 @@ def _trials(
             yield dict.fromkeys(names, transform)
 
 
-def _check_residuals(data: _Columns, fit: Regression, level: float) -> Finding | None:
+def _check_residuals(data: _Variables, fit: Regression, level: float) -> Finding | None:
     """Rows that are ordinary in each variable, but far from the fitted line."""
     if fit.outcome in data.discrete:
         return None

@@ -3,6 +3,9 @@
 Each thins the skeleton that it is given and returns the marks. On a finite sample the tests can
 disagree, so those marks need not be legal.
 
+Every set of one size is tried before any edge goes, and of several separating sets the one with
+the largest p-value is kept, so the variables' order has no effect (Colombo and Maathuis 2014).
+
 If a and b are not adjacent in the MAG, they are separated by D-SEP(a, b) or D-SEP(b, a): the nodes
 joined to one end by a collider path that runs through ancestors of a or b (Spirtes et al. 2000).
 Possible-D-SEP holds every node that the skeleton cannot rule out of it.
@@ -10,17 +13,135 @@ Possible-D-SEP holds every node that the skeleton cannot rule out of it.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from itertools import pairwise
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, pairwise
+
+import numpy as np
 
 from lvida.discovery.background import Background
-from lvida.discovery.independence import statistics_of, weakest_subsets
-from lvida.discovery.skeleton import Pair, Skeleton
-from lvida.graph.bits import closure, members
+from lvida.discovery.independence import FisherZ, statistics_of, weakest_subsets
+from lvida.graph.bits import closure, mask, members
 from lvida.graph.conversion import with_tails
 from lvida.graph.marks import Mark, Marks, MarkView
-from lvida.graph.orientation import orient, propagate
+from lvida.graph.orientation import ColliderTest, orient, propagate
 from lvida.graph.visibility import Path
+from lvida.phrases import counted
+from lvida.progress import Progress, silent
+
+MOST_SETS = 5_000
+"""Without a stated depth, a pair's search stops at the first size that has more sets than this."""
+
+Pair = tuple[int, int]
+Triple = tuple[int, int, int]
+
+
+class Skeleton:
+    """The adjacencies, the set that separated each other pair, and what was left untried."""
+
+    def __init__(
+        self,
+        test: FisherZ,
+        kept: Sequence[int],
+        depth: int | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        """Start from the complete graph. The edges in `kept` are never removed."""
+        self.test, self.kept, self.depth, self.progress = test, list(kept), depth, progress
+        everything = (1 << len(kept)) - 1
+        self.adjacent = [everything ^ 1 << node for node in range(len(kept))]
+        self.separators: dict[Pair, int] = {}
+        """By pair, lower index first. Those that are independent outright are left out."""
+        self._stopped: dict[Pair, int] = {}
+
+    def separator(self, a: int, b: int) -> int:
+        return self.separators.get((min(a, b), max(a, b)), 0)
+
+    def is_collider(self, path: Path) -> bool:
+        """Whether the set that separates the ends of a path leaves out its last node but one."""
+        return not self.separator(path[0], path[-1]) >> path[-2] & 1
+
+    def colliders(self) -> Iterator[tuple[int, int, int]]:
+        """The unshielded triples whose ends were separated without their middle."""
+        for middle, neighbours in enumerate(self.adjacent):
+            self.progress("Finding colliders", middle / len(self.adjacent))
+            for left in members(neighbours):
+                for right in members(neighbours & ~self.adjacent[left] & -(2 << left)):
+                    if self.is_collider((left, middle, right)):
+                        yield left, middle, right
+
+    def edges(self) -> list[Pair]:
+        """Each edge that a test may still remove, read from both of its ends."""
+        return [
+            (a, b) for a, near in enumerate(self.adjacent) for b in members(near & ~self.kept[a])
+        ]
+
+    def unfinished(self) -> dict[Pair, int]:
+        """The edges for which larger sets were left untried, with the largest size tried."""
+        found: dict[Pair, int] = {}
+        for (a, b), size in self._stopped.items():
+            if self.adjacent[a] >> b & 1:
+                pair = min(a, b), max(a, b)
+                found[pair] = min(size, found.get(pair, size))
+        return found
+
+    def cut(self, a: int, b: int, separator: int) -> None:
+        self.adjacent[a] &= ~(1 << b)
+        self.adjacent[b] &= ~(1 << a)
+        self.separators[min(a, b), max(a, b)] = separator
+
+    def restore(self, a: int, b: int) -> None:
+        """Bring back an edge for good."""
+        for node, other in (a, b), (b, a):
+            self.adjacent[node] |= 1 << other
+            self.kept[node] |= 1 << other
+        self.separators.pop((min(a, b), max(a, b)), None)
+
+    def thin_by_neighbours(self) -> None:
+        """The adjacency search of PC: condition on ever more neighbours of either end."""
+        size = len(self.adjacent)
+        for node in range(size):
+            self.progress("Testing pairs", node / size)
+            tests = np.array([np.full(size, node), np.arange(size)])
+            dependent = np.flatnonzero(self.test.statistics(tests) >= self.test.critical)
+            self.adjacent[node] &= mask(dependent.tolist()) | self.kept[node]
+        self.thin(self.edges(), lambda a, _: self.adjacent[a], least=1)
+
+    def thin(self, edges: Iterable[Pair], pool: Callable[[int, int], int], least: int = 0) -> None:
+        """Remove each edge (a, b) that at least `least` nodes of `pool(a, b)` separate."""
+        for size in count(least):
+            searches = self._searches(edges, pool, size)
+            if not searches:
+                return
+            stage = f"Testing given {counted(size, 'variable')}"
+            best: dict[Pair, tuple[float, int]] = {}
+            for done, (a, b, given, statistic) in enumerate(
+                weakest_subsets(self.test, searches, size)
+            ):
+                self.progress(stage, min(1.0, done / len(searches)))
+                pair = min(a, b), max(a, b)
+                if statistic < best.get(pair, (self.test.critical,))[0]:
+                    best[pair] = statistic, given
+            for (a, b), (_, given) in best.items():
+                self.cut(a, b, given)
+            edges = [(a, b) for a, b, _ in searches if self.adjacent[a] >> b & 1]
+
+    def _searches(
+        self, edges: Iterable[Pair], pool: Callable[[int, int], int], size: int
+    ) -> list[tuple[int, int, int]]:
+        searches = []
+        for a, b in edges:
+            nodes = pool(a, b) & ~(1 << a | 1 << b)
+            if sets := math.comb(nodes.bit_count(), size):
+                if sets > MOST_SETS if self.depth is None else size > self.depth:
+                    self._stopped[a, b] = size - 1
+                else:
+                    searches.append((a, b, nodes))
+        return searches
+
+    def independent(self, claims: Sequence[tuple[int, int, int]]) -> list[bool]:
+        """For each claim (a, b, set), whether the set separates the pair."""
+        return list(statistics_of(self.test, claims) < self.test.critical)
 
 
 def pc(skeleton: Skeleton, background: Background) -> Marks:
@@ -56,28 +177,29 @@ def rfci(skeleton: Skeleton, background: Background) -> Marks:
     In place of Possible-D-SEP, the edges of each collider and discriminating path are tested
     given the set that separates its ends.
     """
+    paths: list[Path] = []
+
+    def is_collider(path: Path) -> bool:
+        if len(path) > 3:
+            paths.append(path)
+        return skeleton.is_collider(path)
+
     skeleton.thin_by_neighbours()
     while True:
-        doubts = [
-            (end, middle, skeleton.separator(left, right))
-            for left, middle, right in skeleton.colliders()
-            for end in (left, right)
-        ]
-        if _cut_separated(skeleton, doubts):
+        if _cut_separated(skeleton, _collider_edges(skeleton, skeleton.colliders())):
             continue
-        paths: list[Path] = []
-
-        def is_collider(path: Path, paths: list[Path] = paths) -> bool:
-            if len(path) > 3:
-                paths.append(path)
-            return skeleton.is_collider(path)
-
+        paths.clear()
         marks = _oriented(skeleton, background, is_collider)
         if not any(_cut_along(skeleton, path) for path in paths):
             return marks
 
 
-def _cut_separated(skeleton: Skeleton, claims: list[tuple[int, int, int]]) -> bool:
+def _collider_edges(skeleton: Skeleton, colliders: Iterable[Triple]) -> list[Triple]:
+    """Both edges of each collider, with the set that separates its ends."""
+    return [(end, v, skeleton.separator(a, b)) for a, v, b in colliders for end in (a, b)]
+
+
+def _cut_separated(skeleton: Skeleton, claims: list[Triple]) -> bool:
     """Remove each edge that its set separates, recording a smallest subset that does so too."""
     claims = [claim for claim in claims if not skeleton.kept[claim[0]] >> claim[1] & 1]
     found = [c for c, holds in zip(claims, skeleton.independent(claims), strict=True) if holds]
@@ -121,17 +243,13 @@ def gfci(skeleton: Skeleton, background: Background, dag: MarkView) -> Marks:
     return _oriented(skeleton, background, is_collider)
 
 
-def _oriented(
-    skeleton: Skeleton, background: Background, is_collider: Callable[[Path], bool]
-) -> Marks:
+def _oriented(skeleton: Skeleton, background: Background, is_collider: ColliderTest) -> Marks:
     marks = _known_marks(skeleton, background, is_collider)
     orient(marks, is_collider, skeleton.progress)
     return marks
 
 
-def _known_marks(
-    skeleton: Skeleton, background: Background, is_collider: Callable[[Path], bool]
-) -> Marks:
+def _known_marks(skeleton: Skeleton, background: Background, is_collider: ColliderTest) -> Marks:
     while pairs := background.false_separations(skeleton.adjacent, is_collider):
         for a, b in pairs:
             skeleton.restore(a, b)
@@ -170,18 +288,13 @@ def possible_d_sep(skeleton: Skeleton) -> dict[Pair, int]:
     return pools
 
 
-def _possible_parents(skeleton: Skeleton, colliders: list[tuple[int, int, int]]) -> list[int]:
+def _possible_parents(skeleton: Skeleton, colliders: list[Triple]) -> list[int]:
     """Each node's neighbours, less those that are shown not to be its ancestors.
 
     The middle of a collider is an ancestor of neither end if it depends on both given the set that
     separates them (Colombo et al. 2012, lemma 3.1), even while the skeleton has edges to lose.
     """
-    claims = [
-        (end, middle, skeleton.separator(left, right))
-        for left, middle, right in colliders
-        for end in (left, right)
-    ]
-    independent = skeleton.independent(claims)
+    independent = skeleton.independent(_collider_edges(skeleton, colliders))
     possible = list(skeleton.adjacent)
     for place, (left, middle, right) in enumerate(colliders):
         if not (independent[2 * place] or independent[2 * place + 1]):

@@ -9,15 +9,14 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lvida.arrays import Floats, Indices
-from lvida.data.dataset import Data
 from lvida.data.preparation import Preparation
-from lvida.data.prepare import prepare
-from lvida.data.sample import Sample
+from lvida.data.prepare import Source, prepare
+from lvida.discovery.fci import MOST_SETS
 from lvida.discovery.independence import (
     FisherZ,
     critical_value,
@@ -26,7 +25,6 @@ from lvida.discovery.independence import (
     weakest_subsets,
 )
 from lvida.discovery.settings import DEFAULT_ALPHA, check_alpha
-from lvida.discovery.skeleton import MOST_SETS
 from lvida.discovery.variables import correlations, in_name_order
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
@@ -39,9 +37,6 @@ from lvida.graph.marks import MarkView
 from lvida.graph.separation import connected
 from lvida.phrases import counted, excerpt, listing
 from lvida.progress import Progress, silent
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LEVEL = 0.05
 MOST_LISTED = 20
@@ -82,7 +77,7 @@ class Claims:
     def __init__(
         self,
         graph: Graph,
-        data: Data | Sample | pd.DataFrame,
+        data: Source,
         preparation: Preparation | None,
         alpha: float,
         progress: Progress,
@@ -196,7 +191,7 @@ class Assessment:
 
 def assess(
     graph: Graph,
-    data: Data | Sample | pd.DataFrame,
+    data: Source,
     *,
     preparation: Preparation | None = None,
     progress: Progress = silent,
@@ -312,7 +307,7 @@ def _said(test: IndependenceTest) -> str:
 
 def explain(
     graph: Graph,
-    data: Data | Sample | pd.DataFrame,
+    data: Source,
     a: str,
     b: str,
     *,

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, combinations, islice
 from statistics import NormalDist
-from typing import Protocol
 
 import numpy as np
 
@@ -17,15 +16,6 @@ from lvida.graph.bits import mask, members
 LEAST_VARIANCE = 1e-10
 """A standardized variable with less residual variance is an exact function of the others."""
 _BATCH = 1 << 18  # matrix entries at a time: a few milliseconds, and within the processor's cache
-
-
-class Independence(Protocol):
-    """A test that takes two variables for independent when its statistic is below `critical`."""
-
-    critical: float
-
-    def statistics(self, tests: Indices) -> Floats:
-        """One statistic for each column, which lists the conditioning set and then the pair."""
 
 
 class FisherZ:
@@ -49,6 +39,7 @@ class FisherZ:
         return found
 
     def statistics(self, tests: Indices) -> Floats:
+        """One for each column, a set and then the pair. Below `critical` means independent."""
         freedom = self.samples - len(tests) - 1
         if freedom < 1:
             return np.full(tests.shape[1], np.inf)
@@ -66,7 +57,7 @@ def p_value(statistic: float) -> float:
     return math.erfc(statistic / math.sqrt(2))
 
 
-def statistics_of(test: Independence, claims: Sequence[tuple[int, int, int]]) -> Floats:
+def statistics_of(test: FisherZ, claims: Sequence[tuple[int, int, int]]) -> Floats:
     """The statistic of each claim (a, b, set), whatever the sizes of the sets."""
     found = np.empty(len(claims))
     for size, places in _by_size(given for _, _, given in claims).items():
@@ -78,7 +69,7 @@ def statistics_of(test: Independence, claims: Sequence[tuple[int, int, int]]) ->
 
 
 def weakest_subsets(
-    test: Independence, searches: Sequence[tuple[int, int, int]], size: int
+    test: FisherZ, searches: Sequence[tuple[int, int, int]], size: int
 ) -> Iterator[tuple[int, int, int, float]]:
     """For each search (a, b, pool), the subset of `size` nodes that leaves a and b least dependent.
 

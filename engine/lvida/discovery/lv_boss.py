@@ -15,16 +15,16 @@ from __future__ import annotations
 import math
 import random
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from lvida.arrays import Floats
-from lvida.discovery.background import Background, conform
+from lvida.discovery.background import conform
 from lvida.discovery.dag_search import Boss
 from lvida.discovery.hidden_dag import HiddenDag, ParentChange, Scorer, moves_at, near_moves
-from lvida.discovery.scores import TOLERANCE, FamilyScore
+from lvida.discovery.scores import TOLERANCE
 from lvida.graph.ancestry import Reach, topological_order
 from lvida.graph.bits import closure, image, mask, members, transposed
 from lvida.graph.conversion import dag_of, to_mag
@@ -52,42 +52,26 @@ _OPEN_CHANCE = 0.35
 Parents = tuple[int, ...]
 
 
-class Found(NamedTuple):
-    mag: Graph
-    finished: bool
-    """False if the budget ran out while the best DAG was still improving."""
-    crowded: int
-    """The nodes that would have had more parents but for the limit."""
-
-
-def budget_for(size: int) -> float:
-    """The work allowed, in steps of Newton's method on a small block."""
-    return min(max(4_500, 12 * size * size), 1_200 * size)
-
-
 def lv_boss(
-    nodes: Graph,
-    score: FamilyScore,
-    background: Background,
-    seed: int,
-    effort: float,
-    progress: Progress,
-) -> Found:
+    nodes: Graph, scorer: Scorer, seed: int, effort: float, progress: Progress
+) -> tuple[Graph, bool, int]:
+    """The MAG, whether the budget sufficed, and the nodes that the limit kept from more parents."""
     rng = random.Random(seed)
-    boss = Boss(score, background)
+    boss = Boss(scorer.score, scorer.background)
     count = max(1, round(STARTS * effort * min(1, 100 / len(nodes))))
     starts = sorted(
         boss.search(rng, part(progress, "Ordering the variables", done / count, (done + 1) / count))
         for done in range(count)
     )
-    scorer = Scorer(score, background)
-    search = _HiddenCauseSearch(nodes, scorer, effort * budget_for(len(nodes)), progress)
+    # In steps of Newton's method on a small block.
+    budget = effort * min(max(4_500, 12 * len(nodes) ** 2), 1_200 * len(nodes))
+    search = _HiddenCauseSearch(nodes, scorer, budget, progress)
     with np.errstate(all="ignore"):
         best, finished = search.run([parents for _, parents in starts], rng)
-        mag = least_regret(best, search.rivals(best), search.mag, score.correlation, progress)
+        mag = search.least_regret(best)
     # A hidden node can stand in for the parents that the limit forbids, and so hide that it binds.
     start = scorer.without_hidden(starts[0][1])
-    return Found(mag, finished, _crowded(start, scorer) | _crowded(best, scorer))
+    return mag, finished, _crowded(start, scorer) | _crowded(best, scorer)
 
 
 def _crowded(dag: HiddenDag, scorer: Scorer) -> int:
@@ -109,7 +93,7 @@ class _HiddenCauseSearch:
         self._nodes, self._scorer, self._budget, self._progress = nodes, scorer, budget, progress
         self._thinned: set[int] = set()
         self._visited: set[int] = set()
-        self._close: dict[tuple[int, ...], float] = {}
+        self._close: dict[Parents, float] = {}
         """The cost of each DAG met that is within reach of the best."""
         self._least = float("inf")
         # Longer than any measured name, so that none is taken.
@@ -130,8 +114,37 @@ class _HiddenCauseSearch:
         last, settled = self._climb(best, rng, self._budget, level_steps=0)
         return last, settled or (finished and last is best)
 
-    def rivals(self, best: HiddenDag) -> list[tuple[float, tuple[int, ...]]]:
-        """The parents of each DAG that scores nearly as well, with its excess cost."""
+    def least_regret(self, best: HiddenDag) -> Graph:
+        """The best DAG's MAG, with those of its rivals' changes that lower the expected cost."""
+        chosen = self._mag(best.parents)
+        assert chosen is not None
+        rivals, own = self._rivals(best), _Causes.of(chosen)
+        beliefs = _Beliefs(own, self._scorer.score.correlation)
+        size = len(chosen)
+        # Markov equivalent DAGs tie exactly, and one of them says all.
+        distinct = list({round(excess, 6): dag for excess, dag in reversed(rivals)}.items())[::-1]
+        distinct = distinct[: min(max(100, 4 * size), 150_000 // size)]
+        heard = {own: best.parents}
+        for done, (excess, parents) in enumerate(distinct):
+            self._progress(_COMPARING, done / len(distinct))
+            if (mag := self._mag(parents)) and (claims := _Causes.of(mag)) not in heard:
+                heard[claims] = parents
+                beliefs.hear(claims, excess)
+
+        current, least = best.parents, 0.0
+        for regret, parents in sorted(
+            (beliefs.regret(claims), dag) for claims, dag in heard.items()
+        ):
+            self._progress(_COMPARING, 1.0)
+            merged = _merged(best.parents, current, parents) if regret < 0 else None
+            if merged and (mag := self._mag(merged)) is not None:
+                regret = beliefs.regret(_Causes.of(mag))
+                if regret < least:
+                    current, chosen, least = merged, mag, regret
+        return chosen
+
+    def _rivals(self, best: HiddenDag) -> list[tuple[float, Parents]]:
+        """The parents of each DAG that scores nearly as well, by ascending excess cost."""
         limit = self._scorer.work + self._budget * _LAST_SHARE
         for node in range(len(best.parents)):
             for move in near_moves(best, node) if self._scorer.work < limit else ():
@@ -139,7 +152,7 @@ class _HiddenCauseSearch:
         excesses = ((cost - best.cost, parents) for parents, cost in self._close.items())
         return sorted(rival for rival in excesses if rival[0] < WINDOW)
 
-    def mag(self, parents: tuple[int, ...]) -> Graph | None:
+    def _mag(self, parents: Parents) -> Graph | None:
         """The MAG of a DAG over the measured nodes, if the knowledge allows it."""
         mag = to_mag(self._with_hidden.with_marks(dag_of(parents)))
         return mag if self._scorer.background.admits(mag) else None
@@ -213,7 +226,7 @@ class _HiddenCauseSearch:
         """Whether the search may move to a DAG, which then sets the mark for its rivals."""
         if not self._scorer.background.empty:
             self._scorer.work += len(dag.parents) / 5
-            if self.mag(dag.parents) is None:
+            if self._mag(dag.parents) is None:
                 return False
         if dag.cost < self._least:
             self._least = dag.cost
@@ -221,14 +234,14 @@ class _HiddenCauseSearch:
         return True
 
 
-class _Claims(NamedTuple):
+class _Causes(NamedTuple):
     """For each node, those that it causes in some MAG of a class, and in all."""
 
     possible: tuple[int, ...]
     certain: tuple[int, ...]
 
     @classmethod
-    def of(cls, mag: Graph) -> _Claims:
+    def of(cls, mag: Graph) -> _Causes:
         pag = oriented_like(mag)
         reach = Reach(pag)
         possible, certain = [0] * len(pag), [0] * len(pag)
@@ -242,7 +255,7 @@ class _Claims(NamedTuple):
     def chance(self, a: int, b: int) -> float:
         return 1.0 if self.certain[a] >> b & 1 else _OPEN_CHANCE * (self.possible[a] >> b & 1)
 
-    def differences(self, other: _Claims) -> Iterator[tuple[int, int]]:
+    def differences(self, other: _Causes) -> Iterator[tuple[int, int]]:
         for a, (p, c, q, d) in enumerate(zip(*self, *other, strict=True)):
             if p != q or c != d:
                 yield from ((a, b) for b in members(p ^ q | c ^ d))
@@ -251,7 +264,7 @@ class _Claims(NamedTuple):
 class _Beliefs:
     """For each pair, the weight of the best graph in which a causes b, and in which it does not."""
 
-    def __init__(self, best: _Claims, correlation: Floats) -> None:
+    def __init__(self, best: _Causes, correlation: Floats) -> None:
         self._best, self._correlation = best, correlation
         self._weights: dict[tuple[int, int], tuple[float, float]] = {}
 
@@ -259,13 +272,13 @@ class _Beliefs:
         chance = self._best.chance(a, b)
         return self._weights.get((a, b), (chance, 1 - chance))
 
-    def hear(self, claims: _Claims, excess: float) -> None:
+    def hear(self, claims: _Causes, excess: float) -> None:
         weight = math.exp(-max(excess, 0) / 2)
         for a, b in claims.differences(self._best):
             (yes, no), chance = self._of(a, b), claims.chance(a, b)
             self._weights[a, b] = max(yes, weight * chance), max(no, weight * (1 - chance))
 
-    def regret(self, claims: _Claims) -> float:
+    def regret(self, claims: _Causes) -> float:
         """The expected cost of these claims, less that of the best graph's."""
         total = 0.0
         for a, b in claims.differences(self._best):
@@ -274,43 +287,6 @@ class _Beliefs:
             change = costs[claims.chance(a, b)] - costs[self._best.chance(a, b)]
             total += change * abs(self._correlation[a, b])
         return total
-
-
-def least_regret(
-    best: HiddenDag,
-    rivals: Sequence[tuple[float, Parents]],
-    mag_of: Callable[[Parents], Graph | None],
-    correlation: Floats,
-    progress: Progress,
-) -> Graph:
-    """The MAG of the best DAG, with those of its rivals' changes that lower the expected cost.
-
-    `rivals` holds excess costs in ascending order. `mag_of` gives None for a DAG that is ruled out.
-    """
-    chosen = mag_of(best.parents)
-    assert chosen is not None
-    own = _Claims.of(chosen)
-    beliefs = _Beliefs(own, correlation)
-    size = len(chosen)
-    # Markov equivalent DAGs tie exactly, and one of them says all.
-    distinct = list({round(excess, 6): dag for excess, dag in reversed(rivals)}.items())[::-1]
-    distinct = distinct[: min(max(100, 4 * size), 150_000 // size)]
-    heard = {own: best.parents}
-    for done, (excess, parents) in enumerate(distinct):
-        progress(_COMPARING, done / len(distinct))
-        if (mag := mag_of(parents)) is not None and (claims := _Claims.of(mag)) not in heard:
-            heard[claims] = parents
-            beliefs.hear(claims, excess)
-
-    current, least = best.parents, 0.0
-    for regret, parents in sorted((beliefs.regret(claims), dag) for claims, dag in heard.items()):
-        progress(_COMPARING, 1.0)
-        merged = _merged(best.parents, current, parents) if regret < 0 else None
-        if merged and (mag := mag_of(merged)) is not None:
-            regret = beliefs.regret(_Claims.of(mag))
-            if regret < least:
-                current, chosen, least = merged, mag, regret
-    return chosen
 
 
 def _merged(base: Parents, one: Parents, other: Parents) -> Parents | None:

@@ -11,11 +11,12 @@ from lvida.arrays import Floats
 from lvida.discovery import fci
 from lvida.discovery.background import Background, conform, with_confounding
 from lvida.discovery.dag_search import Boss, Ges
+from lvida.discovery.fci import Skeleton
+from lvida.discovery.hidden_dag import Scorer
 from lvida.discovery.independence import FisherZ
 from lvida.discovery.lv_boss import lv_boss
 from lvida.discovery.scores import FamilyScore
 from lvida.discovery.settings import Algorithm, LearnSettings
-from lvida.discovery.skeleton import Skeleton
 from lvida.equivalence.legality import IllegalGraphError
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.repair import Change, Repair, repair
@@ -59,21 +60,22 @@ def _by_score(task: Task, background: Background) -> Outcome:
     nodes, correlation, samples, _, settings, progress = task
     most = None if settings.depth is None else settings.depth + 1
     score = FamilyScore(correlation, samples, settings.price(samples, len(nodes)), most)
-    found = lv_boss(nodes, score, background.relaxed(), settings.seed, settings.effort, progress)
+    scorer = Scorer(score, background.relaxed())
+    mag, finished, crowded = lv_boss(nodes, scorer, settings.seed, settings.effort, progress)
     limits = []
-    if found.crowded:
+    if crowded:
         cause = "The depth limit" if score.most_parents == most else "The small sample"
         limits.append(
             f"{cause} cut the search short: a variable could have only {score.most_parents} "
             f"direct cause{'s' * (score.most_parents != 1)}, and more would have improved the fit "
-            f"of {listing(nodes.named(found.crowded))}."
+            f"of {listing(nodes.named(crowded))}."
         )
-    if not found.finished:
+    if not finished:
         limits.append(
             "The limit on work cut the search for hidden causes short. A greater effort may find "
             "a better graph."
         )
-    mag = with_confounding(found.mag, background)
+    mag = with_confounding(mag, background)
     try:
         graph = _narrowed(to_pag(mag), task)
     except IllegalGraphError:

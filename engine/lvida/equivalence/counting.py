@@ -31,7 +31,7 @@ from lvida.progress import Progress
 STAGE = "Counting MAGs"
 _FIRST_GUESS = 0.3
 """The doublings of the count that each open mark brings."""
-_CAUTION = 0.8
+_DISCOUNT = 0.8
 """Too high a guess does more harm than too low a one."""
 COUNT_ALLOWANCE = 900_000
 HOPELESS_CLIQUE = 9
@@ -60,10 +60,8 @@ class OverBudgetError(Exception):
 class _ExactCounter:
     """Exact counts for one formula, sharing a cache and an allowance of work."""
 
-    def __init__(self, formula: Formula, allowance: int, progress: Progress) -> None:
-        self.formula = formula
-        self.allowance = allowance
-        self.progress = progress
+    def __init__(self, formula: Formula, progress: Progress) -> None:
+        self.formula, self.progress, self.allowance = formula, progress, 0
         self._parts: dict[tuple[int, int], int] = {}
         # Calls between Python functions use no C stack, so deep recursion is safe here.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 2 * formula.size + 1000))
@@ -160,55 +158,6 @@ def class_size(size: ClassSize, noun: str = "") -> str:
     return f"{magnitude(size).removeprefix('about ')}{noun} (an exact count, rounded)"
 
 
-def _estimate_count(
-    formula: Formula, population: int, rng: random.Random, progress: Progress
-) -> tuple[int, list[int]]:
-    """An unbiased estimate of the count, with the tails of roughly uniform solutions."""
-    pilot, _ = _enumerate(formula, max(4, population // 4), _FIRST_GUESS, rng, progress)
-    rate = _CAUTION * pilot / formula.real.bit_count()
-    doublings, solutions = _enumerate(formula, population, rate, rng, progress)
-    whole = max(0, int(doublings) - 50)
-    return round(2 ** (doublings - whole)) << whole, solutions
-
-
-def _enumerate(
-    formula: Formula,
-    population: int,
-    rate: float,
-    rng: random.Random,
-    progress: Progress,
-    careful: bool = False,
-) -> tuple[float, list[int]]:
-    """The count's binary logarithm, and solutions. The weights of states are logarithms too."""
-    assert formula.root is not None
-    states, weights = [formula.root], np.zeros(1)
-    marks = members(formula.real)
-    for done, variable in enumerate(marks):
-        progress(STAGE, done / len(marks))
-        grown, origins = [], []
-        for origin, state in enumerate(states):
-            is_open = formula.undecided(state) >> variable & 1
-            for side in formula.branches(state, variable) if is_open else (state,):
-                if side is not None and (not careful or formula.solve(side) is not None):
-                    grown.append(side)
-                    origins.append(origin)
-        if not grown:
-            # Propagation seldom lets a dead end through, so only now is it worth checking each.
-            return _enumerate(formula, population, rate, rng, progress, careful=True)
-        states, weights = grown, weights[origins]
-        if len(states) > population:
-            promise = weights + [rate * formula.undecided(state).bit_count() for state in states]
-            chances = np.exp2(promise - promise.max())
-            # Each state is kept if one of some evenly spaced points falls in its stretch.
-            chances = np.minimum(1, chances * _scale(chances, population))
-            kept = np.flatnonzero(np.diff(np.floor(chances.cumsum() + rng.random()), prepend=0))
-            states = [states[place] for place in kept]
-            weights = weights[kept] - np.log2(chances[kept])
-    shares = np.exp2(weights - weights.max()).tolist()
-    drawn = rng.choices(states, shares, k=population)
-    return weights.max() + math.log2(sum(shares)), [true & formula.real for true, _ in drawn]
-
-
 def _scale(chances: Floats, total: int) -> float:
     """The factor under which the chances, each at most 1, add up to `total`."""
     ordered = np.sort(chances)[::-1]
@@ -225,7 +174,7 @@ class GroupCounter:
         self.group = group
         self._offset, self._walker, self._progress = offset, walker, progress
         self._effort = effort
-        self._exact = _ExactCounter(group.formula, 0, progress)
+        self._exact = _ExactCounter(group.formula, progress)
         self._counts: dict[int, int] = {}
         self._matches: dict[int, int] = {}
 
@@ -314,10 +263,47 @@ class GroupCounter:
 
     @cached_property
     def _estimate(self) -> tuple[int, list[int]]:
-        formula = self.group.formula
+        """An unbiased estimate of the count, with the tails of roughly uniform solutions."""
         cost = len(self.group.ends) * 50 + self.group.root[1].bit_length() * 2
-        population = max(4, min(200, _ESTIMATE_WORK // cost))
-        return _estimate_count(formula, population, random.Random(0), self._progress)
+        population, rng = max(4, min(200, _ESTIMATE_WORK // cost)), random.Random(0)
+        pilot, _ = self._enumerate(max(4, population // 4), _FIRST_GUESS, rng)
+        rate = _DISCOUNT * pilot / len(self.group.ends)
+        doublings, solutions = self._enumerate(population, rate, rng)
+        whole = max(0, int(doublings) - 50)
+        return round(2 ** (doublings - whole)) << whole, solutions
+
+    def _enumerate(
+        self, population: int, rate: float, rng: random.Random, careful: bool = False
+    ) -> tuple[float, list[int]]:
+        """The count's binary logarithm, and solutions. States' weights are logarithms too."""
+        formula, states, weights = self.group.formula, [self.group.root], np.zeros(1)
+        marks = members(formula.real)
+        for done, variable in enumerate(marks):
+            self._progress(STAGE, done / len(marks))
+            grown, origins = [], []
+            for origin, state in enumerate(states):
+                is_open = formula.undecided(state) >> variable & 1
+                for side in formula.branches(state, variable) if is_open else (state,):
+                    if side is not None and (not careful or formula.solve(side) is not None):
+                        grown.append(side)
+                        origins.append(origin)
+            if not grown:
+                # Propagation seldom lets a dead end through, so only now is each one checked.
+                return self._enumerate(population, rate, rng, careful=True)
+            states, weights = grown, weights[origins]
+            if len(states) > population:
+                promise = weights + [
+                    rate * formula.undecided(state).bit_count() for state in states
+                ]
+                chances = np.exp2(promise - promise.max())
+                # Each state is kept if one of some evenly spaced points falls in its stretch.
+                chances = np.minimum(1, chances * _scale(chances, population))
+                kept = np.flatnonzero(np.diff(np.floor(chances.cumsum() + rng.random()), prepend=0))
+                states = [states[place] for place in kept]
+                weights = weights[kept] - np.log2(chances[kept])
+        shares = np.exp2(weights - weights.max()).tolist()
+        drawn = rng.choices(states, shares, k=population)
+        return weights.max() + math.log2(sum(shares)), [true & formula.real for true, _ in drawn]
 
     @cached_property
     def _columns(self) -> list[int]:

@@ -59,8 +59,7 @@ class _Solved(NamedTuple):
 
 def _largest_clique(mags: MagClass) -> int:
     """The size of a large clique of o-o edges; the largest, unless some have been given marks."""
-    marks, largest = mags.marks, 0
-    undirected = [marks.circles(v) & marks.far_circles(v) for v in range(len(marks))]
+    undirected, largest = mags.marks.undirected_sets(), 0
     for node, parents in enumerate(sparsest_member(mags.pag).far_tails):
         size, left = 1, parents & undirected[node]
         while left:
@@ -77,7 +76,7 @@ class DagClass:
         self._solved: dict[_Part, _Solved] = {}
         marks, pag, ends = mags.marks, mags.pag, mags.circles.ends
         self._bits = {end: 1 << mark for mark, end in enumerate(ends)}
-        near = [pag.circles(v) & pag.far_circles(v) for v in range(len(pag))]
+        near = pag.undirected_sets()
         # A part that the drawing has oriented in full, as in a DAG, leaves nothing to count.
         unsettled = closure(near, mask(node for node, _ in ends))
         self._near = [own if unsettled >> v & 1 else 0 for v, own in enumerate(near)]

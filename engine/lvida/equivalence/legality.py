@@ -111,10 +111,8 @@ def close(drawing: MarkView, progress: Progress = silent) -> tuple[Marks, Marks]
     for find in directed_cycles, almost_directed_cycles, inducing_paths:
         for witness in find(member):
             raise ContradictionError(witness[0])
-    marks = pag.thaw()
-    for node in range(len(pag)):
-        for other in members(pag.circles(node) & ~drawing.circles(node)):
-            marks.set(node, other, drawing.mark_at(node, other))
+    marks = pag.thaw().settle_facing(drawing.tails, Mark.TAIL)
+    marks.settle_facing(drawing.arrows, Mark.ARROW)
     if list(drawing.arrows) != pag.arrows or marks.tails != pag.tails:
         shown = [own & drawn for own, drawn in zip(pag.arrows, drawing.arrows, strict=True)]
         build_groups(marks, shown, progress=progress)
@@ -217,10 +215,7 @@ def _explain(core: Graph) -> Problem:
     """Say why an illegal part cannot be oriented."""
     for problem in _settled_problems(core):
         return problem
-    marks = core.thaw()
-    for node in range(len(core)):
-        for other in members(core.circles(node) & core.far_tails[node]):
-            marks.set(node, other, Mark.ARROW)
+    marks = core.thaw().settle_facing(core.far_tails, Mark.ARROW)
     propagate(marks, lambda path: core.is_collider(*path[-3:]))
     forced = core.with_marks(marks)
     outcome = next(_undrawn_colliders(forced, core), None) or next(_settled_problems(forced), None)
@@ -263,7 +258,7 @@ def suspects(drawn: MarkView) -> Iterator[list[int]]:
     An arrowhead directs each unshielded edge onward, unless the collider is drawn (rule R1).
     A suspect is a fault of the graph so directed, with the chains that directed its edges.
     """
-    forced = drawn.thaw()
+    forced = drawn.thaw().settle_facing(drawn.far_tails, Mark.ARROW)
     before_of: dict[tuple[int, int], int] = {}
 
     def trail(a: int, b: int) -> Iterator[int]:
@@ -273,9 +268,6 @@ def suspects(drawn: MarkView) -> Iterator[list[int]]:
             if drawn.arrows[b] >> a & 1:
                 break
 
-    for node in range(len(drawn)):
-        for other in members(drawn.circles(node) & drawn.far_tails[node]):
-            forced.set(node, other, Mark.ARROW)
     queue = [(before, node) for node, into in enumerate(forced.arrows) for before in members(into)]
     for before, node in queue:
         colliding = drawn.arrows[node] if drawn.arrows[node] >> before & 1 else 0
@@ -291,7 +283,7 @@ def suspects(drawn: MarkView) -> Iterator[list[int]]:
                 queue.append((node, other))
     for path in chain(directed_cycles(forced), almost_directed_cycles(forced)):
         yield [*path, *chain.from_iterable(trail(*edge) for edge in pairwise([*path, path[0]]))]
-    yield from _rings([forced.circles(v) & forced.far_circles(v) for v in range(len(forced))])
+    yield from _rings(forced.undirected_sets())
     yield from inducing_paths(forced)
 
 

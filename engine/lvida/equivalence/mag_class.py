@@ -1,4 +1,9 @@
-"""The MAGs that a drawing and knowledge leave possible, held without listing them."""
+"""The MAGs that a drawing and knowledge leave possible, held without listing them.
+
+Knowledge becomes demands on edge marks. Whether a causes b is decided by the marks at a alone: it
+does when a has a tail on some edge from which an uncovered walk reaches b. So knowledge about
+variables that are not adjacent is held exactly, too.
+"""
 
 from __future__ import annotations
 
@@ -7,20 +12,156 @@ import random
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, repeat
+from operator import lshift
+from typing import NamedTuple
 
 from lvida.equivalence.circles import Circles, Walker
-from lvida.equivalence.clauses import ContradictionError, End
-from lvida.equivalence.constraints import narrow
+from lvida.equivalence.clauses import Choice, ContradictionError, End, Group, build_groups
 from lvida.equivalence.counting import COUNT_ALLOWANCE, STAGE, ClassSize, GroupCounter
-from lvida.equivalence.legality import IllegalGraphError, close, problems
+from lvida.equivalence.legality import (
+    IllegalGraphError,
+    Problem,
+    ProblemKind,
+    close,
+    minimal_failure,
+    problems,
+)
 from lvida.errors import InputError
+from lvida.graph.ancestry import Reach
+from lvida.graph.bits import lowest, mask, members, unions
 from lvida.graph.graph import Graph
-from lvida.graph.marks import Mark
-from lvida.knowledge import Knowledge
+from lvida.graph.marks import Mark, Marks
+from lvida.knowledge import Knowledge, Relation
+from lvida.phrases import series
 from lvida.progress import Progress, silent
 
+_HEADLINE = "No MAG of this graph agrees with the knowledge."
+Narrowed = tuple[Marks, list[Choice], list[Group]]
+"""A class after knowledge: its settled marks, and the constraints on the rest."""
 _FEW_ENDS = 40
+
+
+class _Demand(NamedTuple):
+    """The mark that one statement needs at `node` on its edges to `others`."""
+
+    mark: Mark
+    node: int
+    others: int
+    text: str
+    about: tuple[str, ...]
+    one_suffices: bool = False
+
+
+def narrow(
+    graph: Graph, shown: Sequence[int], knowledge: Knowledge, progress: Progress
+) -> Narrowed:
+    """Apply knowledge to a closed graph whose PAG has the arrowheads `shown`."""
+    if misnamed := list(_misnamed(graph, knowledge)):
+        raise IllegalGraphError("The knowledge does not fit the graph.", misnamed)
+    demands = list(_demands(graph, knowledge))
+
+    def fails(chosen: list[_Demand]) -> bool:
+        try:
+            _impose(graph, shown, chosen, progress)
+        except ContradictionError:
+            return True
+        return False
+
+    try:
+        return _impose(graph, shown, demands, progress)
+    except ContradictionError:
+        alone = [[demand] for demand in demands if _hopeless(graph, demand)]
+        conflicts = alone or [minimal_failure(demands, fails)]
+        found = dict.fromkeys(_conflict(graph, conflict) for conflict in conflicts)
+        raise IllegalGraphError(_HEADLINE, list(found)) from None
+
+
+def _misnamed(graph: Graph, knowledge: Knowledge) -> Iterator[Problem]:
+    for name in knowledge.names:
+        if name not in graph:
+            text = f"The knowledge mentions {name!r}, which is not a variable of the graph."
+            yield Problem(ProblemKind.KNOWLEDGE, (), (), text)
+    seen: set[str] = set()
+    for tier in knowledge.tiers:
+        for name in sorted(seen.intersection(tier.names)):
+            yield Problem(ProblemKind.KNOWLEDGE, (name,), (), f"{name} is in two tiers.")
+        seen.update(tier.names)
+    for statement in knowledge.statements:
+        if statement.a == statement.b:
+            text = f"“{statement}” needs two different variables."
+            yield Problem(ProblemKind.KNOWLEDGE, (statement.a,), (), text)
+
+
+def _demands(graph: Graph, knowledge: Knowledge) -> Iterator[_Demand]:
+    leads = Reach(graph).leads
+    for statement in knowledge.statements:
+        a, b = graph.index(statement.a), graph.index(statement.b)
+        if statement.relation in (Relation.CAUSES, Relation.DOES_NOT_CAUSE):
+            firsts = mask(first for first, nodes in leads(a) if nodes >> b & 1)
+        else:
+            firsts = graph.adjacent[a] & 1 << b
+        positive = statement.relation in (Relation.CAUSES, Relation.REQUIRED_EDGE)
+        mark = Mark.TAIL if positive else Mark.ARROW
+        yield _Demand(mark, a, firsts, str(statement), (statement.a, statement.b), positive)
+    for name in knowledge.randomized:
+        node = graph.index(name)
+        yield _Demand(Mark.TAIL, node, graph.adjacent[node], f"{name} was randomized", (name,))
+
+    def barred(node: int, first: int, other: int, why: str) -> _Demand:
+        about = graph.names[node], graph.names[other]
+        return _Demand(Mark.ARROW, node, 1 << first, why.format(*about), about)
+
+    tiers = [graph.mask(tier.names) for tier in knowledge.tiers]
+    for number, tier in enumerate(knowledge.tiers):
+        earlier, distant = sum(tiers[:number]), sum(tiers[number + 2 :])
+        for node in members(tiers[number]):
+            for first, nodes in leads(node):
+                if nodes & earlier:
+                    other = lowest(nodes & earlier)
+                    yield barred(node, first, other, "{} is in a later tier than {}")
+                elif tier.forbid_within and tiers[number] >> first & 1:
+                    yield barred(node, first, first, "{} and {} share a tier that forbids edges")
+                elif tier.only_next and distant >> first & 1:
+                    yield barred(node, first, first, "{} may affect only the next tier, not {}")
+
+
+def _hopeless(graph: Graph | Marks, demand: _Demand) -> bool:
+    """Whether marks that are already settled rule the demand out."""
+    against = (graph.tails if demand.mark is Mark.ARROW else graph.arrows)[demand.node]
+    return not demand.others & ~against if demand.one_suffices else bool(demand.others & against)
+
+
+def _impose(
+    graph: Graph, shown: Sequence[int], demands: Sequence[_Demand], progress: Progress
+) -> Narrowed:
+    marks = graph.thaw()
+    choices = []
+    for demand in demands:
+        if _hopeless(marks, demand):
+            raise ContradictionError(demand.node)
+        if demand.one_suffices and demand.others.bit_count() > 1:
+            choices.append((demand.node, demand.others))
+        else:
+            marks.settle(demand.node, demand.others, demand.mark)
+    return marks, choices, build_groups(marks, shown, choices, progress)
+
+
+def _conflict(graph: Graph, demands: Sequence[_Demand]) -> Problem:
+    quoted = list(dict.fromkeys(f"“{demand.text}”" for demand in demands))
+    nodes = tuple(dict.fromkeys(name for demand in demands for name in demand.about))
+    edges = tuple(
+        (graph.names[demand.node], name)
+        for demand in demands
+        for name in graph.named(demand.others)
+    )
+    if len(quoted) > 1:
+        message = f"{series(quoted)} cannot hold together in this graph."
+    else:
+        edge = graph.edge(*nodes) if len(nodes) == 2 else None
+        detail = f", where the edge is {edge}" if edge else ""
+        message = f"{quoted[0]} holds in no MAG of this graph{detail}."
+    return Problem(ProblemKind.KNOWLEDGE, nodes, edges, message)
 
 
 class MagClass:
@@ -141,18 +282,9 @@ class MagClass:
 
     def members(self) -> Iterator[Graph]:
         """Every MAG once, lazily."""
-        dials = [group.formula.solutions() for group in self.groups]
-        solutions = [next(dial) for dial in dials]
-        while True:
-            yield self.circles.mag(self.joined(solutions))
-            for position, dial in enumerate(dials):
-                if (tails := next(dial, None)) is not None:
-                    solutions[position] = tails
-                    break
-                dials[position] = self.groups[position].formula.solutions()
-                solutions[position] = next(dials[position])
-            else:
-                return
+        groups = zip(self.groups, self.offsets, strict=False)
+        lists = [map(lshift, group.formula.solutions(), repeat(at)) for group, at in groups]
+        return map(self.circles.mag, unions(lists))
 
     def sample(self, rng: random.Random) -> Graph:
         """A uniformly random MAG; only nearly uniform if the size is an estimate."""

@@ -82,7 +82,6 @@ def repair(graph: Graph, progress: Progress = silent) -> Repair:
     # Both tails of --- go, since keeping either one would settle the direction without grounds.
     opened = [Edge.of(edge.a, "o-o", edge.b) for edge in drawn.edges if edge.token == "---"]
     search = _RepairSearch(drawn.with_edges(opened), progress)
-    search.run()
     mended = _with_implied_tails(drawn.with_marks(search.draft.marks), drawn, progress)
     changes = []
     pairs = {(drawn.index(edge.a), drawn.index(edge.b)) for edge in opened}
@@ -139,7 +138,7 @@ class _OutdoneError(Exception):
 
 
 class _RepairSearch:
-    """After `run`, the draft is legal, and `cores_on` gives the sets that called for an edit."""
+    """Leaves its draft legal. `cores_on` gives the sets that called for an edit."""
 
     def __init__(self, drawn: MarkView, progress: Progress) -> None:
         self.draft = Draft(drawn, self._report)
@@ -153,6 +152,9 @@ class _RepairSearch:
         self.draft.reset({})
         self.wholesale = True
         """The search found nothing as near as directing all edges along one order."""
+        with suppress(_OutdoneError):
+            self._search()
+        self.draft.reset(self._best)
 
     def _report(self, stage: str = "", fraction: float = 0.0) -> None:
         self._progress("Repairing the graph", self._done)
@@ -160,11 +162,6 @@ class _RepairSearch:
     def cores_on(self, pair: Pair) -> list[Core]:
         """The known cores that hold both nodes, the smallest first."""
         return sorted(self._cores[pair[0]] & self._cores[pair[1]], key=_order)
-
-    def run(self) -> None:
-        with suppress(_OutdoneError):
-            self._search()
-        self.draft.reset(self._best)
 
     def _search(self) -> None:
         self._mend_suspects()
@@ -274,11 +271,9 @@ class _RepairSearch:
         touched = broken.union(*map(self.cores_on, edits))
         broken = {core for core in sorted(touched, key=_order) if not self._holds(core)}
         self._stop = draft.work + STEP_WORK
-        try:
+        with suppress(_OutOfWorkError):
             if any(self._descend(broken, allowance, set()) for allowance in allowances):
                 return True
-        except _OutOfWorkError:
-            pass
         for pair, state in held.items():
             draft.put(pair, state)
         return False

@@ -100,7 +100,7 @@ def sparsest_member(pag: MarkView) -> Marks:
     graph, so that they make no unshielded collider.
     """
     mag = pag.thaw()
-    undirected = [pag.circles(node) & pag.far_circles(node) for node in range(len(pag))]
+    undirected = pag.undirected_sets()
     queue = [(0, node) for node, others in enumerate(undirected) if others]
     done = 0
     while queue:
@@ -110,10 +110,7 @@ def sparsest_member(pag: MarkView) -> Marks:
             for other in members(undirected[node] & ~done):
                 mag.set(other, node, Mark.ARROW)
                 heapq.heappush(queue, (-(undirected[other] & done).bit_count(), other))
-    for node in range(len(mag)):
-        for other in members(mag.circles(node)):
-            mag.set(node, other, Mark.TAIL)
-    return mag
+    return mag.settle_facing(mag.adjacent, Mark.TAIL)
 
 
 def dag_of(parents: Sequence[int]) -> Marks:
@@ -131,10 +128,7 @@ def cpdag_of(dag: MarkView) -> Marks:
 
 def with_tails(marks: Marks) -> Marks:
     """Turn each o-> into -->, as it must be when no common cause is hidden."""
-    for node in range(len(marks)):
-        for other in members(marks.circles(node) & marks.far_arrows[node]):
-            marks.set(node, other, Mark.TAIL)
-    return marks
+    return marks.settle_facing(marks.far_arrows, Mark.TAIL)
 
 
 def extension(graph: MarkView) -> Marks:

@@ -65,6 +65,10 @@ class MarkView:
         """For each node v, the nodes u with v <-> u."""
         return [near & far for near, far in zip(self.arrows, self.far_arrows, strict=True)]
 
+    def undirected_sets(self) -> list[int]:
+        """For each node v, the nodes u with v o-o u."""
+        return [self.circles(node) & self.far_circles(node) for node in range(len(self))]
+
     def mark_at(self, node: int, other: int) -> Mark:
         """The mark at `node` on its edge to the adjacent node `other`."""
         if self.tails[node] >> other & 1:
@@ -131,6 +135,18 @@ class Marks(MarkView):
         elif mark is Mark.ARROW:
             self.arrows[node] |= there
             self.far_arrows[other] |= here
+
+    def settle(self, node: int, others: int, mark: Mark) -> None:
+        """Replace the circles at `node` on its edges to `others`."""
+        for other in members(others & self.circles(node)):
+            self.set(node, other, mark)
+
+    def settle_facing(self, facing: Sequence[int], mark: Mark) -> Marks:
+        """Do that at every node, as in `settle_facing(far_arrows, TAIL)`, and return the graph."""
+        for node, others in enumerate(facing):
+            if others & self.circles(node):
+                self.settle(node, others, mark)
+        return self
 
     def flip(self, node: int, other: int) -> None:
         """Turn the tail at `node` on its edge to `other` into an arrowhead, or the reverse."""

@@ -24,7 +24,7 @@ def orient(marks: Marks, is_collider: ColliderTest, progress: Progress = silent)
         for left in members(neighbours):
             for right in members(neighbours & marks.nonadjacent(left) & -(1 << left)):
                 if is_collider((left, middle, right)):
-                    _settle(marks, middle, 1 << left | 1 << right, Mark.ARROW)
+                    marks.settle(middle, 1 << left | 1 << right, Mark.ARROW)
     propagate(marks, is_collider, progress)
 
 
@@ -54,17 +54,9 @@ def oriented_like(graph: MarkView, progress: Progress = silent) -> Marks:
     return marks
 
 
-def _settle(marks: Marks, node: int, others: int, mark: Mark) -> bool:
-    """Replace the circles at `node` on its edges to `others`; say whether there were any."""
-    others &= marks.circles(node)
-    for other in members(others):
-        marks.set(node, other, mark)
-    return bool(others)
-
-
 def _direct(marks: Marks, cause: int, effect: int) -> None:
-    _settle(marks, cause, 1 << effect, Mark.TAIL)
-    _settle(marks, effect, 1 << cause, Mark.ARROW)
+    marks.settle(cause, 1 << effect, Mark.TAIL)
+    marks.settle(effect, 1 << cause, Mark.ARROW)
 
 
 def _local_rules(marks: Marks, node: int) -> bool:
@@ -102,8 +94,8 @@ def _discriminate(marks: Marks, is_collider: ColliderTest) -> bool:
                     continue
                 changed = True
                 if is_collider(path):
-                    _settle(marks, node, 1 << before | 1 << end, Mark.ARROW)
-                    _settle(marks, end, 1 << node, Mark.ARROW)
+                    marks.settle(node, 1 << before | 1 << end, Mark.ARROW)
+                    marks.settle(end, 1 << node, Mark.ARROW)
                 else:
                     _direct(marks, node, end)
     return changed

@@ -85,7 +85,7 @@ def formula(view: MagProbe, treatment: int, outcome: int) -> tuple[Summand, ...]
     return tuple(reversed(summands))
 
 
-def suspects(view: MagProbe, summand: Summand) -> Iterator[tuple[Arc, Maybe]]:
+def biasing_edges(view: MagProbe, summand: Summand) -> Iterator[tuple[Arc, Maybe]]:
     """The edges behind which a hidden cause may bias a summand, each with whether it can."""
     response, regressor = summand[:2]
     if not summand.adjusted:

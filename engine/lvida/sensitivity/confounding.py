@@ -32,9 +32,9 @@ from lvida.sensitivity.bias import (
     BiasBounds,
     Summand,
     bias_factor,
+    biasing_edges,
     formula,
     least_strength,
-    suspects,
     widening,
 )
 
@@ -264,12 +264,12 @@ def _edges(search: Branching, formulas: _Formulas, result: Result) -> tuple[Edge
     view = search.view
     view.show(*search.whole[1:])
     exposed = {summand for _, summands in formulas for summand in summands if summand.exposed}
-    possible = {summand: {arc for arc, _ in suspects(view, summand)} for summand in exposed}
+    possible = {summand: {arc for arc, _ in biasing_edges(view, summand)} for summand in exposed}
     named: set[Arc] = set()
 
     def name(summands: list[Summand], exactly: bool) -> None:
         for summand in summands:
-            for arc, matters in suspects(view, summand):
+            for arc, matters in biasing_edges(view, summand):
                 if arc not in named and (not exactly or sure(matters)):
                     named.add(arc)
 

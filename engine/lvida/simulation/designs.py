@@ -20,7 +20,7 @@ from lvida.graph.marks import Mark
 from lvida.graph.visibility import visible_edges
 from lvida.knowledge import Knowledge
 from lvida.progress import Progress, silent
-from lvida.simulation.model import LinearModel, choose_hidden, random_dag, random_model
+from lvida.simulation.model import LinearModel, random_dag, random_model
 
 MAX_CELLS = 50_000_000
 """The most rows times variables, hidden ones included."""
@@ -88,14 +88,6 @@ def random_design(
             edges = [edges[i] for i in generator.permutation(len(edges))[::2]]
         dag = anti_canonical_dag(mag, edges)
     return random_model(dag, generator)
-
-
-def hide_some(
-    network: LinearModel, hidden: int | None, generator: np.random.Generator
-) -> LinearModel:
-    """A network with random variables hidden; by default, a seventh of them."""
-    count = len(network.dag) // 7 if hidden is None else hidden
-    return network.hiding(choose_hidden(network.dag, count, generator))
 
 
 class Simulation(NamedTuple):

@@ -9,18 +9,18 @@ from __future__ import annotations
 import math
 import statistics
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lvida.analysis import count_missing
 from lvida.api import estimate
-from lvida.arrays import Floats
+from lvida.arrays import Flags, Floats
 from lvida.data.sample import DataSummary, Sample
 from lvida.discovery.learn import learn
 from lvida.discovery.settings import Algorithm, LearnSettings
@@ -33,8 +33,8 @@ from lvida.progress import Progress, part, silent
 from lvida.results.ranking import least_size
 from lvida.results.result import Result
 from lvida.results.table import Status, Table
-from lvida.simulation.designs import MAX_CELLS, Design, hide_some, random_design
-from lvida.simulation.model import LinearModel
+from lvida.simulation.designs import MAX_CELLS, Design, random_design
+from lvida.simulation.model import LinearModel, choose_hidden
 
 _ROUNDING = 1e-9
 THESIS_SIZES = 5, 8, 11, 14
@@ -47,7 +47,7 @@ class Accuracy(NamedTuple):
     """Means over the pairs that have bounds; NaN if none has."""
 
     error: float
-    """AIntMSE: the mean of IntMSE."""
+    """AIntMSE: the mean distance from a true effect to its bounds, which is 0 between them."""
     width: float
     coverage: float
     """The share of pairs whose bounds hold the true effect."""
@@ -55,15 +55,9 @@ class Accuracy(NamedTuple):
     """The number of pairs without bounds, which the papers call extreme NAs."""
 
 
-def interval_errors(lower: Floats, upper: Floats, truth: Floats) -> Floats:
-    """IntMSE: the distance from each true effect to its bounds, which is 0 between them."""
-    errors: Floats = np.abs(truth - np.clip(truth, lower, upper))
-    return errors
-
-
 def interval_accuracy(lower: Floats, upper: Floats, truth: Floats) -> Accuracy:
     """Judge one interval for each true effect. A missing bound is NaN."""
-    errors = interval_errors(lower, upper, truth)
+    errors = np.abs(truth - np.clip(truth, lower, upper))
     bounded = ~np.isnan(errors)
     if not bounded.any():
         return Accuracy(np.nan, np.nan, np.nan, errors.size)
@@ -87,7 +81,7 @@ def true_effects(result: Result, table: Table, effects: Floats, names: Sequence[
     return truth
 
 
-def precision_recall(scores: Floats, large: NDArray[np.bool_], total: int) -> Floats:
+def precision_recall(scores: Floats, large: Flags, total: int) -> Floats:
     """A row of recall and precision for each threshold on the scores, from the highest down.
 
     `large` says which scored effects are truly large, and `total` counts the unscored ones too.
@@ -109,7 +103,7 @@ class Experiment:
     """For each size."""
     rows: int = 1000
     hidden: int | None = None
-    """In the random DAG behind each model; by default, one for every four measured variables."""
+    """By default, one for every four measured variables, or a seventh of a network's."""
     degree: float = 2.0
     """The mean number of neighbours in that DAG."""
     network: LinearModel | None = field(default=None, repr=False)
@@ -160,7 +154,8 @@ class Experiment:
         """One of the true models, with its data. It does not depend on the other ones."""
         generator = np.random.default_rng([self.options.seed, size, number])
         if self.network:
-            model = hide_some(self.network, self.hidden, generator)
+            count = len(self.network.dag) // 7 if self.hidden is None else self.hidden
+            model = self.network.hiding(choose_hidden(self.network.dag, count, generator))
         else:
             model = random_design(self.design, size, self.hidden, self.degree, generator)
         return model, model.sample(self.rows, generator)
@@ -193,11 +188,11 @@ class Refusal(NamedTuple):
     reason: str
 
 
-def trials(experiment: Experiment, progress: Progress = silent) -> Iterator[Trial | Refusal]:
-    """Run a study, one model after another."""
-    models = [
-        (size, n) for size in experiment.sizes for n in range(1, (experiment.models or 0) + 1)
-    ]
+def evaluate(experiment: Experiment | None = None, progress: Progress = silent) -> Evaluation:
+    """Run a study; by default, that of the thesis's Table 6.1."""
+    experiment = experiment or Experiment()
+    models = list(product(experiment.sizes, range(1, (experiment.models or 0) + 1)))
+    trials, refusals = [], []
     for done, (size, number) in enumerate(models):
         stage = f"{experiment.design}, {size} variables: model {number} of {experiment.models}"
         report = part(progress, stage, done / len(models), done / len(models))
@@ -208,19 +203,20 @@ def trials(experiment: Experiment, progress: Progress = silent) -> Iterator[Tria
             ida = method is Method.IDA
             if ida not in graphs:
                 graphs[ida] = _graph(experiment, model, sample, ida, report)
+            label = size, number, method
             try:
-                yield _trial(experiment, (size, number, method), graphs[ida], model, sample, report)
+                trials.append(_trial(experiment, label, graphs[ida], model, sample, report))
             except LimitError as error:
-                yield Refusal(size, number, method, str(error))
+                refusals.append(Refusal(*label, str(error)))
+    return Evaluation(experiment, tuple(trials), tuple(refusals))
 
 
 def _graph(
     experiment: Experiment, model: LinearModel, sample: Sample, ida: bool, progress: Progress
 ) -> Graph:
     if experiment.algorithm:
-        return learn(
-            sample, algorithm="pc" if ida else experiment.algorithm, progress=progress
-        ).graph
+        algorithm = Algorithm.PC if ida else experiment.algorithm
+        return learn(sample, algorithm=algorithm, progress=progress).graph
     if not ida:
         return to_pag(model.dag)
     # No CPDAG is true of a model with hidden causes, so IDA gets the one that PC tends to.
@@ -289,11 +285,8 @@ class Evaluation:
 
     @cached_property
     def summaries(self) -> tuple[MethodSummary, ...]:
-        groups: dict[tuple[int, Method], list[Trial]] = {
-            (size, method): []
-            for size in self.experiment.sizes
-            for method in self.experiment.methods
-        }
+        keys = product(self.experiment.sizes, self.experiment.methods)
+        groups = {key: list[Trial]() for key in keys}
         for trial in self.trials:
             groups[trial.size, trial.method].append(trial)
         return tuple(_summary(own, self.experiment.large) for own in groups.values() if own)
@@ -334,17 +327,6 @@ class Evaluation:
                     "sampled, or rest on an EM fit that did not converge."
                 )
         return found
-
-
-def evaluate(experiment: Experiment | None = None, progress: Progress = silent) -> Evaluation:
-    """Run a study; by default, that of the thesis's Table 6.1."""
-    experiment = experiment or Experiment()
-    outcomes = list(trials(experiment, progress))
-    return Evaluation(
-        experiment,
-        tuple(outcome for outcome in outcomes if isinstance(outcome, Trial)),
-        tuple(outcome for outcome in outcomes if isinstance(outcome, Refusal)),
-    )
 
 
 def _spread(values: Iterable[float]) -> Spread:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.arrays import Floats, Indices
+from lvida.arrays import Flags, Floats, Indices
 from lvida.errors import LimitError
 from lvida.estimation.gaussian.regression import coefficients, inverse, solve
 from lvida.identification.formulas import District
@@ -78,9 +78,8 @@ class Stack(NamedTuple):
         normal = _gather(moments, cells, cells) * (rows[:, :, None] == rows[:, None, :])
         products = moments[each, rows, cells]
         found = coefficients(normal, products)
-        explained = (rows[:, None, :] == np.arange(self.size)[:, None]) @ (found * products)[
-            ..., None
-        ]
+        belongs = rows[:, None, :] == np.arange(self.size)[:, None]
+        explained = belongs @ (found * products)[..., None]
         return np.concatenate([-found, np.sqrt(np.maximum(1 - explained[..., 0], _TINY))], axis=1)
 
     def curvature(self, values: Floats) -> tuple[Floats, Floats, Floats]:
@@ -119,13 +118,13 @@ def _gather(matrices: NDArray[np.floating], rows: Indices, columns: Indices) -> 
 
 def climb(
     stack: Stack, values: Floats, iterations: int, progress: Progress
-) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+) -> tuple[Floats, Floats, Flags]:
     """The parameters reached, the loss after each iteration (NaN once done), and who converged."""
     loss = stack.loss(values)
     losses, converged = [loss.copy()], np.zeros(len(values), dtype=np.bool_)
     active = np.flatnonzero(np.isfinite(loss))
 
-    def improve(which: Indices, proposed: Floats) -> NDArray[np.bool_]:
+    def improve(which: Indices, proposed: Floats) -> Flags:
         reached = stack.take(which).loss(proposed)
         better = (reached < loss[which]) & np.isfinite(reached)
         values[which[better]], loss[which[better]] = proposed[better], reached[better]
@@ -143,14 +142,11 @@ def climb(
         done = np.isnan(values[active]).any(axis=1)
         if iteration >= PLAIN_STEPS:
             gradient, hessian, unit = own.curvature(values[active])
-            bends, axes = np.linalg.eigh(
-                np.nan_to_num(hessian * unit[:, :, None] * unit[:, None, :])
-            )
+            scaled = np.nan_to_num(hessian * unit[:, :, None] * unit[:, None, :])
+            bends, axes = np.linalg.eigh(scaled)
             along = ((gradient * unit)[:, None, :] @ axes)[:, 0]
-            damping, trying = (
-                np.linalg.norm(along, axis=1, keepdims=True) / 4,
-                np.arange(len(active)),
-            )
+            damping = np.linalg.norm(along, axis=1, keepdims=True) / 4
+            trying = np.arange(len(active))
             for _ in range(8):
                 step = along[trying] / (abs(bends[trying]) + damping[trying] + 1e-10)
                 step = (axes[trying] @ step[..., None])[..., 0] * unit[trying]
@@ -274,7 +270,7 @@ def _best(
     scale: Floats,
     values: Floats,
     losses: Floats,
-    converged: NDArray[np.bool_],
+    converged: Flags,
 ) -> Iterator[EmFit]:
     """Each district's best run, taken back to the units of the data."""
     size, each = stack.size, np.arange(len(values))[:, None]

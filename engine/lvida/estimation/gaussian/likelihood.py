@@ -12,12 +12,13 @@ instead. Every step is halved until the likelihood does not fall.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.arrays import Floats, Indices
+from lvida.arrays import Flags, Floats, Indices
 from lvida.errors import InputError, LimitError
 from lvida.estimation.gaussian.regression import (
     MAX_INFLATION,
@@ -149,7 +150,7 @@ def _loss(residual: Floats, errors: Floats, stack: Floats) -> Floats:
     return np.where(values[:, 0] > 1 / MAX_INFLATION, loss, np.nan)
 
 
-def _which_definite(matrices: Floats) -> NDArray[np.bool_]:
+def _which_definite(matrices: Floats) -> Flags:
     """By halves, since NumPy does not say which of a stack failed."""
     if (every := is_definite(matrices)) or len(matrices) == 1:
         return np.full(len(matrices), every)
@@ -201,19 +202,13 @@ def fit_district(
                 best = _higher(best, newton.climb(stack, peak, progress))
         weights = (np.eye(len(nodes), len(index)) - best.residual) * own / scale[:, None, :]
         errors, loss = best.errors * own * own.mT, best.loss + 2 * np.log(own).sum(axis=(1, 2))
-    lead = covariance.shape[:-2]
-    return DistrictFit(
-        nodes,
-        columns,
-        weights.reshape(*lead, *weights.shape[1:]),
-        errors.reshape(*lead, *errors.shape[1:]),
-        loss.reshape(lead),
-    )
+    shaped = (a.reshape(covariance.shape[:-2] + a.shape[1:]) for a in (weights, errors, loss))
+    return DistrictFit(nodes, columns, *shaped)
 
 
 def _unrelated(
     parents: Sequence[int], spouses: Sequence[int], nodes: Sequence[int], columns: Sequence[int]
-) -> NDArray[np.bool_]:
+) -> Flags:
     """Whether each node's error is independent of each error, and then of each other parent."""
     sources = [1 << v for v in nodes] + [closure(parents, 1 << u) for u in columns[len(nodes) :]]
     return np.array([[not own & (spouses[v] | 1 << v) for own in sources] for v in nodes])
@@ -223,7 +218,7 @@ def _rival_peaks(
     newton: Newton,
     stack: Floats,
     first: Peaks,
-    unrelated: NDArray[np.bool_],
+    unrelated: Flags,
     starts: int,
     progress: Progress,
 ) -> list[tuple[Floats, Floats]]:
@@ -249,9 +244,7 @@ def _rival_peaks(
     copies = centre.repeat(starts, axis=0)
     found = newton.climb(copies, newton.start(copies, guesses), progress, _MORE_STEPS)
     peaks: dict[float, tuple[Floats, Floats]] = {}
-    for residual, errors, loss in zip(
-        *map(np.concatenate, zip(first, found, strict=True)), strict=True
-    ):
+    for residual, errors, loss in chain(zip(*first, strict=True), zip(*found, strict=True)):
         if loss < np.inf and all(abs(loss - other) > _SAME_LOSS for other in peaks):
             peaks[loss] = residual, errors
     return [] if list(peaks) == [first.loss[0]] else list(peaks.values())

@@ -9,9 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lvida.arrays import Floats
+from lvida.arrays import Floats, Indices
 from lvida.errors import InputError
 from lvida.graph.bits import members
 
@@ -78,7 +77,7 @@ class Regressions:
                 found[where] = np.sqrt(variances) * scale[target] / scale[predictors]
         return found
 
-    def _batches(self, stacked: int) -> Iterator[NDArray[np.intp]]:
+    def _batches(self, stacked: int) -> Iterator[Indices]:
         by_size: dict[int, list[tuple[int, ...]]] = {}
         for (target, predictors), start in self.starts.items():
             row = (start, target, *members(predictors))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.arrays import Floats, Indices
+from lvida.arrays import Flags, Floats, Indices
 from lvida.equivalence.mag_class import MagClass
 from lvida.estimation.gaussian.proof.envelope import Envelope
 from lvida.estimation.gaussian.proof.parent_sets import ARROWS, TAIL, Masks, Work, clash
@@ -75,7 +75,7 @@ class Goals:
         """The bound that a state must pass to matter."""
         return self.best + self.slack()
 
-    def proved(self) -> NDArray[np.bool_]:
+    def proved(self) -> Flags:
         return (self._ceiling <= self.enough()) & np.isfinite(self.best)
 
     def sides(self, sign: int) -> Iterator[tuple[int, int, float]]:
@@ -249,7 +249,7 @@ class Beam:
             self._work.spend(4 * marks.size * self._columns.circles[column], 20)
         return states.take(np.flatnonzero(self._choose(states, columns, choices)))
 
-    def _choose(self, states: _States, columns: Indices, choices: Indices) -> NDArray[np.bool_]:
+    def _choose(self, states: _States, columns: Indices, choices: Indices) -> Flags:
         """Make one choice in each state. False marks a dead end."""
         for column in np.unique(columns).tolist():
             rows = np.flatnonzero(columns == column)
@@ -259,7 +259,7 @@ class Beam:
             states.marks[rows, column] |= own.marks[choice]
             states.chosen[rows, column] = choice
             self._pass_on(states, rows, column, weights)
-        sound: NDArray[np.bool_] = ~np.logical_or.reduce(clash(states.marks), axis=1)
+        sound: Flags = ~np.logical_or.reduce(clash(states.marks), axis=1)
         # Weight may have come to columns that chose earlier, and must go on to their parents.
         decided = (states.chosen >= 0) & sound[:, None]
         for _ in self._columns:

@@ -175,9 +175,8 @@ class Envelope:
         self._work.spend(4 * weights.size + 16 * size, 25)
         middle = np.einsum("ij,ij->i", weights, self._middle.take(slots))
         radius = np.einsum("ij,ij->i", np.abs(weights), self._radius.take(slots))
-        self.reach[column] = reach = np.array([radius - middle, radius + middle]).clip(
-            -_HUGE, _HUGE
-        )
+        reach = np.array([radius - middle, radius + middle]).clip(-_HUGE, _HUGE)
+        self.reach[column] = reach
         widest = np.full((2, size), -np.inf)
         own = np.where(choices.rows < 0, -1, choices.marks) & size - 1
         for side in 0, 1:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.arrays import Floats, Indices
+from lvida.arrays import Flags, Floats, Indices
 from lvida.equivalence.mag_class import MagClass
 from lvida.graph.bits import mask, members
 
@@ -46,9 +46,9 @@ class Work:
         self._report(self.spent / self._allowance)
 
 
-def clash(marks: Masks) -> NDArray[np.bool_]:
+def clash(marks: Masks) -> Flags:
     """Where some circle would be both a tail and an arrowhead."""
-    found: NDArray[np.bool_] = marks >> TAIL & marks != 0
+    found: Flags = marks >> TAIL & marks != 0
     return found
 
 
@@ -142,7 +142,7 @@ class Catalogue:
 
 
 def _regressions(
-    covariance: Floats, node: int, parents: list[int], steps: list[NDArray[np.bool_]]
+    covariance: Floats, node: int, parents: list[int], steps: list[Flags]
 ) -> Floats | None:
     """The node's coefficients on every set, by sweeping in one parent after another."""
     nodes = np.array([*parents, node])

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,13 +27,7 @@ HINT_WIDTH = 6
 _FIRST_LIMIT = 1e5
 _STATES = 2_000
 _KEPT_ENVELOPES = 32
-
-
-class Proved(NamedTuple):
-    """What was found of one treatment's path sums."""
-
-    witnesses: Witnesses
-    limits: Limits
+Proved = tuple[Witnesses, Limits]
 
 
 class Prover:
@@ -63,15 +56,15 @@ class Prover:
         return {node: self._found(node, jobs[node], provable[node]) for node in jobs}
 
     def _found(self, treatment: int, goals: Goals, provable: int) -> Proved:
-        found = Proved({}, {})
+        witnesses, limits = {}, {}
         for sign in -1, 1:
             for outcome, goal, limit in goals.sides(sign):
                 if goal in goals.witnesses:
-                    found.witnesses[outcome, sign] = goals.witnesses[goal]
+                    witnesses[outcome, sign] = goals.witnesses[goal]
                 if provable >> outcome & 1:
                     units = self._deviations[outcome] / self._deviations[treatment]
-                    found.limits[outcome, sign] = limit * units
-        return found
+                    limits[outcome, sign] = limit * units
+        return witnesses, limits
 
     def _between(self, treatment: int, outcomes: int) -> int:
         """The outcomes, and the nodes that may lie on a causal path to one."""
