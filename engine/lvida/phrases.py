@@ -28,6 +28,11 @@ def excerpt(text: str, most: int = 60) -> str:
     return shown if len(text) <= most else f"{shown}…"
 
 
+def short_repr(value: object, text: object) -> str:
+    """A repr of one short line, for a value whose fields would fill a screen."""
+    return f"<{type(value).__name__}: {excerpt(str(text), 150)}>"
+
+
 def counted(count: int, noun: str) -> str:
     """A count with its noun: "1 pair", "1,200 pairs"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -24,7 +24,7 @@ from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, ZERO
 from lvida.identification.scenarios import Part
 from lvida.knowledge import Relation, Statement
 from lvida.options import Fit, Method, Search
-from lvida.phrases import excerpt, interval
+from lvida.phrases import excerpt, interval, short_repr
 from lvida.progress import Progress, silent
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status, status_of
@@ -92,6 +92,9 @@ class CircleRanking:
             f"{best.causes.outcome} if it does, and {best.does_not.outcome} if not."
         )
 
+    def __repr__(self) -> str:
+        return short_repr(self, self.sentence)
+
 
 class _Scenario(NamedTuple):
     part: Part
@@ -110,7 +113,24 @@ def rank_circles(
 ) -> CircleRanking:
     """Rank the open marks by how much settling each would narrow a pair's bounds.
 
-    `data` and `preparation` are those that gave `result`.
+    Parameters
+    ----------
+    result : Result
+    data, preparation
+        Those that gave `result`, or None: it keeps its own sample.
+    treatment, outcome : str
+    progress : callable, optional
+
+    Returns
+    -------
+    CircleRanking
+        Its `circles`, the best first, and a `sentence` on that one.
+
+    Examples
+    --------
+    >>> ranking = lvida.rank_circles(lvida.estimate(graph, data), data, "caffeine", "test_score")
+    >>> print(ranking.circles[0].causes.statement)
+    caffeine causes sleep
     """
     result.require_own(data, preparation)
     effect = result.effect(treatment, outcome)

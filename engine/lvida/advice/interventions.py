@@ -8,14 +8,14 @@ effect is at least 1 in size, though its sign is unknown.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from lvida.arrays import Floats
 from lvida.errors import InputError
-from lvida.phrases import excerpt, number
+from lvida.phrases import excerpt, listing, number, short_repr
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status
 from lvida.results.wording import with_conditions
@@ -88,11 +88,33 @@ class CauseRanking:
     standardized: bool
     """Whether the order is by standardized effects."""
     causes: tuple[Cause, ...]
-    sentence: str = field(repr=False)
+    sentence: str
+
+    def __repr__(self) -> str:
+        causes = listing(cause.name for cause in self.causes) or "none"
+        return short_repr(self, f"causes of {self.outcome}: {causes}")
 
 
 def rank_causes(result: Result, outcome: str, *, standardized: bool = True) -> CauseRanking:
-    """Rank the possible causes by their smallest absolute effect, and ties by their greatest."""
+    """Rank the possible causes by their smallest absolute effect, and ties by their greatest.
+
+    Parameters
+    ----------
+    result : Result
+    outcome : str
+    standardized : bool
+        Whether effects are compared in standard deviations.
+
+    Returns
+    -------
+    CauseRanking
+        Its `causes`, the surest first, and a `sentence` on that one.
+
+    Examples
+    --------
+    >>> lvida.rank_causes(lvida.estimate(graph, data), "test_score").causes[0].name
+    'alertness'
+    """
     graph, deviations = result.graph, result.deviations
     target = graph.index(outcome)
     if outcome not in result.outcomes:

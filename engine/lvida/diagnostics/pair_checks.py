@@ -16,7 +16,7 @@ from lvida.diagnostics.model_checks import Concern, Finding, Regression, check_m
 from lvida.graph.bits import closure
 from lvida.identification.adjustment import causal_order
 from lvida.identification.formulas import UNIDENTIFIED
-from lvida.phrases import counted, excerpt, listing
+from lvida.phrases import counted, excerpt, listing, short_repr
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
 
@@ -65,6 +65,9 @@ class PairChecks:
         faulty = listing(dict.fromkeys(finding.variables[0] for finding in self.findings), 4)
         return f"Checks of {used} give {counted(len(self.findings), 'finding')}, about {faulty}."
 
+    def __repr__(self) -> str:
+        return short_repr(self, self.sentence)
+
 
 def check_pair(
     result: Result,
@@ -77,7 +80,23 @@ def check_pair(
 ) -> PairChecks:
     """Look for skew, outliers, curves and discrete variables in what a pair's bounds use.
 
-    `data` and `preparation` are those that gave `result`.
+    Parameters
+    ----------
+    result : Result
+    data, preparation
+        Those that gave `result`, or None: it keeps its own sample.
+    treatment, outcome : str
+    progress : callable, optional
+
+    Returns
+    -------
+    PairChecks
+        Its `findings`, the gravest first, and a `sentence` on them.
+
+    Examples
+    --------
+    >>> lvida.check_pair(lvida.estimate(graph, data), data, "sleep", "test_score").findings
+    ()
     """
     complete = result.effect(treatment, outcome).all_values
     result.require_own(data, preparation)

@@ -35,7 +35,7 @@ from lvida.graph.conversion import sparsest_member, to_mag
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import MarkView
 from lvida.graph.separation import connected
-from lvida.phrases import counted, excerpt, listing
+from lvida.phrases import counted, excerpt, listing, short_repr
 from lvida.progress import Progress, silent
 
 LEVEL = 0.05
@@ -188,6 +188,9 @@ class Assessment:
     def __str__(self) -> str:
         return f"{self.verdict} {self.figures}"
 
+    def __repr__(self) -> str:
+        return short_repr(self, self.verdict)
+
 
 def assess(
     graph: Graph,
@@ -196,7 +199,25 @@ def assess(
     preparation: Preparation | None = None,
     progress: Progress = silent,
 ) -> Assessment:
-    """Fit a legal graph to data, and test the independence behind each missing edge."""
+    """Fit a legal graph to data, and test the independence behind each missing edge.
+
+    Parameters
+    ----------
+    graph : Graph
+    data : DataFrame, Dataset, Covariance or Sample
+    preparation : Preparation, optional
+    progress : callable, optional
+
+    Returns
+    -------
+    Assessment
+        Its `verdict`, `deviance`, `bic` and `p_value`, and the `worst` claims.
+
+    Examples
+    --------
+    >>> print(lvida.assess(graph, data).verdict)
+    The data contradict none of the 10 independences that the graph claims.
+    """
     claims = Claims(graph, data, preparation, LEVEL, progress)
     size, samples = len(claims.graph), claims.test.samples
     pairs, statistics = _test_all(claims, progress)
@@ -300,6 +321,9 @@ class Evidence:
             return text + "; among so many missing edges, chance can explain that p-value."
         return text + "."
 
+    def __repr__(self) -> str:
+        return short_repr(self, self)
+
 
 def _said(test: IndependenceTest) -> str:
     return f"{test.condition} ({test.figures})"
@@ -318,8 +342,27 @@ def explain(
 ) -> Evidence:
     """Test one pair of a legal graph.
 
-    Unless a separating set is `given`, the one that the graph implies is tried, and then sets of
-    either variable's neighbours.
+    Parameters
+    ----------
+    graph : Graph
+    data : DataFrame, Dataset, Covariance or Sample
+    a, b : str
+    alpha : float
+        The level of the tests.
+    given : iterable of str, optional
+        The set to test. By default, the one that the graph implies, and then sets of neighbours.
+    preparation : Preparation, optional
+    progress : callable, optional
+
+    Returns
+    -------
+    Evidence
+        Print it to read why the pair has an edge, or has none.
+
+    Examples
+    --------
+    >>> lvida.explain(graph, data, "sleep", "test_score").test.given
+    ('alertness',)
     """
     check_alpha(alpha)
     if graph.mask((a, b)).bit_count() < 2:

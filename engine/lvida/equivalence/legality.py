@@ -23,6 +23,7 @@ from lvida.graph.graph import Graph
 from lvida.graph.marks import Mark, Marks, MarkView
 from lvida.graph.orientation import oriented_like, propagate
 from lvida.graph.visibility import discriminating_paths
+from lvida.phrases import short_repr
 from lvida.progress import Progress, silent
 
 T = TypeVar("T")
@@ -55,6 +56,9 @@ class Problem:
 
     def __str__(self) -> str:
         return self.message
+
+    def __repr__(self) -> str:
+        return short_repr(self, self.message)
 
 
 class IllegalGraphError(InputError):

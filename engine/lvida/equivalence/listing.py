@@ -20,6 +20,7 @@ from lvida.errors import InputError, LimitError
 from lvida.graph.bits import unions
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
+from lvida.phrases import short_repr
 from lvida.progress import Progress, silent
 
 STAGE = "Listing MAGs"
@@ -124,3 +125,6 @@ class MagList:
         for tails in islice(self._dags.listed() if self._dags else zml(self._mags), self.first):
             walker.jump(tails)
             yield graph.with_marks(walker.mag)
+
+    def __repr__(self) -> str:
+        return short_repr(self, f"{self.member}s of {self.graph!r}")

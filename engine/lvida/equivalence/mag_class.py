@@ -33,7 +33,7 @@ from lvida.graph.bits import lowest, mask, members, unions
 from lvida.graph.graph import Graph
 from lvida.graph.marks import Mark, Marks
 from lvida.knowledge import Knowledge, Relation
-from lvida.phrases import series
+from lvida.phrases import series, short_repr
 from lvida.progress import Progress, silent
 
 _HEADLINE = "No MAG of this graph agrees with the knowledge."
@@ -304,6 +304,9 @@ class MagClass:
                     elif literals >> mark + group.formula.size & 1:
                         marks.set(*end, Mark.ARROW)
         return self.graph.with_marks(marks)
+
+    def __repr__(self) -> str:
+        return short_repr(self, f"the MAGs of {self.graph!r}")
 
 
 def class_of(

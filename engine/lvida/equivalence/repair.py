@@ -31,6 +31,7 @@ from lvida.equivalence.repair_draft import (
 from lvida.graph.bits import mask, members
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark, MarkView
+from lvida.phrases import listing, short_repr
 from lvida.progress import Progress, silent
 
 _CORES_TRIED = 5
@@ -64,6 +65,9 @@ class Change:
     def __str__(self) -> str:
         return f"{self.action}. {self.reason}"
 
+    def __repr__(self) -> str:
+        return short_repr(self, self.action)
+
 
 @dataclass(frozen=True)
 class Repair:
@@ -72,9 +76,28 @@ class Repair:
     graph: Graph
     changes: tuple[Change, ...] = ()
 
+    def __repr__(self) -> str:
+        return short_repr(self, listing(change.action for change in self.changes) or "no changes")
+
 
 def repair(graph: Graph, progress: Progress = silent) -> Repair:
-    """A legal graph with as few changes as can be found. A legal graph comes back as it is."""
+    """A legal graph with as few changes as can be found. A legal graph comes back as it is.
+
+    Parameters
+    ----------
+    graph : Graph
+    progress : callable, optional
+
+    Returns
+    -------
+    Repair
+        The legal `graph`, and the `changes` with their reasons.
+
+    Examples
+    --------
+    >>> lvida.repair(lvida.Graph.of("a --- b")).changes[0].action
+    'Change a --- b to a o-o b'
+    """
     if is_legal(graph, progress):
         return Repair(graph)
     # Ties go by name, so the order of the nodes does not matter.

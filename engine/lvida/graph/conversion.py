@@ -41,7 +41,22 @@ class InducingPaths(NamedTuple):
 
 
 def to_mag(dag: Graph) -> Graph:
-    """The MAG over the measured nodes of a DAG, in which <-> stands for a hidden common cause."""
+    """The MAG over the measured nodes of a DAG, in which <-> stands for a hidden common cause.
+
+    Parameters
+    ----------
+    dag : Graph
+        Its `latent` nodes are left out.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> lvida.to_mag(lvida.Graph.of("u --> a", "u --> b").with_latent(["u"]))
+    <Graph of 2 nodes: a <-> b>
+    """
     require_oriented(dag)
     for cycle in directed_cycles(dag):
         path = dag.spell(dag.names[node] for node in (*cycle, cycle[0]))
@@ -76,13 +91,41 @@ def _project(dag: Graph, hidden: int) -> tuple[list[int], list[int]]:
 
 
 def to_pag(graph: Graph) -> Graph:
-    """The PAG of a MAG, or of a DAG with latent nodes: the marks that its whole class shares."""
+    """The PAG of a MAG, or of a DAG with latent nodes: the marks that its whole class shares.
+
+    Parameters
+    ----------
+    graph : Graph
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> lvida.to_pag(lvida.Graph.of("a --> c", "b --> c", "c --> d"))
+    <Graph of 4 nodes: a o-> c, b o-> c, c --> d>
+    """
     mag = graph if is_mag(graph) and not graph.latent else to_mag(graph)
     return mag.with_marks(oriented_like(mag))
 
 
 def canonical_dag(mag: Graph) -> Graph:
-    """The DAG that replaces each edge a <-> b of a MAG by a latent parent of a and b."""
+    """The DAG that replaces each edge a <-> b of a MAG by a latent parent of a and b.
+
+    Parameters
+    ----------
+    mag : Graph
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> lvida.canonical_dag(lvida.Graph.of("a <-> b"))
+    <Graph of 3 nodes: L1 --> a, L1 --> b>
+    """
     require_oriented(mag)
     edges = [edge for edge in mag.edges if edge.at_a is Mark.TAIL]
     confounded = [edge for edge in mag.edges if edge.at_a is Mark.ARROW]

@@ -60,7 +60,22 @@ def discriminating_paths(graph: MarkView, end: int, among: int) -> Iterator[Path
 
 
 def visible_edges(graph: Graph) -> frozenset[Edge]:
-    """The visible edges of a MAG, or the edges of a PAG that its settled marks show to be so."""
+    """The visible edges of a MAG, or the edges of a PAG that its settled marks show to be so.
+
+    Parameters
+    ----------
+    graph : Graph
+
+    Returns
+    -------
+    frozenset of Edge
+        Directed edges that no hidden common cause can lie behind.
+
+    Examples
+    --------
+    >>> sorted(map(str, lvida.visible_edges(graph)))
+    ['alertness --> test_score', 'sleep --> alertness']
+    """
     names = graph.names
     return frozenset(
         Edge(names[parent], name, Mark.TAIL, Mark.ARROW)

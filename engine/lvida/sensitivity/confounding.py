@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ from lvida.identification.branching import Branching, sure
 from lvida.identification.formulas import UNIDENTIFIED
 from lvida.identification.scenarios import Part
 from lvida.options import Fit, Method
-from lvida.phrases import counted, excerpt, interval, listing, series
+from lvida.phrases import counted, excerpt, interval, listing, series, short_repr
 from lvida.progress import Progress, silent
 from lvida.results.result import Effect, Result
 from lvida.results.wording import unlisted
@@ -75,7 +75,7 @@ class Confounding:
 
     It is infinite if no strength is enough, and None if there is a `reason` or no `sign`.
     """
-    _widening: BiasBounds | None = field(default=None, repr=False)
+    _widening: BiasBounds | None = None
 
     def bounds(
         self, strength: float, outcome_strength: float | None = None
@@ -160,6 +160,12 @@ class Confounding:
             return f"no strength would allow a {opposite} effect"
         return f"a {opposite} effect becomes possible above {share_below(self.flip)} of both"
 
+    def __repr__(self) -> str:
+        edges = _some_of(self.edges) or "no invisible edge"
+        return short_repr(
+            self, f"{self.effect.treatment} on {self.effect.outcome} rests on {edges}"
+        )
+
 
 def _some_of(edges: tuple[Edge, ...]) -> str:
     """As many as a sentence has room for, and the count of the rest."""
@@ -197,7 +203,24 @@ def confounding(
 ) -> Confounding:
     """Name the invisible edges that a pair's bounds rest on, and prepare to widen the bounds.
 
-    `data` and `preparation` are those that gave `result`. Without data, only edges are named.
+    Parameters
+    ----------
+    result : Result
+    data, preparation
+        Those that gave `result`, or None: it keeps its own sample.
+    treatment, outcome : str
+    progress : callable, optional
+
+    Returns
+    -------
+    Confounding
+        The `edges`, and with data the `bounds` at any strength of the hidden causes.
+
+    Examples
+    --------
+    >>> found = lvida.confounding(lvida.estimate(graph, data), data, "caffeine", "test_score")
+    >>> [str(edge) for edge in found.edges]
+    ['caffeine --> sleep']
     """
     result.require_own(data, preparation)
     effect, estimands = result.effect(treatment, outcome), result.estimands

@@ -110,6 +110,25 @@ def simulate(
     The model is the canonical DAG of a uniformly chosen MAG. `confounded` adds hidden causes behind
     invisible edges, which breaks the assumption of LV-IDA+ and leaves the MAG as it is. A DAG that
     has latent nodes is taken as drawn.
+
+    Parameters
+    ----------
+    graph : Graph
+    rows, seed : int
+    knowledge : Knowledge, optional
+    confounded : bool
+    progress : callable, optional
+
+    Returns
+    -------
+    Simulation
+        The `model`, and `data` that carry its true effects.
+
+    Examples
+    --------
+    >>> from lvida.simulation import simulate
+    >>> simulate(graph, rows=200).data.frame.shape
+    (200, 6)
     """
     import pandas as pd
 

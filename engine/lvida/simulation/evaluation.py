@@ -28,7 +28,7 @@ from lvida.errors import InputError, LimitError
 from lvida.graph.conversion import to_pag
 from lvida.graph.graph import Graph
 from lvida.options import Fit, Method, Options, Search
-from lvida.phrases import counted
+from lvida.phrases import counted, listing, short_repr
 from lvida.progress import Progress, part, silent
 from lvida.results.ranking import least_size
 from lvida.results.result import Result
@@ -106,7 +106,7 @@ class Experiment:
     """By default, one for every four measured variables, or a seventh of a network's."""
     degree: float = 2.0
     """The mean number of neighbours in that DAG."""
-    network: LinearModel | None = field(default=None, repr=False)
+    network: LinearModel | None = None
     methods: tuple[Method, ...] = ()
     algorithm: Algorithm | None = None
     """What learns the PAG from the data, while PC learns IDA's. By default the PAG is given."""
@@ -160,6 +160,10 @@ class Experiment:
             model = random_design(self.design, size, self.hidden, self.degree, generator)
         return model, model.sample(self.rows, generator)
 
+    def __repr__(self) -> str:
+        sizes = listing(map(str, self.sizes))
+        return short_repr(self, f"{self.design}, {self.models} models each of size {sizes}")
+
 
 class Trial(NamedTuple):
     """One method on one model."""
@@ -189,7 +193,24 @@ class Refusal(NamedTuple):
 
 
 def evaluate(experiment: Experiment | None = None, progress: Progress = silent) -> Evaluation:
-    """Run a study; by default, that of the thesis's Table 6.1."""
+    """Run a study; by default, that of the thesis's Table 6.1.
+
+    Parameters
+    ----------
+    experiment : Experiment, optional
+    progress : callable, optional
+
+    Returns
+    -------
+    Evaluation
+        Its `trials`, and their `summaries` by size and method.
+
+    Examples
+    --------
+    >>> from lvida.simulation import Experiment, evaluate
+    >>> [row.method.label for row in evaluate(Experiment(sizes=(5,), models=2)).summaries]
+    ['LV-IDA+', 'LV-IDA']
+    """
     experiment = experiment or Experiment()
     models = list(product(experiment.sizes, range(1, (experiment.models or 0) + 1)))
     trials, refusals = [], []
@@ -327,6 +348,9 @@ class Evaluation:
                     "sampled, or rest on an EM fit that did not converge."
                 )
         return found
+
+    def __repr__(self) -> str:
+        return short_repr(self, f"{counted(len(self.trials), 'trial')} of {self.experiment!r}")
 
 
 def _spread(values: Iterable[float]) -> Spread:

@@ -19,6 +19,7 @@ from lvida.graph.ancestry import directed_cycles, topological_order
 from lvida.graph.bits import members
 from lvida.graph.graph import MAX_EDGES, MAX_NODES, Edge, Graph
 from lvida.graph.marks import Mark
+from lvida.phrases import counted, short_repr
 
 Seed = int | np.random.Generator
 """A number, or a generator to go on drawing from."""
@@ -127,9 +128,31 @@ class LinearModel:
             values[target] += self.weights[dag.names[parent], dag.names[child]] * values[source]
         return values
 
+    def __repr__(self) -> str:
+        return short_repr(
+            self, f"{counted(len(self.dag), 'node')}, {len(self.dag.latent):,} hidden"
+        )
+
 
 def random_model(dag: Graph, seed: Seed = 0) -> LinearModel:
-    """Give a DAG weights from ±U(0.5, 1.5) and noise deviations from U(1, 3) (Bejos 2020)."""
+    """Give a DAG weights from ±U(0.5, 1.5) and noise deviations from U(1, 3) (Bejos 2020).
+
+    Parameters
+    ----------
+    dag : Graph
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    LinearModel
+        It gives the true `effects`, the `covariance` and a `sample` of any size.
+
+    Examples
+    --------
+    >>> from lvida.simulation import random_model
+    >>> random_model(lvida.Graph.of("a --> b")).rows(100).shape
+    (100, 2)
+    """
     generator = np.random.default_rng(seed)
     edges, names = sorted((edge.a, edge.b) for edge in dag.edges), sorted(dag.names)
     weights = generator.uniform(*WEIGHTS, len(edges)) * generator.choice((-1, 1), len(edges))
@@ -146,6 +169,23 @@ def random_dag(observed: int, hidden: int = 0, degree: float = 2, seed: Seed = 0
 
     Its edges are a uniform choice among all pairs, as many as give a node `degree` neighbours on
     average, and follow a random order. The names say nothing about that order.
+
+    Parameters
+    ----------
+    observed, hidden : int
+        The numbers of measured and of latent nodes.
+    degree : float
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> from lvida.simulation import random_dag
+    >>> random_dag(3, hidden=1).names
+    ('X1', 'X2', 'X3', 'L1')
     """
     if observed < 1 or hidden < 0 or not 0 <= degree < math.inf:
         raise InputError(
@@ -172,7 +212,24 @@ def random_dag(observed: int, hidden: int = 0, degree: float = 2, seed: Seed = 0
 
 
 def choose_hidden(dag: Graph, count: int, seed: Seed = 0) -> tuple[str, ...]:
-    """Random nodes to hide. Those with two or more children come first, since they confound."""
+    """Random nodes to hide. Those with two or more children come first, since they confound.
+
+    Parameters
+    ----------
+    dag : Graph
+    count : int
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    tuple of str
+
+    Examples
+    --------
+    >>> from lvida.simulation import choose_hidden
+    >>> choose_hidden(lvida.Graph.of("u --> a", "u --> b"), 1)
+    ('u',)
+    """
     if not 0 <= count < len(dag):
         raise InputError(f"The number of hidden variables must be from 0 to {len(dag) - 1}.")
     names = sorted(dag.names)
