@@ -46,10 +46,12 @@ analysis = Analysis(
         *(name for top in ("lvida", "lvida_gui", "pyreadstat") for name in collect_submodules(top)),
         "narwhals.stable.v2",
         "python_calamine",
+        *collect_submodules("fastparquet"),
+        "cramjam",
     ],
     datas=[
         *collect_data_files("lvida_resources"),
-        *copy_metadata("fast-sugiyama"),
+        *(file for name in ("fast-sugiyama", "xarray") for file in copy_metadata(name)),
         (str(ROOT / "docs"), "lvida_resources/docs"),
     ],
     hookspath=[str(HERE / "hooks")],

@@ -19,7 +19,7 @@ from lvida.equivalence.legality import IllegalGraphError, Problem, ProblemKind
 from lvida.equivalence.listing import MagList
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.repair import Change, Repair, repair
-from lvida.errors import AmbiguityError, Cancelled, InputError, LimitError
+from lvida.errors import AmbiguityError, Cancelled, DoubtError, InputError, LimitError
 from lvida.files.graphs.formats import (
     format_graph,
     parse_drawing,
@@ -73,6 +73,7 @@ __all__ = [
     "Covariance",
     "DataSummary",
     "Dataset",
+    "DoubtError",
     "Drawing",
     "Edge",
     "EdgeFrequency",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 
 class InputError(ValueError):
@@ -36,6 +37,37 @@ class AmbiguityError(InputError):
     def __str__(self) -> str:
         listed = "; ".join(f"{value!r} ({text})" for value, text in self.choices.items())
         return f"{self.question} Set {self.option} to one of: {listed}."
+
+
+class Answer(NamedTuple):
+    """One way to settle a `DoubtError`."""
+
+    text: str
+    flags: str
+    """As the command spells it."""
+    settings: Mapping[str, Any]
+    """The same as fields of a `Preparation`."""
+
+
+class DoubtError(InputError):
+    """Some rows or values may not be observations, and only the user can tell."""
+
+    def __init__(self, question: str, *answers: Answer) -> None:
+        super().__init__(question, *answers)
+        self.answers = answers
+
+    @property
+    def question(self) -> str:
+        return str(self.args[0])
+
+    def __str__(self) -> str:
+        def keywords(answer: Answer) -> str:
+            return ", ".join(f"{name}={value!r}" for name, value in answer.settings.items())
+
+        ways = (
+            f"  {a.text}: {a.flags}  (in Python, Preparation({keywords(a)}))" for a in self.answers
+        )
+        return "\n".join([self.question, *ways])
 
 
 class Cancelled(Exception):  # noqa: N818 - a request, not a fault

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Generator, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from lvida.analysis import answer
 from lvida.api import Check, asked, checked, resampled
-from lvida.data.dataset import Covariance, Data
+from lvida.data.dataset import Covariance, Data, Dataset
 from lvida.data.names import match_columns
 from lvida.data.preparation import Preparation
-from lvida.data.prepare import prepare
+from lvida.data.prepare import as_data, prepare
 from lvida.data.resampling import NO_SAMPLE_SIZE
 from lvida.data.sample import Sample
 from lvida.discovery.learn import Learned
@@ -30,7 +32,7 @@ from lvida.progress import Progress, silent
 from lvida.results.result import Result
 
 _T = TypeVar("_T")
-_prepared: WeakKeyDictionary[Data, tuple[object, Sample | str]] = WeakKeyDictionary()
+_prepared: WeakKeyDictionary[Data, tuple[object, Any, Sample | InputError]] = WeakKeyDictionary()
 """The latest sample of each data set, or its refusal, since most edits leave it as it was."""
 
 
@@ -49,6 +51,10 @@ class Study:
     """How a graph is learned from the data."""
     origin: tuple[str, ...] = ()
     """The notes of the search that gave the graph, until the graph is changed."""
+
+    def __post_init__(self) -> None:
+        if self.data is not None:  # a DataFrame will do
+            object.__setattr__(self, "data", as_data(self.data))
 
     @property
     def graph(self) -> Graph:
@@ -76,14 +82,20 @@ class Study:
         if self.data is None:
             return None
         # `estimate` works in that order, and any other would cost it a copy of the rows.
-        key = sorted(self.variables), self.preparation
-        if self.data not in _prepared or _prepared[self.data][0] != key:
+        names, data = sorted(self.variables), self.data
+        # A frame may be changed in place. pandas then copies, so a shallow copy keeps the cells.
+        cells: Any = data.frame.copy(deep=False) if isinstance(data, Dataset) else None
+        check = zlib.crc32(data.matrix.tobytes()) if isinstance(data, Covariance) else 0
+        key = names, self.preparation, check
+        old_key, old_cells, found = _prepared.get(data, (None, None, InputError()))
+        if old_key != key or (cells is not None and not cells.equals(old_cells)):
             try:
-                _prepared[self.data] = key, prepare(self.data, *key, progress)
+                found = prepare(data, names, self.preparation, progress)
             except InputError as error:
-                _prepared[self.data] = key, str(error)
-        if isinstance(found := _prepared[self.data][1], str):
-            raise InputError(found)
+                found = copy(error)  # without the traceback, which would keep the data alive
+            _prepared[data] = key, cells, found
+        if isinstance(found, InputError):
+            raise copy(found)
         return found
 
     @property
@@ -147,6 +159,7 @@ class Study:
     def with_learned(self, learned: Learned) -> Study:
         """Put in a learned graph, with its repairs, settings and notes."""
         study = self.with_graph(learned.graph)
+        study = replace(study, knowledge=study.knowledge or learned.knowledge)
         return replace(
             study, repairs=learned.changes, learning=learned.settings, origin=learned.notes
         )
@@ -204,8 +217,13 @@ class Study:
             drawing=Drawing(graph, keys(old.positions), names(old.treatments), names(old.outcomes)),
             knowledge=self.knowledge.renamed(kept),
             options=replace(self.options, further=further),
-            preparation=Preparation(
-                keys(self.preparation.columns), keys(self.preparation.transforms)
+            preparation=replace(
+                self.preparation,
+                columns=keys(self.preparation.columns),
+                transforms=keys(self.preparation.transforms),
+                # A code belongs to the column, which may get a node again.
+                missing={kept.get(n, n): codes for n, codes in self.preparation.missing.items()},
+                keep={kept.get(n, n): codes for n, codes in self.preparation.keep.items()},
             ),
             repairs=tuple(repairs),
             origin=self.origin if graph.with_marks(self.graph) == graph else (),

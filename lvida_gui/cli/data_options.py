@@ -4,25 +4,28 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lvida.data.cells import DECIMAL_MARKS
 from lvida.data.dataset import Data
 from lvida.data.names import match_columns
-from lvida.data.preparation import Preparation
+from lvida.data.preparation import EVERY_COLUMN, Preparation
 from lvida.data.transforms import Transform
 from lvida.errors import InputError
-from lvida.files.tables import open_data, read_covariance
+from lvida.files.tables import open_data
 from lvida.phrases import excerpt, listing
 from lvida.progress import Progress, silent
 
-_NEED_DATA = ("samples", "sheet", "header", "decimal")
+_NEED_DATA = ("samples", "sheet", "header", "decimal", "encoding", "transpose")
 
 
 def add_data_arguments(parser: ArgumentParser, required: bool = True) -> None:
     group = parser.add_argument_group("data")
     source = group.add_mutually_exclusive_group(required=required)
     source.add_argument(
-        "--data", metavar="D", help="a table: CSV or other text, Excel, OpenDocument, SPSS, Stata"
+        "--data",
+        metavar="D",
+        help="a table: text, Excel, OpenDocument, SPSS, Stata, SAS, R or Parquet",
     )
     source.add_argument("--covariance", metavar="C", help="a covariance or correlation matrix")
     group.add_argument("--samples", type=int, metavar="N", help="the matrix's sample size")
@@ -33,6 +36,25 @@ def add_data_arguments(parser: ArgumentParser, required: bool = True) -> None:
     group.add_argument(
         "--decimal", choices=DECIMAL_MARKS, help="the decimal mark, for numbers such as 1,234"
     )
+    group.add_argument("--encoding", metavar="NAME", help="the text's encoding, such as cp1251")
+    group.add_argument(
+        "--transpose", action="store_true", default=None, help="each row is a variable"
+    )
+    for option, meaning in (
+        ("missing", "a number or text that means missing"),
+        ("keep", "a real value that looks like such a code"),
+    ):
+        group.add_argument(
+            f"--{option}",
+            action="append",
+            metavar="[VARIABLE=]CODE",
+            help=f"{meaning}, in one variable or all; may be repeated",
+        )
+    for option, meaning in ("drop-row", "rows to leave out"), ("keep-row", "rows that are real"):
+        group.add_argument(
+            f"--{option}", action="extend", nargs="+", type=int, metavar="ROW", help=meaning
+        )
+    group.add_argument("--keep-all", action="store_true", help="take every row and value as real")
     group.add_argument(
         "--column",
         action="append_once",
@@ -54,27 +76,21 @@ def load_data(args: Namespace, progress: Progress = silent) -> Data | None:
             if getattr(args, option) is not None:
                 raise InputError(f"--{option} needs --data or --covariance.")
         return None
-    if args.covariance is None:
-        return open_data(
-            args.data,
-            samples=args.samples,
-            sheet=args.sheet,
-            decimal=args.decimal,
-            header=args.header,
-            ask_early=False,
-            progress=progress,
-        )
-    if args.header is not None:
-        raise InputError("--header is for a table of data, not for a covariance matrix.")
-    return read_covariance(
-        args.covariance, args.samples, sheet=args.sheet, decimal=args.decimal, progress=progress
+    if args.covariance is not None and (args.header is not None or args.transpose):
+        raise InputError("--header and --transpose are for a table, not for a covariance matrix.")
+    return open_data(
+        args.data if args.covariance is None else args.covariance,
+        matrix=args.covariance is not None,
+        ask_early=False,
+        progress=progress,
+        **{option: getattr(args, option) for option in _NEED_DATA},
     )
 
 
 def preparation_from(
     args: Namespace, names: Sequence[str], saved: Preparation | None = None
 ) -> Preparation:
-    """The columns and transforms that the options choose for `names`, over any `saved` ones."""
+    """The preparation that the options choose for `names`, over any `saved` ones."""
     saved = saved or Preparation()
     columns = dict(saved.columns)
     for setting in args.column or ():
@@ -90,14 +106,34 @@ def preparation_from(
             for_one[variable_named("--transform", variable, names)] = transform
         else:
             for_all = dict.fromkeys(names, transform)
-    return Preparation(columns, {**saved.transforms, **for_all, **for_one})
+    chosen = replace(saved, columns=columns, transforms={**saved.transforms, **for_all, **for_one})
+    return chosen.adding(
+        missing=_codes("--missing", args.missing, names),
+        keep=_codes("--keep", args.keep, names),
+        drop_rows=args.drop_row or (),
+        keep_rows=args.keep_row or (),
+        keep_all=args.keep_all,
+    )
+
+
+def _codes(option: str, settings: list[str] | None, names: Sequence[str]) -> dict[str, list[str]]:
+    codes: dict[str, list[str]] = {}
+    for setting in settings or ():
+        variable, equals, code = setting.partition("=")
+        if equals and variable.strip("<>"):  # <=5 is a code
+            codes.setdefault(variable_named(option, variable, names), []).append(code)
+        else:
+            codes.setdefault(EVERY_COLUMN, []).append(setting)
+    return codes
 
 
 def variable_named(option: str, typed: str, names: Sequence[str]) -> str:
     """The variable that the user means by the value of an option."""
     matched = match_columns([typed], names)
     if not matched:
+        garbled = not (typed.isascii() or "".join(names).isascii())
         raise InputError(
             f"{option} names {excerpt(typed)}, which is not one of the variables: {listing(names)}."
+            + " If those look garbled, give the file's --encoding." * garbled
         )
     return matched[typed]

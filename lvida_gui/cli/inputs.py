@@ -75,10 +75,11 @@ def described_study(args: Namespace, progress: Progress) -> Study:
     study = load_study(source, args, progress, None if data is None else data.names)
     if data is None and study.data is None:
         raise InputError("There is no data. Give --data or --covariance.")
+    saved = study.preparation if data is None else study.preparation.for_other_data()
     study = replace(
         study,
         data=study.data if data is None else data,
-        preparation=preparation_from(args, study.variables, study.preparation),
+        preparation=preparation_from(args, study.variables, saved),
         options=replace(
             study.options.using(args.method or study.options.method), **chosen_settings(args)
         ),

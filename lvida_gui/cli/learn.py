@@ -61,14 +61,24 @@ def run(args: Namespace) -> int:
         data = load_data(args, progress)
         assert data is not None
         chosen = _chosen(args, data)
+        unwanted = _named(args.exclude, distinct(data.names)) if args.exclude else ()
         names = list(dict.fromkeys((*chosen, *distinct(data.names))))
         knowledge = None if args.knowledge is None else read_knowledge(args.knowledge, names)
         preparation = preparation_from(args, names)
         pairs = pairs_in(args, chosen or names)
-        spelling = _spelling(chosen or usable_columns(data), names, key) if key else {}
+        spelling = (
+            _spelling(
+                chosen or [n for n in usable_columns(data, preparation) if n not in unwanted],
+                names,
+                key,
+            )
+            if key
+            else {}
+        )
         learned = learn(
             data,
             variables=chosen,
+            exclude=unwanted,
             knowledge=knowledge,
             preparation=preparation,
             settings=settings,
@@ -115,12 +125,7 @@ def _chosen(args: Namespace, data: Data) -> tuple[str, ...]:
         return _named(args.variables, [*renamed, *(c for c in columns if c not in renamed)])
     if renamed:
         raise InputError("--column needs --variables, to say which variables there are.")
-    if not args.exclude:
-        return ()
-    unwanted = _named(args.exclude, columns)
-    if kept := tuple(name for name in usable_columns(data) if name not in unwanted):
-        return kept
-    raise InputError("--exclude leaves no variable.")
+    return ()
 
 
 def _named(typed: Sequence[str], columns: Sequence[str]) -> tuple[str, ...]:

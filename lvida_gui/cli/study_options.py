@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from lvida.data.names import with_spare_columns
 from lvida.errors import InputError
 from lvida.files.knowledge import read_knowledge
 from lvida.options import Options
@@ -37,7 +38,11 @@ def open_study(
         study = Study(load_drawing(path, args, columns), options=Options())
     if args.knowledge is None:
         return study
-    return replace(study, knowledge=read_knowledge(args.knowledge, study.graph.names))
+    # As in learning, what it says of columns that are not in the graph is set aside.
+    nodes = study.graph.names
+    names = with_spare_columns(nodes, columns or (study.data.names if study.data else ()))
+    knowledge = read_knowledge(args.knowledge, names)
+    return replace(study, knowledge=knowledge.renamed({name: name for name in nodes}))
 
 
 def load_study(

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from lvida.discovery.learn import Learned, learn
 from lvida.discovery.settings import LearnSettings
+from lvida.errors import DoubtError
 from lvida.study import Study
 from lvida_gui.canvas.placement import edited
-from lvida_gui.dialogs import show_error
+from lvida_gui.dialogs import message_box, show_error
 from lvida_gui.document import Document
 from lvida_gui.learning.dialog import LearnDialog
+from lvida_gui.panes.data.codes import answer_buttons
 from lvida_gui.widgets import action
 from lvida_gui.worker import Lane, Worker
 
@@ -33,7 +35,8 @@ class LearnStep(QObject):
         super().__init__(window)
         self._document, self._worker, self._window = document, worker, window
         self.lane = Lane(self, worker)
-        self.lane.failed.connect(partial(show_error, window))
+        self.lane.failed.connect(self._refuse)
+        self._again: Callable[[], None] = self.learn
         self._cautioning = False
         self.at_once = action(self, "&Learn the graph", self.learn, "Ctrl+L", "learn")
         self.at_once.setIconText("Learn")
@@ -50,18 +53,29 @@ class LearnStep(QObject):
         study = self._document.study
         if study.data is None:
             return
+        self._again = partial(self.learn, variables, settings)
+        names = variables or study.variables or study.data.names
         self.lane.start(
             "Learning the graph",
             self._take,
             learn,
             study.data,
             variables=tuple(variables) or (study.variables if len(study.variables) > 1 else ()),
-            knowledge=study.knowledge.renamed(
-                {name: name for name in variables or study.variables}
-            ),
+            knowledge=study.knowledge.renamed({name: name for name in names}),
             preparation=study.preparation,
             settings=settings or study.learning,
         )
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, DoubtError):
+            show_error(self._window, error)
+            return
+        box = message_box(self._window, QMessageBox.Icon.Question, error.question)
+        box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+        for text, settle in answer_buttons(self._document, error).items():
+            answer = box.addButton(text, QMessageBox.ButtonRole.ActionRole)
+            answer.clicked.connect(lambda _=False, settle=settle: (settle(), self._again()))
+        box.open()
 
     def _follow(self, old: Study, new: Study) -> None:
         if old.origin != new.origin:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lvida.data.dataset import Data
+from lvida.data.names import with_spare_columns
 from lvida.errors import AmbiguityError, InputError
 from lvida.files.disk import decode
 from lvida.files.graphs.formats import looks_like_graph, parse_drawing, read_drawing, read_graph
@@ -46,7 +47,7 @@ class Request:
     kind: Kind
     nodes: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
-    answers: Mapping[str, str] = field(default_factory=dict)
+    answers: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
@@ -84,10 +85,10 @@ def load(request: Request, progress: Progress = silent) -> Content:
             return open_data(source, progress=progress, **answers)
         return open_text(source, **answers)
     if request.kind is Kind.KNOWLEDGE:
-        names = request.nodes or request.columns or None
-        if isinstance(source, Path):
-            return read_knowledge(source, names)
-        return parse_knowledge(source, names)
+        names = with_spare_columns(request.nodes, request.columns) or None
+        read: Any = read_knowledge if isinstance(source, Path) else parse_knowledge
+        knowledge: Knowledge = read(source, names)
+        return knowledge.renamed({n: n for n in request.nodes}) if request.nodes else knowledge
     if answers.get("names") == "data":
         answers["names"] = request.columns
     try:

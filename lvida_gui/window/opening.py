@@ -63,6 +63,7 @@ class Opener(QObject):
         self._window, self._document, self._worker = window, document, worker
         self._profile, self._may_discard = profile, may_discard
         self._steps: deque[Callable[[], None]] = deque()
+        self._last_data: Request | None = None
         self.busy = False
 
     def choose(self, kind: Kind | None = None) -> None:
@@ -73,6 +74,15 @@ class Opener(QObject):
             filters = {"Studies, graphs and data": tuple(every), **filters}
         if path := ask_open_path(self._window, f"Import {kind}" if kind else "Open", filters):
             self.open([path], kind)
+
+    def read_again(self) -> None:
+        """Read the data's file with another encoding or layout. A saved study has only its name."""
+        data, request = self._document.study.data, self._last_data
+        if not (request and data and data.source in (request.title, "pasted text")):
+            path = ask_open_path(self._window, "Find the data", dict([_FILTERS[Kind.DATA]]))
+            request = Request(path, Kind.DATA) if path else None
+        if request:
+            self._enqueue(partial(self._ask, request, None))
 
     def paste(self, kind: Kind | None = None) -> None:
         mime = QGuiApplication.clipboard().mimeData()
@@ -163,10 +173,13 @@ class Opener(QObject):
         self._run(f"Reading {request.title}", take, load, request, refuse=refuse)
 
     def _refuse(self, request: Request, error: Exception) -> None:
-        if not isinstance(error, AmbiguityError):
+        if isinstance(error, AmbiguityError):
+            self._ask(request, error)
+        else:
             self._fail(error)
-            return
-        dialog = QuestionDialog(self._window, self._worker, request, error)
+
+    def _ask(self, request: Request, question: AmbiguityError | None) -> None:
+        dialog = QuestionDialog(self._window, self._worker, request, question)
 
         def take() -> None:
             assert dialog.content is not None
@@ -186,6 +199,8 @@ class Opener(QObject):
             else:
                 study = _merged(self._document.study, content)
                 self._document.edit(f"Import {request.title}", study)
+                if isinstance(content, Data):
+                    self._last_data = request
                 if isinstance(content, Drawing):
                     self._document.replaced.emit()
                 self.opened.emit(request.kind, request.title)
@@ -210,7 +225,8 @@ def _merged(study: Study, content: Data | Drawing | Knowledge) -> Study:
     if isinstance(content, Data):
         present = set(content.names)
         columns = {node: c for node, c in study.preparation.columns.items() if c in present}
-        return replace(study, data=content, preparation=replace(study.preparation, columns=columns))
+        preparation = replace(study.preparation.for_other_data(), columns=columns)
+        return replace(study, data=content, preparation=preparation)
     study = study.with_graph(content.graph)
     old = study.drawing
     # Another graph of the same variables keeps the user's map, so that the two can be compared.

@@ -4,33 +4,44 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QButtonGroup,
+    QCheckBox,
+    QComboBox,
     QDialog,
     QDialogButtonBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QRadioButton,
     QScrollArea,
+    QSpinBox,
     QVBoxLayout,
     QWidget,
 )
 
 from lvida.errors import AmbiguityError, InputError
+from lvida.files.tables import ENCODINGS
 from lvida_gui.dialogs import show_error
 from lvida_gui.widgets import label, menu_text
 from lvida_gui.window.incoming import Content, Request, load
 from lvida_gui.window.preview import Preview
 from lvida_gui.worker import Lane, Worker
 
+_USUAL = "Unicode or Western"
+
 
 class QuestionDialog(QDialog):
-    """An answer may lead to a further question. Nothing is chosen for the user."""
+    """An answer may lead to a further question. Nothing is chosen for the user.
+
+    Without a question, it offers the options with which a table is read.
+    """
 
     def __init__(
-        self, parent: QWidget, worker: Worker, request: Request, question: AmbiguityError
+        self, parent: QWidget, worker: Worker, request: Request, question: AmbiguityError | None
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Open {request.title}")
@@ -64,11 +75,18 @@ class QuestionDialog(QDialog):
         column.addWidget(buttons)
         self.resize(960, 560)
         self.finished.connect(self._lane.stop)
-        self._ask(question)
+        self.options = ReadingOptions(isinstance(request.source, Path))
+        self.options.changed.connect(self._read)
+        self._asked.insertWidget(0, self.options)
+        self.options.setVisible(question is None)
+        if question:
+            self._ask(question)
+        else:
+            self._read()
 
     def _ask(self, error: AmbiguityError) -> None:
         question = Question(error)
-        self._asked.insertWidget(len(self.questions), question)
+        self._asked.insertWidget(len(self.questions) + 1, question)
         self.questions.append(question)
         self.preview.say("Choose an answer to see what it gives.")
         question.answered.connect(partial(self._answer, question))
@@ -78,14 +96,17 @@ class QuestionDialog(QDialog):
 
     def _answer(self, question: Question, place: int) -> None:
         self._given[question.error.option, question.error.question] = place
-        while self.questions[-1] is not question:
+        self._read(self.questions.index(question) + 1)
+
+    def _read(self, answered: int = 0) -> None:
+        while len(self.questions) > answered:
             later = self.questions.pop()
             later.hide()
             later.deleteLater()
         self.content = None
         self.open_button.setEnabled(False)
         self.preview.say("Reading…")
-        answers = {each.error.option: each.answer for each in self.questions}
+        answers = self.options.chosen | {each.error.option: each.answer for each in self.questions}
         self._lane.start("Reading", self._show, load, replace(self._request, answers=answers))
 
     def _show(self, content: Content) -> None:
@@ -100,6 +121,39 @@ class QuestionDialog(QDialog):
             self.preview.say(str(error), "error")
             if not isinstance(error, InputError):
                 show_error(self, error)
+
+
+class ReadingOptions(QWidget):
+    changed = Signal()
+
+    def __init__(self, from_file: bool) -> None:
+        super().__init__()
+        self.encoding = QComboBox(editable=True)
+        self.encoding.setEnabled(from_file)
+        self.encoding.addItems([_USUAL, *(f"{name} ({text})" for name, text in ENCODINGS.items())])
+        self.header = QSpinBox(maximum=10**6)
+        self.header.setSpecialValueText("found automatically")
+        self.transpose = QCheckBox("Each row is a variable (transpose)")
+        form = QFormLayout(self)
+        form.addRow("Encoding", self.encoding)
+        form.addRow("Row of names", self.header)
+        form.addRow(self.transpose)
+        for signal in (
+            self.encoding.currentTextChanged,
+            self.header.valueChanged,
+            self.transpose.toggled,
+        ):
+            signal.connect(lambda _: self.changed.emit())
+
+    @property
+    def chosen(self) -> dict[str, object]:
+        encoding = self.encoding.currentText().removeprefix(_USUAL).partition(" ")[0]
+        options = {
+            "encoding": encoding,
+            "header": self.header.value(),
+            "transpose": self.transpose.isChecked(),
+        }
+        return {name: value for name, value in options.items() if value}
 
 
 class Question(QWidget):

@@ -11,11 +11,13 @@ from PySide6.QtWidgets import QPushButton
 from lvida.api import Check
 from lvida.equivalence.counting import magnitude
 from lvida.equivalence.legality import ProblemKind
+from lvida.errors import DoubtError
 from lvida.options import Options
 from lvida.phrases import counted, excerpt, listing
 from lvida.results.result import Result
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
+from lvida_gui.panes.data.codes import answer_buttons
 from lvida_gui.widgets import set_role
 from lvida_gui.window.conversion import Converter
 from lvida_gui.window.live import LiveResults, State
@@ -101,6 +103,8 @@ class Readout(QObject):
                 text = "No MAG fits the graph"
                 text += " and the knowledge." if ProblemKind.KNOWLEDGE in kinds else "."
                 return text, "error", {"Show problems": partial(space.reveal, space.problems)}
+            case State.REFUSED if isinstance(live.error, DoubtError):
+                return live.error.question, "warning", answer_buttons(self._document, live.error)
             case State.REFUSED:
                 show_data: Buttons = {"Show data": partial(space.reveal, space.data)}
                 ways = show_data if study.data else {}

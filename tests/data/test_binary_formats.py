@@ -1,15 +1,19 @@
-"""Workbooks, SPSS and Stata."""
+"""Workbooks, the files of statistics programs, and packed tables."""
 
 import datetime
+import gzip
 import zipfile
 
+import fastparquet
 import pandas as pd
 import pyreadstat
 import pytest
+import rdata
 import xlsxwriter
 
 from lvida import AmbiguityError, InputError, LimitError, read_data
 from lvida.data.prepare import prepare
+from lvida.files.tables import opening
 
 TABLE = [["x", "y"], [1.234, 2], [2.5, 7], [3.125, 1], [0.5, 4]]
 
@@ -45,7 +49,7 @@ def test_several_tables_are_asked_about(tmp_path):
 def test_rows_are_numbered_as_in_the_sheet(tmp_path):
     day = datetime.date(2024, 1, 5)
     rows = [["Trial 7"], [], ["x", "y", "ok", "day"], ["mg", "cm"], [1, "2,5", True, day], []]
-    rows += [[2, 3, False, day], ["lost", 4.5, True, day], [4, "NA", True], ["Total", 10]]
+    rows += [[2, 3, False, day], ["lost", 4.5, True, day], [4, "NA", True], ["Source: us"]]
     data = read_data(workbook(tmp_path / "a.xlsx", {"Data": rows}, corner=(2, 3)))
     assert data.names == ("x", "y", "ok", "day")
     assert [*data.frame.index] == [7, 9, 10, 11]
@@ -137,3 +141,60 @@ def test_damaged_files(tmp_path, name):
         path.write_bytes(whole[:length])
         with pytest.raises(InputError, match=name):
             read_data(path)
+
+
+FRAME = pd.DataFrame(TABLE[1:], columns=TABLE[0]).astype(float)
+
+
+def zipped(frame, path):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("study/a.csv", frame.to_csv(index=False))
+        archive.writestr("__MACOSX/._a.csv", "junk")
+
+
+WRITERS = {
+    "a.xpt": pyreadstat.write_xport,
+    "a.rds": lambda frame, path: rdata.write_rds(path, frame),
+    "a.RData": lambda frame, path: rdata.write_rda(path, {"d": frame, "n": 3}, compression="xz"),
+    "a.parquet": lambda frame, path: fastparquet.write(str(path), frame),
+    "a.csv.gz": lambda frame, path: frame.to_csv(path, index=False),
+    "a.zip": zipped,
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_other_formats_whole_and_cut_short(tmp_path, name):
+    WRITERS[name](FRAME, path := tmp_path / name)
+    data = read_data(path)
+    assert (data.names, data.frame.to_numpy().tolist()) == (("x", "y"), TABLE[1:])
+    path.write_bytes(path.read_bytes()[:60])
+    with pytest.raises(InputError, match=name):
+        read_data(path)
+
+
+def test_r_files_are_asked_about_and_keep_the_order_of_factors(tmp_path):
+    arms = FRAME.assign(arm=pd.Categorical([*"pddp"], [*"pd"]))
+    rdata.write_rda(tmp_path / "a.rda", {"pilot": FRAME, "main": arms})
+    with pytest.raises(AmbiguityError, match="pilot"):
+        read_data(tmp_path / "a.rda")
+    sample = prepare(read_data(tmp_path / "a.rda", sheet="main"), ["arm", "x"])
+    assert sample.summary.codings == {"arm": ("p", "d")}
+
+
+def test_unpacking_stops_at_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(opening, "MAX_UNPACKED_BYTES", 10**6)
+    (tmp_path / "a.gz").write_bytes(gzip.compress(b"1,2\n" * 10**6))
+    with pytest.raises(LimitError, match="unpacks to over 1 MB"):
+        read_data(tmp_path / "a.gz")
+
+
+def test_hidden_rows_are_used_and_named(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet()
+        for number, row in enumerate(TABLE):
+            sheet.write_row(number, 0, row)
+        sheet.set_row(2, options={"hidden": True})
+    data = read_data(tmp_path / "a.xlsx")
+    assert len(data.frame) == 4
+    assert data.notes[1].endswith("hidden rows, which are used like the rest: 3.")

@@ -1,15 +1,14 @@
 """The command's options for data."""
 
-import argparse
-
 import pytest
 
 from lvida import Covariance, InputError, Preparation
 from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
+from lvida_gui.cli.main import Parser
 
 
 def parse(*words):
-    parser = argparse.ArgumentParser()
+    parser = Parser("lvida")
     add_data_arguments(parser, required=False)
     return parser.parse_args(map(str, words))
 
@@ -49,3 +48,10 @@ def test_a_transform_for_one_variable_overrides_that_for_all():
 def test_slips_are_refused(words, message):
     with pytest.raises(InputError, match=message):
         preparation_from(parse(*words), ["dose"])
+
+
+def test_codes_and_rows_add_to_those_that_were_saved():
+    args = parse("--missing", -99, "--missing", "DOSE=<=5", "--missing", "<=1", "--drop-row", 3, 4)
+    found = preparation_from(args, ["dose"], Preparation(missing={"dose": 9}, keep_rows=7))
+    codes = {"": [-99, "<=1"], "dose": [9, "<=5"]}
+    assert found == Preparation(missing=codes, drop_rows=[3, 4], keep_rows=7)

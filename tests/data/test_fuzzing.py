@@ -56,7 +56,7 @@ def exercise(seed, path):
                 opened += 1
                 if isinstance(data, Dataset):
                     assert data.frame.columns.is_unique
-                    assert {*map(str, data.frame.dtypes)} <= {"float64", "str"}
+                    assert {*map(str, data.frame.dtypes)} <= {"float64", "str", "object"}
                 prepare(data, chance.sample(data.names, min(len(data.names), 3)))
         except InputError as error:
             message = str(error)

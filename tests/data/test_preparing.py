@@ -116,7 +116,7 @@ def test_a_sample_is_only_selected():
         (lambda f: f.assign(b=[0.1 + 0.2, 0.3] * 15), "Column b is constant"),
         (lambda f: f.assign(b="x"), "Column b is constant"),
         (lambda f: f.assign(b=np.nan), "Column b has no values"),
-        (lambda f: f.assign(c=f.a * -1e6 + 32), "Columns a and c are duplicates"),
+        (lambda f: f.assign(c=f.a * -1e6 + 32), "a and c are duplicates"),
         (lambda f: f.assign(c=f.a * 1e5 + f.b * 1e3), "c is an exact linear function of a and b"),
         (lambda f: f.assign(b=[*"xy"] * 14 + [*"zx"]), "Column b, row 28, has 'z', one of 3"),
         (lambda f: f.assign(b=["1"] * 29 + ["one"]), "Column b, row 29, has 'one'"),

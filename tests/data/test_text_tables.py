@@ -8,8 +8,7 @@ import pytest
 import lvida
 from lvida import AmbiguityError, InputError, LimitError, parse_data, read_data
 from lvida.data.prepare import prepare
-from lvida.files.tables import bulk, open_text, opening
-from lvida.files.tables import text as text_module
+from lvida.files.tables import delimited, open_text
 
 NAMES = ("dose", "mass", "age")
 VALUES = [[1.5, 1234.5, 31], [-2.25, 2345.25, 45], [0.5, 987.5, 28], [3.5, 1500.75, 60]]
@@ -82,7 +81,8 @@ SAME = {
     "footnote": CLEAN + "\nSource: clinic\n",
     "footnote with a comma": CLEAN + "Source: clinic, 2020\n",
     "total": each_line("p{1},{0}", "id,{}") + "\nTotal,4.5,9168.5,216\nSource: clinic",
-    "mean and deviation": each_line("{1},{0}", "id,{}") + "\nMean,0.9,1833.7,43.2\nSD,2,9,1",
+    "mean and deviation": each_line("{1},{0}", "id,{}")
+    + "\nMean,0.9,1833.7,43.2\nSD,2.08,874,13.6",
     "total without a label": CLEAN + "4.5,9168.5,216\n",
     "names in other case": CLEAN.replace(HEADER, " Dose ,MASS,Age "),
     "unused notes": each_line('{},"a, ""b""\nc; d"', "{},note"),
@@ -137,7 +137,7 @@ def test_the_row_of_names_can_be_given():
 
 def test_what_was_skipped_is_said():
     notes = " ".join(parse_data(f"Trial\n{HEADER}\nmg,g,years\n{BODY}Source: us").notes)
-    assert all(part in notes for part in ["row 2", "Row 3 (mg, g, years)", "Row 9 (Source: us)"])
+    assert all(part in notes for part in ["row 2", "Row 3 (mg, g, years)", "9 (Source: us)"])
 
 
 def test_a_slip_in_the_first_row_is_not_taken_for_units():
@@ -193,7 +193,7 @@ def test_a_slip_of_the_mark_is_not_read_as_thousands():
         ("Trial\n\n" + CLEAN.replace("987.5", "ca. 987"), "Column mass, row 6, has 'ca. 987'"),
         (CLEAN.replace("1234.5", "lost"), "Column mass, row 2, has 'lost'"),
         (SAME["empty rows"].replace("45\n", "inf\n"), "Column age, row 9, has an infinite"),
-        (SEMICOLONS.replace("987.5", "987,5"), "Column mass, row 4, has '987,5'.*decimal mark"),
+        (SEMICOLONS.replace("987.5", "987,5").replace("1500.75", "1.500"), "mass, row 5.*decimal"),
         (each_line("{0},{1}", "{},age"), r"age \(column 3\) and age \(column 4\)"),
         (CLEAN.replace("mass", "masss"), "no column for mass. The nearest name is masss"),
         (each_line("{},").replace("0.5,987", "0,5,987"), "Row 4 has 5 cells"),
@@ -215,9 +215,8 @@ def test_short_rows_are_reported():
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    for module in text_module, opening:
-        monkeypatch.setattr(module, "BLOCK_SIZE", 1000)
-    monkeypatch.setattr(bulk, "_BLOCK_PER_COLUMN", 1)
+    monkeypatch.setattr(delimited, "BLOCK_SIZE", 1000)
+    monkeypatch.setattr(delimited, "_BLOCK_PER_COLUMN", 1)
 
 
 @pytest.mark.usefixtures("small_blocks")
@@ -230,7 +229,7 @@ def test_a_file_of_many_blocks(tmp_path, encoding, end):
     data = read_data(tmp_path / "a.csv")
     sample = prepare(data, ["Größe", "taste"])
     assert sample.rows.tolist() == [[n + 0.5, n % 3 > 0] for n in range(400)]
-    assert (data.frame.index[-1], data.notes) == (403, ("1 comment line was skipped.",))
+    assert (data.frame.index[-1], data.notes) == (403, ("Skipped as comments: 1 line.",))
 
 
 @pytest.mark.usefixtures("small_blocks")
@@ -246,7 +245,7 @@ def test_late_faults_are_found_wherever_blocks_end(row, tmp_path):
         with pytest.raises(InputError, match=f"Row {row + 1} has"):
             with_line(lines[row] + surplus)
     assert len(with_line(lines[row] + ";;;;").frame) == 300
-    sample = prepare(with_line("1.234,5;2;NA"), ["x", "y"])
+    sample = prepare(with_line("1.234,5;2;NA"), ["x", "y"], lvida.Preparation(keep_all=True))
     assert sample.rows[row - 2 : row, 0].tolist() == [row - 1.5, 1234.5]
     assert prepare(with_line("1;2;NA"), ["x", "ok"]).summary.codings == {"ok": ("False", "True")}
     with pytest.raises(InputError, match=f"Column y, row {row + 1}, has 'x'"):
@@ -257,7 +256,8 @@ def test_late_faults_are_found_wherever_blocks_end(row, tmp_path):
 def test_a_large_file_is_read_as_a_small_one_is(case, tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_bytes(SAME[case].encode())
     small = read_data(tmp_path / "a.csv")
-    monkeypatch.setattr(opening, "BLOCK_SIZE", 10)
+    monkeypatch.setattr(delimited, "BLOCK_SIZE", 10)
+    monkeypatch.setattr(delimited, "_BLOCK_PER_COLUMN", 1)
     large = read_data(tmp_path / "a.csv")
     assert large.frame.equals(small.frame)
     assert large.notes == small.notes
@@ -297,11 +297,7 @@ def deviation(values, axis):
 
 LABELLED = each_line("p{1},{0}", "id,{}")
 FOOTERS = {
-    "unknown to the list": summary_row("Mean", np.mean)
-    + "\nSEM,1,2,3\nSkewness,0,1,0\n95% CI,1,2,3",
     "spelled out": summary_row("Average", np.mean) + summary_row("Standard deviation", deviation),
-    "total and extremes": summary_row("Total", np.sum) + summary_row("Minimum", np.min),
-    "extremes first": summary_row("Min", np.min) + summary_row("Mean", np.mean),
     "longer label": summary_row("Overall mean (n=5)", np.mean, 2),
     "deviation alone": summary_row("S.D.", deviation, 2),
     "no labels": summary_row("", np.mean, 6) + summary_row("", deviation),
@@ -313,7 +309,7 @@ FOOTERS = {
 def test_statistics_below_the_data_are_not_observations(footer):
     sample = prepare(parse_data(LABELLED + footer), NAMES)
     assert sample.rows.tolist() == VALUES
-    assert len(sample.summary.notes) == footer.count("\n")
+    assert "other statistics of the rest: 7" in sample.summary.notes[0]
 
 
 @pytest.mark.parametrize("label", ["Max", "SD", "Mean Creek", "n 7"])
@@ -322,9 +318,56 @@ def test_a_row_that_only_sounds_like_a_statistic_is_data(label):
     assert sample.rows.tolist() == [*VALUES, [2, 1000, 33]]
 
 
-def test_a_total_with_rows_below_it_is_refused():
-    with pytest.raises(InputError, match=r"Row 7 \(Total\) sums up the rows above"):
-        parse_data(LABELLED + summary_row("Total", np.sum) + "\np6,2,1000,33")
+def test_a_row_below_a_total_is_asked_about():
+    with pytest.raises(lvida.DoubtError, match=r"Row 8 \(Skewness\) stands below a total"):
+        prepare(parse_data(LABELLED + summary_row("Total", np.sum) + "\nSkewness,0,1,0"), NAMES)
+
+
+@pytest.mark.parametrize("label", ["# 1", "// a", "#"])
+def test_a_label_that_starts_like_a_comment_is_data(label):
+    assert prepare(parse_data(LABELLED.replace("p1", label)), NAMES).rows.tolist() == VALUES
+
+
+@pytest.mark.parametrize("form", ["₹{}", "{} zł", "R$ {}", "CHF {}", "{}%", "{} kg"])
+def test_units_and_accountants_brackets(form):
+    def spell(x):
+        return f"({form.format(f'{-x:,.2f}')})" if x < 0 else form.format(f"{x:,.2f}")
+
+    assert parse_data(spelled(spell)).frame.to_numpy().tolist() == VALUES
+
+
+def test_thousands_points_beside_whole_numbers_are_asked_about():
+    text = "x,y\n" + "0.5,986\n1.5,720\n" * 150 + "2.5,1.300\n"
+    with pytest.raises(AmbiguityError, match="row 302"):
+        open_text(text)
+    assert open_text(text, decimal="comma").frame.iloc[-1].tolist() == [2.5, 1300]
+
+
+def test_na_can_be_a_level():
+    sample = prepare(parse_data("g,y\nEU,1\nNA,2\nNA,5\nEU,3\n,4\n"), ["g", "y"])
+    assert (sample.summary.codings, sample.summary.rows_used) == ({"g": ("EU", "NA")}, 4)
+
+
+@pytest.mark.parametrize("corner", ["gene", ""])
+def test_names_that_are_elsewhere_point_to_their_option(tmp_path, corner):
+    with pytest.raises(InputError, match="--header 2"):
+        prepare(parse_data("Dose given,Body mass,Age at entry\n" + CLEAN), NAMES)
+    rows = zip([corner, *"abcde"], *zip(NAMES, *VALUES, strict=True), strict=True)
+    path = tmp_path / "a.csv"
+    path.write_text("\n".join(",".join(map(str, line)) for line in zip(*rows, strict=True)))
+    with pytest.raises(InputError, match="--transpose"):
+        prepare(read_data(path), NAMES)
+    assert prepare(read_data(path, transpose=True), NAMES).rows.tolist() == VALUES
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1250", "ciężar"), ("cp1251", "вес"), ("cp932", "体重")]
+)
+def test_other_encodings_are_named(tmp_path, encoding, name):
+    (tmp_path / "a.csv").write_bytes(CLEAN.replace("mass", name).encode(encoding))
+    with pytest.raises(InputError, match="encoding"):
+        prepare(read_data(tmp_path / "a.csv"), [name])
+    assert read_data(tmp_path / "a.csv", encoding=encoding).names[1] == name
 
 
 def test_a_last_row_with_only_a_level_is_an_incomplete_observation():
@@ -335,7 +378,7 @@ def test_a_last_row_with_only_a_level_is_an_incomplete_observation():
 @pytest.mark.parametrize(
     ("content", "header", "message"),
     [
-        (gzip.compress(CLEAN.encode(), mtime=0), None, "is compressed"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:40], None, "is damaged"),
         (b"Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b\n", None, "a graph, not data"),
         (CLEAN.encode(), 0, "Rows count from 1"),
     ],

@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QMessageBox
 
 from lvida import Covariance, Dataset, Drawing, Graph, Study, Transform
 from lvida_gui.panes.data.summaries import summarize_columns
 from lvida_gui.panes.data.variables import Field
 from lvida_gui.window.live import State
+from lvida_gui.window.questions import QuestionDialog
 
 FRAME = pd.DataFrame(
     {
@@ -97,11 +98,59 @@ def test_a_matrix_takes_a_sample_size_and_can_be_standardized(driver):
 @pytest.mark.parametrize("transform", [None, *Transform])
 def test_any_column_can_be_summarized(values, transform):
     data = Dataset(pd.DataFrame({"x": np.array(values, dtype=float)}))
-    (summary,) = summarize_columns(data, [("x", transform)]).values()
+    (summary,) = summarize_columns(Study(data=data), [("x", transform)]).values()
     assert summary.text
     assert sum(summary.histogram) in (0, len(values))
 
 
 def test_whole_numbers_get_a_bin_each():
     data = Dataset(pd.DataFrame({"x": [1.0, 2, 2, 3, 5]}))
-    assert summarize_columns(data, [("x", None)])["x", None].histogram == (1, 2, 1, 0, 1)
+    assert summarize_columns(Study(data=data), [("x", None)])["x", None].histogram == (
+        1,
+        2,
+        1,
+        0,
+        1,
+    )
+
+
+def coded(tmp_path, first="dose,pain"):
+    rows = [f"{20 + n % 7},{n * n % 13 / 2}" for n in range(30)] + ["-99,4"] * 2
+    (tmp_path / "a.csv").write_bytes("\n".join([first, *rows]).encode("cp1251"))
+    return tmp_path / "a.csv"
+
+
+def test_a_code_is_asked_about_and_can_be_taken_back(driver, window, tmp_path):
+    pane = show(driver, Study(Drawing(Graph.of("dose --> pain"))))
+    driver.drop(coded(tmp_path))
+    driver.settle()
+    assert "dose is -99 in 2 rows" in pane.problem.text
+    window.workspace.obstacle.buttons["Treat as missing"].click()
+    assert driver.result().data.rows_used == 30
+    pane.codes_menu.aboutToShow.emit()
+    (ticked,) = (action for action in pane.codes_menu.actions() if action.isChecked())
+    ticked.trigger()
+    driver.settle()
+    pane.problem.buttons["Keep as real"].click()
+    assert driver.result().data.rows_used == 32
+
+
+def test_learning_asks_and_then_goes_on(qtbot, driver, window, tmp_path):
+    driver.drop(coded(tmp_path))
+    driver.settle()
+    window.workspace.learning.learn()
+    qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None, timeout=30_000)
+    buttons = window.findChild(QMessageBox).buttons()
+    next(button for button in buttons if button.text() == "Treat as missing").click()
+    assert driver.result().data.rows_used == 30
+
+
+def test_a_file_is_read_again_in_another_encoding(driver, window, tmp_path):
+    driver.drop(coded(tmp_path, "доза,боль"))
+    driver.settle()
+    window.workspace.data.reread_button.click()
+    dialog = window.findChild(QuestionDialog)
+    dialog.options.encoding.setCurrentText("cp1251 (Cyrillic)")
+    driver.settle()
+    dialog.open_button.click()
+    assert window.document.study.data.names == ("доза", "боль")

@@ -36,8 +36,9 @@ _MISSING = frozenset(marker.lower() for marker in MISSING)
 # Among text these can be a level, as in a column of + and -.
 _MISSING_NUMBER = _MISSING | {"-", "--", "–", "—", "..", "-nan", "missing"}
 
-_PLAIN_SIGNS = {"−": "-", "–": "-", "－": "-", "＋": "+", "．": ".", "，": ",", "’": "'"}
-_PLAIN_SIGNS |= dict.fromkeys("\u00a0\u202f\u2009", " ")
+_PLAIN_SIGNS = str.maketrans("−–－＋．，’\u00a0\u202f\u2009", "---+.,'   ")
+CURRENCY = "$¢£¤¥฿\u20a0-\u20c0＄￡￥"
+_ORNAMENT = re.compile(rf"[%{CURRENCY}]")
 
 
 def _not_a_number(mark: str, group: str) -> re.Pattern[str]:
@@ -46,34 +47,30 @@ def _not_a_number(mark: str, group: str) -> re.Pattern[str]:
     plain = rf"(?:\d++(?:{fraction})?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
     grouped = rf"[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+(?:{fraction})?"
     indian = rf"|[1-9]\d?(?:,\d\d)+,\d{{3}}(?:{fraction})?" if mark == POINT else ""
-    return re.compile(rf"^(?![+-]?(?:{plain}|{grouped}{indian})$)", re.MULTILINE)
+    return re.compile(rf"^(?![+-]?(?:{plain}|{grouped}{indian})$).*", re.MULTILINE)
 
 
 _NOT_A_NUMBER = {POINT: _not_a_number(POINT, COMMA), COMMA: _not_a_number(COMMA, POINT)}
 
 
-def read_numbers(texts: Sequence[str], mark: str) -> list[float] | None:
-    """The numbers that trimmed texts spell with this decimal mark, if all of them do."""
-    if not texts:
-        return []
+def read_numbers(texts: Sequence[str], mark: str) -> list[float]:
+    """The number that each trimmed text spells with this decimal mark, or else NaN."""
     # One pass over all the cells is several times faster than a match for each.
-    lines = "\n".join(texts)
+    lines = "\n".join(text.replace("\n", "?") for text in texts)
     if not lines.isascii():
-        for sign, plain in _PLAIN_SIGNS.items():
-            lines = lines.replace(sign, plain)
-    if lines.count("\n") >= len(texts) or _NOT_A_NUMBER[mark].search(lines):
-        return None
+        lines = lines.translate(_PLAIN_SIGNS)
+    lines = _NOT_A_NUMBER[mark].sub("nan", lines)
     for group in " ", "'", COMMA if mark == POINT else POINT:
         lines = lines.replace(group, "")
-    return list(map(float, lines.replace(COMMA, POINT).split("\n")))
+    return list(map(float, lines.replace(COMMA, POINT).split("\n"))) if texts else []
 
 
 def readings(cell: Cell) -> dict[str, float]:
     """The cell's value under each decimal mark that makes it a number."""
     if not isinstance(cell, str):
         return dict.fromkeys(_NOT_A_NUMBER, cell)
-    found = {mark: read_numbers([cell.strip()], mark) for mark in _NOT_A_NUMBER}
-    return {mark: numbers[0] for mark, numbers in found.items() if numbers}
+    found = {mark: read_numbers([cell.strip()], mark)[0] for mark in _NOT_A_NUMBER}
+    return {mark: number for mark, number in found.items() if number == number}
 
 
 def is_missing(text: str, among_numbers: bool = True) -> bool:
@@ -88,7 +85,9 @@ def kind_of(cell: Cell) -> Kind:
         return Kind.EMPTY
     if is_missing(text):
         return Kind.MISSING
-    if text[0].isalpha():
+    if _ORNAMENT.search(text):
+        text = _ORNAMENT.sub("", text).strip("() ")
+    if text[:1].isalpha():
         return Kind.TEXT
     numeric = not _NOT_A_NUMBER[POINT].match(text) and "\n" not in text
     return Kind.NUMBER if numeric or readings(text) else Kind.TEXT
@@ -111,7 +110,7 @@ def proven_mark(cells: Iterable[Cell]) -> str | None:
 
 
 def is_ambiguous(cell: Cell) -> bool:
-    return isinstance(cell, str) and len(set(readings(cell).values())) > 1
+    return len(set(readings(cell).values())) > 1
 
 
 def chosen_mark(decimal: str | None) -> str | None:

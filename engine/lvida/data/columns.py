@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
@@ -13,28 +14,31 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lvida.arrays import Floats
+from lvida.arrays import Floats, Indices
 from lvida.data import cells
-from lvida.data.cells import COMMA, POINT, Kind
+from lvida.data.cells import COMMA, POINT, Cell, Kind
+from lvida.data.doubts import text_question
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing
 
-_UNIT = re.compile(r"[%$€£¥]")
-_GLANCE = 20
+_GLANCE = 200
+_SIGN = rf"[A-Z]{{0,2}}[%{cells.CURRENCY}]"
+_UNIT = re.compile(rf"{_SIGN}|(?<=\d\s)[^\W\d]{{1,4}}\.?$|^(?:[A-Z]{{3}}|Rs\.?)(?=\s.*\d[.,]\d)")
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """A column in which every cell is a number or missing."""
+    """A column of numbers, of which some cells may be text."""
 
     values: dict[str, Floats]
-    """For each decimal mark that fits."""
-    doubt: tuple[int, str] | None = None
-    """The position and text of a cell whose value depends on the mark."""
-    stray: bool = False
-    """That cell is so far from the rest that it may be a slip, which only the user can tell."""
+    """Under each decimal mark that could be meant, with NaN for text."""
+    is_text: NDArray[np.bool_]
+    doubt: tuple[str, str] | None = None
+    """The place and text of a cell whose value depends on the mark."""
+    unlikely: str | None = None
+    """A mark that would put such cells on another scale than the rest, as 1.308 is beside 986."""
     unit: str = ""
-    """A percent or currency sign that every cell carries."""
+    """What the numbers carry, such as a percent or currency sign."""
 
 
 class Numbers(NamedTuple):
@@ -48,62 +52,92 @@ def holds_numbers(column: pd.Series[Any]) -> bool:
     return column.dtype.kind in "fiu"
 
 
-def column_numbers(column: pd.Series[Any]) -> Numbers:
+def rough_numbers(column: pd.Series[Any]) -> Floats | None:
+    """The column with NaN for any text, unless it is a column of text."""
+    if holds_numbers(column):
+        return column.to_numpy(np.float64, na_value=np.nan)
+    reading = read_column(column)
+    return next(iter(reading.values.values())) if reading else None
+
+
+def column_numbers(
+    column: pd.Series[Any], missing: Collection[str] = (), variable: str | None = None
+) -> Numbers:
     """The column as estimation sees it, or an error that names the cell at fault."""
     if holds_numbers(column):
-        numbers = Numbers(column.to_numpy(np.float64, na_value=np.nan))
-    elif reading := read_column(column):
-        if reading.doubt:
-            raise doubt_about(column, reading.doubt)
-        numbers = Numbers(next(iter(reading.values.values())))
+        values = column.to_numpy(np.float64, na_value=np.nan)
     else:
-        numbers = _coded(column)
-    if (infinite := np.isinf(numbers.values)).any():
+        if missing:
+            declared = {code.casefold() for code in missing}
+            column = column.mask(
+                column.map(lambda c: cells.text_of(c).casefold() in declared).astype(bool)
+            )
+        if not (reading := read_column(column)):
+            return _coded(column)
+        if reading.doubt:
+            raise cells.decimal_question(*reading.doubt)
+        if reading.is_text.any():
+            texts = column[reading.is_text].map(cells.text_of)
+            first = f"{_place(texts, 0)} has {excerpt(texts.iloc[0])!r}"
+            raise text_question(first, variable or str(column.name), texts.tolist())
+        values = next(iter(reading.values.values()))
+    if missing:
+        values = np.where(np.isin(values, code_values(missing)), np.nan, values)
+    if (infinite := np.isinf(values)).any():
         raise InputError(
             f"{_place(column, int(infinite.argmax()))} has an infinite value. "
             "Correct it, or make it blank to drop the row."
         )
-    return numbers
+    return Numbers(values)
 
 
-def doubt_about(column: pd.Series[Any], doubt: tuple[int, str]) -> InputError:
-    return cells.decimal_question(_place(column, doubt[0]), doubt[1])
-
-
-def row_name(column: pd.Series[Any] | pd.DataFrame, position: int) -> str:
-    return f"row {excerpt(str(column.index[position]))}"
+def code_values(codes: Collection[str]) -> list[float]:
+    """Those of some codes that are numbers."""
+    return [next(iter(found.values())) for found in map(cells.readings, codes) if found]
 
 
 def read_column(column: pd.Series[Any]) -> Reading | None:
-    """Read a column of text or of mixed cells as numbers, unless some cell is not one."""
-    glance = [_UNIT.sub("", cell) for cell in column.iloc[:_GLANCE] if isinstance(cell, str)]
-    if column.dtype.kind in "bmMc" or Kind.TEXT in map(cells.kind_of, glance):
+    """Read a column of text or of mixed cells as numbers, if most of them are."""
+    if column.dtype.kind in "bmMc":
+        return None
+    glance = column.iloc[:: len(column) // _GLANCE + 1]
+    if len(glance) < len(column) and glance.notna().any() and not read_column(glance):
         return None
     codes, levels = _levels(column)
-    known = np.array([*(np.nan if isinstance(c, str) else c for c in levels), np.nan])
     written = [i for i, c in enumerate(levels) if isinstance(c, str) and not cells.is_missing(c)]
-    texts, unit = _without_unit([str(levels[i]).strip() for i in written])
-    if unit and not np.isnan(known).all():
+    known = np.array([*(np.nan if isinstance(c, str) else c for c in levels), np.nan])
+    texts, unit = _plain([str(levels[i]).strip() for i in written], np.isnan(known).all())
+    found = {mark: known.copy() for mark in (POINT, COMMA)}
+    for mark, values in found.items():
+        values[written] = cells.read_numbers(texts, mark)
+    rows = np.bincount(codes % len(known), minlength=len(known))
+    counts = {mark: rows[values == values].sum() for mark, values in found.items()}
+    best, other = sorted(found, key=lambda mark: -counts[mark])
+    mixed = np.isnan(found[best]) & ~np.isnan(found[other])
+    found[best][mixed] = found[other][mixed]
+    is_text = np.zeros(len(known), bool)
+    is_text[written] = np.isnan(found[best][written])
+    # Many different numbers are measurements even if most cells say "<0.05".
+    if rows[is_text].sum() > counts[best] and is_text.sum() * 2 >= np.isfinite(found[best]).sum():
         return None
-    found = {}
-    for mark in POINT, COMMA:
-        if (numbers := cells.read_numbers(texts, mark)) is not None:
-            found[mark] = np.array(numbers)
-    if not found:
-        return None
-    stray = len(found) == 1 and _add_stray_reading(found, texts)
-    doubt = None
-    if len(found) == 2 and (differs := found[POINT] != found[COMMA]).any():
-        first = int(differs.argmax())
-        doubt = int((codes == written[first]).argmax()), texts[first]
-    values = {}
-    for mark, read in found.items():
-        known[written] = read
-        values[mark] = known[codes]
-    return Reading(values, doubt, stray, unit)
+    differs = (found[best] != found[other]) & ~np.isnan(found[other])
+    unlikely = None
+    if differs.any() and (rest := np.abs(found[best][~differs & np.isfinite(found[best])])).any():
+        distance = {
+            m: abs(np.log(np.median(abs(v[differs])) / rest.max())) for m, v in found.items()
+        }
+        unlikely = max(distance, key=distance.__getitem__)
+    first = texts[written.index(int(differs.argmax()))] if differs.any() else ""
+    # Among 0.5 and 2.25, the cell 1,234 may have the wrong decimal mark, not thousands.
+    stray = mixed.any() or (unlikely == best and best not in first)
+    if counts[best] > counts[other] and not stray:
+        return Reading({best: found[best][codes]}, is_text[codes], unit=unit)
+    found[other] = np.where(differs, found[other], found[best])
+    doubt = (_place(column, int(differs[codes].argmax())), first) if first else None
+    return Reading({m: v[codes] for m, v in found.items()}, is_text[codes], doubt, unlikely, unit)
 
 
-def _levels(column: pd.Series[Any]) -> tuple[NDArray[np.intp], list[cells.Cell]]:
+def _levels(column: pd.Series[Any]) -> tuple[Indices, list[Cell]]:
     """The distinct cells in order of appearance, and each row's index in them: -1 for none."""
     try:
         codes, levels = pd.factorize(column.to_numpy(object))
@@ -112,43 +146,54 @@ def _levels(column: pd.Series[Any]) -> tuple[NDArray[np.intp], list[cells.Cell]]
     return codes, [level if type(level) in (str, float) else _cell(level) for level in levels]
 
 
-def _cell(value: object) -> cells.Cell:
+def _cell(value: object) -> Cell:
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
         return float(str(value) if isinstance(value, int) else value)
     return str(value)
 
 
-def _without_unit(texts: list[str]) -> tuple[list[str], str]:
-    found = _UNIT.search(texts[0]) if texts else None
-    if found and all(text.count(found[0]) == 1 for text in texts):
-        edge = re.compile(rf"^([+-]?)[{found[0]}]\s*|\s*[{found[0]}]$")
-        return [edge.sub(r"\1", text) for text in texts], found[0]
-    return texts, ""
+def _plain(texts: list[str], may_have_unit: bool) -> tuple[list[str], str]:
+    """Without the unit that most of them carry, and with a minus for an accountant's brackets."""
+    glance = texts[:_GLANCE] if may_have_unit else []
+    units = Counter(found[0] for text in glance if (found := _UNIT.search(text)))
+    unit = next((unit for unit, count in units.items() if 2 * count > len(glance)), "")
+    if unit:  # a number without it may be on another scale, as 0.12 is among percentages
+        edge = re.compile(rf"^([-−+(]?)\s*{re.escape(unit)}\s*|\s*{re.escape(unit)}(\)?)$")
+        texts = [edge.sub(r"\1\2", text) if unit in text else "?" for text in texts]
+    if unit or not all(text.startswith("(") for text in texts):
+        texts = [f"-{t[1:-1].strip()}" if t[:1] + t[-1:] == "()" else t for t in texts]
+    return texts, unit
 
 
-def _add_stray_reading(found: dict[str, Floats], texts: list[str]) -> bool:
-    """Among 0.5 and 2.25, the cell 1,234 may have the wrong decimal mark, not thousands."""
-    ((mark, numbers),) = found.items()
-    other = COMMA if mark == POINT else POINT
-    grouped = [index for index, text in enumerate(texts) if other in text]
-    if not 0 < len(grouped) < len(texts) or np.abs(np.delete(numbers, grouped)).max() >= 100:
-        return False
-    slips = cells.read_numbers([texts[index] for index in grouped], other)
-    if slips is not None:
-        found[other] = numbers.copy()
-        found[other][grouped] = slips
-    return slips is not None
+def missing_levels(levels: Collection[str]) -> set[str]:
+    """The markers among a column's texts. NA is a level beside one other, or beside EU and AS."""
+    markers = {level for level in levels if cells.is_missing(level, among_numbers=False)}
+    others = {level.strip() for level in levels if level not in markers}
+    if len(others) == 1 or (others and all(re.fullmatch("[A-Z]{2}", level) for level in others)):
+        return {marker for marker in markers if marker.strip() != "NA"}
+    return markers
 
 
 def _coded(column: pd.Series[Any]) -> Numbers:
     """Code two levels of text as 0 and 1: in the order of a categorical, else of the alphabet."""
     codes, levels = _levels(column)
-    texts = [cells.text_of(level) for level in levels]
-    keys = [None if cells.is_missing(t, among_numbers=False) else t.casefold() for t in texts]
+    texts = [*map(cells.text_of, levels)]
+    markers = missing_levels(texts)
+    keys = [None if text in markers else text.casefold() for text in texts]
     spelling = {key: text for key, text in zip(keys[::-1], texts[::-1], strict=True) if key}
-    if len(spelling) > 2 or any(cells.kind_of(key) is Kind.NUMBER for key in spelling):
-        raise _misfit(column, codes, levels)
-    if len(spelling) == 1:
+    rows: Counter[str] = Counter()
+    for key, count in zip(keys, np.bincount(codes[codes >= 0]).tolist(), strict=True):
+        if key:
+            rows[key] += count
+    ranked = [key for key, _ in rows.most_common()]
+    if odd := ranked[2:3] or [key for key in ranked if cells.kind_of(key) is Kind.NUMBER]:
+        raise InputError(
+            f"{_place(column, int((codes == keys.index(odd[0])).argmax()))} has "
+            f"{excerpt(spelling[odd[0]])!r}, one of {len(ranked):,} levels of text "
+            f"({listing(map(spelling.__getitem__, ranked), 4)}). Only two words can be coded 0 and "
+            "1: recode the column, declare a level missing (--missing), or leave the column out."
+        )
+    if len(ranked) == 1:
         raise InputError(
             f"{_title(column)} is constant: its only value is {listing(spelling.values())}. "
             "A variable that never varies has no effects; leave it out."
@@ -160,48 +205,9 @@ def _coded(column: pd.Series[Any]) -> Numbers:
     return Numbers(values[codes], (spelling[order[0]], spelling[order[1]]) if order else None)
 
 
-def _misfit(
-    column: pd.Series[Any], codes: NDArray[np.intp], levels: list[cells.Cell]
-) -> InputError:
-    """Why a column is neither numbers nor two levels of text."""
-    kinds = [cells.kind_of(level) for level in levels]
-    rows = np.bincount(codes[codes >= 0])
-    counts = {k: rows[[found is k for found in kinds]].sum() for k in (Kind.NUMBER, Kind.TEXT)}
-
-    def first(level: int) -> str:
-        place = _place(column, int((codes == level).argmax()))
-        return f"{place} has {excerpt(cells.text_of(levels[level]))!r}"
-
-    if counts[Kind.TEXT] > counts[Kind.NUMBER]:
-        present = [i for i, kind in enumerate(kinds) if kind is not Kind.EMPTY]
-        present = [i for i in present if not cells.is_missing(str(levels[i]), among_numbers=False)]
-        present.sort(key=lambda level: -rows[level])
-        spelled = {cells.text_of(levels[level]).casefold(): level for level in present[::-1]}
-        ranked = sorted(spelled.values(), key=lambda level: (-rows[level], level))
-        if len(ranked) > 2:
-            return InputError(
-                f"{first(ranked[2])}, one of {len(ranked):,} levels of text "
-                f"({listing((cells.text_of(levels[level]) for level in ranked), 4)}). Only text "
-                "with two levels can be coded 0 and 1: recode the column, or leave it out."
-            )
-        return InputError(f"{first(kinds.index(Kind.NUMBER))} in a column of text. Correct it.")
-    if counts[Kind.TEXT]:
-        others = f" ({counts[Kind.TEXT]:,} rows have text)" * int(counts[Kind.TEXT] > 1)
-        return InputError(
-            f"{first(kinds.index(Kind.TEXT))}, which is text in a column of numbers{others}. "
-            "Correct it, or make it blank to drop the row."
-        )
-    marks = [cells.proven_mark([level]) for level in levels]
-    rarest = Counter(filter(None, marks)).most_common()[-1:]
-    return InputError(
-        f"{first(marks.index(rarest[0][0]) if rarest else 0)}, but other rows use another "
-        "decimal mark. Use the same one in the whole column."
-    )
-
-
 def _title(column: pd.Series[Any]) -> str:
     return f"Column {excerpt(str(column.name))}"
 
 
 def _place(column: pd.Series[Any], position: int) -> str:
-    return f"{_title(column)}, {row_name(column, position)},"
+    return f"{_title(column)}, row {excerpt(str(column.index[position]))},"

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lvida.arrays import Floats
+from lvida.arrays import Floats, Indices
 from lvida.errors import InputError
+from lvida.knowledge import Knowledge
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,8 +23,8 @@ Truth = Mapping[str, Mapping[str, float]]
 class Dataset:
     """A table with one row per observation.
 
-    From a reader, the frame's names are distinct, each column is float64 or text with NaN for a
-    missing value, and the index holds the row numbers that the user sees in the file.
+    From a reader, the frame's names are distinct, each column holds numbers, text or both, with
+    NaN for a missing value, and the index holds the row numbers that the user sees in the file.
     """
 
     frame: pd.DataFrame
@@ -34,10 +35,19 @@ class Dataset:
     """A note for each of some columns, such as its value labels, shown if the column is used."""
     truth: Truth | None = None
     """Known for simulated data only."""
+    passed_over: Mapping[str, str] = field(default_factory=dict)
+    """For text that was not taken as a column's name, how to read the file so that it is."""
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(map(str, self.frame.columns))
+
+    @property
+    def row_numbers(self) -> Indices:
+        """The index, if it is of distinct whole numbers. Otherwise rows count from 1."""
+        index = self.frame.index
+        numbered = index.dtype.kind in "iu" and index.is_unique
+        return index.to_numpy(np.intp) if numbered else np.arange(1, len(index) + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +59,8 @@ class Covariance:
     samples: int | None = None
     source: str = ""
     notes: tuple[str, ...] = ()
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    """What a Tetrad file states below the matrix. A search applies it, unless given other."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "names", tuple(map(str, self.names)))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from lvida.errors import LimitError
 
 MAX_BYTES = 6 * 10**9
+MAX_UNPACKED_BYTES = 2 * 10**9
+"""For a compressed table."""
 MAX_CELLS = 250_000_000
 MAX_COLUMNS = 100_000
 MAX_VARIABLES = 10_000

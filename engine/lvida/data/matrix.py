@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -10,18 +11,9 @@ import numpy as np
 
 from lvida.arrays import Floats
 from lvida.data import cells
-from lvida.data.cells import COMMA, POINT, Cell, Kind, Row
+from lvida.data.cells import COMMA, POINT, Cell, Kind, Row, kind_of, text_of
 from lvida.data.dataset import Covariance
 from lvida.data.limits import check_variable_count
-from lvida.data.matrix_outline import (
-    MOST_EXTRA_ROWS,
-    Outline,
-    breadth,
-    find_outline,
-    holds_entries,
-    span,
-    unstarred,
-)
 from lvida.data.names import match_columns, plain_name
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing
@@ -30,57 +22,173 @@ from lvida.progress import Progress, silent
 if TYPE_CHECKING:
     import pandas as pd
 
+_SAMPLE_SIZE = re.compile(r"(?:(?:n|samples?|sample size)\s*[=:]?\s*)?(\d{1,15})(?:\.0*)?", re.I)
+_CORNER = 6
+"""How many rows and columns are looked at to tell a matrix from a table."""
+_MOST_EXTRA_ROWS = 4
+_MOST_HEADING_ROWS = 100
 
-def read_matrix(
-    rows: Iterable[Row],
-    mark: str | None = None,
-    point_is_decimal: bool = False,
-    progress: Progress = silent,
-) -> Covariance:
-    """Read the names, sample size and entries. `mark` settles numbers such as 1,234."""
-    outline = find_outline(rows)
-    names = _names(outline)
-    size = len(names)
-    counts = [breadth(outline.entries(row)) for row in outline.top[: min(size, 3)]]
-    lower = counts[0] == 1
-    upper = not lower and max(counts[1:], default=size) < size
-    entries = _Entries(names)
-    labels = []
-    source = chain(outline.top, outline.rest)
-    for index, row in enumerate(islice(source, size)):
-        progress("Reading the matrix", index / size)
-        line = outline.entries(row)
-        start, stop = span(line)
-        line = line[start:stop] if upper else line[:stop]
-        expected = index + 1 if lower else size - index if upper else size
-        if len(line) != expected:
-            shape = "a lower triangle" if lower else "an upper triangle" if upper else "a square"
-            raise InputError(
-                f"Row {row.number}, for {excerpt(names[index])}, has {len(line):,} entries, "
-                f"but {shape} with {size:,} names needs {expected:,} there."
+
+class Outline:
+    """Where the names, the sample size and the entries would stand if the rows were a matrix."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        source = (row for row in rows if any(cell != "" for cell in row.cells))
+        header: Sequence[Cell] = ()
+        self.samples: int | None = None
+        self.declared = False
+        top: list[Row] = []
+        coming = next(source, None)
+        for _ in range(_MOST_HEADING_ROWS):
+            if coming is None:
+                break
+            row, coming = coming, next(source, None)
+            line, named = _short_line(row), len(_trimmed(header)) > 1
+            # A lone whole number is the sample size above the names, and a variance below them.
+            names_next = coming and (
+                not _holds_entries(coming) or (not named and _is_numbering(coming))
             )
-        entries.add(Row(row.number, line), index, index if upper else 0)
-        labels.append(row.cells[0])
-    if len(labels) < size:
-        raise InputError(
-            f"The matrix has {size:,} names but {len(labels):,} rows: "
-            f"there is none for {listing(names[len(labels) :])}."
+            size = _SAMPLE_SIZE.fullmatch(line) if coming and self.samples is None else None
+            if line.lower() == "/covariance":
+                self.declared = True
+            elif size and int(size[1]) > 1 and (names_next or not (named or line[0].isdigit())):
+                self.samples, header = int(size[1]), ()
+            elif _starts_entries(row, coming) and (named or not _is_numbering(row)):
+                top = [row, coming, *islice(source, _CORNER - 2)] if coming else [row]
+                break
+            # A remark, a rule or a row of units does not replace the names above it.
+            elif not named or not (
+                len({*row.cells} - {"", "-", "---"}) < 2
+                or (coming and coming.cells[0] in {*header} - {"", *row.cells})
+            ):
+                header = row.cells
+        margin = min((_indent(row.cells) for row in top), default=0)
+        self.top = [Row(row.number, row.cells[margin:]) for row in top]
+        self._rest = (Row(row.number, row.cells[margin:]) for row in source)
+        self.names = [*map(text_of, _trimmed(header))]
+        corner = _indent(header) > margin
+        self.labelled = bool(top) and self._is_labelled(corner)
+        if self.labelled and len(self.names) == 1 < len(top):
+            self.names = []  # a title over a matrix whose names are on its rows
+        elif self.labelled and not corner and self._has_corner():
+            self.names = self.names[1:]
+
+    def _is_labelled(self, corner: bool) -> bool:
+        labels = [text_of(row.cells[0]) for row in self.top[: max(len(self.names) - 1, 2)]]
+        if all(kind_of(label) is Kind.TEXT for label in labels):
+            return True
+        widths = [len(self.names) + 1] + [2] * (corner or labels == self.names[: len(labels)])
+        numbered = labels == self.names[: len(labels)] or _counts(labels)
+        return numbered and len(_trimmed(self.top[0].cells)) in widths
+
+    def _has_corner(self) -> bool:
+        """Whether the first name heads the labels."""
+        first = _trimmed(self.top[0].cells)
+        second = [*map(plain_name, self.names[1:2])] == [plain_name(text_of(first[0]))]
+        return (second and len(first) == 2) or len(first) == len(self.names) > 2
+
+    def _entries(self, row: Row) -> Sequence[Cell]:
+        return row.cells[self.labelled :]
+
+    def is_matrix(self) -> bool:
+        """Whether the rows are meant as a matrix, even a faulty one. This uses the outline up."""
+        size = len(self.names)
+        top = [*filter(_holds_entries, self.top)][: size or None]
+        if self.declared or len(top) < 2:
+            return self.declared
+        labels = [plain_name(text_of(row.cells[0])) for row in top]
+        named = self.labelled and len(set(labels) & set(map(plain_name, self.names))) == len(top)
+        if named and (size > 2 or len(self.top) == 2) and kind_of(labels[0]) is Kind.TEXT:
+            return True
+        corner = np.full((len(top), _CORNER + 1), np.nan)
+        for index, row in enumerate(top):
+            for column, cell in enumerate(self._entries(row)[: _CORNER + 1]):
+                corner[index, column] = next(
+                    iter(cells.readings(_unstarred(cell)).values()), np.nan
+                )
+        steps = set(np.diff(np.isfinite(corner).sum(axis=1)).tolist())
+        lengths = [len(_trimmed(self._entries(row))) for row in top]
+        triangle = (steps == {1} and np.isfinite(corner[0]).sum() == 1) or (
+            lengths[0] == size and (steps == {-1} or set(np.diff(lengths).tolist()) == {-1})
         )
-    if (extra := next(source, None)) and holds_entries(extra):
-        raise InputError(
-            f"Row {extra.number} is one more than a matrix with {size:,} names has. "
-            "A covariance matrix has one row for each name, and nothing else."
+        if not size:
+            return triangle and len(top) > 2
+        symmetry = _symmetry(corner[:, : len(top)])
+        if not (self.samples or named or triangle or symmetry):
+            return False
+        left = filter(_holds_entries, chain(self.top, self._rest))
+        extra = sum(1 for _ in islice(left, size + _MOST_EXTRA_ROWS + 1)) - size
+        if extra <= 0:
+            return extra == 0 or triangle
+        # Means or deviations may follow a matrix, but so may rows follow a chance likeness.
+        return (
+            bool(self.samples or triangle or symmetry > 1)
+            and size > 2
+            and extra <= _MOST_EXTRA_ROWS
         )
-    # Tetrad's format, known by its sample size, has no thousands separators.
-    matrix = entries.finish(mark, point_is_decimal or outline.samples is not None)
-    if outline.labelled:
-        matrix = _in_order_of_names(matrix, labels, names, square=not (lower or upper))
-    return Covariance(tuple(names), _mirrored(matrix), outline.samples)
+
+    def read(
+        self, mark: str | None, point_is_decimal: bool, progress: Progress = silent
+    ) -> Covariance:
+        """`mark` settles numbers such as 1,234."""
+        if not self.top:
+            raise InputError("There is no covariance matrix: no rows of numbers were found.")
+        names, source = self.names, chain(self.top, self._rest)
+        if not names and self.labelled:
+            rows = [*filter(_holds_entries, source)]
+            names, source = [text_of(row.cells[0]) for row in rows], chain(rows)
+        if not names:
+            raise InputError(
+                "The matrix has no names. Variables are matched by name, so add a row of names "
+                f"above row {self.top[0].number}."
+            )
+        check_variable_count(size := len(names))
+        counts = [len(_trimmed(self._entries(row))) for row in self.top[: min(size, 3)]]
+        lower = counts[0] == 1
+        upper = not lower and max(counts[1:], default=size) < size
+        mark = cells.proven_mark(cell for row in self.top[:size] for cell in row.cells) or mark
+        matrix, labels = np.full((size, size), np.nan), []
+        for index, row in enumerate(islice(source, size)):
+            progress("Reading the matrix", index / size)
+            line = _trimmed(self._entries(row), left=upper)
+            if len(line) != (expected := index + 1 if lower else size - index if upper else size):
+                shape = (
+                    "a lower triangle" if lower else "an upper triangle" if upper else "a square"
+                )
+                raise InputError(
+                    f"Row {row.number}, for {excerpt(names[index])}, has {len(line):,} entries, "
+                    f"but {shape} with {size:,} names needs {expected:,} there."
+                )
+            mark, start = mark or cells.proven_mark(line), index * upper
+            # Tetrad's format, known by its sample size, has no thousands separators.
+            sure = point_is_decimal or self.samples is not None
+            matrix[index, start : start + expected] = _numbers(
+                Row(row.number, line), names[start:], mark, sure
+            )
+            labels.append(text_of(row.cells[0]))
+        if len(labels) < size:
+            raise InputError(
+                f"The matrix has {size:,} names but {len(labels):,} rows: "
+                f"there is none for {listing(names[len(labels) :])}."
+            )
+        if (extra := next(source, None)) and _holds_entries(extra):
+            raise InputError(
+                f"Row {extra.number} is one more than a matrix with {size:,} names has. "
+                "A covariance matrix has one row for each name, and nothing else."
+            )
+        if self.labelled and labels != names and not (_counts(labels) and {*labels} != {*names}):
+            matrix = matrix[_row_order(labels, names, square=not (lower or upper))]
+        return Covariance(tuple(names), _mirrored(matrix), self.samples)
 
 
-def is_near_square(frame: pd.DataFrame) -> bool:
-    """Whether a frame is worth a closer look as a matrix."""
-    return abs(len(frame) - len(frame.columns)) <= MOST_EXTRA_ROWS
+def matrix_in(
+    frame: pd.DataFrame, mark: str | None = None, point_is_decimal: bool = False
+) -> Covariance | None:
+    """The matrix that a frame is, if it is one."""
+    near_square = abs(len(frame) - len(frame.columns)) <= _MOST_EXTRA_ROWS
+    if near_square and Outline(rows_of_frame(frame)).is_matrix():
+        return Outline(rows_of_frame(frame)).read(mark, point_is_decimal)
+    return None
 
 
 def rows_of_frame(frame: pd.DataFrame) -> Iterator[Row]:
@@ -95,103 +203,112 @@ def rows_of_frame(frame: pd.DataFrame) -> Iterator[Row]:
             break
     labelled = frame.index.dtype.kind not in "iu"
     yield Row(1, [""] * labelled + [*map(str, frame.columns)])
-    start = 0
-    while start < len(frame):  # in growing blocks, since most frames are told by their top
-        block = frame.iloc[start : 2 * start + 8]
-        for label, row in zip(block.index, block.to_numpy(object).tolist(), strict=True):
-            line = [cell if type(cell) in (str, float) else str(cell) for cell in row]
-            yield Row(start + 2, [str(label), *line] if labelled else line)
-            start += 1
+    for number, (label, row) in enumerate(zip(frame.index, frame.to_numpy(), strict=True), 2):
+        line = [cell if type(cell) in (str, float) else str(cell) for cell in row.tolist()]
+        yield Row(number, [str(label), *line] if labelled else line)
 
 
-def _names(outline: Outline) -> list[str]:
-    if not outline.top:
-        raise InputError("There is no covariance matrix: no rows of numbers were found.")
-    names = outline.names
-    if not names and outline.labelled:
-        outline.top = [*filter(holds_entries, chain(outline.top, outline.rest))]
-        names = [cells.text_of(row.cells[0]) for row in outline.top]
-    if not names:
-        raise InputError(
-            "The matrix has no names. Variables are matched by name, so add a row of names "
-            f"above row {outline.top[0].number}."
+def _indent(line: Sequence[Cell]) -> int:
+    return next((index for index, cell in enumerate(line) if cell != ""), 0)
+
+
+def _trimmed(line: Sequence[Cell], left: bool = True) -> Sequence[Cell]:
+    stop = next((i for i in range(len(line), 0, -1) if line[i - 1] != ""), 0)
+    return line[_indent(line) * left : stop]
+
+
+def _short_line(row: Row) -> str:
+    return " ".join(map(text_of, line)) if len(line := _trimmed(row.cells)) <= 3 else ""
+
+
+def _unstarred(cell: Cell) -> Cell:
+    """Papers star their significant correlations."""
+    return cell.rstrip("*") or cell if isinstance(cell, str) else cell
+
+
+def _counts(labels: list[str]) -> bool:
+    return any(labels == [str(first + i) for i in range(len(labels))] for first in (0, 1))
+
+
+def _holds_entries(row: Row) -> bool:
+    """Whether a row is mostly numbers, after any label."""
+    kinds = [kind_of(_unstarred(cell)) for cell in _trimmed(row.cells)[:_CORNER]]
+    gaps = set(kinds[1:]) == {Kind.MISSING} and kinds[0] is not Kind.MISSING
+    return gaps or kinds.count(Kind.NUMBER) >= max(1, kinds[1:].count(Kind.TEXT))
+
+
+def _starts_entries(row: Row, coming: Row | None) -> bool:
+    """A title such as "Table 2" looks like a label with an entry, but no more of them follow."""
+    if coming and kind_of(_trimmed(row.cells)[0]) is Kind.TEXT:
+        return (
+            _holds_entries(row)
+            and _holds_entries(coming)
+            and not _SAMPLE_SIZE.fullmatch(_short_line(coming))
         )
-    check_variable_count(len(names))
-    return names
+    return _holds_entries(row)
 
 
-class _Entries:
-    """Fills a matrix, holding back rows until one shows which decimal mark it uses."""
+def _is_numbering(row: Row) -> bool:
+    """Whether a row could be names, although it starts with a number."""
+    names = [text_of(cell) for cell in row.cells if cell != ""]
+    plain = all(name.isdigit() or kind_of(name) is Kind.TEXT for name in names)
+    return plain and names[0].isdigit() and len(set(names)) == len(names) > 1
 
-    def __init__(self, names: list[str]) -> None:
-        self._names = names
-        self._matrix = np.full((len(names), len(names)), np.nan)
-        self._mark: str | None = None
-        self._waiting: list[tuple[Row, int, int]] = []
 
-    def add(self, row: Row, index: int, offset: int) -> None:
-        self._mark = self._mark or cells.proven_mark(row.cells)
-        marked = (isinstance(c, str) and (POINT in c or COMMA in c) for c in row.cells)
-        if self._mark is None and any(marked):
-            self._waiting.append((row, index, offset))
-        else:
-            self._fill(row, index, offset)
+def _symmetry(corner: Floats) -> int:
+    """2 if a square could be a covariance; 1 if mostly symmetric, or zero on one side; else 0."""
+    diagonal, lower = corner.diagonal(), np.tril_indices(len(corner), -1)
+    below, above = corner[lower], corner.T[lower]
+    if not ((diagonal > 0).all() or np.isnan(diagonal).all()):
+        return 0
+    matching = np.isclose(below, above, rtol=1e-3, atol=0)[(below != 0) | (above != 0)]
+    possible = np.abs(corner) <= 1.001 * np.sqrt(diagonal) * np.sqrt(diagonal)[:, None]
+    if ((diagonal == 1).all() and (np.abs(below) < 1).all()) or (matching.all() and possible.all()):
+        return 2
+    return int(not (below.any() and above.any()) or matching.mean() > 0.6)
 
-    def finish(self, chosen: str | None, point_is_decimal: bool) -> Floats:
-        self._mark = self._mark or chosen
-        for row, index, offset in self._waiting:
-            for column, cell in enumerate(() if self._mark else row.cells, offset):
-                if (COMMA in str(cell) or not point_is_decimal) and cells.is_ambiguous(cell):
-                    raise cells.decimal_question(self._place(row, column), str(cell))
-            self._fill(row, index, offset)
-        return self._matrix
 
-    def _fill(self, row: Row, index: int, offset: int) -> None:
-        line = row.cells
+def _numbers(
+    row: Row, names: Sequence[str], mark: str | None, point_is_decimal: bool
+) -> list[float]:
+    if mark == POINT or (point_is_decimal and not mark):
         try:
-            if self._mark == COMMA:
-                line = [_with_point(cell) for cell in line]
-            values = list(map(float, line))
+            return list(map(float, row.cells))
         except ValueError:
-            values = [self._entry(row, cell, at) for at, cell in enumerate(row.cells, offset)]
-        self._matrix[index, offset : offset + len(values)] = values
+            pass
+    values = cells.read_numbers([str(_unstarred(cell)) for cell in row.cells], mark or POINT)
+    for index, (name, cell) in enumerate(zip(names, row.cells, strict=False)):
+        place = (
+            f"Row {row.number}, column {excerpt(name)},"
+            if not mark or values[index] != values[index]
+            else ""
+        )
+        if not isinstance(cell, str):
+            values[index] = cell
+        elif not mark and (COMMA in cell or not point_is_decimal) and cells.is_ambiguous(cell):
+            raise cells.decimal_question(place, cell)
+        elif values[index] != values[index] and not cells.is_missing(cell):
+            fault = (
+                "but other entries use another decimal mark"
+                if cells.readings(cell)
+                else "not a number"
+            )
+            raise InputError(f"{place} has {excerpt(cell)!r}, {fault}.")
+    return values
 
-    def _entry(self, row: Row, cell: Cell, column: int) -> float:
-        if cells.kind_of(cell) in (Kind.EMPTY, Kind.MISSING):
-            return np.nan
-        found = cells.readings(unstarred(cell))
-        if (self._mark or POINT) not in found:
-            fault = "but other entries use another decimal mark" if found else "not a number"
-            raise InputError(f"{self._place(row, column)} has {excerpt(str(cell))!r}, {fault}.")
-        return found[self._mark or POINT]
 
-    def _place(self, row: Row, column: int) -> str:
-        return f"Row {row.number}, column {excerpt(self._names[column])},"
-
-
-def _with_point(cell: Cell) -> Cell:
-    """Swap the marks, so that `float` reads a decimal comma and turns away a point."""
-    return cell.replace(POINT, "?").replace(COMMA, POINT) if isinstance(cell, str) else cell
-
-
-def _in_order_of_names(
-    matrix: Floats, labels: Sequence[Cell], names: list[str], square: bool
-) -> Floats:
+def _row_order(labels: list[str], names: list[str], square: bool) -> list[int]:
     """Hold the labels of the rows against the names of the columns."""
-    texts = [*map(cells.text_of, labels)]
-    counting = [[str(first + index) for index in range(len(names))] for first in (0, 1)]
-    if texts == names or (texts in counting and set(texts) != set(names)):
-        return matrix
-    position = {text: index for index, text in enumerate(texts)}
-    matched = match_columns(names, texts)
+    position = {label: index for index, label in enumerate(labels)}
+    matched = match_columns(names, labels)
     order = [position[matched[name]] if name in matched else -1 for name in names]
     if len(set(order) - {-1}) < len(names) or not (square or order == sorted(order)):
         index = order.index(-1) if -1 in order else next(i for i, j in enumerate(order) if i != j)
         raise InputError(
             f"The matrix's rows and columns differ: its column {index + 1} is "
-            f"{excerpt(names[index])}, but its row {index + 1} is {excerpt(texts[index])}."
+            f"{excerpt(names[index])}, but its row {index + 1} is {excerpt(labels[index])}."
         )
-    return matrix[order]
+    return order
 
 
 def _mirrored(matrix: Floats) -> Floats:

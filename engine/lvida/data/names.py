@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from lvida.data.preparation import Preparation
 from lvida.errors import InputError
@@ -87,8 +87,17 @@ def match_columns(
     return {node: matched[node] for node in wanted if node in matched}
 
 
+def with_spare_columns(nodes: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The nodes, and then the columns that none of them uses."""
+    used = set(match_columns(nodes, columns).values())
+    return [*nodes, *(column for column in columns if column not in used)]
+
+
 def locate_columns(
-    nodes: Sequence[str], columns: Sequence[str], preparation: Preparation
+    nodes: Sequence[str],
+    columns: Sequence[str],
+    preparation: Preparation,
+    passed_over: Callable[[], Mapping[str, str]] = dict,
 ) -> tuple[list[int], tuple[str, ...]]:
     """The position of every node's column, and a note on those that go by another name."""
     columns = distinct(columns)
@@ -96,7 +105,8 @@ def locate_columns(
     if len(matched) < len(set(nodes)):
         missing = [preparation.columns.get(node, node) for node in nodes if node not in matched]
         taken = set(matched.values())
-        raise InputError(_no_column(missing, [name for name in columns if name not in taken]))
+        spare = [name for name in columns if name not in taken]
+        raise InputError(_no_column(missing, spare, passed_over()))
     position = {name: index for index, name in enumerate(columns)}
     renamed = [
         f"{column} for {node}"
@@ -107,7 +117,7 @@ def locate_columns(
     return [position[matched[node]] for node in nodes], notes
 
 
-def _no_column(missing: list[str], spare: list[str]) -> str:
+def _no_column(missing: list[str], spare: list[str], passed_over: Mapping[str, str]) -> str:
     from difflib import get_close_matches
 
     alike: dict[str, list[str]] = {}
@@ -120,10 +130,16 @@ def _no_column(missing: list[str], spare: list[str]) -> str:
                 f"More than one column could be {excerpt(name)}: {listing(rivals)}. "
                 "Rename one, or choose the column for this variable."
             )
-    message = f"The data have no column for {listing(missing)}."
-    close = get_close_matches(plain_name(missing[0])[:100], alike, n=1, cutoff=0.75)
-    if close and len(missing) == 1:
-        message += f" The nearest name is {excerpt(alike[close[0]][0])}."
+    message = f"The data have no column for {listing(missing, 30)}."
+    if elsewhere := Counter(map(passed_over.get, match_columns(missing, [*passed_over]).values())):
+        return f"{message} {elsewhere.most_common(1)[0][0]}"
+    close = (get_close_matches(plain_name(name)[:100], alike, 1, 0.75) for name in missing[:30])
+    if nearest := [alike[found[0]][0] for found in close if found]:
+        message += f" The nearest name{'s are' if nearest[1:] else ' is'} {listing(nearest, 30)}."
     elif spare:
         message += f" Not yet used: {listing(spare)}."
+    if not "".join(spare).isascii():
+        message += (
+            " If those names look garbled, choose the file's encoding (--encoding cp1251, say)."
+        )
     return f"{message} Variables are matched to columns by name."

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from lvida.data.cells import text_of
 from lvida.data.transforms import Transform
+from lvida.errors import InputError
+
+EVERY_COLUMN = ""
 
 
 @dataclass(frozen=True)
@@ -15,8 +20,62 @@ class Preparation:
     columns: Mapping[str, str] = field(default_factory=dict)
     """The column for each variable that does not find its own by name."""
     transforms: Mapping[str, Transform] = field(default_factory=dict)
+    missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Codes for a missing value: `[-99, "<0.05"]` in every column, or `{"dose": 9}` in some."""
+    keep: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Values that are real although they look like such codes, in the same form."""
+    drop_rows: tuple[int, ...] = ()
+    """Rows to leave out, by the numbers that messages give them."""
+    keep_rows: tuple[int, ...] = ()
+    """Rows that are observations, however far they lie or whatever they seem to sum up."""
+    keep_all: bool = False
+    """Take every row and value as real: nothing is set aside as a total, and nothing is asked."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "columns", dict(self.columns))
-        chosen = {name: Transform.named(transform) for name, transform in self.transforms.items()}
-        object.__setattr__(self, "transforms", chosen)
+        tidied = {
+            "columns": dict(self.columns),
+            "transforms": {name: Transform.named(kind) for name, kind in self.transforms.items()},
+            "missing": _codes(self.missing),
+            "keep": _codes(self.keep),
+            "drop_rows": _rows(self.drop_rows),
+            "keep_rows": _rows(self.keep_rows),
+        }
+        for name, value in tidied.items():
+            object.__setattr__(self, name, value)
+
+    def adding(self, **settings: Any) -> Preparation:
+        """With more codes or rows, such as the `settings` of an answer to a `DoubtError`."""
+        more = Preparation(**settings)
+
+        def joined(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: (*old.get(name, ()), *new.get(name, ())) for name in (*old, *new)}
+
+        return replace(
+            self,
+            missing=joined(self.missing, more.missing),
+            keep=joined(self.keep, more.keep),
+            drop_rows=(*set(self.drop_rows).difference(more.keep_rows), *more.drop_rows),
+            keep_rows=self.keep_rows + more.keep_rows,
+            keep_all=self.keep_all or more.keep_all,
+        )
+
+    def for_other_data(self) -> Preparation:
+        """Without what was decided about the rows and values of one table."""
+        return Preparation(self.columns, self.transforms, self.missing)
+
+
+def _several(given: Any) -> Iterable[Any]:
+    return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _codes(given: Any) -> dict[str, tuple[str, ...]]:
+    by_name = given if isinstance(given, Mapping) else {EVERY_COLUMN: given}
+    texts = {name: dict.fromkeys(map(text_of, _several(codes))) for name, codes in by_name.items()}
+    return {name: tuple(codes) for name, codes in texts.items() if codes}
+
+
+def _rows(given: Any) -> tuple[int, ...]:
+    try:
+        return tuple(sorted(set(map(int, _several(given)))))
+    except (TypeError, ValueError):
+        raise InputError(f"Rows are given by their numbers, not as {given!r}.") from None

@@ -10,8 +10,7 @@ import numpy as np
 
 from lvida.data.dataset import Covariance, Data, Dataset
 from lvida.data.limits import check_variable_count
-from lvida.data.matrix import is_near_square, read_matrix, rows_of_frame
-from lvida.data.matrix_outline import is_matrix
+from lvida.data.matrix import matrix_in
 from lvida.data.names import locate_columns
 from lvida.data.preparation import Preparation
 from lvida.data.sample import DataSummary, Sample
@@ -63,9 +62,7 @@ def as_data(data: Data | pd.DataFrame) -> Data:
             "The data must be a pandas DataFrame, or come from read_data or read_covariance, "
             f"since variables are matched by name. This is of type {type(data).__name__}."
         )
-    if is_near_square(data) and is_matrix(rows_of_frame(data)):
-        return read_matrix(rows_of_frame(data), point_is_decimal=True)
-    return Dataset(data)
+    return matrix_in(data, point_is_decimal=True) or Dataset(data)
 
 
 def _select(sample: Sample, names: tuple[str, ...]) -> Sample:

@@ -21,6 +21,7 @@ _ROUNDING = 1e-6
 _PRINTED = 0.006
 """Times the root of the size, how far printing at two decimals can move an eigenvalue."""
 _LONGEST_RELATION = 10
+_MOST_RELATIONS = 20
 
 
 def check_entries(names: Sequence[str], matrix: Floats) -> Floats:
@@ -49,11 +50,14 @@ def check_entries(names: Sequence[str], matrix: Floats) -> Floats:
     return matrix / 2 + matrix.T / 2
 
 
-def check_rank(names: Sequence[str], matrix: Floats, samples: int | None) -> None:
+def check_rank(
+    names: Sequence[str], matrix: Floats, samples: int | None, rounding: Floats | float = 0
+) -> None:
     """Refuse duplicate and collinear variables, and a matrix that no data could give.
 
-    With no more rows than variables the whole matrix is bound to be singular, and only its small
-    blocks are ever inverted, so that alone is no fault.
+    `rounding` is the share of each variance that counts as nothing. With no more rows than
+    variables the whole matrix is bound to be singular, and only its small blocks are ever inverted,
+    so that alone is no fault.
     """
     if samples is not None and samples < FEWEST_ROWS:
         raise InputError(
@@ -62,30 +66,37 @@ def check_rank(names: Sequence[str], matrix: Floats, samples: int | None) -> Non
     size = len(names)
     correlations = _correlations(matrix, matrix.diagonal())
     short = samples is not None and samples <= size
-    if not short and _eigenvalues_exceed(correlations, _SINGULAR):
+    floors = np.full(size, _SINGULAR) + rounding
+    if not short and _eigenvalues_exceed(correlations, floors):
         return
-    _check_pairs(names, correlations)
-    if short and _eigenvalues_exceed(correlations, -_PRINTED * size**0.5):
-        return
+    faults = _duplicates(names, correlations)
     # In order of name, so that the message does not depend on the order of the columns.
-    order = sorted(range(size), key=names.__getitem__)
-    correlations = correlations[np.ix_(order, order)]
-    possible = _eigenvalues_exceed(correlations, -_ROUNDING)
-    last, weights = _first_relation(correlations, _SINGULAR if possible else -_ROUNDING)
-    name = excerpt(names[order[last]])
-    others = [names[order[i]] for i in np.flatnonzero(weights > weights.max() * 1e-4)]
-    if not possible:
-        leading = sorted(names[order[i]] for i in np.argsort(-weights)[: min(len(others), 5)])
+    order = sorted(set(range(size)) - faults.keys(), key=names.__getitem__)
+    if not _eigenvalues_exceed(correlations, -_PRINTED * size**0.5 if short else -_ROUNDING):
+        name, others = _first_relation(correlations, order, np.full(size, -_ROUNDING))
         raise InputError(
             "This is no covariance matrix (it is not positive definite): no data could give the "
-            f"entries in row {name} together with those of {listing(leading)}. Look for a typing "
-            "error, too much rounding, or entries computed from different rows."
+            f"entries in row {excerpt(names[name])} together with those of "
+            f"{listing(sorted(names[i] for i in others[:5]))}. Look for a typing error, too much "
+            "rounding, or entries computed from different rows."
         )
-    # A relation among very many variables is the sign of few rows, when their number is unknown.
-    if samples is not None or len(others) <= _LONGEST_RELATION:
+    while not short and len(faults) < _MOST_RELATIONS:
+        if _eigenvalues_exceed(correlations[np.ix_(order, order)], floors[order]):
+            break
+        name, others = _first_relation(correlations, order, floors)
+        # A relation among very many variables is the sign of few rows, if their number is unknown.
+        if samples is None and len(others) > _LONGEST_RELATION:
+            break
+        part = np.ix_([name, *others], [name, *others])
+        rounded = _eigenvalues_exceed(correlations[part], _SINGULAR)
+        how = "up to rounding a" if rounded else "an exact"
+        parts = listing(sorted(names[i] for i in others))
+        faults[name] = f"{excerpt(names[name])} is {how} linear function of {parts}"
+        order.remove(name)
+    if faults:
         raise InputError(
-            f"The columns are collinear: {name} is an exact linear function of "
-            f"{listing(others)}, so their effects cannot be told apart. Leave one of them out."
+            f"Columns are collinear: {'; '.join([*faults.values()][:_MOST_RELATIONS])}. Their "
+            "effects cannot be told apart, so leave out one column of each such set."
         )
 
 
@@ -106,7 +117,7 @@ def _correlations(matrix: Floats, variances: Floats) -> Floats:
     return scaled
 
 
-def _eigenvalues_exceed(correlations: Floats, floor: float) -> bool:
+def _eigenvalues_exceed(correlations: Floats, floor: Floats | float) -> bool:
     np.fill_diagonal(correlations, 1 - floor)
     try:
         return bool(np.isfinite(np.linalg.cholesky(correlations)[-1, -1]))
@@ -116,27 +127,30 @@ def _eigenvalues_exceed(correlations: Floats, floor: float) -> bool:
         np.fill_diagonal(correlations, 1)
 
 
-def _check_pairs(names: Sequence[str], correlations: Floats) -> None:
-    strengths = np.abs(correlations)
-    np.fill_diagonal(strengths, 0)
-    column, row = sorted(divmod(int(strengths.argmax()), len(names)))
-    if strengths[row, column] > 1 + _ROUNDING:
-        raise InputError(
-            f"This is no covariance matrix: the entry in {_entry(names, row, column)} implies "
-            f"a correlation of {correlations[row, column]:.7g}, outside -1 to 1."
-        )
-    if strengths[row, column] >= 1 - _SINGULAR:
-        raise InputError(
-            f"Columns {listing(sorted([names[column], names[row]]))} are duplicates, apart from "
-            "any change of units: they are perfectly collinear. Leave one of them out."
-        )
+def _duplicates(names: Sequence[str], correlations: Floats) -> dict[int, str]:
+    """A sentence on each variable that repeats an earlier one."""
+    found = {}
+    for row, column in np.argwhere(np.tril(np.abs(correlations) >= 1 - _SINGULAR, -1)).tolist():
+        if abs(correlations[row, column]) > 1 + _ROUNDING:
+            raise InputError(
+                f"This is no covariance matrix: the entry in {_entry(names, row, column)} implies "
+                f"a correlation of {correlations[row, column]:.7g}, outside -1 to 1."
+            )
+        if row not in found:
+            pair = listing(sorted([names[column], names[row]]))
+            found[row] = f"{pair} are duplicates, apart from any change of units"
+    return found
 
 
-def _first_relation(correlations: Floats, floor: float) -> tuple[int, Floats]:
-    """The first variable to bring an eigenvalue down to `floor`, and the earlier ones' weights."""
+def _first_relation(
+    correlations: Floats, order: list[int], floors: Floats
+) -> tuple[int, list[int]]:
+    """The first variable to bring an eigenvalue down to the floor, and its parts by weight."""
     from scipy.linalg import cho_solve, lapack
 
-    factor, failed = lapack.dpotrf(correlations - floor * np.eye(len(correlations)), lower=1)
-    last = (failed or len(correlations)) - 1
-    weights: Floats = cho_solve((factor[:last, :last], True), correlations[last, :last])
-    return last, np.abs(weights)
+    matrix = correlations[np.ix_(order, order)]
+    factor, failed = lapack.dpotrf(matrix - np.diag(floors[order]), lower=1)
+    last = (failed or len(order)) - 1
+    weights = np.abs(cho_solve((factor[:last, :last], True), matrix[last, :last]))
+    least = max(1e-4 * weights.max(), 0.5 * max(floors[order[: last + 1]].max(), 0) ** 0.5)
+    return order[last], [order[i] for i in np.argsort(-weights) if weights[i] > least]

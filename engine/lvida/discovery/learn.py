@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from lvida.data.dataset import Data
+from lvida.data.dataset import Covariance, Data, Dataset
 from lvida.data.names import distinct, locate_columns
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import as_data, prepare
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 MAX_VARIABLES = 2_000
 FEWEST_ROWS = 10
-_MOST_ROWS = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +42,12 @@ class Learned:
     limits: tuple[str, ...]
     """A sentence on each limit that cut the search short."""
     left_out: tuple[str, ...]
-    """The columns that were passed over, unasked, because they hold labels or never vary."""
+    """The columns that were passed over, unasked, because they identify rows or never vary."""
     sample: Sample = field(repr=False)
     separators: Separators = field(repr=False)
     """The set on which a test removed a pair's edge, unless the two are simply uncorrelated."""
+    gaps: str = ""
+    """A sentence on the columns whose gaps left few rows, if they did."""
 
     @property
     def summary(self) -> str:
@@ -66,13 +67,11 @@ class Learned:
         if self.settings.algorithm is Algorithm.PC:
             found.append("PC assumes that no common cause is hidden.")
         if self.left_out:
-            found.append(f"Left out, as text or constant: {listing(self.left_out, 20)}.")
-        used, read = self.sample.summary.rows_used, self.sample.summary.rows_read
-        if used and read and used < _MOST_ROWS * read:
             found.append(
-                f"Only {used:,} of {read:,} rows have a value for every variable. "
-                "Leaving out the columns with most gaps would keep more."
+                f"Left out, as text, identifiers or constant: {listing(self.left_out, 20)}."
             )
+        if self.gaps:
+            found.append(f"{self.gaps} Leaving out the columns with most gaps would keep more.")
         return (*found, *self.limits)
 
     @property
@@ -98,13 +97,14 @@ def learn(
     data: Data | Sample | pd.DataFrame,
     *,
     variables: Iterable[str] = (),
+    exclude: Iterable[str] = (),
     knowledge: Knowledge | None = None,
     preparation: Preparation | None = None,
     settings: LearnSettings | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Learned:
-    """Learn a PAG over some variables; by default, over every column that holds numbers.
+    """Learn a PAG over some variables; by default, over every measured column but `exclude`.
 
     Further keywords, such as `algorithm`, `alpha` and `depth`, set fields of `settings`.
     What the knowledge says of columns that are not used is set aside.
@@ -113,22 +113,33 @@ def learn(
     data = data if isinstance(data, Sample) else as_data(data)
     columns = distinct(data.names)
     chosen = (variables,) if isinstance(variables, str) else tuple(variables)
-    names = in_name_order(chosen or usable_columns(data))
-    left_out = () if chosen else in_name_order(set(columns).difference(names))
+    exclude = (exclude,) if isinstance(exclude, str) else exclude
+    excluded = {columns[at] for at in locate_columns([*exclude], columns, Preparation())[0]}
+    names = in_name_order(set(chosen or usable_columns(data, preparation)) - excluded)
+    left_out = () if chosen else in_name_order(set(columns).difference(names, excluded))
     if len(names) < 2:
-        unusable = f" These are text or constant: {listing(left_out)}." if left_out else ""
+        unusable = (
+            f" These are text, identifiers or constant: {listing(left_out)}." if left_out else ""
+        )
         raise InputError(f"A graph can be learned only from two or more variables.{unusable}")
     if len(names) > MAX_VARIABLES:
         raise LimitError(
             f"There are {len(names):,} variables, and a search takes at most {MAX_VARIABLES:,}. "
             "Choose some of them."
         )
-    knowledge = _about(names, knowledge or Knowledge(), columns)
+    stated = data.knowledge if isinstance(data, Covariance) else Knowledge()
+    knowledge = _about(names, knowledge or stated, columns)
     sample = replace(prepare(data, names, preparation, progress), rows=None)
     correlation, samples = correlations(sample)
+    gaps = ""
+    if isinstance(data, Dataset) and samples != sample.summary.rows_read:
+        from lvida.data.rows import Observations
+
+        gaps = Observations(data, names, preparation or Preparation()).gaps(FEWEST_ROWS)
     if samples < FEWEST_ROWS:
         raise InputError(
-            f"Learning a graph takes at least {FEWEST_ROWS} complete rows, and there are {samples}."
+            f"Learning a graph takes at least {FEWEST_ROWS} complete rows, and there are "
+            f"{samples}. {gaps}".rstrip()
         )
     # Equivalent graphs tie, and the rounding errors of units or row order must not break the tie.
     found = search(
@@ -143,6 +154,7 @@ def learn(
         left_out,
         sample,
         found.separators,
+        gaps,
     )
 
 

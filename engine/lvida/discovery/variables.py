@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from lvida.arrays import Floats
 from lvida.data.dataset import Data, Dataset
 from lvida.data.names import distinct
+from lvida.data.preparation import Preparation
 from lvida.data.sample import Sample
 from lvida.errors import InputError
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _DIGITS = re.compile(r"([0-9]{1,30})")
-_GLANCE = 200
+_IDENTIFIER = re.compile(r"(?i:(?<![^\W_])id(?![^\W_]))|[a-z](?:ID|Id)$")
 
 
 def in_name_order(names: Iterable[str]) -> tuple[str, ...]:
@@ -31,28 +30,48 @@ def in_name_order(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(names), key=key))
 
 
-def usable_columns(data: Data | Sample) -> tuple[str, ...]:
-    """All columns but those of labels and those that never vary.
+def usable_columns(data: Data | Sample, preparation: Preparation | None = None) -> tuple[str, ...]:
+    """All columns but labels, identifiers and those that never vary.
 
     A column of numbers with a slip in it counts as usable, so that the slip is reported.
     """
     names = distinct(data.names)
     if not isinstance(data, Dataset):
         return tuple(names)
-    return tuple(name for place, name in enumerate(names) if _varies(data.frame.iloc[:, place]))
+    from lvida.data.columns import rough_numbers
+    from lvida.data.rows import Observations
+
+    table, usable = Observations(data, names, replace(preparation or Preparation(), columns={})), []
+    for index, name in enumerate(names):
+        try:
+            values: Floats | None = table.column(index).values
+        except InputError:
+            values = None
+            with suppress(InputError):
+                values = rough_numbers(table.frame.iloc[:, index])
+        known = np.zeros(0) if values is None else values[~np.isnan(values)]
+        if len(known) and known.min() < known.max() and not _identifies(name, known):
+            usable.append(name)
+    return tuple(usable)
 
 
-def _varies(column: pd.Series[Any]) -> bool:
-    from lvida.data.cells import Kind, kind_of
-    from lvida.data.columns import column_numbers
-
-    try:
-        values = column_numbers(column).values
-    except InputError:
-        kinds = [kind_of(str(cell)) for cell in column.dropna().iloc[:_GLANCE]]
-        return kinds.count(Kind.TEXT) <= kinds.count(Kind.NUMBER)
-    known = values[~np.isnan(values)]
-    return bool(len(known)) and bool(known.min() < known.max())
+def _identifies(name: str, values: Floats) -> bool:
+    """Whether whole numbers name the rows or their groups, as serial numbers and dates do."""
+    if len(values) < 10 or (values[:100] % 1).any() or (values % 1).any():
+        return False
+    levels, repeats = np.unique(values, return_counts=True)
+    dates = (levels // 10**4 >= 1900) & (levels // 10**4 < 2100) & (levels % 10**4 <= 1231)
+    if len(levels) >= 10 and (_IDENTIFIER.search(name) or (dates & (levels % 100 <= 31)).all()):
+        return True
+    if len(levels) == len(values):
+        # Measurements on so narrow a range would have ties, and sorted ones uneven steps.
+        steps = np.diff(values)
+        return bool(
+            len(values) ** 2 > 10 * np.ptp(values) or (steps == np.median(steps)).mean() > 0.8
+        )
+    grouped = len(levels) >= 15 and np.count_nonzero(np.diff(values)) == len(levels) - 1
+    regular = levels[0] == 1 or (repeats == np.median(repeats)).mean() > 0.8
+    return bool(grouped and regular and (np.diff(levels) == 1).mean() > 0.8)
 
 
 def correlations(sample: Sample) -> tuple[Floats, int]:

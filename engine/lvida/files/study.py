@@ -18,6 +18,7 @@ from lvida.errors import InputError, LimitError
 from lvida.files.disk import PathLike, reading, replacing
 from lvida.files.json_text import parse_json
 from lvida.files.records import UnknownNameError, from_json, to_json
+from lvida.knowledge import Knowledge
 from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
 from lvida.study import Study
@@ -25,6 +26,7 @@ from lvida.version import __version__
 
 SUFFIX = ".lvida"
 VERSION = 1
+"""A new field needs none: an older file gets its default, and an older program refuses it."""
 MAX_BYTES = 4 * 10**9
 """The limit for the file, and for all its members once unpacked."""
 MAX_JSON_BYTES = 200 * 10**6
@@ -47,6 +49,7 @@ class _DataRecord:
     notes: tuple[str, ...]
     remarks: Mapping[str, str] = field(default_factory=dict)
     truth: Truth | None = None
+    knowledge: Knowledge = field(default_factory=Knowledge)
 
 
 def write_study(study: Study, path: PathLike) -> None:
@@ -121,10 +124,11 @@ def _read(archive: zipfile.ZipFile, progress: Progress) -> Study:
 def _write_data(archive: zipfile.ZipFile, data: Data) -> _DataRecord:
     if isinstance(data, Covariance):
         _write_array(archive, "data/matrix.f8", data.matrix)
-        return _DataRecord(data.names, data.samples, True, data.source, data.notes)
+        return _DataRecord(
+            data.names, data.samples, True, data.source, data.notes, knowledge=data.knowledge
+        )
     frame = data.frame
-    numbered = frame.index.dtype.kind == "i"
-    _write_array(archive, "data/rows.i8", frame.index if numbered else range(1, len(frame) + 1))
+    _write_array(archive, "data/rows.i8", data.row_numbers)
     for place, (_, column) in enumerate(frame.items()):
         if column.dtype.kind in "iuf":
             _write_array(archive, f"data/{place}.f8", column.to_numpy(np.float64, na_value=np.nan))
@@ -152,7 +156,9 @@ def _read_data(archive: zipfile.ZipFile, record: _DataRecord, progress: Progress
     size = len(record.names)
     if record.matrix:
         matrix = _read_array(archive, "data/matrix.f8", size * size).reshape(size, size)
-        return Covariance(record.names, matrix, record.rows, record.source, record.notes)
+        return Covariance(
+            record.names, matrix, record.rows, record.source, record.notes, record.knowledge
+        )
     import pandas as pd
 
     rows, members = record.rows or 0, set(archive.namelist())

@@ -22,12 +22,13 @@ from PySide6.QtWidgets import (
 from lvida.data.dataset import Covariance, Data
 from lvida.data.sample import DataSummary
 from lvida.data.transforms import Transform
-from lvida.errors import InputError
+from lvida.errors import DoubtError, InputError
 from lvida.phrases import counted, excerpt
 from lvida.study import Study
 from lvida_gui.canvas.placement import edited
 from lvida_gui.dialogs import show_error
 from lvida_gui.document import Document
+from lvida_gui.panes.data.codes import CodesMenu, answer_buttons
 from lvida_gui.panes.data.preview import DataPreview, describe_size
 from lvida_gui.panes.data.summaries import ColumnSummary, Key, summarize_columns, summarize_sample
 from lvida_gui.panes.data.variables import NO_TRANSFORM, Field, Row, VariablesModel, VariablesTable
@@ -40,6 +41,7 @@ class DataPane(QStackedWidget):
 
     open_requested = Signal()
     paste_requested = Signal()
+    reread_requested = Signal()
     nodes_created = Signal()
     learn_requested = Signal(object)
     """The variables to learn a graph over; none for the usual choice."""
@@ -64,6 +66,12 @@ class DataPane(QStackedWidget):
         self.transform_menu = QMenu(self)
         self.transform_menu.aboutToShow.connect(self._list_transforms)
         self._transform_button.setMenu(self.transform_menu)
+        self.codes_menu = CodesMenu(self, document, self.model, self._selected)
+        self._codes_button = QPushButton("Missing")
+        self._codes_button.setToolTip("Declare codes for missing values, or leave rows out")
+        self._codes_button.setMenu(self.codes_menu)
+        self.reread_button = button("Read again…", self.reread_requested.emit)
+        self.reread_button.setToolTip("With another encoding or row of names, or transposed")
         self.samples = QSpinBox(maximum=2**31 - 1)
         self.samples.setSpecialValueText("unknown")
         self.samples.setKeyboardTracking(False)
@@ -78,7 +86,7 @@ class DataPane(QStackedWidget):
         words = (
             label("Drop a data file here", "heading"),
             label(
-                "CSV, Excel, OpenDocument, SPSS, Stata, or a covariance matrix. Columns are "
+                "CSV, Excel, SPSS, Stata, SAS, R, Parquet, or a covariance matrix. Columns are "
                 "matched to nodes by name.\nWithout data, the graph alone still gives each "
                 "pair's status and adjustment sets.",
                 "muted",
@@ -103,9 +111,16 @@ class DataPane(QStackedWidget):
     def _contents(self) -> QWidget:
         top = QHBoxLayout()
         top.addWidget(self._source, 1)
-        for part in (self._samples_title, self.samples, self.create_button, self._transform_button):
+        top.addWidget(self._samples_title)
+        top.addWidget(self.samples)
+        for part in (
+            self.reread_button,
+            self._codes_button,
+            self._transform_button,
+            self.create_button,
+            self.learn_button,
+        ):
             top.addWidget(part)
-        top.addWidget(self.learn_button)
         head = QVBoxLayout()
         head.setContentsMargins(10, 8, 10, 8)
         head.setSpacing(3)
@@ -183,8 +198,9 @@ class DataPane(QStackedWidget):
             job.cancel()
         self._shown, self._jobs, self._incomplete = study, [], False
         if old is None or old.data is not study.data:
-            self.model.summaries = {}
             self.preview.set_data(study.data)
+        if old is None or _summarized(old) != _summarized(study):
+            self.model.summaries = {}
         self.model.refresh()
         self.setCurrentIndex(study.data is not None)
         if study.data:
@@ -198,6 +214,7 @@ class DataPane(QStackedWidget):
         self.usage.setText(excerpt(" ".join((f"{describe_size(data)}.", *data.notes, *hint)), 500))
         for part in (self.samples, self._samples_title):
             part.setVisible(isinstance(data, Covariance))
+        self._codes_button.setVisible(not isinstance(data, Covariance))
         for field in Field.MISSING, Field.HISTOGRAM:
             self.table.setColumnHidden(field, isinstance(data, Covariance))
         if isinstance(data, Covariance):
@@ -207,7 +224,7 @@ class DataPane(QStackedWidget):
         self.problem.clear()
         keys = {(row.column, row.transform) for row in self.model.rows if row.column}
         if wanted := list(keys - self.model.summaries.keys()):
-            self._start(summarize_columns, data, wanted).finished.connect(self._take_columns)
+            self._start(summarize_columns, study, wanted).finished.connect(self._take_columns)
         if study.variables:
             self._start(summarize_sample, study).finished.connect(self._take_sample)
 
@@ -229,13 +246,17 @@ class DataPane(QStackedWidget):
 
     def _take_sample(self, summary: DataSummary) -> None:
         if data := self._document.study.data:
-            sentences = f"{describe_size(data)}.", _rows_used(summary), *summary.notes
+            total = 0 if isinstance(data, Covariance) else len(data.frame)
+            sentences = f"{describe_size(data)}.", _rows_used(summary, total), *summary.notes
             if summary.standardized:
                 sentences += ("Effects are in standard-deviation units.",)
             self.usage.setText(excerpt(" ".join(filter(None, sentences)), 500))
 
     def _refuse(self, error: Exception) -> None:
-        self.problem.say(str(error), "error")
+        if isinstance(error, DoubtError):
+            self.problem.say(error.question, "warning", answer_buttons(self._document, error))
+        else:
+            self.problem.say(str(error), "error")
 
     def _show_buttons(self) -> None:
         count = len(self._new_nodes())
@@ -250,9 +271,15 @@ def _shown_part(study: Study) -> tuple[object, ...]:
     return study.data, study.variables, study.preparation
 
 
-def _rows_used(summary: DataSummary) -> str:
+def _summarized(study: Study) -> tuple[object, ...]:
+    return study.data, replace(study.preparation, columns={}, transforms={})
+
+
+def _rows_used(summary: DataSummary, total: int) -> str:
     if summary.rows_used is None or summary.rows_read is None:
         return ""
+    if summary.rows_used == summary.rows_read != total:
+        return f"Rows used: {summary.rows_used:,}."
     if summary.rows_used == summary.rows_read:
         return "All rows are used."
     dropped = summary.rows_read - summary.rows_used

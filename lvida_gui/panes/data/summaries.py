@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lvida.arrays import Floats
-from lvida.data.dataset import Covariance, Data
+from lvida.data.cells import text_of
+from lvida.data.dataset import Covariance
+from lvida.data.doubts import likely_codes
+from lvida.data.names import match_columns
 from lvida.data.sample import DataSummary
 from lvida.data.transforms import Transform
-from lvida.errors import InputError
+from lvida.errors import DoubtError, InputError
 from lvida.phrases import number
 from lvida.progress import Progress, silent
 from lvida.study import Study
+
+if TYPE_CHECKING:
+    from lvida.data.rows import Observations
 
 BINS = 24
 Key = tuple[str, Transform | None]
@@ -27,17 +34,34 @@ class ColumnSummary:
     usable: bool = True
     missing: int | None = None
     histogram: tuple[int, ...] = ()
+    codes: tuple[str, ...] = ()
+    """Values and texts that may stand for a missing value."""
 
 
 def summarize_columns(
-    data: Data, keys: Sequence[Key], progress: Progress = silent
+    study: Study, keys: Sequence[Key], progress: Progress = silent
 ) -> dict[Key, ColumnSummary]:
+    data = study.data
+    assert data is not None
     place = {name: index for index, name in enumerate(data.names)}
+    if isinstance(data, Covariance):
+        with np.errstate(all="ignore"):
+            spreads = np.sqrt(data.matrix.diagonal())
+        return {
+            (c, t): ColumnSummary(f"SD {number(1.0 if t else spreads[place[c]])}") for c, t in keys
+        }
+    from lvida.data.rows import Observations
+
+    matched = match_columns(study.variables, data.names, study.preparation)
+    nodes = {column: node for node, column in matched.items()}
+    names = [nodes.get(column, column) for column in data.names]
+    columns = dict(zip(names, data.names, strict=True))
+    table = Observations(data, names, replace(study.preparation, columns=columns))
     found = {}
     for done, (column, transform) in enumerate(keys):
         progress("Summarizing the columns", done / len(keys))
         with np.errstate(all="ignore"):
-            found[column, transform] = _summary(data, place[column], transform)
+            found[column, transform] = _summary(table, place[column], transform)
     return found
 
 
@@ -46,25 +70,23 @@ def summarize_sample(study: Study, progress: Progress = silent) -> DataSummary |
     return sample.summary if sample else None
 
 
-def _summary(data: Data, place: int, transform: Transform | None) -> ColumnSummary:
-    if isinstance(data, Covariance):
-        deviation = 1.0 if transform else np.sqrt(data.matrix[place, place])
-        return ColumnSummary(f"SD {number(deviation)}")
-    from lvida.data.columns import column_numbers
-
-    column = data.frame.iloc[:, place]
+def _summary(table: Observations, place: int, transform: Transform | None) -> ColumnSummary:
     try:
-        everything, coding = column_numbers(column)
+        everything, coding = table.column(place)
+    except DoubtError as error:
+        (texts,) = error.answers[0].settings["missing"].values()
+        return ColumnSummary(error.question, False, codes=tuple(texts))
     except InputError as error:
-        return ColumnSummary(str(error), False, int(column.isna().sum()))
+        return ColumnSummary(str(error), False, int(table.frame.iloc[:, place].isna().sum()))
     values = everything[~np.isnan(everything)]
     missing = len(everything) - len(values)
     if not len(values):
         return ColumnSummary("Every value is missing", False, missing)
     if values.min() == values.max():
         return ColumnSummary(f"Always {values[0]:g}", False, missing)
+    codes = tuple(map(text_of, likely_codes(values)))
     if transform is Transform.LOG and values.min() <= 0:
-        return ColumnSummary("Has values of 0 or less", False, missing, _histogram(values))
+        return ColumnSummary("Has values of 0 or less", False, missing, _histogram(values), codes)
     if transform:
         values = transform.apply(values)
     deviation = values.std(ddof=1)
@@ -72,7 +94,7 @@ def _summary(data: Data, place: int, transform: Transform | None) -> ColumnSumma
     text = f"mean {number(mean)}, SD {number(deviation)}"
     if coding:
         text = f"0 = {coding[0]}, 1 = {coding[1]}"
-    return ColumnSummary(text, True, missing, _histogram(values))
+    return ColumnSummary(text, True, missing, _histogram(values), codes)
 
 
 def _histogram(values: Floats) -> tuple[int, ...]:

@@ -1,7 +1,8 @@
-"""Tables of data and covariance matrices, from text, workbooks, SPSS and Stata."""
+"""Tables of data and covariance matrices, from text, workbooks and statistics programs."""
 
 from lvida.files.tables.opening import (
     DATA_SUFFIXES,
+    ENCODINGS,
     open_data,
     open_text,
     parse_data,
@@ -9,4 +10,12 @@ from lvida.files.tables.opening import (
     read_data,
 )
 
-__all__ = ["DATA_SUFFIXES", "open_data", "open_text", "parse_data", "read_covariance", "read_data"]
+__all__ = [
+    "DATA_SUFFIXES",
+    "ENCODINGS",
+    "open_data",
+    "open_text",
+    "parse_data",
+    "read_covariance",
+    "read_data",
+]

@@ -3,197 +3,146 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
+
+import numpy as np
 
 from lvida.data.cells import Kind, Row, kind_of, text_of
 from lvida.data.limits import check_table_size
 from lvida.errors import InputError
 from lvida.phrases import excerpt
 
-_HEAD_ROWS = 200
-_FEWEST_HEAD_ROWS = 20
-_HEAD_CELLS = 20_000
 _COLUMNS_SEEN = 60
-_MOST_DETAIL_ROWS = 30
 _MOST_UNIT_ROWS = 2
-
-
-class NoHeaderError(InputError):
-    """The first row of the table holds data."""
 
 
 @dataclass(frozen=True)
 class Heading:
     names: list[str]
-    number: int
-    """Of the row of names."""
-    body: list[Row]
+    body: list[Row] = field(default_factory=list)
     """The first rows of data."""
-    notes: tuple[str, ...]
+    notes: list[str] = field(default_factory=list)
+    skipped: list[Row] = field(default_factory=list)
+    """The titles above the names, and the units below."""
 
 
 def head_of(rows: Iterable[Row], header: int | None = None) -> list[Row]:
     """Enough rows that are not empty to show the layout, from row `header` on."""
-    head, cells = [], 0
+    head: list[Row] = []
     for row in rows:
         check_table_size(1, len(row.cells))
         if row.number >= (header or 0) and any(cell != "" for cell in row.cells):
             head.append(row)
-            cells += len(row.cells)
-        if len(head) >= (_FEWEST_HEAD_ROWS if cells > _HEAD_CELLS else _HEAD_ROWS):
+        if len(head) >= (20 if len(row.cells) > 100 else 200):
             break
     return head
 
 
-def find_heading(head: list[Row], header: int | None = None) -> Heading:
-    """Tell the names from titles above them and units below. `header` gives their row."""
+def find_heading(rows: Iterable[Row], header: int | None = None) -> Heading:
+    """The names are the fullest row of words above the first full row of numbers.
+
+    What stands above them is a title, and words directly below them are units. `header` gives
+    their row.
+    """
+    head = head_of(rows, header)
     if header is not None and header < 1:
         raise InputError(f"Rows count from 1, so the names cannot be in row {header}.")
     if header is not None and (not head or head[0].number != header):
         raise InputError(f"There are no names in row {header}: it is empty.")
     if not head:
         raise InputError("There is no table: it is empty.")
-    table = _Kinds(head)
-    index = 0 if header else _names_row(head, table)
-    units: list[Row] = []
-    for row, kinds in zip(head[index + 1 :], table.rows[index + 1 :], strict=True):
-        if len(units) == _MOST_UNIT_ROWS or not (table.is_wording(kinds) or _is_rule(row)):
-            break
-        if _repeats_a_level(row, table, head[index + 2 + len(units) :]):
-            break
-        units.append(row)
-    body = head[index + 1 + len(units) :]
-    if not body:
-        raise InputError(f"There are no rows of data below the names in row {head[index].number}.")
-    notes = [
-        f"Row {row.number} ({_shown(row)}) was skipped as units or descriptions."
-        for row in units
-        if not _is_rule(row)
-    ]
-    if not header and head[index].cells[0] != "" and table.is_data(table.rows[index]):
-        notes.insert(0, f"The numbers in row {head[index].number} were taken as names.")
-    if index:
-        notes.insert(0, f"The names are in row {head[index].number}; what is above was skipped.")
-    return Heading([*map(text_of, head[index].cells)], head[index].number, body, tuple(notes))
-
-
-class _Kinds:
-    """The kind of each cell, and which columns hold numbers further down."""
-
-    def __init__(self, head: list[Row]) -> None:
-        width = min(_COLUMNS_SEEN, max(len(row.cells) for row in head))
-        self.rows = [
-            [*map(kind_of, row.cells[:width]), *[Kind.EMPTY] * (width - len(row.cells))]
-            for row in head
-        ]
-        # Titles and footnotes do not vote: they fill few cells, or run on in words.
-        fills = [width - row.count(Kind.EMPTY) for row in self.rows]
-        usual = sorted(fills)[3 * len(fills) // 4]
-        length = sorted(len(row.cells) for row in head)[len(head) // 2]
-        full = [
-            kinds
-            for row, kinds, fill in zip(head, self.rows, fills, strict=True)
-            if 2 * fill > usual and not (len(row.cells) > length + 1 and kinds[0] is Kind.TEXT)
-        ]
-        columns = list(zip(*full[len(full) // 2 :], strict=True))
-        self.used = [i for i, column in enumerate(columns) if set(column) != {Kind.EMPTY}]
-        self.numeric = [
-            i for i, c in enumerate(columns) if c.count(Kind.NUMBER) >= max(1, c.count(Kind.TEXT))
-        ]
-
-    def count(self, kinds: list[Kind], kind: Kind) -> int:
-        return sum(kinds[column] is kind for column in self.numeric)
-
-    def is_full(self, kinds: list[Kind]) -> bool:
-        return 2 * sum(kinds[column] is not Kind.EMPTY for column in self.used) > len(self.used)
-
-    def is_data(self, kinds: list[Kind]) -> bool:
-        return self.count(kinds, Kind.NUMBER) > self.count(kinds, Kind.TEXT)
-
-    def is_wording(self, kinds: list[Kind]) -> bool:
-        return self.count(kinds, Kind.TEXT) > 0 == self.count(kinds, Kind.NUMBER)
-
-
-def _names_row(head: list[Row], table: _Kinds) -> int:
-    start = _past_details(head, table)
-    first = start
-    for first in range(start, len(head)):
-        kinds = table.rows[first]
-        if table.is_data(kinds) and table.is_full(kinds):
-            break
-    else:
-        first = len(head)
-
-    widest = max(len(row.cells) for row in head[first:] or head)
-
-    def merit(index: int) -> tuple[float, bool]:
-        cells = head[index].cells[:_COLUMNS_SEEN]
-        kinds = table.rows[index]
-        named = {c for c, kind in zip(cells, kinds, strict=False) if kind is not Kind.EMPTY}
-        # Where spaces separate, the words of a title are cells too, often more than the data have.
-        fit = min(len(named), len(table.used)) - 1.5 * (len(named) > widest)
-        return fit, index + 1 == len(head) or head[index + 1].number == head[index].number + 1
-
-    above = [index for index in range(start, first) if not table.is_data(table.rows[index])]
-    if not table.numeric:
-        above = [i for i in above if table.is_full(table.rows[i])][:1]
-    best = max(above, key=merit, default=None)
-    if best is not None and table.is_full(table.rows[best]):
-        return best
-    if first < len(head) and _are_names(head[first], head[first + 1 :]):
-        return first
-    if best is not None and (merit(best)[0] > 1 or len(table.used) <= 2):
-        return best
-    raise NoHeaderError(
-        f"Row {head[min(first, len(head) - 1)].number} holds data, and no row above it names the "
-        "columns. Variables are matched by name, so add a row of names. If these are the names, "
-        "give that row as the header."
+    kinds = np.full(
+        (len(head), min(_COLUMNS_SEEN, max(len(row.cells) for row in head))), Kind.EMPTY
     )
+    for line, row in zip(kinds, head, strict=True):
+        line[: len(row.cells)] = [*map(kind_of, row.cells[:_COLUMNS_SEEN])]
+    filled, is_number, is_text = kinds != Kind.EMPTY, kinds == Kind.NUMBER, kinds == Kind.TEXT
+    # The lower half of the full rows shows which columns are in use, and which hold numbers.
+    fills, lengths = filled.sum(axis=1), np.array([len(row.cells) for row in head])
+    prose = is_text[:, 0] & (lengths > np.median(lengths) + 1)
+    voters = np.flatnonzero((2 * fills > np.sort(fills)[3 * len(head) // 4]) & ~prose)
+    voters = voters[len(voters) // 2 :]
+    used = filled[voters].any(axis=0)
+    numeric = is_number[voters].sum(axis=0) >= np.maximum(1, is_text[voters].sum(axis=0))
+    numbers, words = is_number[:, numeric].sum(axis=1), is_text[:, numeric].sum(axis=1)
+    full = 2 * filled[:, used].sum(axis=1) > used.sum()
+    is_data, is_wording = numbers > words, (words > 0) & (numbers == 0)
 
-
-def _past_details(head: list[Row], table: _Kinds) -> int:
-    """Skip a block of "Rows: 120" and the like, which an empty row parts from the table."""
+    # Details such as "Rows: 120" are parted from the table by an empty row.
     start = 0
-    for index, (row, following) in enumerate(pairwise(head[:_MOST_DETAIL_ROWS])):
-        kinds = [kind for kind in table.rows[index] if kind is not Kind.EMPTY]
-        if len(kinds) > 2 or kinds[:1] != [Kind.TEXT]:
+    for i in range(1, min(30, len(head))):
+        if fills[i - 1] > 2 or not is_text[i - 1, filled[i - 1].argmax()]:
             break
-        after = table.rows[index + 1]
-        if following.number > row.number + 1 and table.is_full(after) and table.is_wording(after):
-            start = index + 1
-    return start
+        start = (
+            i if head[i].number > head[i - 1].number + 1 and full[i] and is_wording[i] else start
+        )
+    first = next((i for i in range(start, len(head)) if is_data[i] and full[i]), len(head))
+
+    def merit(i: int) -> tuple[float, bool]:
+        count = len({*head[i].cells[:_COLUMNS_SEEN]} - {""})
+        # Where spaces separate, the words of a title are cells too, often more than the data have.
+        fit = min(count, used.sum()) - 1.5 * (count > max(lengths[first:], default=count))
+        return fit, i + 1 == len(head) or head[i + 1].number == head[i].number + 1
+
+    above = [i for i in range(start, first) if not is_data[i]]
+    index = max(
+        above if numeric.any() else [i for i in above if full[i]][:1], key=merit, default=None
+    )
+    if header:
+        index = 0
+    elif (
+        (index is None or not full[index])
+        and first < len(head)
+        and _are_names(head[first], head[first + 1 :])
+    ):
+        index = first
+    elif index is None or not (full[index] or merit(index)[0] > 1 or used.sum() <= 2):
+        raise InputError(
+            f"Row {head[min(first, len(head) - 1)].number} holds data, and no row above it names "
+            "the columns. Variables are matched by name, so add a row of names. If these are the "
+            "names, give that row as the header (--header)."
+        )
+    names, notes, end = head[index], [], index + 1
+    if index:
+        notes.append(f"The names are in row {names.number}; what is above was skipped.")
+    if not header and names.cells[0] != "" and is_data[index]:
+        notes.append(f"The numbers in row {names.number} were taken as names.")
+    for row in head[end : end + _MOST_UNIT_ROWS]:
+        # A label that later rows have too marks a row of data, with slips in its numbers.
+        labels = np.flatnonzero(is_text[end] & ~numeric).tolist()
+        if any(row.cells[c] in later.cells[c : c + 1] for c in labels for later in head[end + 1 :]):
+            break
+        if is_wording[end] and not _is_rule(row):
+            notes.append(f"Row {row.number} ({shown(row)}) was skipped as units or descriptions.")
+        elif not _is_rule(row):
+            break
+        end += 1
+    if end == len(head):
+        raise InputError(f"There are no rows of data below the names in row {names.number}.")
+    return Heading(
+        [*map(text_of, names.cells)], head[end:], notes, head[:index] + head[index + 1 : end]
+    )
 
 
 def _are_names(row: Row, below: Sequence[Row]) -> bool:
     """Whether numbers are names, as years or the 0, 1, 2 of an array are."""
-    names = [*map(text_of, row.cells)]
     numbered = [i for i, cell in enumerate(row.cells) if kind_of(cell) is Kind.NUMBER]
-    values = [names[column] for column in numbered]
+    values = [text_of(row.cells[column]) for column in numbered]
     if not all(value.isdecimal() and len(value) < 10 for value in values):
         return False
     steps = {int(after) - int(before) for before, after in pairwise(values)}
     data = [text_of(r.cells[i]) for r in below[:20] for i in numbered if i < len(r.cells)]
     fractions = 2 * sum("." in text or "," in text for text in data) > len(data)
     regular = len(steps) == 1 and min(steps) > 0 and len(values) > 2
-    row_names = not names[0] and all(other.cells[0] != "" for other in below)
+    row_names = row.cells[0] == "" and all(other.cells[0] != "" for other in below)
     return len(set(values)) == len(values) and (fractions or regular or row_names)
-
-
-def _repeats_a_level(row: Row, table: _Kinds, below: list[Row]) -> bool:
-    """Whether a text column shows this to be a row of data, with slips in its numbers."""
-    return any(
-        kind_of(cell) is Kind.TEXT and any(cell in r.cells[column : column + 1] for r in below)
-        for column, cell in enumerate(row.cells[:_COLUMNS_SEEN])
-        if column not in table.numeric
-    )
 
 
 def _is_rule(row: Row) -> bool:
     """A line such as |---|---| under the names."""
-    line = "".join(map(str, row.cells))
-    return not line.strip("-=:+") and any(str(cell).count("-") > 2 for cell in row.cells)
+    return "---" in (line := " ".join(map(str, row.cells))) and not line.strip("-=:+ ")
 
 
-def _shown(row: Row) -> str:
+def shown(row: Row) -> str:
     return excerpt(", ".join(text_of(cell) for cell in row.cells[:30] if cell != ""), 30)

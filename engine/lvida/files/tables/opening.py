@@ -5,39 +5,59 @@ Reading a matrix from text needs no pandas, which takes longer to import than mo
 
 from __future__ import annotations
 
+import bz2
+import gzip
+import io
+import lzma
 import os
-from collections.abc import Callable, Iterable
+import re
+import zipfile
+import zlib
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from pathlib import Path, PurePath
+from typing import IO, TYPE_CHECKING, Any
 
-from lvida.data.cells import Row, chosen_mark
 from lvida.data.dataset import Covariance, Data, Dataset
-from lvida.data.limits import MAX_BYTES
-from lvida.data.matrix import is_near_square, read_matrix, rows_of_frame
-from lvida.data.matrix_outline import is_matrix
-from lvida.errors import InputError
+from lvida.data.limits import MAX_BYTES, MAX_UNPACKED_BYTES
+from lvida.data.matrix import Outline, matrix_in, rows_of_frame
+from lvida.errors import AmbiguityError, InputError, LimitError
 from lvida.files.disk import PathLike, decode, reading
-from lvida.files.tables.request import Request, Wanted
-from lvida.files.tables.text import BLOCK_SIZE, WHITESPACE, Text
+from lvida.files.knowledge import parse_knowledge
+from lvida.files.tables.request import Request
+from lvida.files.tables.text import WHITESPACE, Text
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lvida.files.tables.workbook import Sheet
-
 DATA_SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".cov"),
-    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
-    *(".sav", ".zsav", ".por", ".dta"),
+    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".cov", ".gz", ".bz2", ".xz", ".zip"),
+    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".zsav", ".por", ".dta"),
+    *(".sas7bdat", ".xpt", ".rds", ".rda", ".RData", ".parquet"),
 )
-_WORKBOOK_STARTS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_LABELLED = ".sav", ".por", ".dta"
-_LABELLED_STARTS = {b"$FL2@(#)": ".sav", b"$FL3@(#)": ".sav", b"<stata_dta>": ".dta"}
-_COMPRESSED_STARTS = b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"
+ENCODINGS = {
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp932": "Japanese",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp949": "Korean",
+    "mac_roman": "Western, from an older Mac",
+}
+"""The usual ones that have to be named. Any other that Python knows will do too."""
+_SIGNATURES = {
+    "sav": rb"\$FL[23]@\(#\)",
+    "dta": rb"<stata_dta>",
+    "xpt": rb"HEADER RECORD\*{7}LIB",
+    "rdata": rb"RD[XAB][23]\r?\n",
+    "rds": rb"X\n\0\0\0",
+    "parquet": rb"PAR1[\x00-\x1f]",
+}
+_KINDS = *_SIGNATURES, "por", "sas7bdat"
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
 
 
 def read_data(
@@ -46,22 +66,25 @@ def read_data(
     sheet: str | int | None = None,
     decimal: str | None = None,
     header: int | None = None,
+    encoding: str | None = None,
+    transpose: bool = False,
     progress: Progress = silent,
 ) -> Dataset:
-    """Read a table with one row per observation.
+    """Read a table with one row per observation or, with `transpose`, one per variable.
 
-    `sheet` is a name or a number and `header` the row of names, both counting from 1. `decimal`
-    is "point" or "comma". It is needed only to use a column of numbers such as 1,234, which stays
-    text without it.
+    `sheet` is the name or number of a sheet, or of a table in a zip or R file, and `header` the row
+    of names; both count from 1. `decimal` is "point" or "comma". It is needed only to use a column
+    of numbers such as 1,234, which stays text without it. `encoding` is needed for text that is
+    not in UTF-8, UTF-16 or the Western Windows encoding.
     """
-    request = Request(Wanted.TABLE, sheet, chosen_mark(decimal), header, progress=progress)
-    return cast(Dataset, _read_file(path, request))
+    return _rows_only(
+        _read_file(path, Request(sheet, decimal, header, encoding, transpose, progress))
+    )
 
 
 def parse_data(text: str, *, decimal: str | None = None, header: int | None = None) -> Dataset:
     """Read a table from text, such as cells copied from a spreadsheet."""
-    request = Request(Wanted.TABLE, None, chosen_mark(decimal), header)
-    return cast(Dataset, _read_text(Text(text), request))
+    return _rows_only(_read_text(text, Request(None, decimal, header)))
 
 
 def read_covariance(
@@ -70,47 +93,39 @@ def read_covariance(
     *,
     sheet: str | int | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
     progress: Progress = silent,
 ) -> Covariance:
     """Read a covariance or correlation matrix from a file or a frame.
 
     `samples` is the sample size, and replaces any in the file.
     """
-    request = Request(Wanted.MATRIX, sheet, chosen_mark(decimal), progress=progress)
+    request = Request(sheet, decimal, encoding=encoding, progress=progress, matrix=True)
     if isinstance(path, str | os.PathLike):
         return _with_samples(_read_file(path, request), samples)
-    return _with_samples(read_matrix(rows_of_frame(path), request.mark, True, progress), samples)
+    return _with_samples(Outline(rows_of_frame(path)).read(request.mark, True, progress), samples)
 
 
 def open_data(
-    path: PathLike,
-    *,
-    sheet: str | int | None = None,
-    decimal: str | None = None,
-    header: int | None = None,
-    samples: int | None = None,
-    ask_early: bool = True,
-    progress: Progress = silent,
+    path: PathLike, *, samples: int | None = None, ask_early: bool = True, **options: Any
 ) -> Data:
-    """Read a file as the table or the matrix that it holds.
-
-    With `ask_early`, numbers such as 1,234 raise their question now, and not when they are used.
-    """
-    request = Request(Wanted.EITHER, sheet, chosen_mark(decimal), header, ask_early, progress)
-    data = _read_file(path, request)
+    """Read a file as the table or the matrix that it holds, with the options of `read_data`."""
+    data = _read_file(path, Request(ask_early=ask_early, **options))
     return data if samples is None else _with_samples(data, samples)
 
 
-def open_text(
-    text: str,
-    *,
-    decimal: str | None = None,
-    header: int | None = None,
-    progress: Progress = silent,
-) -> Data:
+def open_text(text: str, **options: Any) -> Data:
     """Read pasted text as the table or the matrix that it holds."""
-    request = Request(Wanted.EITHER, None, chosen_mark(decimal), header, True, progress)
-    return replace(_read_text(Text(text), request), source="pasted text")
+    return replace(_read_text(text, Request(ask_early=True, **options)), source="pasted text")
+
+
+def _rows_only(data: Data) -> Dataset:
+    if isinstance(data, Covariance):
+        raise InputError(
+            f"{data.source or 'This'} is a covariance or correlation matrix, not rows of data. "
+            "Read it with read_covariance."
+        )
+    return data
 
 
 def _with_samples(data: Data, samples: int | None) -> Covariance:
@@ -124,76 +139,128 @@ def _with_samples(data: Data, samples: int | None) -> Covariance:
 
 def _read_file(path: PathLike, request: Request) -> Data:
     with reading(path, MAX_BYTES) as file:
-        return replace(_read_content(file, request), source=file.name)
+        try:
+            data = _read_bytes(*_unpacked(file.read_bytes(), file, request))
+        except (
+            zipfile.BadZipFile,
+            gzip.BadGzipFile,
+            zlib.error,
+            lzma.LZMAError,
+            EOFError,
+            RuntimeError,
+        ) as error:
+            raise InputError("The file is damaged, or packed with a password.") from error
+        said = (f"The text was read as {request.encoding}.",) * bool(request.encoding)
+        return replace(data, source=file.name, notes=said + data.notes)
 
 
-def _read_content(file: Path, request: Request) -> Data:
-    with file.open("rb") as stream:
-        raw = stream.read(BLOCK_SIZE)
-        # Only text with one-byte line ends can be read in blocks, and only if it is in a file.
-        whole = len(raw) < BLOCK_SIZE or b"\0" in raw or not stream.seekable()
-        if whole:
-            raw += stream.read()
-    if raw.startswith(_WORKBOOK_STARTS):
+def _unpacked(raw: bytes, name: PurePath, request: Request) -> tuple[bytes, PurePath, Request]:
+    stream: IO[bytes] | None = None
+    if raw.startswith(b"PK\x03\x04"):
+        archive = zipfile.ZipFile(io.BytesIO(raw))
+        if {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist()):  # else a workbook
+            members = [
+                m
+                for m in archive.infolist()
+                if m.file_size and not re.search(r"(^|/)\.", m.filename)
+            ]
+            tables = [
+                m
+                for m in members
+                if m.filename.lower().endswith(tuple(map(str.lower, DATA_SUFFIXES)))
+            ]
+            chosen = request.choose(
+                {m.filename: f"{m.file_size:,} bytes" for m in tables or members}
+            )
+            stream, name, request = (
+                archive.open(chosen),
+                PurePath(chosen),
+                replace(request, sheet=None),
+            )
+    for start, module in _UNPACKERS.items():
+        if raw.startswith(start):
+            packed = name.suffix.lower() in (".gz", ".bz2", ".xz")
+            stream, name = module.open(io.BytesIO(raw)), PurePath(name.stem if packed else name)
+    if stream is None:
+        return raw, name, request
+    content = io.BytesIO()
+    while block := stream.read(10**7):
+        request.progress("Unpacking the data", 0)
+        if content.tell() + len(block) > MAX_UNPACKED_BYTES:
+            raise LimitError(f"It unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB, the limit.")
+        content.write(block)
+    return content.getvalue(), name, request
+
+
+def _read_bytes(raw: bytes, name: PurePath, request: Request) -> Data:
+    signed = (kind for kind, start in _SIGNATURES.items() if re.match(start, raw))
+    kind = next(signed, name.suffix[1:].lower())
+    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from lvida.files.tables.workbook import Sheet
 
-        return _read_sheet(Sheet(raw, request), request)
-    if request.sheet is not None:
+        sheet = Sheet(raw, request)
+        if request.matrix or Outline(sheet.rows()).is_matrix():
+            data: Data = Outline(sheet.rows()).read(request.mark, False, request.progress)
+        else:
+            data = _or_matrix(sheet.table(request), request)
+        return replace(data, notes=sheet.notes + data.notes)
+    if request.sheet is not None and kind not in ("rds", "rdata"):
         raise InputError("This is not a workbook, so it has no sheets to choose from.")
-    if raw.startswith(_COMPRESSED_STARTS):
-        raise InputError("The file is compressed. Unpack it first or, from R, save it as CSV.")
-    if raw.startswith(b"Graph Nodes:"):
+    if kind in _KINDS:
+        from lvida.files.tables.statistical import read_statistical
+
+        data = read_statistical(raw, kind, request)
+        return _or_matrix(data, request) if isinstance(data, Dataset) else data
+    try:
+        content = raw.decode(request.encoding) if request.encoding else decode(raw)
+    except LookupError:
+        raise InputError(
+            f"There is no encoding {request.encoding!r}. Try {', '.join(ENCODINGS)}."
+        ) from None
+    except (UnicodeError, InputError):
+        if b"\0" in raw[:1000] and not request.encoding:
+            raise InputError(
+                "This is not a table in a known format. Save it as CSV or Excel."
+            ) from None
+        tried = request.encoding or "UTF-8, UTF-16 or the Western Windows encoding"
+        raise AmbiguityError(
+            f"The text is not in {tried}. Which encoding has it?", "encoding", ENCODINGS
+        ) from None
+    on_disk = isinstance(name, Path) and content.isascii() and len(content) == len(raw)
+    return _read_text(content, request, Path(name) if on_disk and os.path.isfile(name) else None)
+
+
+def _read_text(content: str, request: Request, file: Path | None = None) -> Data:
+    if content.startswith("Graph Nodes:"):
         raise InputError("This is a graph, not data.")
-    signed = (kind for start, kind in _LABELLED_STARTS.items() if raw.startswith(start))
-    suffix = next(signed, file.suffix.lower())
-    if suffix in _LABELLED:
-        from lvida.files.tables.labelled import read_labelled
-
-        return _as_wanted(read_labelled(file, suffix, request), request)
-    return _read_text(Text(decode(raw) if whole else file), request)
-
-
-def _read_sheet(sheet: Sheet, request: Request) -> Data:
-    data: Data
-    if _takes_matrix(request, sheet.rows):
-        data = read_matrix(sheet.rows(), request.mark, False, request.progress)
-    else:
-        data = _as_wanted(sheet.table(request), request)
-    return replace(data, notes=sheet.notes + data.notes)
-
-
-def _read_text(text: Text, request: Request) -> Data:
-    if not _takes_matrix(request, text.rows):
+    # Tetrad's covariance files can end with knowledge.
+    stated = "/" in content and re.search(r"\n/knowledge\b", content, re.IGNORECASE)
+    text = Text(content[: stated.start()] if stated else content)
+    outline = Outline(text.rows())
+    if not (request.matrix or (stated and outline.samples) or outline.is_matrix()):
         from lvida.files.tables.delimited import read_delimited
 
-        return _as_wanted(read_delimited(text, request), request)
+        return _or_matrix(read_delimited(text, request, file), request)
+    matrix = _read_matrix(text, request)
+    if not stated:
+        return matrix
+    note = "The file holds knowledge, which guides a search unless other is given."
+    return replace(matrix, knowledge=parse_knowledge(content, matrix.names), notes=(note,))
+
+
+def _read_matrix(text: Text, request: Request) -> Covariance:
     try:
-        return read_matrix(text.rows(), request.mark, text.separator == ",", request.progress)
+        return Outline(text.rows()).read(request.mark, text.separator == ",", request.progress)
     except InputError:
         if text.separator == "\t":  # typed by hand, a matrix may mix tabs and spaces
             text.separator = WHITESPACE
             with suppress(InputError):
-                return read_matrix(text.rows(), request.mark, False, request.progress)
+                return Outline(text.rows()).read(request.mark, False, request.progress)
         raise
 
 
-def _as_wanted(table: Dataset, request: Request) -> Data:
+def _or_matrix(table: Dataset, request: Request) -> Data:
     """A matrix may show only once the titles and notes around it are gone."""
-    rows = partial(rows_of_frame, table.frame)
-    if (request.wanted is Wanted.MATRIX or is_near_square(table.frame)) and _takes_matrix(
-        request, rows
-    ):
-        return read_matrix(rows(), request.mark, False, request.progress)
-    return table
-
-
-def _takes_matrix(request: Request, rows: Callable[[], Iterable[Row]]) -> bool:
-    if request.wanted is Wanted.MATRIX:
-        return True
-    found = is_matrix(rows())
-    if found and request.wanted is Wanted.TABLE:
-        raise InputError(
-            "This is a covariance or correlation matrix, not rows of data. "
-            "Read it with read_covariance."
-        )
-    return found
+    if request.matrix:
+        return Outline(rows_of_frame(table.frame)).read(request.mark, True, request.progress)
+    return matrix_in(table.frame, request.mark) or table

@@ -5,128 +5,101 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from pathlib import Path
+from itertools import islice
 
 from lvida.data.cells import Kind, Row, kind_of
 from lvida.data.limits import MAX_COLUMNS
 from lvida.errors import InputError, LimitError
-from lvida.files.disk import decode
 
 WHITESPACE = " "
-BLOCK_SIZE = 4_000_000
 _SEPARATORS = "\t;|,"
 _GLANCE_ROWS = 60
 _LONGEST_LINE = 200 * MAX_COLUMNS
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?![^ \t])|([^ \t]+)')
 _QUOTED = re.compile(r'"(?<![^\t;|, \n]")[^"]*(?:""[^"]*)*"')
-_COMMENT = re.compile(r"#(?! *[\t;|,])[ #]|#\r?$|//|```")
+_COMMENT = re.compile(r"^(?:#(?! *[\t;|,])[ #]|#$|//|```).*", re.MULTILINE)
 _STATED_SEPARATOR = re.compile(r'"?sep=([\t;|, ])"?[\t;|,]*\r?$', re.IGNORECASE | re.MULTILINE)
 
 
 class Text:
-    """A text with its separator. Comments are made blank, so that rows keep their numbers.
+    """A text with its separator. Comments are made blank, so that rows keep their numbers."""
 
-    It is walked in blocks of whole lines, since a copy of a large file costs as much as parsing it.
-    """
+    def __init__(self, content: str) -> None:
+        if "\0" in content:
+            raise InputError("This is not a table in a known format. Save it as CSV or Excel.")
+        content = content.removeprefix("\ufeff").removesuffix("\x1a")
+        # Windows line ends can stay in a large file, which saves a copy of it.
+        if "\r" in content and (len(content) < 10**7 or "\r\n" not in content[: 10**7]):
+            content = content.replace("\r\n", "\n").replace("\r", "\n")
+        if stated := _STATED_SEPARATOR.match(content):
+            content = content[stated.end() :]
+        plain = (line for line in _lines(content) if line.strip() and not _COMMENT.match(line))
+        glance = "".join(islice(plain, _GLANCE_ROWS))
+        self.separator = stated[1] if stated else _find_separator(glance)
+        self.content, self.comments = content, 0
+        if any(
+            start[0] in content and (content.startswith(start) or f"\n{start}" in content)
+            for start in ("#", "//", "```")
+        ):
+            self._blank_comments([*self.split(glance)])
 
-    def __init__(self, source: str | Path, commented_header: int | None = None) -> None:
-        self.source = source
-        self.size = len(source) if isinstance(source, str) else source.stat().st_size
-        self._comment_counts: dict[int, int] = {}
-        top = _checked(next(self._source_blocks(), "")).removeprefix("\ufeff")
-        if stated := _STATED_SEPARATOR.match(top):
-            top = top[stated.end() :]
-        if commented_header:
-            *above, line = top.split("\n", commented_header - 1)
-            top = "\n".join([*above, re.sub(r"^(?:#+|//)(?! of ) *", "", line, count=1)])
-        self._commented_top = top
-        self._top = self._without_comments(0, top, kept=commented_header)
-        self.separator = stated[1] if stated else _find_separator(self._top)
+    def _blank_comments(self, plain: list[Row]) -> None:
+        """The names, or a row with such a label, may only start like a comment."""
+        rows = [row.cells for row in plain if Kind.NUMBER in map(kind_of, row.cells)]
+        width = len(rows[len(rows) // 2] if rows else plain[-1].cells if plain else ())
+        labelled = 2 * sum(kind_of(row[0]) is Kind.NUMBER for row in rows) <= len(rows)
+        nameless = (
+            bool(rows) and rows[0] is plain[0].cells and Kind.TEXT not in map(kind_of, rows[0][1:])
+        )
+        start = next(
+            (
+                i
+                for i, line in enumerate(_lines(self.content))
+                if line.strip() and not _COMMENT.match(line)
+            ),
+            0,
+        )
+        start = sum(map(len, islice(_lines(self.content), start)))
 
-    @property
-    def comment_count(self) -> int:
-        """In the blocks walked so far."""
-        return sum(self._comment_counts.values())
+        def judged(comment: re.Match[str]) -> str:
+            bare = re.sub(r"^(?:#+|//)(?! of ) *", "", comment[0])
+            line = next(self.split(bare), Row(0, ())).cells
+            if len(line) == width and nameless and comment.end() + 1 == start:
+                return bare  # NumPy and many instruments write the names as a comment
+            if (
+                len(line) == width
+                and labelled
+                and comment.start() > start
+                and Kind.NUMBER in map(kind_of, line[1:])
+            ):
+                return comment[0]
+            self.comments += 1
+            return ""
 
-    def is_padded(self) -> bool:
-        """Whether spaces come before cells, as far as the first block shows."""
-        spaced = self.separator != WHITESPACE and " " in self._top
-        return spaced and (f"{self.separator} " in self._top or "\n " in self._top)
-
-    def is_comment(self, number: int) -> bool:
-        line = next(islice(_lines(self._commented_top), max(number - 1, 0), None), "")
-        return number > 0 and bool(_COMMENT.match(line))
+        self.content = _COMMENT.sub(judged, self.content)
 
     def rows(self) -> Iterator[Row]:
         """Every row, empty ones included, with its cells trimmed."""
-        return _split(chain.from_iterable(map(_lines, self.blocks())), self.separator)
+        return self.split(self.content)
 
-    def split(self, block: str, number: int) -> Iterator[Row]:
-        """The rows of a block that starts at row `number`."""
-        return _split(_lines(block), self.separator, number)
+    def split(self, part: str, first: int = 1) -> Iterator[Row]:
+        return _split(_lines(part), self.separator, first)
 
-    def blocks(self) -> Iterator[str]:
-        yield self._top
-        if self.size > BLOCK_SIZE:
-            for index, block in enumerate(islice(self._source_blocks(), 1, None), 1):
-                yield self._without_comments(index, _checked(block))
-
-    def blocks_from(self, number: int) -> Iterator[str]:
-        """The text from the start of a row on. A quoted cell above it can span lines."""
-        offset = 0
-
-        def counted() -> Iterator[str]:
-            nonlocal offset
-            for line in chain.from_iterable(map(_lines, self.blocks())):
-                offset += len(line)
-                yield line
-
-        for _ in islice(_split(counted(), self.separator), number - 1):
+    def offset(self, number: int) -> int:
+        """Where a row starts. A quoted cell above it can span lines."""
+        lengths: list[int] = []
+        lines = (lengths.append(len(line)) or line for line in _lines(self.content))  # type: ignore[func-returns-value]
+        for _ in islice(_split(lines, self.separator), number - 1):
             pass
-        for block in self.blocks():
-            if offset < len(block):
-                yield block[offset:]
-            offset = max(0, offset - len(block))
-
-    def _source_blocks(self) -> Iterator[str]:
-        if isinstance(self.source, str):
-            yield from _lines(self.source, BLOCK_SIZE, longest=self.size)
-            return
-        with self.source.open("rb") as file:
-            while block := file.read(BLOCK_SIZE):
-                yield decode(block + file.readline())
-
-    def _without_comments(self, index: int, block: str, kept: int | None = None) -> str:
-        starts = [start for start in ("#", "//", "```") if start[0] in block]
-        if not any(block.startswith(start) or f"\n{start}" in block for start in starts):
-            return block
-        lines = block.split("\n")
-        found = [i for i, line in enumerate(lines) if _COMMENT.match(line) and i + 1 != kept]
-        for position in found:
-            lines[position] = ""
-        self._comment_counts[index] = len(found)
-        return "\n".join(lines)
+        return sum(lengths)
 
 
-def _checked(block: str) -> str:
-    if "\0" in block:
-        raise InputError(
-            "This is not a table in a known format. Save it as CSV, Excel, SPSS or Stata."
-        )
-    # Windows line ends can stay, which saves time in a large file.
-    if "\r" in block and (len(block) < BLOCK_SIZE or "\r\n" not in block):
-        return block.replace("\r\n", "\n").replace("\r", "\n")
-    return block
-
-
-def _lines(content: str, shortest: int = 0, longest: int = _LONGEST_LINE) -> Iterator[str]:
-    """One line at a time, or as many as make up `shortest` characters."""
+def _lines(content: str) -> Iterator[str]:
     start = 0
     while start < len(content):
-        stop = content.find("\n", start + shortest) + 1 or len(content)
-        if stop - start > longest:
-            raise LimitError(f"A line is longer than the limit of {longest:,} characters.")
+        stop = content.find("\n", start) + 1 or len(content)
+        if stop - start > _LONGEST_LINE:
+            raise LimitError(f"A line is longer than the limit of {_LONGEST_LINE:,} characters.")
         yield content[start:stop]
         start = stop
 
@@ -136,15 +109,12 @@ def _split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Row
         for number, line in enumerate(lines, first):
             words = _WORD.findall(line.rstrip("\r\n"))
             yield Row(
-                number,
-                [bare.strip() or quoted.replace('""', '"').strip() for quoted, bare in words],
+                number, [(bare or quoted.replace('""', '"')).strip() for quoted, bare in words]
             )
         return
-    number = first - 1
+    number, reader = first - 1, csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        for number, cells in enumerate(
-            csv.reader(lines, delimiter=separator, skipinitialspace=True), first
-        ):
+        for number, cells in enumerate(reader, first):
             yield Row(number, list(map(str.strip, cells)))
     except csv.Error as error:
         raise InputError(
@@ -152,9 +122,8 @@ def _split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Row
         ) from error
 
 
-def _find_separator(content: str) -> str:
+def _find_separator(glance: str) -> str:
     """The first separator that splits both a row of names and most other rows."""
-    glance = "".join(islice(filter(str.strip, _lines(content)), _GLANCE_ROWS))
     lines = list(_lines(_QUOTED.sub("text", glance)))
     for separator in _SEPARATORS:
         if 2 * sum(separator in line for line in lines) < max(1, len(lines) - 1):

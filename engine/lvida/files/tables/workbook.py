@@ -5,33 +5,26 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from itertools import islice
+from xml.etree import ElementTree
 
-import numpy as np
 import pandas as pd
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
 
 from lvida.data.cells import Cell, Kind, Row, kind_of
 from lvida.data.dataset import Dataset
 from lvida.data.limits import MAX_BYTES, check_table_size
-from lvida.data.names import match_columns
-from lvida.errors import AmbiguityError, InputError, LimitError
-from lvida.files.tables.header import find_heading, head_of
+from lvida.errors import InputError, LimitError
+from lvida.files.tables.header import find_heading, head_of, shown
 from lvida.files.tables.request import Request
-from lvida.files.tables.tidying import tidy
-from lvida.phrases import excerpt, listing
+from lvida.files.tables.tidying import frame_of, tidy
+from lvida.phrases import listing
 
 _DIMENSION = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]{1,3})(\d{1,7})"')
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>]*(?<!/)>')
+_HIDDEN_ROW = re.compile(rb'<row r="(\d+)"[^>]* hidden="(?:1|true)"[^>]*(?<!/)>')
+_HIDDEN_ODS_ROW = re.compile(rb'<table:table-row [^>]*table:visibility="(?:collapse|filter)"')
 _MOST_EMPTY_CELLS = 10**7
 _BLOCK_CELLS = 100_000
 
@@ -41,39 +34,37 @@ class Sheet:
 
     def __init__(self, raw: bytes, request: Request) -> None:
         try:
-            if zipfile.is_zipfile(io.BytesIO(raw)):
-                _check_archive(raw)
-            book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+            archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
+            if archive:
+                _check_archive(archive)
+            book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw))
             self._sheet = _choose(book, request)
-        except PasswordError as error:
+            self.notes = (
+                _hidden_rows(archive, book.sheet_names.index(self._sheet.name)) if archive else ()
+            )
+        except calamine.PasswordError as error:
             raise InputError("The workbook has a password. Save a copy without one.") from error
-        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        except (calamine.CalamineError, ElementTree.ParseError, KeyError) as error:
             raise InputError(
                 "This is not an Excel or OpenDocument workbook, or it is damaged."
             ) from error
         check_table_size(self._sheet.height, self._sheet.width)
-        several = len(book.sheet_names) > 1
-        self.notes = (f"The data are from the sheet {self._sheet.name}.",) if several else ()
+        if len(book.sheet_names) > 1:
+            self.notes = (f"The data are from the sheet {self._sheet.name}.", *self.notes)
 
     def rows(self) -> Iterator[Row]:
         return _rows(self._sheet)
 
     def table(self, request: Request) -> Dataset:
-        heading = find_heading(head_of(self.rows(), request.header), request.header)
-        first = heading.body[0].number
-        source = islice(self.rows(), first - 1, None)
-        blocks = []
+        heading = find_heading(self.rows(), request.header)
+        source, blocks = islice(self.rows(), heading.body[0].number - 1, None), []
         while rows := list(islice(source, _BLOCK_CELLS // self._sheet.width + 1)):
             request.progress("Reading the data", 0.9 * min(1, rows[0].number / self._sheet.height))
-            block = np.array([row.cells for row in rows], dtype=object)
-            block[block == ""] = np.nan
-            blocks.append(block)
-        frame = pd.DataFrame(np.concatenate(blocks), dtype=object).infer_objects()
-        frame.index = pd.RangeIndex(first, first + len(frame))
-        return tidy(frame, heading.names, request, heading.notes)
+            blocks.append(frame_of(rows, len(heading.names)))
+        return tidy(pd.concat(blocks), heading, request)
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
     if sheet.start is not None:
         for number, cells in enumerate(sheet.iter_rows(), 1):
             yield Row(number, [cell if type(cell) is float else _cell(cell) for cell in cells])
@@ -83,70 +74,69 @@ def _cell(value: object) -> Cell:
     return float(value) if type(value) is int else str(value).strip()
 
 
-def _choose(book: CalamineWorkbook, request: Request) -> CalamineSheet:
-    def load(name: str) -> CalamineSheet:
+def _choose(book: calamine.CalamineWorkbook, request: Request) -> calamine.CalamineSheet:
+    def load(name: str) -> calamine.CalamineSheet:
         request.progress("Reading the data", 0)
         return book.get_sheet_by_name(name, load_merged_cells=False)
 
-    names = book.sheet_names
     if request.sheet is not None:
-        typed = str(request.sheet)
-        numbered = {str(number): name for number, name in enumerate(names, 1)}
-        name = match_columns([typed], names).get(typed) or numbered.get(typed)
-        if name is None:
-            raise InputError(f"There is no sheet {excerpt(typed)}. There are {listing(names, 20)}.")
-        return load(name)
-    worksheets = [entry for entry in book.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
+        return load(request.choose(dict.fromkeys(book.sheet_names, "")))
+    entries = [e for e in book.sheets_metadata if e.typ == calamine.SheetTypeEnum.WorkSheet]
     for visible in True, False:
-        chosen = (e for e in worksheets if (e.visible == SheetVisibleEnum.Visible) == visible)
-        filled = [sheet for entry in chosen if (sheet := load(entry.name)).start is not None]
-        tables = [sheet for sheet in filled if _holds_table(sheet)] or filled
-        if len(tables) == 1:
-            return tables[0]
-        if tables:
-            raise AmbiguityError(
-                "Several sheets hold a table. Which one should be read?",
-                "sheet",
-                {sheet.name: _summary(sheet) for sheet in tables},
-            )
+        chosen = (e for e in entries if (e.visible == calamine.SheetVisibleEnum.Visible) == visible)
+        filled = {e.name: sheet for e in chosen if (sheet := load(e.name)).start is not None}
+        heads = {name: head for name, sheet in filled.items() if (head := head_of(_rows(sheet)))}
+        if tables := [name for name, head in heads.items() if _holds_table(head)] or [*heads]:
+            about = "{0.height:,} rows of {0.width:,} columns, starting {1}".format
+            return filled[request.choose({n: about(filled[n], shown(heads[n][0])) for n in tables})]
     raise InputError("There is no table: every sheet is empty.")
 
 
-def _holds_table(sheet: CalamineSheet) -> bool:
+def _holds_table(head: list[Row]) -> bool:
     """Whether it has more than notes: rows with two numbers, or a long column of them."""
-    counts = [[*map(kind_of, row.cells)].count(Kind.NUMBER) for row in head_of(_rows(sheet))]
+    counts = [[*map(kind_of, row.cells)].count(Kind.NUMBER) for row in head]
     return sum(count > 1 for count in counts) > 1 or sum(count > 0 for count in counts) > 5
 
 
-def _summary(sheet: CalamineSheet) -> str:
-    top = next((row for row in _rows(sheet) if any(row.cells)), Row(1, ()))
-    start = excerpt(", ".join(str(cell) for cell in top.cells[:20] if cell != ""), 40)
-    return f"{sheet.height:,} rows of {sheet.width:,} columns, starting {start}"
+def _hidden_rows(archive: zipfile.ZipFile, place: int) -> tuple[str, ...]:
+    """A note if a sheet has rows that are hidden or filtered out, which the reader cannot tell."""
+    said, members = "The sheet has hidden rows, which are used like the rest", archive.namelist()
+    if "content.xml" in members:
+        sheets = archive.read("content.xml").split(b"<table:table ")[place + 1 : place + 2]
+        return (f"{said}.",) * any(map(_HIDDEN_ODS_ROW.search, sheets))
+    if "xl/workbook.xml" not in members:
+        return ()
+    sheet = ElementTree.fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet")[place]
+    link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = {each.get("Id"): each.get("Target", "") for each in links}[link]
+    content = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+    rows = _HIDDEN_ROW.findall(content) if b" hidden=" in content else []
+    return (f"{said}: {listing(map(bytes.decode, rows))}.",) * bool(rows)
 
 
-def _check_archive(raw: bytes) -> None:
+def _check_archive(archive: zipfile.ZipFile) -> None:
     """Refuse what would fill the memory: the reader holds a sheet's whole rectangle of cells."""
-    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-            raise LimitError(f"The workbook unpacks to over {MAX_BYTES // 10**6:,} MB, the limit.")
-        for entry in archive.infolist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", entry.filename):
-                continue
-            most = max(_MOST_EMPTY_CELLS, entry.file_size)
-            with archive.open(entry) as part:
-                stated = _DIMENSION.search(part.read(4096))
-            if stated and _area(stated[1], int(stated[2])) <= most:
-                continue
-            # Formatting alone can stretch the stated range, so look at the cells themselves.
-            column, row = b"A", 1
-            for cell in _FILLED_CELL.finditer(archive.read(entry)):
-                column = max(column, cell[1], key=lambda letters: (len(letters), letters))
-                row = max(row, int(cell[2]))
-            if _area(column, row) > most:
-                raise LimitError(
-                    f"A sheet reaches column {column.decode()} and row {row}, but is nearly "
-                    "empty. Delete the stray cells that lie far from the table."
-                )
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
+        raise LimitError(f"The workbook unpacks to over {MAX_BYTES // 10**6:,} MB, the limit.")
+    for entry in archive.infolist():
+        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", entry.filename):
+            continue
+        most = max(_MOST_EMPTY_CELLS, entry.file_size)
+        with archive.open(entry) as part:
+            stated = _DIMENSION.search(part.read(4096))
+        if stated and _area(stated[1], int(stated[2])) <= most:
+            continue
+        # Formatting alone can stretch the stated range, so look at the cells themselves.
+        column, row = b"A", 1
+        for cell in _FILLED_CELL.finditer(archive.read(entry)):
+            column = max(column, cell[1], key=lambda letters: (len(letters), letters))
+            row = max(row, int(cell[2]))
+        if _area(column, row) > most:
+            raise LimitError(
+                f"A sheet reaches column {column.decode()} and row {row}, but is nearly "
+                "empty. Delete the stray cells that lie far from the table."
+            )
 
 
 def _area(letters: bytes, rows: int) -> int:

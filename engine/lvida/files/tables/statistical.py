@@ -1,0 +1,88 @@
+"""Files of SPSS, Stata, SAS and R, and Parquet files, all of which hold named and typed columns."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from typing import Any
+
+import pandas as pd
+
+from lvida.data.cells import text_of
+from lvida.data.columns import holds_numbers
+from lvida.data.dataset import Data
+from lvida.data.limits import check_table_size
+from lvida.data.matrix import matrix_in
+from lvida.errors import InputError
+from lvida.files.tables.header import Heading
+from lvida.files.tables.request import Request
+from lvida.files.tables.tidying import tidy
+from lvida.phrases import excerpt, listing
+
+
+def read_statistical(raw: bytes, kind: str, request: Request) -> Data:
+    """Labelled numbers keep their codes, as in the program itself. Declared missing is missing."""
+    request.progress("Reading the data", 0)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            frame, labels = _load(raw, kind, request)
+    except (InputError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # these readers have no one error for a damaged file
+        hint = " Choose its encoding (--encoding)." * (
+            "encoding" in str(error) or isinstance(error, UnicodeError)
+        )
+        raise InputError(
+            f"This cannot be read as a .{kind} file ({excerpt(str(error), 100)}).{hint}"
+        ) from error
+    check_table_size(*frame.shape)
+    if matrix := matrix_in(frame, point_is_decimal=True):
+        return matrix
+    if frame.index.name or (request.transpose and frame.index.dtype.kind == "O"):
+        frame = frame.reset_index(allow_duplicates=True)
+    remarks = {}
+    for name in labels.keys() & set(frame.columns):
+        present = set(frame[name].dropna())
+        if shown := [
+            f"{text_of(code)} = {text}" for code, text in labels[name].items() if code in present
+        ]:
+            caution = " These codes are used as numbers." * (
+                len(present) > 2 and holds_numbers(frame[name])
+            )
+            remarks[name] = f"In column {name}, {listing(shown)}.{caution}"
+    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+    return tidy(frame, Heading([*map(str, frame.columns)]), request, remarks=remarks)
+
+
+def _load(raw: bytes, kind: str, request: Request) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The table, and the value labels of its columns."""
+    if kind == "parquet":
+        from fastparquet import ParquetFile
+
+        file = ParquetFile(io.BytesIO(raw))
+        check_table_size(file.count(), len(file.columns))
+        return file.to_pandas(), {}
+    if kind in ("rds", "rdata"):
+        import rdata
+
+        parsed = rdata.parser.parse_data(raw, extension=f".{kind}")
+        found = rdata.conversion.convert(parsed, default_encoding=request.encoding or "utf-8")
+        objects = found if isinstance(found, dict) else {"data": found}
+        # A matrix with names comes as a labelled array.
+        frames = {
+            str(k): v.to_pandas() if hasattr(v, "to_pandas") else v for k, v in objects.items()
+        }
+        sizes = {
+            k: f"{len(v):,} rows of {v.shape[1]:,} columns"
+            for k, v in frames.items()
+            if isinstance(v, pd.DataFrame)
+        }
+        return frames[request.choose(sizes)].rename_axis(index=None), {}
+    import pyreadstat
+
+    read = getattr(pyreadstat, "read_xport" if kind == "xpt" else f"read_{kind}")
+    options = {"encoding": request.encoding} if request.encoding and kind != "por" else {}
+    _, about = read(io.BytesIO(raw), metadataonly=True, **options)
+    check_table_size(about.number_rows or 0, about.number_columns)
+    frame, about = read(io.BytesIO(raw), **options)
+    return frame, about.variable_value_labels

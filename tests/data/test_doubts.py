@@ -1,0 +1,170 @@
+"""Totals are set aside, far rows and codes are asked about, and skewed data are left in peace."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lvida
+from lvida import DoubtError, InputError, Preparation, Study, prepare
+from lvida.discovery.variables import usable_columns
+from lvida.files.tables import open_data, open_text
+from reference import SHARED, needs_shared
+
+
+def table(rows=60, seed=0):
+    noise = np.random.default_rng(seed).normal(size=(rows, 3))
+    return pd.DataFrame(
+        (noise.cumsum(axis=1) * [9, 3, 5] + [50, 25, 60]).round(1), columns=[*"zxy"]
+    )
+
+
+def with_subtotals(frame, cuts, statistics, above=False):
+    parts = []
+    for group in np.split(np.arange(len(frame)), cuts):
+        rows = frame.iloc[group]
+        parts += [rows, rows.agg(statistics).round(2)][:: -1 if above else 1]
+    parts.append(frame.agg(["sum"]).round())
+    return pd.concat(parts, ignore_index=True)
+
+
+@pytest.mark.parametrize("above", [False, True])
+@pytest.mark.parametrize("statistics", [["sum"], ["mean"], ["sum", "mean", "std"]])
+@pytest.mark.parametrize("cuts", [[], [30], [7, 8, 20, 45], range(3, 60, 3)])
+def test_subtotals_are_set_aside_wherever_they_stand(cuts, statistics, above):
+    if "sum" not in statistics or "std" in statistics:
+        cuts = [cut for cut in cuts if cut != 8][::2]
+    if above:  # a group is found from the row next to it, which must be its sum or mean
+        statistics = statistics[:2]
+    frame = table()
+    found = prepare(with_subtotals(frame, cuts, statistics, above), "zxy")
+    assert found.rows.tolist() == frame.to_numpy().tolist()
+
+
+def test_a_description_below_the_data_is_set_aside_unless_it_is_kept():
+    frame = pd.concat([table(), table().describe().round(3)], ignore_index=True)
+    assert prepare(frame, "zxy").summary.rows_used == 60
+    assert prepare(frame, "zxy", Preparation(keep_rows=61)).summary.rows_used == 61
+    assert prepare(frame, "zxy", Preparation(keep_all=True)).summary.rows_used == 68
+
+
+@pytest.mark.parametrize("rows", [1, 3, 35])
+@pytest.mark.parametrize("code", [-99, 999, 9999, -999.9, -9])
+def test_a_code_is_asked_about_and_either_answer_settles_it(code, rows):
+    frame = table()
+    frame.loc[5 : 4 + rows, "x"] = code
+    with pytest.raises(DoubtError, match=f"--missing x={code}") as asked:
+        prepare(frame, "zxy")
+    missing, real = (Preparation(**answer.settings) for answer in asked.value.answers)
+    np.testing.assert_allclose(
+        prepare(frame, "zxy", missing).covariance, frame[frame.x != code].cov()
+    )
+    np.testing.assert_allclose(prepare(frame, "zxy", real).covariance, frame.cov())
+
+
+@pytest.mark.parametrize(("levels", "code"), [(2, 9), (2, -1), (5, 9), (5, 99), (7, -1)])
+def test_a_code_among_ratings(levels, code):
+    frame = table().assign(x=[code] * 3 + [1 + n % levels for n in range(57)])
+    with pytest.raises(DoubtError, match=f"x is {code} in 3 rows"):
+        prepare(frame, "zxy")
+
+
+@pytest.mark.parametrize(
+    ("row", "values"), [(0, [2019, 2019, 2020]), (30, [50, 251, 60]), (59, [1, 2, 3])]
+)
+def test_a_far_row_is_asked_about_and_either_answer_settles_it(row, values):
+    frame = table()
+    frame.loc[row] = values
+    with pytest.raises(DoubtError, match=f"--drop-row {row}") as asked:
+        prepare(frame, "zxy")
+    dropped, kept = (Preparation(**answer.settings) for answer in asked.value.answers)
+    np.testing.assert_allclose(prepare(frame, "zxy", dropped).covariance, frame.drop(row).cov())
+    np.testing.assert_allclose(prepare(frame, "zxy", kept).covariance, frame.cov())
+
+
+def test_text_can_be_declared_missing():
+    data = open_text("x,y\n1.234,1\n<0.05,2\n2.345,4\n3.456,3\nrefused,7\n")
+    with pytest.raises(DoubtError, match=r"--missing 'x=<0.05' --missing x=refused"):
+        prepare(data, "xy")
+    found = prepare(data, "xy", Preparation(missing=["<0.05", "Refused"]))
+    assert found.rows[:, 0].tolist() == [1.234, 2.345, 3.456]
+
+
+def test_skewed_tables_are_seldom_asked_about_and_never_lose_a_row():
+    random, asked = np.random.default_rng(0), 0
+    for rows in [30, 100, 500] * 40:
+        size = random.lognormal(3, 1.5, rows)
+        columns = [size.round(1), random.poisson(size / 20), random.standard_t(3, rows).round(2)]
+        columns += [(size * (random.random(rows) < 0.3)).round(), np.arange(rows) % 29 == 7]
+        try:
+            summary = prepare(
+                pd.DataFrame(np.array(columns).T, columns=[*"abcde"]), "abcde"
+            ).summary
+            assert summary.rows_used == rows
+        except DoubtError:
+            asked += 1
+    assert asked <= 3
+
+
+@needs_shared
+def test_real_data_are_never_asked_about():
+    paths = [
+        *SHARED.glob("files/data/*"),
+        *SHARED.glob("files/matching/*"),
+        *SHARED.glob("trials/*.csv"),
+    ]
+    tables = [data for data in map(open_data, paths) if isinstance(data, lvida.Dataset)]
+    assert len(tables) > 15
+    for data in tables:
+        usable = usable_columns(data)
+        for start in range(0, len(usable), 6):
+            try:
+                assert prepare(data, usable[start : start + 6]).summary.rows_read == len(data.frame)
+            except InputError as error:
+                assert not isinstance(error, DoubtError), data.source  # noqa: PT017
+
+
+def test_every_fault_is_reported_at_once():
+    frame = table().assign(total=lambda f: (f.z + f.x).round(), twice=lambda f: 2 * f.y)
+    with pytest.raises(
+        InputError,
+        match=r"twice and y are duplicates.*z is up to rounding a linear function of total and x",
+    ):
+        prepare(frame, list(frame))
+    with pytest.raises(InputError, match=r"(?s)Column a is constant.*Column b is constant"):
+        prepare(frame.assign(a=1, b=2), "abx")
+
+
+def test_learning_leaves_out_identifiers_and_names_gaps():
+    days = pd.date_range("2020-01-20", periods=60, freq="3D").strftime("%Y%m%d").astype(int)
+    serial = np.random.default_rng(0).permutation(60) + 1001
+    frame = table().assign(
+        serial=serial, day=days, plot=np.arange(60) // 2, age=np.sort(serial % 7)
+    )
+    assert lvida.learn(frame).left_out == ("day", "plot", "serial")
+    with pytest.raises(InputError, match=r"missing in x \(52\)"):
+        lvida.learn(frame.assign(x=frame.x[:8]))
+
+
+def test_learning_applies_the_knowledge_below_a_matrix():
+    text = "500\na b\n1\n.5 1\n\n/knowledge\naddtemporal\n1 b\n2 a\n"
+    assert [tier.names for tier in lvida.learn(open_text(text)).knowledge.tiers] == [("b",), ("a",)]
+
+
+def test_a_study_follows_its_frame_and_saves_the_answers(tmp_path):
+    frame = table()
+    study = Study(data=frame).with_graph(lvida.Graph.of("x --> y"))
+    before = study.sample().covariance[0, 1]
+    frame["y"] *= 2
+    assert study.sample().covariance[0, 1] == pytest.approx(2 * before)
+    frame.loc[3, "x"] = -99
+    with pytest.raises(DoubtError):
+        study.bounds()
+    chosen = Preparation(missing={"x": -99}, keep={"y": 9}, drop_rows=7, keep_rows=8)
+    lvida.write_study(replace(study, preparation=chosen), tmp_path / "a.lvida")
+    opened = lvida.read_study(tmp_path / "a.lvida")
+    assert (opened.preparation, opened.renamed({"x": "dose"}).sample().summary.rows_used) == (
+        chosen,
+        58,
+    )
