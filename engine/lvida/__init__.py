@@ -10,8 +10,8 @@ from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
 from lvida.data.sample import DataSummary, Sample
 from lvida.data.transforms import Transform
+from lvida.diagnostics.graph_fit import Assessment, Evidence, assess, explain
 from lvida.diagnostics.pair_checks import PairChecks, check_pair
-from lvida.discovery.graph_fit import Assessment, Evidence, assess, explain
 from lvida.discovery.learn import Learned, learn
 from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.equivalence.counting import ClassSize

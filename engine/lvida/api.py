@@ -14,7 +14,7 @@ from lvida.data.resampling import STAGE as RESAMPLING
 from lvida.data.resampling import require_resampling
 from lvida.discovery.learn import Learned
 from lvida.discovery.settings import LearnSettings
-from lvida.equivalence.counting import ClassSize
+from lvida.equivalence.counting import ClassSize, class_size
 from lvida.equivalence.legality import IllegalGraphError, Problem
 from lvida.equivalence.mag_class import MagClass, class_of
 from lvida.equivalence.repair import Repair
@@ -29,6 +29,7 @@ from lvida.inference.relearning import STAGE as RELEARNING
 from lvida.inference.relearning import relearn
 from lvida.knowledge import Knowledge
 from lvida.options import Options
+from lvida.phrases import counted, short_repr
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
 from lvida.results.uncertainty import Intervals, Relearning
@@ -54,6 +55,12 @@ class Check:
     visible: frozenset[Edge] = frozenset()
     """The edges of `implied` that no hidden common cause can lie behind."""
 
+    def __repr__(self) -> str:
+        size = f", with {class_size(self.size, 'MAG')}" if self.size else ""
+        return short_repr(
+            self, counted(len(self.problems), "problem") if self.problems else "legal" + size
+        )
+
 
 def _unwrapped(graph: GraphLike, knowledge: Knowledge | None) -> tuple[Graph, Knowledge | None]:
     """The graph itself, with the knowledge that it was learned under unless other is given."""
@@ -77,8 +84,25 @@ def check(
 ) -> Check:
     """List a graph's problems or, if it has none, count its MAGs.
 
-    With `quick`, a dense class's size is estimated as soon as `estimate` would estimate it.
-    Without `count` there is no size, which in a dense class is nearly all of the work.
+    Parameters
+    ----------
+    graph : Graph or Learned
+    knowledge : Knowledge, optional
+    progress : callable, optional
+    quick : bool
+        Estimate a dense class's size as soon as `estimate` would.
+    count : bool
+        Without it there is no size, which in a dense class is nearly all of the work.
+
+    Returns
+    -------
+    Check
+        The `problems`, or else the `size` and the `implied` graph.
+
+    Examples
+    --------
+    >>> print(lvida.check(graph).size)
+    8
     """
     graph, knowledge = _unwrapped(graph, knowledge)
     try:
@@ -113,12 +137,33 @@ def estimate(
 ) -> Result:
     """Bound the total effect of each treatment on each outcome; by default, of all on all.
 
-    Without data, the result has statuses, shares and adjustment sets, but no numbers. An illegal
-    graph is refused unless `repair` is set; the result then lists the changes. Further
-    keywords, such as `method`, `bootstrap` and `seed`, set fields of `options`.
+    Parameters
+    ----------
+    graph : Graph or Learned
+    data : DataFrame, Dataset, Covariance or Sample, optional
+        Without data, the result has statuses, shares and adjustment sets, but no numbers.
+    treatments, outcomes : str or iterable of str
+    knowledge : Knowledge, optional
+    repair : bool
+        Mend an illegal graph, which is otherwise refused. The result lists the changes.
+    preparation : Preparation, optional
+    options, **settings
+        An `Options`, and keywords that set its fields, such as `method`, `bootstrap` and `seed`.
+    learning : LearnSettings, optional
+        How `relearn` searches each resample; by default, as a learned graph was searched.
+    cores : int, optional
+        The most that `relearn` uses; by default, all.
+    progress : callable, optional
 
-    With `relearn`, each resample is searched as `learning` says, or else as a learned graph was,
-    on all cores unless `cores` limits them.
+    Returns
+    -------
+    Result
+        Start with its `summary`, `plot` or `to_frame`.
+
+    Examples
+    --------
+    >>> lvida.estimate(graph, data, outcomes="test_score")
+    <Result of LV-IDA+ for 5 pairs: 2 identified, 3 approximate>
     """
     options = replace(options or Options(), **settings)
     origin = graph.notes if isinstance(graph, Learned) else ()

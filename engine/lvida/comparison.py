@@ -77,6 +77,25 @@ def compare(
     """Run all three methods. If no DAG fits the graph, IDA gets the CPDAG that PC learns.
 
     `known` is what `estimate` gave for the same question, so that its method is not run again.
+
+    Parameters
+    ----------
+    graph : Graph
+    data : DataFrame, Dataset, Covariance or Sample
+    treatments, outcomes : str or iterable of str
+    knowledge : Knowledge, optional
+    preparation : Preparation, optional
+    options : Options, optional
+    known : Result, optional
+    progress : callable, optional
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> comparison = lvida.compare(graph, data, outcomes="test_score")
     """
     options = (options or Options()).without_resampling
     question = asked(graph, knowledge, treatments, outcomes, options)

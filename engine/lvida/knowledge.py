@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from lvida.phrases import listing, short_repr
+
 
 class Relation(StrEnum):
     """What a statement says of its two variables."""
@@ -74,3 +76,6 @@ class Knowledge:
             ),
             tuple(kept[name] for name in self.randomized if name in kept),
         )
+
+    def __repr__(self) -> str:
+        return short_repr(self, f"about {listing(self.names) or 'nothing'}")

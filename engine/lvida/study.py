@@ -28,6 +28,7 @@ from lvida.graph.graph import Edge, Graph
 from lvida.identification.question import as_names
 from lvida.knowledge import Knowledge
 from lvida.options import USUAL_BOOTSTRAP, Options
+from lvida.phrases import counted, short_repr
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
 
@@ -228,3 +229,6 @@ class Study:
             repairs=tuple(repairs),
             origin=self.origin if graph.with_marks(self.graph) == graph else (),
         )
+
+    def __repr__(self) -> str:
+        return short_repr(self, f"{counted(len(self.graph), 'node')}, {self.data or 'no data'}")

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from lvida.discovery.graph_fit import Assessment, Evidence, assess, explain
-from lvida.discovery.settings import DEFAULT_ALPHA, check_alpha
+from lvida.diagnostics.graph_fit import Assessment, Evidence, assess, explain
+from lvida.diagnostics.independence import DEFAULT_ALPHA, check_alpha
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing
 from lvida.typesetting.plain_text import table, wrapped

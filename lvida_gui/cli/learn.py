@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from lvida.data.dataset import Data
 from lvida.data.names import distinct, locate_columns, match_columns
 from lvida.data.preparation import Preparation
+from lvida.data.variables import usable_columns
 from lvida.discovery.learn import learn
 from lvida.discovery.settings import LearnSettings
-from lvida.discovery.variables import usable_columns
 from lvida.errors import InputError
 from lvida.files.graphs.formats import FORMATS, format_for, format_graph, write_graph
 from lvida.files.knowledge import read_knowledge

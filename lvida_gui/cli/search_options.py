@@ -5,7 +5,8 @@ from __future__ import annotations
 from argparse import Namespace, _ArgumentGroup
 from typing import Any
 
-from lvida.discovery.settings import DEFAULT_ALPHA, Algorithm, LearnSettings
+from lvida.diagnostics.independence import DEFAULT_ALPHA
+from lvida.discovery.settings import Algorithm, LearnSettings
 
 
 def add_search_settings(group: _ArgumentGroup) -> None:

@@ -15,8 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.data.names import distinct, match_columns
-from lvida.discovery.settings import DEFAULT_ALPHA, Algorithm, LearnSettings
-from lvida.discovery.variables import usable_columns
+from lvida.data.variables import usable_columns
+from lvida.diagnostics.independence import DEFAULT_ALPHA
+from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.errors import InputError
 from lvida.phrases import counted, excerpt
 from lvida.study import Study

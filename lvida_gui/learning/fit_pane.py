@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from lvida.discovery.graph_fit import Assessment, Evidence
+from lvida.diagnostics.graph_fit import Assessment, Evidence
 from lvida.discovery.learn import Learned
 from lvida.equivalence.legality import IllegalGraphError
 from lvida.graphics.picture import Highlight

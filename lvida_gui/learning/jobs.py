@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lvida.data.sample import Sample
-from lvida.discovery.graph_fit import Assessment, Evidence, assess, explain
+from lvida.diagnostics.graph_fit import Assessment, Evidence, assess, explain
 from lvida.progress import Progress, silent
 from lvida.study import Study
 

@@ -8,7 +8,7 @@ import pytest
 
 import lvida
 from lvida import DoubtError, InputError, Preparation, Study, prepare
-from lvida.discovery.variables import usable_columns
+from lvida.data.variables import usable_columns
 from lvida.files.tables import open_data, open_text
 from reference import SHARED, needs_shared
 

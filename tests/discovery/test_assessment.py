@@ -13,7 +13,7 @@ import lvida
 import random_graphs
 from learning_models import draw
 from lvida import Covariance, Edge, Graph, InputError
-from lvida.discovery.graph_fit import Claims
+from lvida.diagnostics.graph_fit import Claims
 from lvida.progress import silent
 from lvida.simulation import random_model
 

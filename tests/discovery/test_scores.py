@@ -9,12 +9,12 @@ from scipy.optimize import minimize
 
 import lvida
 from lvida import Graph, Knowledge
+from lvida.data.variables import correlations
 from lvida.discovery import scores
 from lvida.discovery.background import Background
 from lvida.discovery.dag_search import Boss, Ges
 from lvida.discovery.hidden_dag import ParentChange, Scorer, moves_at, near_moves
 from lvida.discovery.scores import FamilyScore
-from lvida.discovery.variables import correlations
 from lvida.graph.bits import members
 from lvida.graph.conversion import cpdag_of, dag_of, extension
 from lvida.simulation import random_dag, random_model

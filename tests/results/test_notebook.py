@@ -1,5 +1,8 @@
 """What a script or a notebook is shown, with no Qt."""
 
+import base64
+import html
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -8,6 +11,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import lvida
+from lvida.simulation import Experiment, evaluate, simulate
 from result_cases import AWKWARD, chain, random_study
 
 
@@ -31,6 +35,42 @@ def test_a_repr_is_one_short_line_however_large_the_study():
     assert repr(chain().estimate()) == (
         "<Result of LV-IDA+ for 20 pairs: 11 no-effect, 3 identified, 6 approximate>"
     )
+
+
+def test_no_other_value_fills_the_screen():
+    study = random_study(60)
+    graph, simulated = study.graph, simulate(study.graph, 200)
+    result = lvida.estimate(graph, simulated.data)
+    pair = graph.edges[0][:2]
+    illegal = graph.with_edges(lvida.Edge.of(edge.a, "---", edge.b) for edge in graph.edges[:9])
+    checked, repaired = lvida.check(illegal), lvida.repair(illegal)
+    experiment = Experiment(sizes=(5,), models=2)
+    topics = "confounding", "interventions", "circles", "checks"
+    for value in [
+        *(study, result.sample, simulated, *simulated, experiment, evaluate(experiment)),
+        *(checked, checked.problems[0], lvida.check(graph), repaired, repaired.changes[0]),
+        *(lvida.MagClass(graph), lvida.MagList(graph, first=1)),
+        *(lvida.assess(graph, study.data), lvida.explain(graph, study.data, *pair)),
+        *(lvida.advise(result, *pair, topic).found for topic in topics),
+        lvida.learn(study.data, algorithm="fci"),
+        lvida.Covariance(result.sample.names, result.sample.covariance),
+        lvida.Knowledge((lvida.Tier(graph.names),)),
+    ]:
+        assert re.fullmatch(rf"<?{type(value).__name__}[:(].{{5,170}}", repr(value))
+    assert repr(checked) == f"<Check: {len(checked.problems)} problems>"
+    assert repr(lvida.check(lvida.Graph.of("a o-o b"))) == "<Check: legal, with 3 MAGs>"
+
+
+def test_a_learned_graph_is_its_picture_with_its_summary():
+    frame = simulate(chain().graph).data.frame.assign(**{"<b>site</b>": 1})
+    learned = lvida.learn(frame)
+    page = learned._repr_html_()
+    picture = base64.b64decode(re.search(r'svg\+xml;base64,(.*?)"', page)[1]).decode()
+    assert ElementTree.fromstring(picture).tag.endswith("svg")
+    assert all(re.search(f"[> ]{name}[< ]", picture) for name in learned.graph.names)
+    assert f"<p>{html.escape(learned.summary)}</p>" in page
+    assert "&lt;b&gt;site" in page
+    assert repr(learned) == f"<Learned: {learned.summary}>"
 
 
 def test_the_summary_has_the_facts_the_true_effects_and_the_caveats():

@@ -1,12 +1,9 @@
-import doctest
 import pickle
 import subprocess
 import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
-import matplotlib
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
@@ -23,7 +20,6 @@ from lvida.plotting.methods import LineChart
 from lvida.plotting.results import Values, forest
 from lvida_gui.plots.symbols import status_icon
 from lvida_gui.plots.view import PlotView, plotter
-from lvida_resources.examples import FOLDER
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
@@ -32,13 +28,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
 @pytest.fixture
 def ax():
     return Figure(layout="constrained").add_subplot()
-
-
-@pytest.fixture
-def pyplot():
-    plt.switch_backend("agg")
-    yield
-    plt.close("all")
 
 
 @pytest.fixture
@@ -96,19 +85,6 @@ def test_a_pair_is_plotted_by_its_values(ax):
 def test_a_plot_that_cannot_be_made_says_why(ax, asked, message):
     with pytest.raises(lvida.InputError, match=message):
         plotting.plot_result(chain().estimate(), **asked, ax=ax)
-
-
-@pytest.mark.parametrize("name", plotting.__all__)
-def test_each_example_runs_and_leaves_the_settings_alone(pyplot, name):
-    graph, data = lvida.read_graph(FOLDER / "sleep.pag.txt"), lvida.read_data(FOLDER / "sleep.csv")
-    function, settings = getattr(plotting, name), dict(matplotlib.rcParams)
-    known = {"lvida": lvida, "graph": graph, "data": data, "result": lvida.estimate(graph, data)}
-    [example] = doctest.DocTestFinder().find(function, globs={**known, name: function})
-    assert doctest.DocTestRunner().run(example) == (0, len(example.examples))
-    [figure] = map(plt.figure, plt.get_fignums())
-    figure.draw_without_rendering()
-    assert figure.bbox.padded(1).count_contains(figure.axes[0].get_tightbbox().corners()) == 4
-    assert dict(matplotlib.rcParams) == settings
 
 
 def test_charts_are_made_without_matplotlib_and_drawn_without_qt(tmp_path):

@@ -11,6 +11,7 @@ import numpy as np
 from lvida.arrays import Floats, Indices
 from lvida.errors import InputError
 from lvida.knowledge import Knowledge
+from lvida.phrases import counted, listing, short_repr
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,6 +50,9 @@ class Dataset:
         numbered = index.dtype.kind in "iu" and index.is_unique
         return index.to_numpy(np.intp) if numbered else np.arange(1, len(index) + 1)
 
+    def __repr__(self) -> str:
+        return short_repr(self, f"{counted(len(self.frame), 'row')} of {listing(self.names)}")
+
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
@@ -76,6 +80,9 @@ class Covariance:
             if not (self.samples >= 1 and self.samples % 1 == 0):
                 raise InputError(f"The sample size must be a count of rows, not {self.samples}.")
             object.__setattr__(self, "samples", int(self.samples))
+
+    def __repr__(self) -> str:
+        return short_repr(self, listing(self.names))
 
 
 Data = Dataset | Covariance

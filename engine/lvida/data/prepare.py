@@ -36,6 +36,23 @@ def prepare(
     """The sample of the variables `names`, in that order. Other columns are never looked at.
 
     A `Sample` is prepared already: its variables are only selected, and `preparation` is unused.
+
+    Parameters
+    ----------
+    data : DataFrame, Dataset, Covariance or Sample
+    names : sequence of str
+    preparation : Preparation, optional
+        The column and the transform of each variable.
+    progress : callable, optional
+
+    Returns
+    -------
+    Sample
+
+    Examples
+    --------
+    >>> lvida.prepare(data, ["sleep", "alertness"]).covariance.shape
+    (2, 2)
     """
     names = tuple(names)
     if not names:

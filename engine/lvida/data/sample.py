@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from lvida.arrays import Floats
+from lvida.phrases import listing, short_repr
 
 
 @dataclass(frozen=True)
@@ -33,3 +34,6 @@ class Sample:
     summary: DataSummary = field(default_factory=DataSummary)
     rows: Floats | None = None
     """The complete, transformed rows, unless only a covariance matrix was given."""
+
+    def __repr__(self) -> str:
+        return short_repr(self, listing(self.names))

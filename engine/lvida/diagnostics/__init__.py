@@ -1,1 +1,1 @@
-"""Signs that the data do not fit the linear Gaussian model."""
+"""Whether the data fit a graph, and the linear Gaussian model."""

@@ -19,8 +19,8 @@ from itertools import count, pairwise
 
 import numpy as np
 
+from lvida.diagnostics.independence import MOST_SETS, FisherZ, statistics_of, weakest_subsets
 from lvida.discovery.background import Background
-from lvida.discovery.independence import FisherZ, statistics_of, weakest_subsets
 from lvida.graph.bits import closure, mask, members
 from lvida.graph.conversion import with_tails
 from lvida.graph.marks import Mark, Marks, MarkView
@@ -28,9 +28,6 @@ from lvida.graph.orientation import ColliderTest, orient, propagate
 from lvida.graph.visibility import Path
 from lvida.phrases import counted
 from lvida.progress import Progress, silent
-
-MOST_SETS = 5_000
-"""Without a stated depth, a pair's search stops at the first size that has more sets than this."""
 
 Pair = tuple[int, int]
 Triple = tuple[int, int, int]

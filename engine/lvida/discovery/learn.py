@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
+import base64
+import html
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
-from lvida.data.dataset import Covariance, Data, Dataset
+from lvida.data.dataset import Covariance, Dataset
 from lvida.data.names import distinct, locate_columns
 from lvida.data.preparation import Preparation
-from lvida.data.prepare import as_data, prepare
+from lvida.data.prepare import Source, as_data, prepare
 from lvida.data.sample import Sample
-from lvida.discovery.graph_fit import Assessment, Evidence, assess, explain
+from lvida.data.variables import correlations, in_name_order, usable_columns
+from lvida.diagnostics.graph_fit import Assessment, Evidence, assess, explain
 from lvida.discovery.searches import Separators, Task, search
 from lvida.discovery.settings import Algorithm, LearnSettings
-from lvida.discovery.variables import correlations, in_name_order, usable_columns
 from lvida.equivalence.repair import Change
 from lvida.errors import InputError, LimitError
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
-from lvida.phrases import counted, listing
+from lvida.phrases import counted, listing, short_repr
 from lvida.progress import Progress, silent
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_VARIABLES = 2_000
 FEWEST_ROWS = 10
@@ -43,8 +42,8 @@ class Learned:
     """A sentence on each limit that cut the search short."""
     left_out: tuple[str, ...]
     """The columns that were passed over, unasked, because they identify rows or never vary."""
-    sample: Sample = field(repr=False)
-    separators: Separators = field(repr=False)
+    sample: Sample
+    separators: Separators
     """The set on which a test removed a pair's edge, unless the two are simply uncorrelated."""
     gaps: str = ""
     """A sentence on the columns whose gaps left few rows, if they did."""
@@ -92,9 +91,19 @@ class Learned:
             self.graph, self.sample, a, b, alpha=level, given=removed_by, progress=progress
         )
 
+    def __repr__(self) -> str:
+        return short_repr(self, self.summary)
+
+    def _repr_html_(self) -> str:
+        page = "".join(f"<p>{html.escape(line)}</p>" for line in (self.summary, *self.cautions))
+        if picture := self.graph._repr_svg_():
+            encoded = base64.b64encode(picture.encode()).decode()
+            page = f'<img alt="The learned graph" src="data:image/svg+xml;base64,{encoded}">{page}'
+        return page
+
 
 def learn(
-    data: Data | Sample | pd.DataFrame,
+    data: Source,
     *,
     variables: Iterable[str] = (),
     exclude: Iterable[str] = (),
@@ -106,8 +115,27 @@ def learn(
 ) -> Learned:
     """Learn a PAG over some variables; by default, over every measured column but `exclude`.
 
-    Further keywords, such as `algorithm`, `alpha` and `depth`, set fields of `settings`.
     What the knowledge says of columns that are not used is set aside.
+
+    Parameters
+    ----------
+    data : DataFrame, Dataset, Covariance or Sample
+    variables, exclude : iterable of str
+    knowledge : Knowledge, optional
+    preparation : Preparation, optional
+    settings, **options
+        A `LearnSettings`, and keywords that set its fields, such as `algorithm` and `alpha`.
+    progress : callable, optional
+
+    Returns
+    -------
+    Learned
+        Its `graph`, with a `summary` and `cautions`. `estimate` takes it in place of a graph.
+
+    Examples
+    --------
+    >>> print(lvida.learn(data).graph.edge("sleep", "alertness"))
+    sleep --> alertness
     """
     settings = replace(settings or LearnSettings(), **options)
     data = data if isinstance(data, Sample) else as_data(data)

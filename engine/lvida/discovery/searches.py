@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lvida.arrays import Floats
+from lvida.diagnostics.independence import FisherZ
 from lvida.discovery import fci
 from lvida.discovery.background import Background, conform, with_confounding
 from lvida.discovery.dag_search import Boss, Ges
 from lvida.discovery.fci import Skeleton
 from lvida.discovery.hidden_dag import Scorer
-from lvida.discovery.independence import FisherZ
 from lvida.discovery.lv_boss import lv_boss
 from lvida.discovery.scores import FamilyScore
 from lvida.discovery.settings import Algorithm, LearnSettings

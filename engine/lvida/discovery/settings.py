@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from numbers import Integral
 
-from lvida.discovery.independence import critical_value
+from lvida.diagnostics.independence import DEFAULT_ALPHA, check_alpha, critical_value
 from lvida.errors import InputError
 
-DEFAULT_ALPHA = 0.01
 _USUAL_DEGREE = 2.5
 
 
@@ -46,11 +45,6 @@ _SUMMARIES = {
     Algorithm.BFCI: "GFCI with BOSS in place of greedy equivalence search.",
     Algorithm.PC: "Tests of independence, assuming that no common cause is hidden; for IDA.",
 }
-
-
-def check_alpha(alpha: float) -> None:
-    if not 1e-300 < alpha < 1:
-        raise InputError(f"Alpha must be between 0 and 1, not {alpha}.")
 
 
 @dataclass(frozen=True)

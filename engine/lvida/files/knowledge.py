@@ -60,6 +60,20 @@ def read_knowledge(path: PathLike, names: Sequence[str] | None = None) -> Knowle
     """The knowledge in a file, about the variables in `names` if they are given.
 
     Names then match as the columns of data do, and `*` stands for any run of characters.
+
+    Parameters
+    ----------
+    path : str or Path
+    names : sequence of str, optional
+
+    Returns
+    -------
+    Knowledge
+
+    Examples
+    --------
+    >>> lvida.read_knowledge("heart.knowledge.txt").tiers[0].names
+    ('age', 'education')
     """
     with reading(path, MAX_BYTES) as file:
         return parse_knowledge(decode(file.read_bytes()), names)
@@ -271,5 +285,19 @@ def _join(*names: str) -> str:
 
 
 def write_knowledge(knowledge: Knowledge, path: PathLike) -> None:
-    """Save knowledge in Tetrad's format."""
+    """Save knowledge in Tetrad's format.
+
+    Parameters
+    ----------
+    knowledge : Knowledge
+    path : str or Path
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> lvida.write_knowledge(lvida.Knowledge(randomized=("caffeine",)), "knowledge.txt")
+    """
     write_text([format_knowledge(knowledge)], path)

@@ -39,7 +39,22 @@ def with_edges(mags: MagList, progress: Progress = silent) -> Iterator[tuple[Gra
 
 
 def write_mags(mags: MagList, path: PathLike, progress: Progress = silent) -> None:
-    """Write a .csv with a row of edges for each MAG, or a .txt of Tetrad graphs, one by one."""
+    """Write a .csv with a row of edges for each MAG, or a .txt of Tetrad graphs, one by one.
+
+    Parameters
+    ----------
+    mags : MagList
+    path : str or Path
+    progress : callable, optional
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> lvida.write_mags(lvida.MagList(graph), "mags.csv")
+    """
     suffix, listed = checked_suffix(path, SUFFIXES), with_edges(mags, progress)
     if suffix == ".csv":
         header = [f"edge_{number}" for number in range(1, len(mags.graph.edges) + 1)]

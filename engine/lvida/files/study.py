@@ -53,7 +53,21 @@ class _DataRecord:
 
 
 def write_study(study: Study, path: PathLike) -> None:
-    """Save a study with its data. A failure leaves any earlier file as it was."""
+    """Save a study with its data. A failure leaves any earlier file as it was.
+
+    Parameters
+    ----------
+    study : Study
+    path : str or Path
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> lvida.write_study(lvida.Study(lvida.Drawing(graph), data=data), "sleep.lvida")
+    """
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         record = {"format": _FORMAT, "version": VERSION, "written_by": __version__}
         record |= {name: to_json(getattr(study, name)) for name in _SETTINGS}
@@ -64,7 +78,23 @@ def write_study(study: Study, path: PathLike) -> None:
 
 
 def read_study(path: PathLike, progress: Progress = silent) -> Study:
-    """Open a `.lvida` file."""
+    """Open a `.lvida` file.
+
+    Parameters
+    ----------
+    path : str or Path
+    progress : callable, optional
+
+    Returns
+    -------
+    Study
+
+    Examples
+    --------
+    >>> lvida.write_study(lvida.Study(lvida.Drawing(graph), data=data), "sleep.lvida")
+    >>> lvida.read_study("sleep.lvida").graph == graph
+    True
+    """
     with reading(path, MAX_BYTES + 10**8) as file, file.open("rb") as stream:
         try:
             with zipfile.ZipFile(stream) as archive:

@@ -47,6 +47,22 @@ def require_oriented(graph: Graph) -> None:
 
 
 def is_m_separated(graph: Graph, a: str, b: str, given: Iterable[str] = ()) -> bool:
-    """Whether `given` blocks every path between two nodes of a DAG or MAG."""
+    """Whether `given` blocks every path between two nodes of a DAG or MAG.
+
+    Parameters
+    ----------
+    graph : Graph
+    a, b : str
+    given : iterable of str
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> lvida.is_m_separated(lvida.Graph.of("a --> b", "b --> c"), "a", "c", ["b"])
+    True
+    """
     require_oriented(graph)
     return not connected(graph, graph.index(a), graph.mask(given)) >> graph.index(b) & 1

@@ -101,6 +101,21 @@ def adjustment_set(mag: Graph, treatment: str, outcome: str) -> tuple[str, ...] 
     """The minimal adjustment set nearest to the outcome, or None if no set will do.
 
     The outcome must be a descendant of the treatment; otherwise the effect is simply zero.
+
+    Parameters
+    ----------
+    mag : Graph
+    treatment, outcome : str
+
+    Returns
+    -------
+    tuple of str, or None
+
+    Examples
+    --------
+    >>> mag = lvida.Graph.of("i --> x", "z --> x", "z --> y", "x --> y")
+    >>> lvida.adjustment_set(mag, "x", "y")
+    ('z',)
     """
     _require_mag(mag, treatment, outcome)
     x, y, below, mediators = _pair(mag, treatment, outcome)
@@ -111,7 +126,24 @@ def adjustment_set(mag: Graph, treatment: str, outcome: str) -> tuple[str, ...] 
 
 
 def is_adjustment_set(mag: Graph, treatment: str, outcome: str, given: Iterable[str]) -> bool:
-    """Whether a set satisfies the criterion."""
+    """Whether adjusting for a set identifies an effect in every DAG that a MAG stands for.
+
+    Parameters
+    ----------
+    mag : Graph
+    treatment, outcome : str
+    given : iterable of str
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> mag = lvida.Graph.of("i --> x", "z --> x", "z --> y", "x --> y")
+    >>> lvida.is_adjustment_set(mag, "x", "y", ["z"]), lvida.is_adjustment_set(mag, "x", "y", [])
+    (True, False)
+    """
     _require_mag(mag, treatment, outcome)
     x, y, _, mediators = _pair(mag, treatment, outcome)
     chosen = mag.mask(given)

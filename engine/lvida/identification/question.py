@@ -85,6 +85,20 @@ def markov_blanket(graph: Graph, outcome: str) -> tuple[str, ...]:
     """The fewest variables given which the outcome is independent of all the others.
 
     They are those that a collider path joins to it, which are the same in every MAG of a class.
+
+    Parameters
+    ----------
+    graph : Graph
+    outcome : str
+
+    Returns
+    -------
+    tuple of str
+
+    Examples
+    --------
+    >>> lvida.markov_blanket(graph, "alertness")
+    ('sleep', 'test_score')
     """
     return graph.named(_blanket(MagClass(graph).member(), graph.index(outcome)))
 

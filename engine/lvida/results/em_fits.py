@@ -30,7 +30,23 @@ class FittedDag(NamedTuple):
 
 
 def fitted_dag(result: Result, fit: EmFit) -> FittedDag:
-    """The parameters of one of `result.em`."""
+    """The parameters of one of `result.em`.
+
+    Parameters
+    ----------
+    result : Result
+        From `estimate` with `fit="em"`.
+    fit : EmFit
+
+    Returns
+    -------
+    FittedDag
+
+    Examples
+    --------
+    >>> result = lvida.estimate(graph, data, fit="em")
+    >>> fitted = lvida.fitted_dag(result, result.em[0])
+    """
     names, district = result.question.names, fit.district
     spare = (name for number in count(1) if (name := f"L{number}") not in result.graph)
     latents = [next(spare) for _ in district.latents]

@@ -203,7 +203,21 @@ class Result:
         return self.table.take(slice(0)).spread(x, y, x[:0])
 
     def effect(self, treatment: str, outcome: str) -> Effect:
-        """The bounds, status and shares of one pair."""
+        """The bounds, status and shares of one pair.
+
+        Parameters
+        ----------
+        treatment, outcome : str
+
+        Returns
+        -------
+        Effect
+
+        Examples
+        --------
+        >>> round(lvida.estimate(graph, data).effect("sleep", "test_score").lower, 2)
+        4.55
+        """
         one = self._one(treatment, outcome)
         cells = {name: column.item() for name, column in one.columns()}
         cells.update(treatment=treatment, outcome=outcome, status=tuple(Status)[cells["status"]])
@@ -213,6 +227,20 @@ class Result:
         """The pair's multiset: each distinct value, ascending, with a MAG that gives it.
 
         Unless the pair's `all_values` is set, these are only the values of the MAGs examined.
+
+        Parameters
+        ----------
+        treatment, outcome : str
+
+        Returns
+        -------
+        tuple of Value
+
+        Examples
+        --------
+        >>> values = lvida.estimate(graph, data).values("caffeine", "test_score")
+        >>> [round(value.estimate, 2) for value in values]
+        [-2.4, -2.37, 0.0]
         """
         self._row(treatment, outcome)
         pair = treatment, outcome
@@ -226,7 +254,22 @@ class Result:
         return self.relearning
 
     def stability(self, treatment: str, outcome: str) -> Stability:
-        """How one pair's effect fares when the graph is learned again from each resample."""
+        """How one pair's effect fares when the graph is learned again from each resample.
+
+        Parameters
+        ----------
+        treatment, outcome : str
+
+        Returns
+        -------
+        Stability
+
+        Examples
+        --------
+        >>> result = lvida.estimate(graph, data, relearn=20, cores=1)
+        >>> result.stability("sleep", "test_score").upper > 0
+        True
+        """
         columns = self._relearned().columns(self.graph.names, self._one(treatment, outcome))
         return Stability(*(column.item() for column in columns))
 
@@ -234,6 +277,14 @@ class Result:
         """How often the relearned graphs have each edge and mark.
 
         Marks that the knowledge implies count as drawn, in those graphs and in this one.
+
+        Returns
+        -------
+        tuple of EdgeFrequency
+
+        Examples
+        --------
+        >>> frequencies = lvida.estimate(graph, data, relearn=20, cores=1).edge_frequencies()
         """
         graph = MagClass(self.graph, self.knowledge).implied if self.knowledge else self.graph
         return self._relearned().edges(graph)
@@ -305,7 +356,17 @@ class Result:
         return plot_result(self, kind, ax=ax, **chosen)
 
     def to_frame(self) -> pd.DataFrame:
-        """Every requested pair as a pandas DataFrame."""
+        """Every requested pair as a pandas DataFrame.
+
+        Returns
+        -------
+        pandas.DataFrame
+
+        Examples
+        --------
+        >>> list(lvida.estimate(graph, data).to_frame().columns[:5])
+        ['treatment', 'outcome', 'lower', 'upper', 'status']
+        """
         import pandas as pd
 
         table = self.full_table()

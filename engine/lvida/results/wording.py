@@ -61,7 +61,24 @@ class Description(NamedTuple):
 def describe(
     result: Result, treatment: str, outcome: str, values: Sequence[Value] | None = None
 ) -> Description:
-    """The verdict on a pair, its reason, and what it assumes. `values` saves a second look-up."""
+    """The verdict on a pair, its reason, and what it assumes.
+
+    Parameters
+    ----------
+    result : Result
+    treatment, outcome : str
+    values : sequence of Value, optional
+        The pair's `result.values`, to save a second look-up.
+
+    Returns
+    -------
+    Description
+
+    Examples
+    --------
+    >>> lvida.describe(lvida.estimate(graph, data), "sleep", "test_score").verdict
+    'Raising sleep by one unit changes test_score by an estimated 4.55.'
+    """
     effect = result.effect(treatment, outcome)
     if values is None:
         values = result.values(treatment, outcome)
@@ -240,7 +257,20 @@ def unlisted_notes(table: Table) -> list[str]:
 
 
 def caveats(result: Result) -> tuple[str, ...]:
-    """What a reader must know before quoting any of the numbers."""
+    """What a reader must know before quoting any of the numbers.
+
+    Parameters
+    ----------
+    result : Result
+
+    Returns
+    -------
+    tuple of str
+
+    Examples
+    --------
+    >>> notes = lvida.caveats(lvida.estimate(graph, data))
+    """
     certain = Status.NO_EFFECT, Status.IDENTIFIED
     found = [
         f"{_capital(status)} ({counted(count, 'pair')}): {status_note(status, result.member)}."
@@ -281,7 +311,23 @@ def _span(lower: float, upper: float) -> str:
 
 
 def sampling_error(result: Result, treatment: str, outcome: str) -> str:
-    """What the confidence interval says of one pair, with the condition of its bounds."""
+    """What the confidence interval says of one pair, with the condition of its bounds.
+
+    Parameters
+    ----------
+    result : Result
+        From `estimate` with `bootstrap`.
+    treatment, outcome : str
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> result = lvida.estimate(graph, data, bootstrap=200)
+    >>> text = lvida.sampling_error(result, "sleep", "test_score")
+    """
     effect = result.effect(treatment, outcome)
     if effect.ci_lower is None or effect.ci_upper is None:
         raise InputError("There are no intervals. Estimate with bootstrap=1000, for example.")
@@ -309,7 +355,23 @@ def kinds(result: Result) -> tuple[str, ...]:
 
 
 def graph_error(result: Result, treatment: str, outcome: str) -> str:
-    """How one pair's effect fares over the relearned graphs."""
+    """How one pair's effect fares over the relearned graphs.
+
+    Parameters
+    ----------
+    result : Result
+        From `estimate` with `relearn`.
+    treatment, outcome : str
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> result = lvida.estimate(graph, data, relearn=20, cores=1)
+    >>> text = lvida.graph_error(result, "sleep", "test_score")
+    """
     found = result.stability(treatment, outcome)
     assert result.relearning is not None
     shares = found[2:]

@@ -38,7 +38,23 @@ _ARROW = re.compile("->|<-|--|o-o|@-@|[→←↔]")
 
 
 def read_drawing(path: PathLike, **answers: Any) -> Drawing:
-    """The graph in a file, with its positions and roles. The keywords are `parse_drawing`'s."""
+    """Read the graph in a file of any format, with its positions and roles.
+
+    Parameters
+    ----------
+    path : str or Path
+    **answers
+        As for `parse_drawing`, if the file has several readings.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> lvida.read_drawing("sleep.pag.txt").graph == graph
+    True
+    """
     with reading(path, MAX_BYTES) as file:
         raw = file.read_bytes()
         if raw.startswith(b"\x93NUMPY"):
@@ -52,7 +68,23 @@ def read_drawing(path: PathLike, **answers: Any) -> Drawing:
 
 
 def read_graph(path: PathLike, **answers: Any) -> Graph:
-    """The graph alone of `read_drawing`."""
+    """Read the graph in a file of any format, without its positions and roles.
+
+    Parameters
+    ----------
+    path : str or Path
+    **answers
+        As for `parse_drawing`, if the file has several readings.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> print(lvida.read_graph("sleep.pag.txt").edge("caffeine", "sleep"))
+    caffeine o-> sleep
+    """
     return read_drawing(path, **answers).graph
 
 
@@ -61,6 +93,21 @@ def parse_drawing(text: str, *, coding: str | None = None, **answers: Any) -> Dr
 
     That is `coding` for a matrix, `undirected` for an edge `---`, `rare_edges` for edges that most
     resamples lack, or `names` for a matrix without any.
+
+    Parameters
+    ----------
+    text : str
+    coding, **answers
+        Those keywords.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> lvida.parse_drawing("dag { x [exposure]; x -> y }").treatments
+    ('x',)
     """
     check_choice("coding", coding, CODINGS)
     return _finish(_parse(with_plain_newlines(text), coding), **answers)
@@ -211,11 +258,43 @@ def format_for(path: PathLike) -> str:
 
 
 def format_graph(graph: Graph | Drawing, format: str = "tetrad") -> str:
-    """The text of a graph. A name or an edge that the format cannot hold is an `InputError`."""
+    """The text of a graph. A name or an edge that the format cannot hold is an `InputError`.
+
+    Parameters
+    ----------
+    graph : Graph or Drawing
+    format : str
+        "tetrad", "pcalg", "causal-learn", "dagitty", "dot", "edges", "amat.cpdag" or "adjacency".
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> lvida.format_graph(graph).splitlines()[-1]
+    '5. alertness --> test_score'
+    """
     check_choice("format", format, FORMATS)
     return FORMATS[format].write(graph if isinstance(graph, Drawing) else Drawing(graph))
 
 
 def write_graph(graph: Graph | Drawing, path: PathLike, format: str | None = None) -> None:
-    """Save a graph in the given format, or else in the one that the extension picks."""
+    """Save a graph in the given format, or else in the one that the extension picks.
+
+    Parameters
+    ----------
+    graph : Graph or Drawing
+    path : str or Path
+    format : str, optional
+        As for `format_graph`.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> lvida.write_graph(graph, "sleep.dot")
+    """
     write_text([format_graph(graph, format or format_for(path))], path)

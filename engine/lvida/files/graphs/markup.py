@@ -41,6 +41,19 @@ def to_networkx(graph: Graph | Drawing) -> nx.DiGraph[str]:
 
     All other edges are an edge list in `result.graph["other_edges"]`: text, which NetworkX can
     save. Nodes carry `latent`, `exposure` and `outcome` where true, and `pos` with y upward.
+
+    Parameters
+    ----------
+    graph : Graph or Drawing
+
+    Returns
+    -------
+    networkx.DiGraph
+
+    Examples
+    --------
+    >>> list(lvida.to_networkx(graph).edges)
+    [('sleep', 'alertness'), ('alertness', 'test_score')]
     """
     import networkx as nx
 
@@ -96,12 +109,44 @@ def _as_text(given: Mapping[Any, Any], defaults: object) -> Attributes:
 
 
 def drawing_from_networkx(source: nx.Graph[Any], *, undirected: str | None = None) -> Drawing:
-    """The reverse of `to_networkx`. An arc without `marks` is -->, and a plain edge is ---."""
+    """The reverse of `to_networkx`. An arc without `marks` is -->, and a plain edge is ---.
+
+    Parameters
+    ----------
+    source : networkx.Graph
+    undirected : str, optional
+        What an edge --- means. If that is needed, an `AmbiguityError` has the choices.
+
+    Returns
+    -------
+    Drawing
+
+    Examples
+    --------
+    >>> lvida.drawing_from_networkx(lvida.to_networkx(graph)).graph == graph
+    True
+    """
     return networkx_draft(source).finish(undirected)
 
 
 def from_networkx(source: nx.Graph[Any], *, undirected: str | None = None) -> Graph:
-    """The graph alone of `drawing_from_networkx`."""
+    """The graph of a NetworkX graph, as `drawing_from_networkx` reads it.
+
+    Parameters
+    ----------
+    source : networkx.Graph
+    undirected : str, optional
+        What an edge --- means. If that is needed, an `AmbiguityError` has the choices.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> lvida.from_networkx(lvida.to_networkx(graph)) == graph
+    True
+    """
     return drawing_from_networkx(source, undirected=undirected).graph
 
 

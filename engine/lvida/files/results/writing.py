@@ -55,6 +55,21 @@ def write_result(
 
     `shape` chooses the table for the first three: pairs, matrix or multisets. JSON and the
     workbook hold the whole result, with the graph and the settings.
+
+    Parameters
+    ----------
+    result : Result
+    path : str or Path
+    shape : {"pairs", "matrix", "multisets"}
+    progress : callable, optional
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> lvida.write_result(lvida.estimate(graph, data), "bounds.csv")
     """
     suffix = checked_suffix(path, SUFFIXES)
     if shape not in tuple(Shape):
@@ -76,7 +91,23 @@ def write_em(result: Result, path: PathLike) -> None:
 
 
 def write_edge_frequencies(result: Result, path: PathLike) -> None:
-    """Write how often the relearned graphs have each edge and mark, as CSV."""
+    """Write how often the relearned graphs have each edge and mark, as CSV.
+
+    Parameters
+    ----------
+    result : Result
+        From `estimate` with `relearn`.
+    path : str or Path
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> result = lvida.estimate(graph, data, relearn=20, cores=1)
+    >>> lvida.write_edge_frequencies(result, "edges.csv")
+    """
     write_sheet(edges_sheet(result), path, result.graph.names)
 
 

@@ -72,10 +72,28 @@ def read_data(
 ) -> Dataset:
     """Read a table with one row per observation or, with `transpose`, one per variable.
 
-    `sheet` is the name or number of a sheet, or of a table in a zip or R file, and `header` the row
-    of names; both count from 1. `decimal` is "point" or "comma". It is needed only to use a column
-    of numbers such as 1,234, which stays text without it. `encoding` is needed for text that is
-    not in UTF-8, UTF-16 or the Western Windows encoding.
+    Parameters
+    ----------
+    path : str or Path
+    sheet : str or int, optional
+        The name or number, from 1, of a sheet, or of a table in a zip or R file.
+    decimal : {"point", "comma"}, optional
+        Needed only to use a column of numbers such as 1,234, which stays text without it.
+    header : int, optional
+        The row of names, counting from 1.
+    encoding : str, optional
+        Needed for text that is not in UTF-8, UTF-16 or the Western Windows encoding.
+    transpose : bool
+    progress : callable, optional
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> lvida.read_data("sleep.csv").names[:3]
+    ('workload', 'caffeine', 'screen_time')
     """
     return _rows_only(
         _read_file(path, Request(sheet, decimal, header, encoding, transpose, progress))
@@ -83,7 +101,23 @@ def read_data(
 
 
 def parse_data(text: str, *, decimal: str | None = None, header: int | None = None) -> Dataset:
-    """Read a table from text, such as cells copied from a spreadsheet."""
+    """Read a table from text, such as cells copied from a spreadsheet.
+
+    Parameters
+    ----------
+    text : str
+    decimal, header
+        As for `read_data`.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> lvida.parse_data(data.frame.head(20).to_csv(index=False)).frame.shape
+    (20, 6)
+    """
     return _rows_only(_read_text(text, Request(None, decimal, header)))
 
 
@@ -98,7 +132,24 @@ def read_covariance(
 ) -> Covariance:
     """Read a covariance or correlation matrix from a file or a frame.
 
-    `samples` is the sample size, and replaces any in the file.
+    Parameters
+    ----------
+    path : str, Path or DataFrame
+    samples : int, optional
+        The sample size, which replaces any in the file.
+    sheet, decimal, encoding
+        As for `read_data`.
+    progress : callable, optional
+
+    Returns
+    -------
+    Covariance
+
+    Examples
+    --------
+    >>> lvida.read_data("sleep.csv").frame.cov().to_csv("covariance.csv")
+    >>> lvida.read_covariance("covariance.csv", samples=500).matrix.shape
+    (6, 6)
     """
     request = Request(sheet, decimal, encoding=encoding, progress=progress, matrix=True)
     if isinstance(path, str | os.PathLike):

@@ -16,16 +16,17 @@ import numpy as np
 from lvida.arrays import Floats, Indices
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import Source, prepare
-from lvida.discovery.fci import MOST_SETS
-from lvida.discovery.independence import (
+from lvida.data.variables import correlations, in_name_order
+from lvida.diagnostics.independence import (
+    DEFAULT_ALPHA,
+    MOST_SETS,
     FisherZ,
+    check_alpha,
     critical_value,
     p_value,
     statistics_of,
     weakest_subsets,
 )
-from lvida.discovery.settings import DEFAULT_ALPHA, check_alpha
-from lvida.discovery.variables import correlations, in_name_order
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.estimation.gaussian.likelihood import fit

@@ -11,8 +11,12 @@ from statistics import NormalDist
 import numpy as np
 
 from lvida.arrays import Floats, Indices
+from lvida.errors import InputError
 from lvida.graph.bits import mask, members
 
+DEFAULT_ALPHA = 0.01
+MOST_SETS = 5_000
+"""Without a stated depth, a pair's search stops at the first size that has more sets than this."""
 LEAST_VARIANCE = 1e-10
 """A standardized variable with less residual variance is an exact function of the others."""
 _BATCH = 1 << 18  # matrix entries at a time: a few milliseconds, and within the processor's cache
@@ -118,3 +122,8 @@ def _whole_table(count: int, size: int) -> Indices:
 def _table(ways: list[tuple[int, ...]], count: int) -> Indices:
     chosen = np.fromiter(chain.from_iterable(ways), np.intp).reshape(len(ways), len(ways[0]))
     return np.vstack([chosen.T, np.full((2, len(ways)), [[count], [count + 1]])])
+
+
+def check_alpha(alpha: float) -> None:
+    if not 1e-300 < alpha < 1:
+        raise InputError(f"Alpha must be between 0 and 1, not {alpha}.")
