@@ -42,6 +42,13 @@ def test_subtotals_are_set_aside_wherever_they_stand(cuts, statistics, above):
     assert found.rows.tolist() == frame.to_numpy().tolist()
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_subtotals_of_small_counts_bear_each_other_out(seed):
+    frame = pd.DataFrame(np.random.default_rng(seed).poisson(4, (48, 3)), columns=[*"zxy"])
+    found = prepare(with_subtotals(frame, range(6, 48, 6), ["sum"]), "zxy")
+    assert found.rows.tolist() == frame.to_numpy().tolist()
+
+
 def test_a_description_below_the_data_is_set_aside_unless_it_is_kept():
     frame = pd.concat([table(), table().describe().round(3)], ignore_index=True)
     assert prepare(frame, "zxy").summary.rows_used == 60

@@ -53,8 +53,13 @@ class _Judge:
             axis=0
         )
 
-    def chance(self, row: Floats, expected: Floats, slack: Floats | float = 0) -> float:
-        """That a real row would be as near to one of the rows of `expected`."""
+    def chance(
+        self, row: Floats, expected: Floats, slack: Floats | float = 0, twins: bool = False
+    ) -> float:
+        """That a real row would be as near to one of the rows of `expected`.
+
+        Unless `twins` are allowed, a row that comes twice is real.
+        """
         tolerance = 0.51 * last_digit(row) + slack + 1e-9 * np.abs(row)
         filled = np.isfinite(row)
         matches = np.abs(expected - row) <= tolerance
@@ -62,11 +67,11 @@ class _Judge:
         if matches.sum() < max(2, 0.6 * filled.sum()):
             return 1
         near = np.abs(self._usual - row) <= tolerance
-        if (self._usual[:, matches] == row[matches]).all(axis=1).sum() > 1 and near.mean() > 0.01:
-            return 1  # real rows come twice, and a group's rows share its traits
+        if not twins and (self._usual[:, matches] == row[matches]).all(axis=1).sum() > 1:
+            return 1
         share = (near.sum(axis=0) - 1) / len(near)
         width = 2 * tolerance / (self._spread + np.abs(row - self._middle) + tolerance)
-        each = np.where(share > 0.1, 1, np.fmin(np.fmax(share, width), 1))
+        each = np.where(share > 0.1 + 0.1 * twins, 1, np.fmin(np.fmax(share, width), 1))
         return float(each[matches].prod() * 10.0 ** (filled & ~matches).sum())
 
     def sums_up(self, row: Floats, group: Floats, chance: float) -> bool:
@@ -103,9 +108,13 @@ def _below_their_groups(table: Floats, judge: _Judge) -> Flags:
     starts = [0]
 
     def sums_up(position: int, stop: int) -> bool:
-        firsts = {*starts[:2], *starts[-LONGEST_FOOTER:]}
+        last = len(table) - position <= LONGEST_FOOTER
+        # The total of several groups stands at the end, or outweighs that of one.
+        several = last or np.nansum(np.abs(table[position]) - np.abs(table[stop])) > 0
+        firsts = {*starts[: 2 * last], *starts[-LONGEST_FOOTER if several else -1 :]}
         groups = (table[first:stop][real[first:stop]] for first in firsts)
-        return any(len(g) and judge.sums_up(table[position], g, _CHANCE) for g in groups)
+        chance = _CHANCE if last else _CHANCE / 100
+        return any(len(g) > 1 and judge.sums_up(table[position], g, chance) for g in groups)
 
     end = _group_end(table, 0, judge)
     if end is None and (end := _group_end(table, 1, judge)) is not None:
@@ -134,16 +143,22 @@ def _group_end(table: Floats, start: int, judge: _Judge, after_another: bool = F
         averaged = (np.abs(sums / counts - part[1:]) <= half).sum(axis=1) >= needed
         for index in map(int, np.flatnonzero(summed | averaged)[:50]):
             row, end = part[index + 1], start + index + 1
-            if index == 0:  # the total of one row is a copy of it
-                if after_another and (row == part[0])[np.isfinite(row)].all():
+            exact = (np.abs(sums[index] - row) <= half[index])[np.isfinite(row)].all()
+            if index == 0:  # the total of one row is a copy of it, which counts can be by chance
+                if after_another and exact and judge.unit.min() < 1:
                     return end
                 continue
             # Every row is a chance of a false match, so more is asked of one far from the end.
             least = _CHANCE / (10 * (len(table) - end))
-            of_sum = min(judge.chance(row, sums[index, None], s) for s in (0, slack[index]))
-            if summed[index] and of_sum < (_CHANCE if after_another else least):
+            of_sum = judge.chance(row, sums[index, None], 0 if exact else slack[index], twins=exact)
+            if of_sum < least or judge.chance(row, (sums / counts)[index, None]) < least:
                 return end
-            if averaged[index] and judge.chance(row, (sums / counts)[index, None]) < least:
+            # Small whole numbers prove little, but one subtotal bears out the next.
+            if (
+                exact
+                and of_sum < 0.1
+                and (after_another or (_group_end(table, end + 1, judge, True) or 0) > end + 2)
+            ):
                 return end
         if start + size >= len(table):
             break

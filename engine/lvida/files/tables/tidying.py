@@ -109,10 +109,8 @@ def _without_notes(
         if cells.kind_of(label) is not Kind.TEXT:
             continue
         numbers = sum(cells.kind_of(line[i]) is Kind.NUMBER for i in numeric)
-        footnote = position == last and (
-            not numbers
-            or (filled[0] in numeric and 2 * numbers < len(numeric) - 1 + (len(filled) < len(line)))
-        )
+        sparse = filled[0] in numeric and len(filled) < len(line) and 2 * numbers <= len(numeric)
+        footnote = position == last and (sparse or not numbers)
         heading = len(filled) == 1 < len(line) and filled[0] == numeric[0] == 0
         if all(cells.text_of(line[i]) == header[i] for i in filled) or (
             (footnote or heading) and (frame.iloc[:, filled[0]] == label).sum() == 1
