@@ -114,8 +114,6 @@ class DataPane(QStackedWidget):
         top.addWidget(self._samples_title)
         top.addWidget(self.samples)
         for part in (
-            self.reread_button,
-            self._codes_button,
             self._transform_button,
             self.create_button,
             self.learn_button,
@@ -125,7 +123,11 @@ class DataPane(QStackedWidget):
         head.setContentsMargins(10, 8, 10, 8)
         head.setSpacing(3)
         head.addLayout(top)
-        head.addWidget(self.usage)
+        below = QHBoxLayout()
+        below.addWidget(self.usage, 1)
+        for part in self.reread_button, self._codes_button:
+            below.addWidget(part, alignment=Qt.AlignmentFlag.AlignTop)
+        head.addLayout(below)
         tables = QSplitter(Qt.Orientation.Vertical, handleWidth=3)
         tables.addWidget(self.table)
         tables.addWidget(self.preview)
