@@ -6,10 +6,9 @@ from lvida.advisor import Advice, advise
 from lvida.api import Check, check, estimate
 from lvida.comparison import Comparison, compare
 from lvida.data.dataset import Covariance, Dataset
-from lvida.data.preparation import Preparation
+from lvida.data.preparation import Preparation, Transform
 from lvida.data.prepare import prepare
 from lvida.data.sample import DataSummary, Sample
-from lvida.data.transforms import Transform
 from lvida.diagnostics.graph_fit import Assessment, Evidence, assess, explain
 from lvida.diagnostics.pair_checks import PairChecks, check_pair
 from lvida.discovery.learn import Learned, learn

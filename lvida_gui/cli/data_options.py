@@ -9,8 +9,7 @@ from dataclasses import replace
 from lvida.data.cells import DECIMAL_MARKS
 from lvida.data.dataset import Data
 from lvida.data.names import match_columns
-from lvida.data.preparation import EVERY_COLUMN, Preparation
-from lvida.data.transforms import Transform
+from lvida.data.preparation import EVERY_COLUMN, Preparation, Transform
 from lvida.errors import InputError
 from lvida.files.tables import open_data
 from lvida.phrases import excerpt, listing

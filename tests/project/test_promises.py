@@ -14,17 +14,17 @@ from lvida_gui.self_test.driver import Driver
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = {p.stem: p.read_text("utf-8") for p in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
 LIMITS = {
-    "A file, or a workbook unpacked": "data.limits.MAX_BYTES",
-    "Cells in a table": "data.limits.MAX_CELLS",
-    "Columns in a table": "data.limits.MAX_COLUMNS",
-    "Variables in use": "data.limits.MAX_VARIABLES",
+    "A file, or a workbook unpacked": "data.dataset.MAX_BYTES",
+    "Cells in a table": "data.dataset.MAX_CELLS",
+    "Columns in a table": "data.dataset.MAX_COLUMNS",
+    "Variables in use": "data.dataset.MAX_VARIABLES",
     "Characters in a line": "files.tables.text._LONGEST_LINE",
     "Cells that a nearly empty": "files.tables.workbook._MOST_EMPTY_CELLS",
     "Complete rows": "data.soundness.FEWEST_ROWS",
     "A graph file": "files.graphs.formats.MAX_BYTES",
     "Nodes": "graph.graph.MAX_NODES",
     "Edges |": "graph.graph.MAX_EDGES",
-    "Nesting of JSON": "files.json_text.MAX_DEPTH",
+    "Nesting of JSON": "files.text.MAX_DEPTH",
     "Nesting of groups": "files.graphs.dot.MAX_DEPTH",
     "A knowledge file": "files.knowledge.MAX_BYTES",
     "Statements": "files.knowledge.MAX_STATEMENTS",

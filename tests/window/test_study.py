@@ -29,7 +29,7 @@ from lvida import (
     write_study,
 )
 from lvida.files import study as study_file
-from lvida.files.records import from_json, to_json
+from lvida.files.study import from_json, to_json
 
 VERSION_1 = Path(__file__).with_name("version-1.lvida")
 ODD = '=1+1 <b>δ</b> "剂量"'

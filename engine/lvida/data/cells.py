@@ -13,13 +13,13 @@ Cell = str | float
 """Text as it was written, or a value that a spreadsheet or a frame already holds as a number."""
 
 
-class Row(NamedTuple):
+class RawRow(NamedTuple):
     number: int
     """As the user sees it in the file, counting from 1."""
     cells: Sequence[Cell]
 
 
-class Kind(Enum):
+class CellKind(Enum):
     EMPTY = auto()
     MISSING = auto()
     NUMBER = auto()
@@ -77,20 +77,20 @@ def is_missing(text: str, among_numbers: bool = True) -> bool:
     return text.strip().lower() in (_MISSING_NUMBER if among_numbers else _MISSING)
 
 
-def kind_of(cell: Cell) -> Kind:
+def kind_of(cell: Cell) -> CellKind:
     if not isinstance(cell, str):
-        return Kind.NUMBER if cell == cell else Kind.MISSING
+        return CellKind.NUMBER if cell == cell else CellKind.MISSING
     text = cell.strip()
     if not text:
-        return Kind.EMPTY
+        return CellKind.EMPTY
     if is_missing(text):
-        return Kind.MISSING
+        return CellKind.MISSING
     if _ORNAMENT.search(text):
         text = _ORNAMENT.sub("", text).strip("() ")
     if text[:1].isalpha():
-        return Kind.TEXT
+        return CellKind.TEXT
     numeric = not _NOT_A_NUMBER[POINT].match(text) and "\n" not in text
-    return Kind.NUMBER if numeric or readings(text) else Kind.TEXT
+    return CellKind.NUMBER if numeric or readings(text) else CellKind.TEXT
 
 
 def text_of(cell: object) -> str:

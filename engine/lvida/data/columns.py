@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from lvida.arrays import Floats, Indices
 from lvida.data import cells
-from lvida.data.cells import COMMA, POINT, Cell, Kind
+from lvida.data.cells import COMMA, POINT, Cell, CellKind
 from lvida.data.doubts import text_question
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing
@@ -186,7 +186,7 @@ def _coded(column: pd.Series[Any]) -> Numbers:
         if key:
             rows[key] += count
     ranked = [key for key, _ in rows.most_common()]
-    if odd := ranked[2:3] or [key for key in ranked if cells.kind_of(key) is Kind.NUMBER]:
+    if odd := ranked[2:3] or [key for key in ranked if cells.kind_of(key) is CellKind.NUMBER]:
         raise InputError(
             f"{_place(column, int((codes == keys.index(odd[0])).argmax()))} has "
             f"{excerpt(spelling[odd[0]])!r}, one of {len(ranked):,} levels of text "

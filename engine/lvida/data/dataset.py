@@ -1,4 +1,4 @@
-"""Data as it was read, before any variable is chosen or checked."""
+"""Data as it was read, before any variable is chosen or checked, and the limits on its size."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lvida.arrays import Floats, Indices
-from lvida.errors import InputError
+from lvida.errors import InputError, LimitError
 from lvida.knowledge import Knowledge
 from lvida.phrases import counted, listing, short_repr
 
@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 
 Truth = Mapping[str, Mapping[str, float]]
 """The true total effect of each column on each other one. A pair that is not listed has none."""
+MAX_BYTES = 6 * 10**9
+MAX_UNPACKED_BYTES = 2 * 10**9
+"""For a compressed table."""
+MAX_CELLS = 250_000_000
+MAX_COLUMNS = 100_000
+MAX_VARIABLES = 10_000
+"""In a covariance matrix, whether read from a file or computed for the variables in use."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,3 +93,18 @@ class Covariance:
 
 
 Data = Dataset | Covariance
+
+
+def check_table_size(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise LimitError(f"The table has {columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+    if rows * columns > MAX_CELLS:
+        raise LimitError(
+            f"The table is past the limit of {MAX_CELLS:,} cells: with {columns:,} columns, "
+            f"that is {MAX_CELLS // columns:,} rows."
+        )
+
+
+def check_variable_count(count: int) -> None:
+    if count > MAX_VARIABLES:
+        raise LimitError(f"There are {count:,} variables; the limit is {MAX_VARIABLES:,}.")

@@ -11,9 +11,8 @@ import numpy as np
 
 from lvida.arrays import Floats
 from lvida.data import cells
-from lvida.data.cells import COMMA, POINT, Cell, Kind, Row, kind_of, text_of
-from lvida.data.dataset import Covariance
-from lvida.data.limits import check_variable_count
+from lvida.data.cells import COMMA, POINT, Cell, CellKind, RawRow, kind_of, text_of
+from lvida.data.dataset import Covariance, check_variable_count
 from lvida.data.names import match_columns, plain_name
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing
@@ -32,12 +31,12 @@ _MOST_HEADING_ROWS = 100
 class Outline:
     """Where the names, the sample size and the entries would stand if the rows were a matrix."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
+    def __init__(self, rows: Iterable[RawRow]) -> None:
         source = (row for row in rows if any(cell != "" for cell in row.cells))
         header: Sequence[Cell] = ()
         self.samples: int | None = None
         self.declared = False
-        top: list[Row] = []
+        top: list[RawRow] = []
         coming = next(source, None)
         for _ in range(_MOST_HEADING_ROWS):
             if coming is None:
@@ -63,8 +62,8 @@ class Outline:
             ):
                 header = row.cells
         margin = min((_indent(row.cells) for row in top), default=0)
-        self.top = [Row(row.number, row.cells[margin:]) for row in top]
-        self._rest = (Row(row.number, row.cells[margin:]) for row in source)
+        self.top = [RawRow(row.number, row.cells[margin:]) for row in top]
+        self._rest = (RawRow(row.number, row.cells[margin:]) for row in source)
         self.names = [*map(text_of, _trimmed(header))]
         corner = _indent(header) > margin
         self.labelled = bool(top) and self._is_labelled(corner)
@@ -75,7 +74,7 @@ class Outline:
 
     def _is_labelled(self, corner: bool) -> bool:
         labels = [text_of(row.cells[0]) for row in self.top[: max(len(self.names) - 1, 2)]]
-        if all(kind_of(label) is Kind.TEXT for label in labels):
+        if all(kind_of(label) is CellKind.TEXT for label in labels):
             return True
         widths = [len(self.names) + 1] + [2] * (corner or labels == self.names[: len(labels)])
         numbered = labels == self.names[: len(labels)] or _counts(labels)
@@ -87,7 +86,7 @@ class Outline:
         second = [*map(plain_name, self.names[1:2])] == [plain_name(text_of(first[0]))]
         return (second and len(first) == 2) or len(first) == len(self.names) > 2
 
-    def _entries(self, row: Row) -> Sequence[Cell]:
+    def _entries(self, row: RawRow) -> Sequence[Cell]:
         return row.cells[self.labelled :]
 
     def is_matrix(self) -> bool:
@@ -98,7 +97,7 @@ class Outline:
             return self.declared
         labels = [plain_name(text_of(row.cells[0])) for row in top]
         named = self.labelled and len(set(labels) & set(map(plain_name, self.names))) == len(top)
-        if named and (size > 2 or len(self.top) == 2) and kind_of(labels[0]) is Kind.TEXT:
+        if named and (size > 2 or len(self.top) == 2) and kind_of(labels[0]) is CellKind.TEXT:
             return True
         corner = np.full((len(top), _CORNER + 1), np.nan)
         for index, row in enumerate(top):
@@ -163,7 +162,7 @@ class Outline:
             # Tetrad's format, known by its sample size, has no thousands separators.
             sure = point_is_decimal or self.samples is not None
             matrix[index, start : start + expected] = _numbers(
-                Row(row.number, line), names[start:], mark, sure
+                RawRow(row.number, line), names[start:], mark, sure
             )
             labels.append(text_of(row.cells[0]))
         if len(labels) < size:
@@ -191,7 +190,7 @@ def matrix_in(
     return None
 
 
-def rows_of_frame(frame: pd.DataFrame) -> Iterator[Row]:
+def rows_of_frame(frame: pd.DataFrame) -> Iterator[RawRow]:
     """A frame as it would be saved, led by the column or index that labels its rows."""
     names = {plain_name(str(name)) for name in frame.columns}
     for position, dtype in enumerate(frame.dtypes):
@@ -202,10 +201,10 @@ def rows_of_frame(frame: pd.DataFrame) -> Iterator[Row]:
             frame = frame.iloc[:, others].set_axis([*map(str, texts)]).dropna(how="all")
             break
     labelled = frame.index.dtype.kind not in "iu"
-    yield Row(1, [""] * labelled + [*map(str, frame.columns)])
+    yield RawRow(1, [""] * labelled + [*map(str, frame.columns)])
     for number, (label, row) in enumerate(zip(frame.index, frame.to_numpy(), strict=True), 2):
         line = [cell if type(cell) in (str, float) else str(cell) for cell in row.tolist()]
-        yield Row(number, [str(label), *line] if labelled else line)
+        yield RawRow(number, [str(label), *line] if labelled else line)
 
 
 def _indent(line: Sequence[Cell]) -> int:
@@ -217,7 +216,7 @@ def _trimmed(line: Sequence[Cell], left: bool = True) -> Sequence[Cell]:
     return line[_indent(line) * left : stop]
 
 
-def _short_line(row: Row) -> str:
+def _short_line(row: RawRow) -> str:
     return " ".join(map(text_of, line)) if len(line := _trimmed(row.cells)) <= 3 else ""
 
 
@@ -230,16 +229,16 @@ def _counts(labels: list[str]) -> bool:
     return any(labels == [str(first + i) for i in range(len(labels))] for first in (0, 1))
 
 
-def _holds_entries(row: Row) -> bool:
+def _holds_entries(row: RawRow) -> bool:
     """Whether a row is mostly numbers, after any label."""
     kinds = [kind_of(_unstarred(cell)) for cell in _trimmed(row.cells)[:_CORNER]]
-    gaps = set(kinds[1:]) == {Kind.MISSING} and kinds[0] is not Kind.MISSING
-    return gaps or kinds.count(Kind.NUMBER) >= max(1, kinds[1:].count(Kind.TEXT))
+    gaps = set(kinds[1:]) == {CellKind.MISSING} and kinds[0] is not CellKind.MISSING
+    return gaps or kinds.count(CellKind.NUMBER) >= max(1, kinds[1:].count(CellKind.TEXT))
 
 
-def _starts_entries(row: Row, coming: Row | None) -> bool:
+def _starts_entries(row: RawRow, coming: RawRow | None) -> bool:
     """A title such as "Table 2" looks like a label with an entry, but no more of them follow."""
-    if coming and kind_of(_trimmed(row.cells)[0]) is Kind.TEXT:
+    if coming and kind_of(_trimmed(row.cells)[0]) is CellKind.TEXT:
         return (
             _holds_entries(row)
             and _holds_entries(coming)
@@ -248,10 +247,10 @@ def _starts_entries(row: Row, coming: Row | None) -> bool:
     return _holds_entries(row)
 
 
-def _is_numbering(row: Row) -> bool:
+def _is_numbering(row: RawRow) -> bool:
     """Whether a row could be names, although it starts with a number."""
     names = [text_of(cell) for cell in row.cells if cell != ""]
-    plain = all(name.isdigit() or kind_of(name) is Kind.TEXT for name in names)
+    plain = all(name.isdigit() or kind_of(name) is CellKind.TEXT for name in names)
     return plain and names[0].isdigit() and len(set(names)) == len(names) > 1
 
 
@@ -269,7 +268,7 @@ def _symmetry(corner: Floats) -> int:
 
 
 def _numbers(
-    row: Row, names: Sequence[str], mark: str | None, point_is_decimal: bool
+    row: RawRow, names: Sequence[str], mark: str | None, point_is_decimal: bool
 ) -> list[float]:
     if mark == POINT or (point_is_decimal and not mark):
         try:

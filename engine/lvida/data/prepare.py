@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from lvida.data.dataset import Covariance, Data, Dataset
-from lvida.data.limits import check_variable_count
+from lvida.data.dataset import Covariance, Data, Dataset, check_variable_count
 from lvida.data.matrix import matrix_in
 from lvida.data.names import locate_columns
-from lvida.data.preparation import Preparation
+from lvida.data.preparation import Preparation, Transform
 from lvida.data.sample import DataSummary, Sample
 from lvida.data.soundness import check_entries, check_rank, has_unit_variances
-from lvida.data.transforms import Transform
 from lvida.errors import InputError
 from lvida.phrases import excerpt
 from lvida.progress import Progress, silent

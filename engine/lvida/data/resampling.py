@@ -11,8 +11,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from lvida.arrays import Floats
+from lvida.data.preparation import Transform, blom_scores
 from lvida.data.sample import Sample
-from lvida.data.transforms import Transform, blom_scores
 from lvida.errors import InputError
 from lvida.progress import Progress, silent
 

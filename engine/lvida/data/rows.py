@@ -12,11 +12,10 @@ from lvida.data import doubts
 from lvida.data.columns import Numbers, code_values, column_numbers, holds_numbers, rough_numbers
 from lvida.data.dataset import Dataset
 from lvida.data.names import locate_columns, match_columns
-from lvida.data.preparation import EVERY_COLUMN, Preparation
+from lvida.data.preparation import EVERY_COLUMN, Preparation, Transform
 from lvida.data.sample import DataSummary, Sample
 from lvida.data.soundness import FEWEST_ROWS, check_rank, has_unit_variances
 from lvida.data.totals import LONGEST_FOOTER, last_digit, summary_rows
-from lvida.data.transforms import Transform
 from lvida.errors import AmbiguityError, DoubtError, InputError
 from lvida.phrases import excerpt, listing
 from lvida.progress import Progress, silent

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.arrays import Floats
+from lvida.data.preparation import Transform
 from lvida.data.sample import Sample
-from lvida.data.transforms import Transform
 from lvida.diagnostics import measures
 from lvida.diagnostics.measures import Outliers
 from lvida.errors import InputError

@@ -17,8 +17,8 @@ from decimal import Decimal
 from lvida.data.dataset import Dataset, Truth
 from lvida.errors import InputError
 from lvida.files.disk import PathLike, decode, reading
-from lvida.files.json_text import parse_json
 from lvida.files.results.writing import write_sheet
+from lvida.files.text import parse_json
 from lvida.graph.graph import Edge, Graph
 from lvida.phrases import MISSING, excerpt
 from lvida.progress import Progress, silent

@@ -9,8 +9,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from lvida.data.preparation import Transform
 from lvida.data.sample import DataSummary
-from lvida.data.transforms import Transform
 from lvida.equivalence.counting import class_size, magnitude
 from lvida.errors import InputError
 from lvida.identification.formulas import Case

@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
 )
 
 from lvida.data.dataset import Covariance, Data
+from lvida.data.preparation import Transform
 from lvida.data.sample import DataSummary
-from lvida.data.transforms import Transform
 from lvida.errors import DoubtError, InputError
 from lvida.phrases import counted, excerpt
 from lvida.study import Study

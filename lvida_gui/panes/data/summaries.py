@@ -13,8 +13,8 @@ from lvida.data.cells import text_of
 from lvida.data.dataset import Covariance
 from lvida.data.doubts import likely_codes
 from lvida.data.names import match_columns
+from lvida.data.preparation import Transform
 from lvida.data.sample import DataSummary
-from lvida.data.transforms import Transform
 from lvida.errors import DoubtError, InputError
 from lvida.phrases import number
 from lvida.progress import Progress, silent

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from lvida.data.dataset import Covariance
 from lvida.data.names import match_columns
-from lvida.data.transforms import Transform
+from lvida.data.preparation import Transform
 from lvida.phrases import excerpt
 from lvida_gui.document import Document
 from lvida_gui.panes.data.summaries import ColumnSummary, Key

@@ -17,7 +17,7 @@ from lvida.files.graphs.draft import (
     OPERATORS,
     ROLES,
     Attributes,
-    Draft,
+    GraphDraft,
     add_node,
     check_size,
     mark_of,
@@ -225,8 +225,8 @@ class _Parser:
         return names
 
 
-def dagitty_draft(found: Statements) -> Draft:
-    draft = Draft(undirected=_UNDIRECTED.get(found.kind))
+def dagitty_draft(found: Statements) -> GraphDraft:
+    draft = GraphDraft(undirected=_UNDIRECTED.get(found.kind))
     for name, attributes in found.nodes.items():
         add_node(draft, name, attributes)
     for link in found.links:
@@ -234,10 +234,10 @@ def dagitty_draft(found: Statements) -> Draft:
     return draft
 
 
-def parse_old_dagitty(text: str) -> Draft:
+def parse_old_dagitty(text: str) -> GraphDraft:
     """Lines of `name status @x,y`, a blank line, then each node's children or a 0/1 matrix."""
     nodes, _, edges = text.strip().partition("\n\n")
-    draft = Draft()
+    draft = GraphDraft()
     for name, status, *rest in map(str.split, nodes.split("\n")):
         position = {"pos": rest[0][1:]} if rest else {}
         add_node(draft, unquote(name), dict.fromkeys(status.lower(), "") | position)
@@ -284,8 +284,8 @@ def _kind(graph: Graph) -> str:
     return "mag" if "---" in tokens or (not graph.latent and is_mag(graph)) else "dag"
 
 
-def dot_draft(found: Statements) -> Draft:
-    draft = Draft()
+def dot_draft(found: Statements) -> GraphDraft:
+    draft = GraphDraft()
     names = {node: name_of(node, attributes) for node, attributes in found.nodes.items()}
     for node, attributes in found.nodes.items():
         add_node(draft, names[node], attributes, upward=True)

@@ -67,7 +67,7 @@ _SERIAL = re.compile(r"(?>(?:n|node)?_?\d+(?:::)?)++", re.I)
 
 
 @dataclass
-class Draft:
+class GraphDraft:
     """A drawing under construction. Dictionaries without values serve as ordered sets."""
 
     names: dict[str, None] = field(default_factory=dict)
@@ -197,7 +197,7 @@ def key_of(heading: str) -> str:
     return re.sub("node|vertex|variable|var|name$|id$", "", key) or key
 
 
-def add_node(draft: Draft, name: str, attributes: Attributes, upward: bool = False) -> None:
+def add_node(draft: GraphDraft, name: str, attributes: Attributes, upward: bool = False) -> None:
     """Add a node with the position and roles that the attributes of DAGitty or DoWhy give it."""
     if name in draft.names:
         raise InputError(f"The graph has two nodes named {brief(name)}.")
@@ -252,7 +252,7 @@ def _number(text: str) -> float:
         return math.nan
 
 
-def add_edge(draft: Draft, a: str, b: str, attributes: Attributes, token: str | None) -> None:
+def add_edge(draft: GraphDraft, a: str, b: str, attributes: Attributes, token: str | None) -> None:
     """Add the edge that a row of a table or a set of attributes describes; by default, `token`."""
     said = {key_of(key): value.strip().lower() for key, value in attributes.items()}
     if any(said[key] in _NO or _number(said[key]) == 0 for key in said.keys() & _PRESENCE):

@@ -18,7 +18,7 @@ from lvida.files.graphs.draft import (
     MARKS,
     SIDES,
     SYMBOLS,
-    Draft,
+    GraphDraft,
     add_edge,
     check_size,
     key_of,
@@ -194,11 +194,11 @@ def _spell(name: str) -> str:
     return name if plain else json.dumps(name, ensure_ascii=False)
 
 
-def parse_lines(text: str) -> Draft:
+def parse_lines(text: str) -> GraphDraft:
     graph, errors = parse_edge_list(text)
     if errors:
         raise InputError("\n".join(map(str, errors[:10])))
-    draft = Draft(latent=set(graph.latent))
+    draft = GraphDraft(latent=set(graph.latent))
     for name in graph.names:
         draft.add_node(name)
     lines = (line for line in text.split("\n") if ":" in line and frequency(line) < 0.5)
@@ -238,8 +238,8 @@ def table_columns(text: str) -> int:
     return len(heading[1]) if heading else 0
 
 
-def parse_table(text: str) -> Draft:
-    table, draft = SplitText(normalize("NFC", text)), Draft()
+def parse_table(text: str) -> GraphDraft:
+    table, draft = SplitText(normalize("NFC", text)), GraphDraft()
     if not (heading := _heading(table)):
         raise InputError("The rows of the table of edges do not all have the same separator.")
     place, keys, first, second = heading

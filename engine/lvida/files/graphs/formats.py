@@ -15,7 +15,7 @@ from lvida.errors import AmbiguityError, InputError
 from lvida.files.disk import PathLike, decode, reading, write_text
 from lvida.files.graphs import dot, edge_list, markup, matrix, scripts, tetrad
 from lvida.files.graphs.dot import HEADER, parse_statements
-from lvida.files.graphs.draft import Draft, check_choice, in_number_order
+from lvida.files.graphs.draft import GraphDraft, check_choice, in_number_order
 from lvida.files.graphs.matrix import CODINGS, array_draft
 from lvida.files.graphs.tetrad import parse_json_graph
 from lvida.files.text import with_plain_newlines
@@ -138,7 +138,7 @@ def looks_like_graph(text: str) -> bool:
     return not columns or (is_distinct and any(map(str.isalpha, "".join(draft.names))))
 
 
-def _parse(text: str, coding: str | None) -> Draft:
+def _parse(text: str, coding: str | None) -> GraphDraft:
     if fenced := _FENCED.match(text):
         text = "\n" + text[fenced.end() :].rstrip().removesuffix("```")
     if not text or text.isspace():
@@ -180,7 +180,7 @@ def _parse(text: str, coding: str | None) -> Draft:
     )
 
 
-def _read_array(file: Path, coding: str | None) -> Draft:
+def _read_array(file: Path, coding: str | None) -> GraphDraft:
     try:
         # Mapped, so that a damaged header cannot ask for more memory than the file holds.
         array = np.load(file, mmap_mode="r", allow_pickle=False)
@@ -190,7 +190,7 @@ def _read_array(file: Path, coding: str | None) -> Draft:
 
 
 def _finish(
-    draft: Draft,
+    draft: GraphDraft,
     undirected: str | None = None,
     rare_edges: str | None = None,
     names: Names = None,

@@ -16,7 +16,7 @@ from lvida.files.graphs import tetrad
 from lvida.files.graphs.draft import (
     ROLES,
     Attributes,
-    Draft,
+    GraphDraft,
     add_edge,
     add_node,
     check_size,
@@ -72,9 +72,9 @@ def to_networkx(graph: Graph | Drawing) -> nx.DiGraph[str]:
     return result
 
 
-def networkx_draft(source: nx.Graph[Any], from_file: bool = False) -> Draft:
+def networkx_draft(source: nx.Graph[Any], from_file: bool = False) -> GraphDraft:
     """The graph of a NetworkX object. Only from a file do labels name nodes and describe edges."""
-    draft, names = Draft(), {}
+    draft, names = GraphDraft(), {}
     for node, given in source.nodes(data=True):
         said = _as_text(given, source.graph.get("node_default"))
         name = names[node] = name_of(str(node), said) if from_file else str(node)
@@ -162,7 +162,7 @@ def _refusing(title: str) -> Iterator[None]:
         raise InputError(f"The {title} cannot be read: {str(error)[:200]}.") from None
 
 
-def parse_gml(text: str) -> Draft:
+def parse_gml(text: str) -> GraphDraft:
     import networkx as nx
 
     with _refusing("GML"):
@@ -170,7 +170,7 @@ def parse_gml(text: str) -> Draft:
     return networkx_draft(source, from_file=True)
 
 
-def parse_xml(text: str) -> Draft:
+def parse_xml(text: str) -> GraphDraft:
     # The parser fetches nothing, so without declarations there is nothing to expand.
     if re.search("<!(?:ENTITY|ATTLIST)", text):
         raise InputError("XML that declares entities or attributes is not read.")
@@ -187,7 +187,7 @@ def parse_xml(text: str) -> Draft:
     return tetrad.parse("\n".join(["Graph Nodes:", ";".join(names) + ";", "Graph Edges:", *edges]))
 
 
-def _graphml(root: ElementTree.Element) -> Draft:
+def _graphml(root: ElementTree.Element) -> GraphDraft:
     import networkx as nx
 
     nodes, edges = root.findall(".//{*}node"), root.findall(".//{*}edge")

@@ -17,7 +17,7 @@ import numpy as np
 
 from lvida.errors import AmbiguityError, InputError, LimitError
 from lvida.files.graphs.draft import (
-    Draft,
+    GraphDraft,
     add_node,
     check_choice,
     check_size,
@@ -77,7 +77,7 @@ CODINGS = {
 
 def array_draft(
     matrix: ArrayLike, given: Sequence[str] | None, coding: str | None, by_tetrad: bool = False
-) -> Draft:
+) -> GraphDraft:
     """The graph of a square array. Without a coding, all those that may be meant must agree."""
     check_choice("coding", coding, CODINGS)
     try:
@@ -89,7 +89,10 @@ def array_draft(
             f"A graph's matrix is square and numeric, not {array.shape} {array.dtype}."
         )
     check_size(len(array), int(np.count_nonzero(array)) // 2)
-    names, draft = numbered(len(array)) if given is None else given, Draft(nameless=given is None)
+    names, draft = (
+        numbered(len(array)) if given is None else given,
+        GraphDraft(nameless=given is None),
+    )
     if len(names) != len(array):
         raise InputError(f"The matrix has {len(array)} rows, but there are {len(names)} names.")
     for name in names:
@@ -233,12 +236,12 @@ def is_matrix(text: str) -> bool:
     return 2 * numeric >= len(rows) > 0 and not re.search("-->|<->|o-[>o]| -> ", text[-2_000:])
 
 
-def parse(text: str, coding: str | None) -> Draft:
+def parse(text: str, coding: str | None) -> GraphDraft:
     table = SplitText(text)
     rows = table.rows()
     stated = next((line for line in table.comments if line in CODINGS), None)
     if stated and not rows:
-        return Draft()
+        return GraphDraft()
     if rows and rows[0].first in CODINGS and rows[0].width <= len(rows):
         stated, body = rows[0].first, _checked(table, rows[1 : rows[0].width], rows[0].width)
         names, order = _names(table.split(rows[0].line)[1:], [row.first for row in body])

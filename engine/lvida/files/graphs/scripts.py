@@ -6,7 +6,7 @@ import re
 
 from lvida.errors import InputError
 from lvida.files.graphs.dot import HEADER
-from lvida.files.graphs.draft import Draft, add_node
+from lvida.files.graphs.draft import GraphDraft, add_node
 from lvida.files.graphs.markup import GML
 from lvida.files.text import brief
 from lvida.graph.graph import Edge
@@ -37,8 +37,8 @@ def graph_in(code: str) -> str | None:
     return "\n" * code.count("\n", 0, found[0][0]) + found[0][1] if found else None
 
 
-def parse_model(text: str) -> Draft:
-    text, draft = re.sub(r"(?m)^#.*", "", text), Draft()
+def parse_model(text: str) -> GraphDraft:
+    text, draft = re.sub(r"(?m)^#.*", "", text), GraphDraft()
     if rest := _FAMILY.sub("", text).strip():
         raise InputError(f"{brief(rest)} is not part of a model string such as [a][b][c|a:b].")
     families = [(child.strip(), parents) for child, parents in _FAMILY.findall(text)]

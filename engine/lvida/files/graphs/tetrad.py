@@ -9,9 +9,8 @@ import re
 from typing import Any
 
 from lvida.errors import InputError
-from lvida.files.graphs.draft import Draft, add_node, mark_of
-from lvida.files.json_text import parse_json
-from lvida.files.text import brief, require_writable
+from lvida.files.graphs.draft import GraphDraft, add_node, mark_of
+from lvida.files.text import brief, parse_json, require_writable
 from lvida.graph.drawing import Drawing
 from lvida.graph.graph import TOKENS, Edge
 
@@ -42,8 +41,8 @@ def frequency(annotation: str) -> float:
     return share if found[1] == "[edge]" else 1 - share
 
 
-def parse(text: str) -> Draft:
-    draft = Draft()
+def parse(text: str) -> GraphDraft:
+    draft = GraphDraft()
     sections: list[str] = []
     listed: dict[str, str] = {}
     section = ""
@@ -85,7 +84,7 @@ def parse(text: str) -> Draft:
     return draft
 
 
-def _add_nodes(draft: Draft, line: str) -> None:
+def _add_nodes(draft: GraphDraft, line: str) -> None:
     # causal-learn joins with semicolons, and leaves a name such as "dose, mg" as it is.
     for name in map(str.strip, re.split(";|,(?! )" if ";" in line else ",", line)):
         if flag := {"[]": "selection", "()": "latent"}.get(name[:1] + name[-1:]):
@@ -100,7 +99,7 @@ def _core(name: str) -> str:
 
 
 def _add_edge(
-    draft: Draft, words: list[str], token: int, number: int, listed: dict[str, str]
+    draft: GraphDraft, words: list[str], token: int, number: int, listed: dict[str, str]
 ) -> None:
     """`listed` holds the words of the node list, by their cores."""
     left, right = words[:token], words[token + 1 :]
@@ -138,7 +137,7 @@ def write(drawing: Drawing) -> str:
     return f"Graph Nodes:\n{nodes}\n\nGraph Edges:\n{edges}"
 
 
-def parse_json_graph(text: str) -> Draft:
+def parse_json_graph(text: str) -> GraphDraft:
     top = parse_json(text)
     if isinstance(top, dict) and "nodes" not in top:
         top = top.get("graph")
@@ -147,7 +146,9 @@ def parse_json_graph(text: str) -> Draft:
         raise InputError("The JSON holds no graph: it needs 'nodes', and 'edgesSet' or 'arcs'.")
     flags = {key.lower() for key, value in top.items() if value is True}
     is_cpdag, is_pag = bool(flags & {"pattern", "cpdag"}), "pag" in flags
-    draft = Draft(undirected=None if is_cpdag == is_pag else "selection" if is_pag else "cpdag")
+    draft = GraphDraft(
+        undirected=None if is_cpdag == is_pag else "selection" if is_pag else "cpdag"
+    )
     for node in top["nodes"]:
         name, fields = _name(node), node if isinstance(node, dict) else {}
         kind = _constant(fields.get("nodeType") or "measured", _NODE_TYPES)

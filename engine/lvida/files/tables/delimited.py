@@ -14,13 +14,12 @@ import numpy as np
 import pandas as pd
 
 from lvida.data import cells
-from lvida.data.cells import COMMA, POINT, Cell, Kind, Row, kind_of
-from lvida.data.dataset import Dataset
-from lvida.data.limits import MAX_CELLS, check_table_size
+from lvida.data.cells import COMMA, POINT, Cell, CellKind, RawRow, kind_of
+from lvida.data.dataset import MAX_CELLS, Dataset, check_table_size
 from lvida.errors import InputError
 from lvida.files.tables.header import Heading, find_heading
-from lvida.files.tables.request import Request
-from lvida.files.tables.text import WHITESPACE, Text
+from lvida.files.tables.request import ReadRequest
+from lvida.files.tables.text import WHITESPACE, DelimitedText
 from lvida.files.tables.tidying import frame_of, tidy
 from lvida.phrases import counted, listing
 from lvida.threads import in_threads
@@ -33,13 +32,13 @@ _MARKERS = sorted(
 )
 
 
-def read_delimited(text: Text, request: Request, file: Path | None = None) -> Dataset:
+def read_delimited(text: DelimitedText, request: ReadRequest, file: Path | None = None) -> Dataset:
     """`file` has the same characters as the text, if it is given."""
     heading = find_heading(text.rows(), request.header)
     first = number = heading.body[0].number
     start = text.offset(first)
     heading.names[:0] = [""] * _has_row_names(heading, text.separator, text.content[start] == '"')
-    parser = _Parser(text, heading, request.mark)
+    parser = _BlockParser(text, heading, request.mark)
     if (len(text.content) - start) * parser.width > MAX_CELLS and parser.width > 1000:
         check_table_size(text.content.count("\n", start), parser.width)
     frames, short = [], []
@@ -89,10 +88,10 @@ def read_delimited(text: Text, request: Request, file: Path | None = None) -> Da
     return tidy(table, heading, request, parsed_with=parser.mark)
 
 
-class _Parser:
+class _BlockParser:
     """What the first rows show of the separator, the decimal mark and the columns."""
 
-    def __init__(self, text: Text, heading: Heading, chosen: str | None) -> None:
+    def __init__(self, text: DelimitedText, heading: Heading, chosen: str | None) -> None:
         self.width, self._separator = len(heading.names), text.separator
         top = text.content[:100_000]  # skipping spaces nearly doubles pandas' time
         self._padded = f"{text.separator} " in top or "\n " in top
@@ -100,7 +99,7 @@ class _Parser:
         marks = [*map(cells.proven_mark, columns)]
         proven: set[str] = set()
         for mark, column in zip(marks, columns, strict=True):
-            if mark and mark not in proven and Kind.TEXT not in map(kind_of, column):
+            if mark and mark not in proven and CellKind.TEXT not in map(kind_of, column):
                 proven.add(mark)
         if not proven and text.separator == "," and chosen != COMMA:
             proven = {POINT}
@@ -176,13 +175,13 @@ def _blocks(content: str, start: int, size: int) -> Iterator[str]:
         start = stop
 
 
-def _is_short(row: Row, names: Sequence[str], separator: str) -> bool:
+def _is_short(row: RawRow, names: Sequence[str], separator: str) -> bool:
     """Whether a row of numbers lacks its last cells. One whose cells may be shifted is refused."""
     (number, line), width = row, len(names)
     for cell in line:
         if "\n" in str(cell) and _is_row(str(cell).split("\n")[1].split(separator), width):
             raise InputError(f"Row {number} opens a quote that is not closed in that row.")
-    if len(line) == width or Kind.NUMBER not in map(kind_of, line):
+    if len(line) == width or CellKind.NUMBER not in map(kind_of, line):
         return False
     count = f"Row {number} has {len(line)} cells for {width} names"
     if len(line) > width and any(line[max(i for i, name in enumerate(names) if name) + 1 :]):
@@ -196,7 +195,7 @@ def _is_short(row: Row, names: Sequence[str], separator: str) -> bool:
 
 
 def _is_row(line: Sequence[Cell], width: int) -> bool:
-    return len(line) == width > 1 and Kind.NUMBER in map(kind_of, line)
+    return len(line) == width > 1 and CellKind.NUMBER in map(kind_of, line)
 
 
 def _has_row_names(heading: Heading, separator: str, quoted: bool) -> bool:
@@ -206,5 +205,5 @@ def _has_row_names(heading: Heading, separator: str, quoted: bool) -> bool:
     longer = {len(row) for row in rows} == {len(heading.names) + 1} and any(row[-1] for row in rows)
     # Between commas, one more cell in each row is more likely a decimal comma.
     counting = separator != "," and all(map(str.isdecimal, labels))
-    worded = all(kind_of(label) is Kind.TEXT for label in labels)
+    worded = all(kind_of(label) is CellKind.TEXT for label in labels)
     return longer and len(labels) == len(rows) and (quoted or worded or counting)

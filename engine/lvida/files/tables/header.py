@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from lvida.data.cells import Kind, Row, kind_of, text_of
-from lvida.data.limits import check_table_size
+from lvida.data.cells import CellKind, RawRow, kind_of, text_of
+from lvida.data.dataset import check_table_size
 from lvida.errors import InputError
 from lvida.phrases import excerpt
 
@@ -20,16 +20,16 @@ _MOST_UNIT_ROWS = 2
 @dataclass(frozen=True)
 class Heading:
     names: list[str]
-    body: list[Row] = field(default_factory=list)
+    body: list[RawRow] = field(default_factory=list)
     """The first rows of data."""
     notes: list[str] = field(default_factory=list)
-    skipped: list[Row] = field(default_factory=list)
+    skipped: list[RawRow] = field(default_factory=list)
     """The titles above the names, and the units below."""
 
 
-def head_of(rows: Iterable[Row], header: int | None = None) -> list[Row]:
+def head_of(rows: Iterable[RawRow], header: int | None = None) -> list[RawRow]:
     """Enough rows that are not empty to show the layout, from row `header` on."""
-    head: list[Row] = []
+    head: list[RawRow] = []
     for row in rows:
         check_table_size(1, len(row.cells))
         if row.number >= (header or 0) and any(cell != "" for cell in row.cells):
@@ -39,7 +39,7 @@ def head_of(rows: Iterable[Row], header: int | None = None) -> list[Row]:
     return head
 
 
-def find_heading(rows: Iterable[Row], header: int | None = None) -> Heading:
+def find_heading(rows: Iterable[RawRow], header: int | None = None) -> Heading:
     """The names are the fullest row of words above the first full row of numbers.
 
     What stands above them is a title, and words directly below them are units. `header` gives
@@ -53,11 +53,15 @@ def find_heading(rows: Iterable[Row], header: int | None = None) -> Heading:
     if not head:
         raise InputError("There is no table: it is empty.")
     kinds = np.full(
-        (len(head), min(_COLUMNS_SEEN, max(len(row.cells) for row in head))), Kind.EMPTY
+        (len(head), min(_COLUMNS_SEEN, max(len(row.cells) for row in head))), CellKind.EMPTY
     )
     for line, row in zip(kinds, head, strict=True):
         line[: len(row.cells)] = [*map(kind_of, row.cells[:_COLUMNS_SEEN])]
-    filled, is_number, is_text = kinds != Kind.EMPTY, kinds == Kind.NUMBER, kinds == Kind.TEXT
+    filled, is_number, is_text = (
+        kinds != CellKind.EMPTY,
+        kinds == CellKind.NUMBER,
+        kinds == CellKind.TEXT,
+    )
     # The lower half of the full rows shows which columns are in use, and which hold numbers.
     fills, lengths = filled.sum(axis=1), np.array([len(row.cells) for row in head])
     prose = is_text[:, 0] & (lengths > np.median(lengths) + 1)
@@ -125,9 +129,9 @@ def find_heading(rows: Iterable[Row], header: int | None = None) -> Heading:
     )
 
 
-def _are_names(row: Row, below: Sequence[Row]) -> bool:
+def _are_names(row: RawRow, below: Sequence[RawRow]) -> bool:
     """Whether numbers are names, as years or the 0, 1, 2 of an array are."""
-    numbered = [i for i, cell in enumerate(row.cells) if kind_of(cell) is Kind.NUMBER]
+    numbered = [i for i, cell in enumerate(row.cells) if kind_of(cell) is CellKind.NUMBER]
     values = [text_of(row.cells[column]) for column in numbered]
     if not all(value.isdecimal() and len(value) < 10 for value in values):
         return False
@@ -139,10 +143,10 @@ def _are_names(row: Row, below: Sequence[Row]) -> bool:
     return len(set(values)) == len(values) and (fractions or regular or row_names)
 
 
-def _is_rule(row: Row) -> bool:
+def _is_rule(row: RawRow) -> bool:
     """A line such as |---|---| under the names."""
     return "---" in (line := " ".join(map(str, row.cells))) and not line.strip("-=:+ ")
 
 
-def shown(row: Row) -> str:
+def shown(row: RawRow) -> str:
     return excerpt(", ".join(text_of(cell) for cell in row.cells[:30] if cell != ""), 30)

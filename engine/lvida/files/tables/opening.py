@@ -18,14 +18,13 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING, Any
 
-from lvida.data.dataset import Covariance, Data, Dataset
-from lvida.data.limits import MAX_BYTES, MAX_UNPACKED_BYTES
+from lvida.data.dataset import MAX_BYTES, MAX_UNPACKED_BYTES, Covariance, Data, Dataset
 from lvida.data.matrix import Outline, matrix_in, rows_of_frame
 from lvida.errors import AmbiguityError, InputError, LimitError
 from lvida.files.disk import PathLike, decode, reading
 from lvida.files.knowledge import parse_knowledge
-from lvida.files.tables.request import Request
-from lvida.files.tables.text import WHITESPACE, Text
+from lvida.files.tables.request import ReadRequest
+from lvida.files.tables.text import WHITESPACE, DelimitedText
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -96,7 +95,7 @@ def read_data(
     ('workload', 'caffeine', 'screen_time')
     """
     return _rows_only(
-        _read_file(path, Request(sheet, decimal, header, encoding, transpose, progress))
+        _read_file(path, ReadRequest(sheet, decimal, header, encoding, transpose, progress))
     )
 
 
@@ -118,7 +117,7 @@ def parse_data(text: str, *, decimal: str | None = None, header: int | None = No
     >>> lvida.parse_data(data.frame.head(20).to_csv(index=False)).frame.shape
     (20, 6)
     """
-    return _rows_only(_read_text(text, Request(None, decimal, header)))
+    return _rows_only(_read_text(text, ReadRequest(None, decimal, header)))
 
 
 def read_covariance(
@@ -151,7 +150,7 @@ def read_covariance(
     >>> lvida.read_covariance("covariance.csv", samples=500).matrix.shape
     (6, 6)
     """
-    request = Request(sheet, decimal, encoding=encoding, progress=progress, matrix=True)
+    request = ReadRequest(sheet, decimal, encoding=encoding, progress=progress, matrix=True)
     if isinstance(path, str | os.PathLike):
         return _with_samples(_read_file(path, request), samples)
     return _with_samples(Outline(rows_of_frame(path)).read(request.mark, True, progress), samples)
@@ -161,13 +160,13 @@ def open_data(
     path: PathLike, *, samples: int | None = None, ask_early: bool = True, **options: Any
 ) -> Data:
     """Read a file as the table or the matrix that it holds, with the options of `read_data`."""
-    data = _read_file(path, Request(ask_early=ask_early, **options))
+    data = _read_file(path, ReadRequest(ask_early=ask_early, **options))
     return data if samples is None else _with_samples(data, samples)
 
 
 def open_text(text: str, **options: Any) -> Data:
     """Read pasted text as the table or the matrix that it holds."""
-    return replace(_read_text(text, Request(ask_early=True, **options)), source="pasted text")
+    return replace(_read_text(text, ReadRequest(ask_early=True, **options)), source="pasted text")
 
 
 def _rows_only(data: Data) -> Dataset:
@@ -188,7 +187,7 @@ def _with_samples(data: Data, samples: int | None) -> Covariance:
     return replace(data, samples=samples, notes=data.notes + (note,) * bool(data.samples))
 
 
-def _read_file(path: PathLike, request: Request) -> Data:
+def _read_file(path: PathLike, request: ReadRequest) -> Data:
     with reading(path, MAX_BYTES) as file:
         try:
             data = _read_bytes(*_unpacked(file.read_bytes(), file, request))
@@ -205,7 +204,9 @@ def _read_file(path: PathLike, request: Request) -> Data:
         return replace(data, source=file.name, notes=said + data.notes)
 
 
-def _unpacked(raw: bytes, name: PurePath, request: Request) -> tuple[bytes, PurePath, Request]:
+def _unpacked(
+    raw: bytes, name: PurePath, request: ReadRequest
+) -> tuple[bytes, PurePath, ReadRequest]:
     stream: IO[bytes] | None = None
     if raw.startswith(b"PK\x03\x04"):
         archive = zipfile.ZipFile(io.BytesIO(raw))
@@ -243,13 +244,13 @@ def _unpacked(raw: bytes, name: PurePath, request: Request) -> tuple[bytes, Pure
     return content.getvalue(), name, request
 
 
-def _read_bytes(raw: bytes, name: PurePath, request: Request) -> Data:
+def _read_bytes(raw: bytes, name: PurePath, request: ReadRequest) -> Data:
     signed = (kind for kind, start in _SIGNATURES.items() if re.match(start, raw))
     kind = next(signed, name.suffix[1:].lower())
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from lvida.files.tables.workbook import Sheet
+        from lvida.files.tables.workbook import Worksheet
 
-        sheet = Sheet(raw, request)
+        sheet = Worksheet(raw, request)
         if request.matrix or Outline(sheet.rows()).is_matrix():
             data: Data = Outline(sheet.rows()).read(request.mark, False, request.progress)
         else:
@@ -281,12 +282,12 @@ def _read_bytes(raw: bytes, name: PurePath, request: Request) -> Data:
     return _read_text(content, request, Path(name) if on_disk and os.path.isfile(name) else None)
 
 
-def _read_text(content: str, request: Request, file: Path | None = None) -> Data:
+def _read_text(content: str, request: ReadRequest, file: Path | None = None) -> Data:
     if content.startswith("Graph Nodes:"):
         raise InputError("This is a graph, not data.")
     # Tetrad's covariance files can end with knowledge.
     stated = "/" in content and re.search(r"\n/knowledge\b", content, re.IGNORECASE)
-    text = Text(content[: stated.start()] if stated else content)
+    text = DelimitedText(content[: stated.start()] if stated else content)
     outline = Outline(text.rows())
     if not (request.matrix or (stated and outline.samples) or outline.is_matrix()):
         from lvida.files.tables.delimited import read_delimited
@@ -299,7 +300,7 @@ def _read_text(content: str, request: Request, file: Path | None = None) -> Data
     return replace(matrix, knowledge=parse_knowledge(content, matrix.names), notes=(note,))
 
 
-def _read_matrix(text: Text, request: Request) -> Covariance:
+def _read_matrix(text: DelimitedText, request: ReadRequest) -> Covariance:
     try:
         return Outline(text.rows()).read(request.mark, text.separator == ",", request.progress)
     except InputError:
@@ -310,7 +311,7 @@ def _read_matrix(text: Text, request: Request) -> Covariance:
         raise
 
 
-def _or_matrix(table: Dataset, request: Request) -> Data:
+def _or_matrix(table: Dataset, request: ReadRequest) -> Data:
     """A matrix may show only once the titles and notes around it are gone."""
     if request.matrix:
         return Outline(rows_of_frame(table.frame)).read(request.mark, True, request.progress)

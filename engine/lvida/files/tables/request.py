@@ -13,7 +13,7 @@ from lvida.progress import Progress, silent
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadRequest:
     """`read_data` says what these mean."""
 
     sheet: str | int | None = None

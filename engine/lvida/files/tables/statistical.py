@@ -10,17 +10,16 @@ import pandas as pd
 
 from lvida.data.cells import text_of
 from lvida.data.columns import holds_numbers
-from lvida.data.dataset import Data
-from lvida.data.limits import check_table_size
+from lvida.data.dataset import Data, check_table_size
 from lvida.data.matrix import matrix_in
 from lvida.errors import InputError
 from lvida.files.tables.header import Heading
-from lvida.files.tables.request import Request
+from lvida.files.tables.request import ReadRequest
 from lvida.files.tables.tidying import tidy
 from lvida.phrases import excerpt, listing
 
 
-def read_statistical(raw: bytes, kind: str, request: Request) -> Data:
+def read_statistical(raw: bytes, kind: str, request: ReadRequest) -> Data:
     """Labelled numbers keep their codes, as in the program itself. Declared missing is missing."""
     request.progress("Reading the data", 0)
     try:
@@ -54,7 +53,7 @@ def read_statistical(raw: bytes, kind: str, request: Request) -> Data:
     return tidy(frame, Heading([*map(str, frame.columns)]), request, remarks=remarks)
 
 
-def _load(raw: bytes, kind: str, request: Request) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _load(raw: bytes, kind: str, request: ReadRequest) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The table, and the value labels of its columns."""
     if kind == "parquet":
         from fastparquet import ParquetFile

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from lvida.data.cells import Kind, Row, kind_of
-from lvida.data.limits import MAX_COLUMNS
+from lvida.data.cells import CellKind, RawRow, kind_of
+from lvida.data.dataset import MAX_COLUMNS
 from lvida.errors import InputError, LimitError
 
 WHITESPACE = " "
@@ -21,7 +21,7 @@ _COMMENT = re.compile(r"^(?:#(?! *[\t;|,])[ #]|#$|//|```).*", re.MULTILINE)
 _STATED_SEPARATOR = re.compile(r'"?sep=([\t;|, ])"?[\t;|,]*\r?$', re.IGNORECASE | re.MULTILINE)
 
 
-class Text:
+class DelimitedText:
     """A text with its separator. Comments are made blank, so that rows keep their numbers."""
 
     def __init__(self, content: str) -> None:
@@ -43,13 +43,15 @@ class Text:
         ):
             self._blank_comments([*self.split(glance)])
 
-    def _blank_comments(self, plain: list[Row]) -> None:
+    def _blank_comments(self, plain: list[RawRow]) -> None:
         """The names, or a row with such a label, may only start like a comment."""
-        rows = [row.cells for row in plain if Kind.NUMBER in map(kind_of, row.cells)]
+        rows = [row.cells for row in plain if CellKind.NUMBER in map(kind_of, row.cells)]
         width = len(rows[len(rows) // 2] if rows else plain[-1].cells if plain else ())
-        labelled = 2 * sum(kind_of(row[0]) is Kind.NUMBER for row in rows) <= len(rows)
+        labelled = 2 * sum(kind_of(row[0]) is CellKind.NUMBER for row in rows) <= len(rows)
         nameless = (
-            bool(rows) and rows[0] is plain[0].cells and Kind.TEXT not in map(kind_of, rows[0][1:])
+            bool(rows)
+            and rows[0] is plain[0].cells
+            and CellKind.TEXT not in map(kind_of, rows[0][1:])
         )
         start = next(
             (
@@ -63,14 +65,14 @@ class Text:
 
         def judged(comment: re.Match[str]) -> str:
             bare = re.sub(r"^(?:#+|//)(?! of ) *", "", comment[0])
-            line = next(self.split(bare), Row(0, ())).cells
+            line = next(self.split(bare), RawRow(0, ())).cells
             if len(line) == width and nameless and comment.end() + 1 == start:
                 return bare  # NumPy and many instruments write the names as a comment
             if (
                 len(line) == width
                 and labelled
                 and comment.start() > start
-                and Kind.NUMBER in map(kind_of, line[1:])
+                and CellKind.NUMBER in map(kind_of, line[1:])
             ):
                 return comment[0]
             self.comments += 1
@@ -78,11 +80,11 @@ class Text:
 
         self.content = _COMMENT.sub(judged, self.content)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[RawRow]:
         """Every row, empty ones included, with its cells trimmed."""
         return self.split(self.content)
 
-    def split(self, part: str, first: int = 1) -> Iterator[Row]:
+    def split(self, part: str, first: int = 1) -> Iterator[RawRow]:
         return _split(_lines(part), self.separator, first)
 
     def offset(self, number: int) -> int:
@@ -104,18 +106,18 @@ def _lines(content: str) -> Iterator[str]:
         start = stop
 
 
-def _split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[Row]:
+def _split(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[RawRow]:
     if separator == WHITESPACE:
         for number, line in enumerate(lines, first):
             words = _WORD.findall(line.rstrip("\r\n"))
-            yield Row(
+            yield RawRow(
                 number, [(bare or quoted.replace('""', '"')).strip() for quoted, bare in words]
             )
         return
     number, reader = first - 1, csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for number, cells in enumerate(reader, first):
-            yield Row(number, list(map(str.strip, cells)))
+            yield RawRow(number, list(map(str.strip, cells)))
     except csv.Error as error:
         raise InputError(
             f"Row {number + 1} cannot be split into cells. Look for a quote that is never closed."
@@ -135,12 +137,12 @@ def _find_separator(glance: str) -> str:
     return WHITESPACE
 
 
-def _could_be_names(row: Row) -> bool:
+def _could_be_names(row: RawRow) -> bool:
     if row.number == 1 or not row.cells[0]:
         return True
     if str(row.cells[0])[-1].isdigit() and str(row.cells[1])[:1].isdigit():
         return False  # a number was cut at its decimal comma
-    return all(kind_of(cell) is not Kind.NUMBER for cell in row.cells[:2])
+    return all(kind_of(cell) is not CellKind.NUMBER for cell in row.cells[:2])
 
 
 def _is_aligned(lines: list[str]) -> bool:

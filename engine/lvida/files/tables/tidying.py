@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 
 from lvida.data import cells
-from lvida.data.cells import Kind, Row
+from lvida.data.cells import CellKind, RawRow
 from lvida.data.columns import holds_numbers, missing_levels, read_column
 from lvida.data.dataset import Dataset
 from lvida.data.names import distinct
 from lvida.data.rows import TRANSPOSED
 from lvida.errors import InputError
 from lvida.files.tables.header import Heading
-from lvida.files.tables.request import Request
+from lvida.files.tables.request import ReadRequest
 from lvida.phrases import excerpt, listing
 
 _MARK_NAMES = {mark: name for name, mark in cells.DECIMAL_MARKS.items()}
 
 
-def frame_of(rows: Sequence[Row], width: int) -> pd.DataFrame:
+def frame_of(rows: Sequence[RawRow], width: int) -> pd.DataFrame:
     grid = np.array(
         [[*row.cells[:width], *[""] * (width - len(row.cells))] for row in rows], object
     )
@@ -34,7 +34,7 @@ def frame_of(rows: Sequence[Row], width: int) -> pd.DataFrame:
 def tidy(
     frame: pd.DataFrame,
     heading: Heading,
-    request: Request,
+    request: ReadRequest,
     parsed_with: str | None = None,
     remarks: Mapping[str, str] | None = None,
 ) -> Dataset:
@@ -106,9 +106,9 @@ def _without_notes(
             last -= 1
         filled = [i for i, cell in enumerate(line) if cell == cell]
         label = line[filled[0]]
-        if cells.kind_of(label) is not Kind.TEXT:
+        if cells.kind_of(label) is not CellKind.TEXT:
             continue
-        numbers = sum(cells.kind_of(line[i]) is Kind.NUMBER for i in numeric)
+        numbers = sum(cells.kind_of(line[i]) is CellKind.NUMBER for i in numeric)
         sparse = filled[0] in numeric and len(filled) < len(line) and 2 * numbers <= len(numeric)
         footnote = position == last and (sparse or not numbers)
         heading = len(filled) == 1 < len(line) and filled[0] == numeric[0] == 0
@@ -123,7 +123,7 @@ def _without_notes(
 
 
 def _read_columns(
-    frame: pd.DataFrame, request: Request, parsed_with: str | None
+    frame: pd.DataFrame, request: ReadRequest, parsed_with: str | None
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """Each column as numbers, text or both, and remarks on how some were read."""
     columns: dict[str, Any] = {}

@@ -12,12 +12,11 @@ from xml.etree import ElementTree
 import pandas as pd
 import python_calamine as calamine
 
-from lvida.data.cells import Cell, Kind, Row, kind_of
-from lvida.data.dataset import Dataset
-from lvida.data.limits import MAX_BYTES, check_table_size
+from lvida.data.cells import Cell, CellKind, RawRow, kind_of
+from lvida.data.dataset import MAX_BYTES, Dataset, check_table_size
 from lvida.errors import InputError, LimitError
 from lvida.files.tables.header import find_heading, head_of, shown
-from lvida.files.tables.request import Request
+from lvida.files.tables.request import ReadRequest
 from lvida.files.tables.tidying import frame_of, tidy
 from lvida.phrases import listing
 
@@ -29,10 +28,10 @@ _MOST_EMPTY_CELLS = 10**7
 _BLOCK_CELLS = 100_000
 
 
-class Sheet:
+class Worksheet:
     """The sheet that the user chose, or else the only one that holds a table."""
 
-    def __init__(self, raw: bytes, request: Request) -> None:
+    def __init__(self, raw: bytes, request: ReadRequest) -> None:
         try:
             archive = zipfile.ZipFile(io.BytesIO(raw)) if raw.startswith(b"PK") else None
             if archive:
@@ -52,10 +51,10 @@ class Sheet:
         if len(book.sheet_names) > 1:
             self.notes = (f"The data are from the sheet {self._sheet.name}.", *self.notes)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[RawRow]:
         return _rows(self._sheet)
 
-    def table(self, request: Request) -> Dataset:
+    def table(self, request: ReadRequest) -> Dataset:
         heading = find_heading(self.rows(), request.header)
         source, blocks = islice(self.rows(), heading.body[0].number - 1, None), []
         while rows := list(islice(source, _BLOCK_CELLS // self._sheet.width + 1)):
@@ -64,17 +63,17 @@ class Sheet:
         return tidy(pd.concat(blocks), heading, request)
 
 
-def _rows(sheet: calamine.CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: calamine.CalamineSheet) -> Iterator[RawRow]:
     if sheet.start is not None:
         for number, cells in enumerate(sheet.iter_rows(), 1):
-            yield Row(number, [cell if type(cell) is float else _cell(cell) for cell in cells])
+            yield RawRow(number, [cell if type(cell) is float else _cell(cell) for cell in cells])
 
 
 def _cell(value: object) -> Cell:
     return float(value) if type(value) is int else str(value).strip()
 
 
-def _choose(book: calamine.CalamineWorkbook, request: Request) -> calamine.CalamineSheet:
+def _choose(book: calamine.CalamineWorkbook, request: ReadRequest) -> calamine.CalamineSheet:
     def load(name: str) -> calamine.CalamineSheet:
         request.progress("Reading the data", 0)
         return book.get_sheet_by_name(name, load_merged_cells=False)
@@ -92,9 +91,9 @@ def _choose(book: calamine.CalamineWorkbook, request: Request) -> calamine.Calam
     raise InputError("There is no table: every sheet is empty.")
 
 
-def _holds_table(head: list[Row]) -> bool:
+def _holds_table(head: list[RawRow]) -> bool:
     """Whether it has more than notes: rows with two numbers, or a long column of them."""
-    counts = [[*map(kind_of, row.cells)].count(Kind.NUMBER) for row in head]
+    counts = [[*map(kind_of, row.cells)].count(CellKind.NUMBER) for row in head]
     return sum(count > 1 for count in counts) > 1 or sum(count > 0 for count in counts) > 5
 
 
