@@ -21,13 +21,13 @@ from lvida.equivalence.repair import Change, Repair, repair
 from lvida.errors import AmbiguityError, Cancelled, DoubtError, InputError, LimitError
 from lvida.files.graphs.formats import (
     format_graph,
+    from_matrix,
     parse_drawing,
     read_drawing,
     read_graph,
     write_graph,
 )
 from lvida.files.graphs.markup import drawing_from_networkx, from_networkx, to_networkx
-from lvida.files.graphs.matrix import from_matrix
 from lvida.files.knowledge import read_knowledge, write_knowledge
 from lvida.files.mag_list import write_mags
 from lvida.files.results import write_result

@@ -10,6 +10,7 @@ from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lvida.errors import AmbiguityError, InputError
 from lvida.files.disk import PathLike, decode, reading, write_text
@@ -298,3 +299,31 @@ def write_graph(graph: Graph | Drawing, path: PathLike, format: str | None = Non
     >>> lvida.write_graph(graph, "sleep.dot")
     """
     write_text([format_graph(graph, format or format_for(path))], path)
+
+
+def from_matrix(
+    matrix: ArrayLike,
+    names: Sequence[str],
+    *,
+    coding: str | None = None,
+    undirected: str | None = None,
+) -> Graph:
+    """The graph of an array such as causal-learn's `G.graph`, with its rows' names in order.
+
+    Parameters
+    ----------
+    matrix : array_like
+    names : sequence of str
+    coding, undirected : str, optional
+        What the numbers and an edge --- mean. If one is needed, an `AmbiguityError` has choices.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> lvida.from_matrix([[0, -1], [1, 0]], ["x", "y"], coding="causal-learn")
+    <Graph of 2 nodes: x --> y>
+    """
+    return array_draft(matrix, [str(name) for name in names], coding).finish(undirected).graph

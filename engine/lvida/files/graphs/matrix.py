@@ -372,31 +372,3 @@ def write_array(drawing: Drawing) -> str:
     require_writable(names, "A causal-learn matrix", r"^\s|\s$", "has an outer space")
     lines = [map(_quote, names), *encode(drawing.graph, "causal-learn")]
     return "# causal-learn\n# " + "".join(" ".join(line) + "\n" for line in lines)
-
-
-def from_matrix(
-    matrix: ArrayLike,
-    names: Sequence[str],
-    *,
-    coding: str | None = None,
-    undirected: str | None = None,
-) -> Graph:
-    """The graph of an array such as causal-learn's `G.graph`, with its rows' names in order.
-
-    Parameters
-    ----------
-    matrix : array_like
-    names : sequence of str
-    coding, undirected : str, optional
-        What the numbers and an edge --- mean. If one is needed, an `AmbiguityError` has choices.
-
-    Returns
-    -------
-    Graph
-
-    Examples
-    --------
-    >>> lvida.from_matrix([[0, -1], [1, 0]], ["x", "y"], coding="causal-learn")
-    <Graph of 2 nodes: x --> y>
-    """
-    return array_draft(matrix, [str(name) for name in names], coding).finish(undirected).graph
