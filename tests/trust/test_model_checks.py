@@ -16,8 +16,9 @@ def draws(count, rows=ROWS, seed=0):
     return np.random.default_rng(seed).normal(size=(count, rows))
 
 
-def check(regressions=(), transforms=None, **columns):
-    sample = prepare(pd.DataFrame(columns), [*columns], Preparation(transforms=transforms or {}))
+def check(regressions=(), transforms=None, kept=None, **columns):
+    preparation = Preparation(transforms=transforms or {}, keep={"x": [kept]} if kept else {})
+    sample = prepare(pd.DataFrame(columns), [*columns], preparation)
     return check_model(sample, regressions=regressions)
 
 
@@ -85,7 +86,7 @@ def test_a_lump_at_zero_has_no_cure():
 def test_a_missing_code_is_an_outlier_and_not_skew(rows):
     x = 50 + 10 * draws(1, rows)[0]
     x[[3, 8]] = -999
-    (finding,) = check(x=x)
+    (finding,) = check(x=x, kept="-999")
     assert finding.concern is Concern.OUTLIERS
     assert finding.measure == pytest.approx(105, rel=0.3)
     assert "2 outliers" in finding.sentence
@@ -96,7 +97,7 @@ def test_a_missing_code_is_an_outlier_and_not_skew(rows):
 def test_a_missing_code_is_found_in_skewed_and_discrete_variables(shape):
     x = shape(draws(1)[0])
     x[5] = 99_999
-    assert "99999" in of(Concern.OUTLIERS, check(x=x))[0].sentence
+    assert "99999" in of(Concern.OUTLIERS, check(x=x, kept="99999"))[0].sentence
 
 
 def test_heavy_tails():
@@ -174,6 +175,6 @@ def test_only_the_given_variables_are_checked_and_rows_are_needed():
 def test_a_code_for_missing_comes_before_the_curve_that_it_causes():
     x, noise = draws(2)
     y, x[7] = x + noise, 999
-    first, *rest = check([("y", "x")], x=x, y=y)
+    first, *rest = check([("y", "x")], x=x, y=y, kept="999")
     assert (first.concern, first.variables) == (Concern.OUTLIERS, ("x",))
     assert of(Concern.NONLINEAR, rest)
