@@ -16,12 +16,12 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from lvida.version import __version__
-from lvida_gui.dialogs import APPLICATION, FaultDialog
-from lvida_gui.icons import application_icon
+from lvida import __version__
+from lvida_gui.state.profile import Profile
+from lvida_gui.widgets.dialogs import APPLICATION, FaultDialog
+from lvida_gui.widgets.theme import application_icon
 from lvida_gui.window.main import MainWindow
-from lvida_gui.window.profile import Profile
-from lvida_gui.worker import Worker
+from lvida_gui.worker.pool import Worker
 
 
 class Application(QApplication):

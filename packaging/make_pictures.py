@@ -14,16 +14,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lvida import Fit, Knowledge, Relation, Statement
-from lvida_gui.methods.em_tab import EmTab
-from lvida_gui.methods.evaluate_dialog import EvaluateDialog
-from lvida_gui.methods.simulate_dialog import SimulateDialog
-from lvida_gui.panes.results.charts import ForestTab
-from lvida_gui.panes.results.values import ValuesTab
-from lvida_gui.report.dialog import ReportDialog
+from lvida_gui.results.advice import ConfoundingView
+from lvida_gui.results.charts import ForestTab, ValuesTab
+from lvida_gui.results.methods import EmTab
+from lvida_gui.results.report_dialog import ReportDialog
+from lvida_gui.results.resampling import GraphErrorView
 from lvida_gui.self_test.driver import Driver
-from lvida_gui.trust.graph_error import GraphErrorView
-from lvida_gui.trust.hidden_causes import ConfoundingView
-from lvida_gui.worker import Worker
+from lvida_gui.window.simulation import EvaluateDialog, SimulateDialog
+from lvida_gui.worker.pool import Worker
 from lvida_resources.examples import FOLDER
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs/images"

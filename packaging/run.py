@@ -27,7 +27,7 @@ if sys.version_info < (3, 11):  # noqa: UP036 - this script is the first to meet
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from lvida_gui.system_libraries import Package, advice, install_commands, missing_libraries  # noqa: E402
+from lvida_gui.system.libraries import Package, advice, install_commands, missing_libraries  # noqa: E402
 
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")

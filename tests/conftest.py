@@ -8,7 +8,7 @@ os.environ.pop("COLUMNS", None)  # printed tables would be fitted to it
 
 @pytest.fixture(scope="session")
 def _warm_worker(qapp):
-    from lvida_gui.worker import Worker
+    from lvida_gui.worker.pool import Worker
 
     worker = Worker()
     yield worker
@@ -24,7 +24,7 @@ def worker(_warm_worker):
 
 @pytest.fixture
 def document(qapp):
-    from lvida_gui.document import Document
+    from lvida_gui.state.document import Document
 
     return Document()
 

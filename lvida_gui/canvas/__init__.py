@@ -1,1 +1,1 @@
-"""The graph editor, and the figure of a drawing."""
+"""The graph editor."""

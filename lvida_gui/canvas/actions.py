@@ -8,14 +8,14 @@ from functools import partial
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 
-from lvida.graph.marks import Mark
+from lvida import Mark
 from lvida_gui.canvas.editor import Editor, describe
-from lvida_gui.canvas.layout import force, layered
 from lvida_gui.canvas.prompts import Prompts
 from lvida_gui.canvas.selection import Parts
 from lvida_gui.canvas.view import View
 from lvida_gui.canvas.viewport import ZOOM_STEP
-from lvida_gui.widgets import action, fill, menu_of, menu_text
+from lvida_gui.painting.placement import force, layered
+from lvida_gui.widgets.controls import action, fill, menu_of, menu_text
 
 _KINDS = {
     "-->": ("Cause", "directed"),

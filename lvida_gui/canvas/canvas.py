@@ -9,31 +9,30 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from lvida.api import Check
-from lvida.graph.graph import Edge, Graph
-from lvida.graph.marks import Mark
-from lvida.graphics.figure import entries
-from lvida.graphics.layout import Places
-from lvida.graphics.picture import End, Highlight, Pair, Picture, implied_marks, with_marks
-from lvida.graphics.steps import Steps
+from lvida import Check, Edge, Graph, Mark, Study
+from lvida.graphics import (
+    End,
+    Highlight,
+    Pair,
+    Picture,
+    Places,
+    Steps,
+    entries,
+    implied_marks,
+    with_marks,
+)
 from lvida.phrases import counted
-from lvida.study import Study
-from lvida_gui.canvas import placement
 from lvida_gui.canvas.actions import Actions
 from lvida_gui.canvas.editor import Editor
-from lvida_gui.canvas.export import render_image
-from lvida_gui.canvas.figure import Figure
-from lvida_gui.canvas.furniture import LegendBar, hints
-from lvida_gui.canvas.overview import Overview
+from lvida_gui.canvas.guides import LegendBar, Overview, Signposts, hints
 from lvida_gui.canvas.prompts import Prompts
-from lvida_gui.canvas.scene import Scene
+from lvida_gui.canvas.scene import Runner, Scene
 from lvida_gui.canvas.selection import NOTHING
-from lvida_gui.canvas.signposts import Signposts
-from lvida_gui.canvas.steps import Runner
-from lvida_gui.canvas.view import View
-from lvida_gui.canvas.wording import explain
-from lvida_gui.document import Document
-from lvida_gui.widgets import Banner, Entry, action, menu_of, stack, timer
+from lvida_gui.canvas.view import View, explain
+from lvida_gui.painting import placement
+from lvida_gui.painting.figure import Figure, render_image
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import Banner, Entry, action, menu_of, stack, timer
 
 _FEW = 30
 _GRACE = 400

@@ -8,17 +8,13 @@ from itertools import count, pairwise
 
 from PySide6.QtCore import QObject, Signal
 
-from lvida.errors import InputError
-from lvida.graph.graph import Edge, Graph
-from lvida.graph.marks import Mark
-from lvida.graphics.layout import given
-from lvida.graphics.picture import End, Pair, with_marks
+from lvida import Edge, Graph, InputError, Mark, Study
+from lvida.graphics import End, Pair, given, with_marks
 from lvida.phrases import counted
-from lvida.study import Study
-from lvida_gui.canvas import placement
 from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.selection import Parts
-from lvida_gui.document import Document
+from lvida_gui.painting import placement
+from lvida_gui.state.document import Document
 
 _NEXT_MARK = {Mark.TAIL: Mark.ARROW, Mark.ARROW: Mark.CIRCLE, Mark.CIRCLE: Mark.TAIL}
 

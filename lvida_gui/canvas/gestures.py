@@ -4,16 +4,26 @@ from __future__ import annotations
 
 from PySide6.QtCore import QPointF, Qt
 
-from lvida.graph.graph import TOKENS
-from lvida.graphics.geometry import Box, whole
-from lvida.graphics.picture import PLAIN_EDGE, End, pair_of
-from lvida.graphics.routing import Route
-from lvida.graphics.shapes import Layer, Rounded, Shape, Stroke, edge_shapes, outline
+from lvida.graph import TOKENS
+from lvida.graphics import (
+    PLAIN_EDGE,
+    Box,
+    End,
+    Layer,
+    Rounded,
+    Route,
+    Shape,
+    Stroke,
+    edge_shapes,
+    outline,
+    pair_of,
+    whole,
+)
 from lvida_gui.canvas.editor import Editor
-from lvida_gui.canvas.labels import RULER
 from lvida_gui.canvas.selection import NOTHING, Parts
 from lvida_gui.canvas.viewport import Viewport
-from lvida_gui.theme import theme
+from lvida_gui.painting.shapes import RULER
+from lvida_gui.widgets.theme import theme
 
 _SNAP, _DROP = 5.0, 10.0  # in pixels of the screen
 
@@ -90,7 +100,7 @@ class Band(Gesture):
         self.scene.selection.select(self._before)
 
 
-class Move(Gesture):
+class MoveNodes(Gesture):
     """Moves the selected nodes. The one in hand lines up with those nearby, unless Alt is held."""
 
     def __init__(self, view: Viewport, editor: Editor, position: QPointF, name: str) -> None:

@@ -1,25 +1,133 @@
-"""The commands that need a name or a place: add, rename, find, join and paste."""
+"""The commands that need a name or a place: add, rename, find, join and paste.
+
+On the clipboard, nodes are an edge list for any program, with their places for this one.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import cmath
+import struct
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, QRectF, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QMimeData, QObject, QPoint, QRectF, QStringListModel, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QToolTip, QWidget
 
-from lvida.data.names import match_columns
-from lvida.errors import InputError
-from lvida.graphics.geometry import Box, bounds, whole
-from lvida.graphics.layout import GAP
+from lvida import Graph, InputError
+from lvida.data import match_columns
+from lvida.files import format_edge_list, parse_edge_list
+from lvida.graphics import GAP, Box, Places, bounds, whole
 from lvida.phrases import counted
-from lvida_gui.canvas.clipboard import _copied, _copy
 from lvida_gui.canvas.editor import Editor, describe
-from lvida_gui.canvas.fields import Field, matching
-from lvida_gui.canvas.labels import label
-from lvida_gui.canvas.painting import qrect
 from lvida_gui.canvas.selection import Parts
 from lvida_gui.canvas.view import View
+from lvida_gui.painting.shapes import RULER, qrect
+from lvida_gui.widgets.controls import plain_tip
+
+_PLACES = "application/x-lvida-places"
+_POINT = struct.Struct("<dd")
+
+
+def matching(names: Sequence[str], text: str) -> list[str]:
+    """The names that contain the text in any case, the closest first."""
+    wanted = text.strip().casefold()
+    found = [name for name in names if wanted and wanted in name.casefold()]
+    return sorted(found, key=lambda name: (name != text, name.casefold().index(wanted), len(name)))
+
+
+class NameField(QLineEdit):
+    """Enter accepts and Esc abandons. If the text is refused, the field stays open and says why."""
+
+    refused = Signal(str)
+
+    def __init__(self, view: QWidget, title: str, *, accept_on_leaving: bool) -> None:
+        super().__init__(view)
+        self.setAccessibleName(title)
+        self.hide()
+        self._view, self._accept_on_leaving = view, accept_on_leaving
+        self._accept: Callable[[str], None] | None = None
+        self._suggestions = QStringListModel(self)
+        completer = QCompleter(self._suggestions, self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        self.setCompleter(completer)
+        completer.activated.connect(self._submit, Qt.ConnectionType.QueuedConnection)
+
+    def ask(self, text: str, suggestions: Sequence[str], accept: Callable[[str], None]) -> None:
+        self._accept = accept
+        self._suggestions.setStringList(list(suggestions))
+        self.setText(text)
+        self.selectAll()
+        self.show()
+        self.raise_()
+        self.setFocus()
+
+    def dismiss(self) -> None:
+        self._accept = None
+        if self.hasFocus():
+            self._view.setFocus()
+        self.hide()
+
+    def _submit(self) -> bool:
+        accept, self._accept = self._accept, None
+        text = self.text()
+        if text not in self._suggestions.stringList():
+            text = " ".join(text.split())
+        try:
+            if accept and text:
+                accept(text)
+        except InputError as error:
+            self._accept = accept
+            QToolTip.showText(
+                self.mapToGlobal(QPoint(0, self.height())), plain_tip(str(error)), self
+            )
+            self.refused.emit(str(error))
+            return False
+        self.dismiss()
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._submit()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.dismiss()
+        else:
+            super().keyPressEvent(event)
+        event.accept()  # or arrows at the end of the text would move the selection beneath
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        passing = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
+        if self._accept and event.reason() not in passing:
+            if self._accept_on_leaving:
+                self._submit()
+            self.dismiss()
+
+
+def _copy(parts: Parts, graph: Graph, places: Places) -> None:
+    """Copy the selected nodes, those of the selected edges, and all edges among them."""
+    chosen = {*parts.nodes, *(name for pair in parts.edges for name in pair)}
+    part = graph.subgraph(name for name in graph.names if name in chosen)
+    data = QMimeData()
+    data.setText(format_edge_list(part))
+    data.setData(_PLACES, b"".join(_POINT.pack(places[n].real, places[n].imag) for n in part.names))
+    QGuiApplication.clipboard().setMimeData(data)
+
+
+def _copied() -> tuple[Graph, Places] | None:
+    """The nodes on the clipboard, if they were copied from a canvas."""
+    data = QGuiApplication.clipboard().mimeData()
+    if not data or not data.hasFormat(_PLACES):
+        return None
+    graph, errors = parse_edge_list(data.text())
+    packed = bytes(data.data(_PLACES).data())
+    if errors or not packed or len(packed) != _POINT.size * len(graph):
+        return None
+    places = [complex(x, y) for x, y in _POINT.iter_unpack(packed)]
+    if not cmath.isfinite(sum(places)):
+        return None
+    return graph, dict(zip(graph.names, places, strict=True))
 
 
 class Prompts(QObject):
@@ -30,10 +138,10 @@ class Prompts(QObject):
         self._view, self._editor, self._scene = view, editor, view.stage
         self._selection, self._grid = view.stage.selection, view.stage.sketch.grid
         self._naming_at = 0j
-        self.name_field = Field(view, "Name of the node", accept_on_leaving=True)
+        self.name_field = NameField(view, "Name of the node", accept_on_leaving=True)
         self.name_field.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.name_field.textChanged.connect(self._place_fields)
-        self.find_field = Field(view, "Find a node", accept_on_leaving=False)
+        self.find_field = NameField(view, "Find a node", accept_on_leaving=False)
         self.find_field.textEdited.connect(self._preview_matches)
         self._finding = False
         for field in (self.name_field, self.find_field):
@@ -91,13 +199,13 @@ class Prompts(QObject):
         wanted = place
 
         def spot(name: str) -> complex:
-            return whole(self._grid.free_spot(label(name).box.at(wanted), gap).centre)
+            return whole(self._grid.free_spot(RULER.label(name).box.at(wanted), gap).centre)
 
         def add(name: str) -> None:
             self._editor.add_node(name, spot(name), cause)
             view.reveal([name])
 
-        half = label(name).box.half
+        half = RULER.label(name).box.half
         view.reveal_frame(qrect(spot(name) - half, spot(name) + half))
         view.hold()
         self._ask_name(name, spot(name), add)
@@ -165,7 +273,7 @@ class Prompts(QObject):
                 self.foreign_paste.emit(text)
             return
         part, places = found
-        low, high = bounds(label(name).box.at(at) for name, at in places.items())
+        low, high = bounds(RULER.label(name).box.at(at) for name, at in places.items())
         middle, half = (low + high) / 2, (high - low) / 2
         wanted = next(at for at in (place, self._view.pointer, middle) if at is not None)
         frame = Box(wanted, half.real - half.imag, half.imag)

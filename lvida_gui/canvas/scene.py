@@ -1,11 +1,12 @@
-"""The graphics items that mirror a picture. Only what has changed is drawn again."""
+"""The graphics items that mirror a picture. Only what has changed is drawn, a slice at a time."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterable
+from time import perf_counter
 
-from PySide6.QtCore import QObject, QPointF, Signal
+from PySide6.QtCore import QObject, QPointF, QTimer, Signal
 from PySide6.QtWidgets import (
     QGraphicsItem,
     QGraphicsPathItem,
@@ -13,19 +14,30 @@ from PySide6.QtWidgets import (
     QGraphicsSimpleTextItem,
 )
 
-from lvida.graph.drawing import Drawing
-from lvida.graphics.layout import EXTENT, Places
-from lvida.graphics.picture import EdgeStyle, NodeStyle, Pair, Picture
-from lvida.graphics.routing import Route
-from lvida.graphics.shapes import Layer, Run, Shape, Stroke, edge_shapes, node_shapes
-from lvida.graphics.sketch import Sketch
-from lvida.graphics.steps import Steps, finish
-from lvida_gui.canvas.labels import RULER, font, label
-from lvida_gui.canvas.painting import brush, pen, qpath, qpoint
+from lvida import Drawing
+from lvida.graphics import (
+    EXTENT,
+    EdgeStyle,
+    Layer,
+    NodeStyle,
+    Pair,
+    Picture,
+    Places,
+    Route,
+    Run,
+    Shape,
+    Sketch,
+    Steps,
+    Stroke,
+    edge_shapes,
+    finish,
+    node_shapes,
+)
 from lvida_gui.canvas.selection import Selection
-from lvida_gui.canvas.steps import SLICE, Runner, advance
-from lvida_gui.theme import theme
+from lvida_gui.painting.shapes import RULER, brush, font, pen, qpath, qpoint
+from lvida_gui.widgets.theme import theme
 
+SLICE = 0.008
 _SMALL, _MEDIUM = 60, 500
 """A graph with this many edges is drawn, or at least made ready to edit, within the call."""
 _LIVE_EDGES = 48
@@ -33,6 +45,51 @@ _LIVE_EDGES = 48
 _MARKED_EDGES = 400
 """With more than this stretched by a drag, they are bare lines until the drop."""
 _LEAST_ZOOM = {Layer.TEXT: 0.36, Layer.MARK: 0.16}
+
+
+def advance(steps: Steps[None], seconds: float) -> bool:
+    """Work for a while, and say whether that finished it."""
+    deadline = perf_counter() + seconds
+    return all(perf_counter() < deadline for _ in steps)
+
+
+class Runner(QObject):
+    """Does one piece of work between events. Starting another abandons it."""
+
+    busy_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._steps: Steps[None] | None = None
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._work)
+
+    @property
+    def busy(self) -> bool:
+        return self._timer.isActive()
+
+    def start(self, steps: Steps[None], seconds: float = SLICE) -> None:
+        """Work for `seconds` at once, and leave the rest for later."""
+        self._steps = steps
+        self._work(seconds)
+
+    def stop(self) -> None:
+        self._steps = None
+        self._follow()
+
+    def _work(self, seconds: float = SLICE) -> None:
+        steps = self._steps
+        if steps and advance(steps, seconds) and steps is self._steps:
+            self._steps = None
+        self._follow()
+
+    def _follow(self) -> None:
+        if self.busy != (self._steps is not None):
+            if self._steps:
+                self._timer.start()
+            else:
+                self._timer.stop()
+            self.busy_changed.emit()
 
 
 class Scene(QGraphicsScene):
@@ -173,7 +230,7 @@ class Scene(QGraphicsScene):
             if box := sketch.boxes.get(name):
                 style = self._styles[name] = self.picture.node(name)
                 selected = name in self._selected_nodes
-                lines = () if self.distant else label(name).lines
+                lines = () if self.distant else RULER.label(name).lines
                 self._draw(name, node_shapes(box, lines, style, theme.colors, selected))
             else:
                 self._draw(name, [])

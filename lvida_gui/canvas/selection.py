@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from lvida.graph.graph import Graph
-from lvida.graphics.picture import End, Pair, pair_of
+from lvida import Graph
+from lvida.graphics import End, Pair, pair_of
 
 
 class Parts(NamedTuple):

@@ -8,19 +8,16 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from lvida.graphics.geometry import Box
-from lvida.graphics.shapes import Layer, Stroke, outline
-from lvida_gui.canvas.editor import Editor
-from lvida_gui.canvas.gestures import Band, Draw, Gesture, Move, Pan, ring
-from lvida_gui.canvas.labels import label
-from lvida_gui.canvas.navigation import Navigator
-from lvida_gui.canvas.painting import qpoint
+from lvida import Mark
+from lvida.graphics import Box, Layer, Picture, Stroke, outline, pair_of
+from lvida_gui.canvas.editor import Editor, describe
+from lvida_gui.canvas.gestures import Band, Draw, Gesture, MoveNodes, Pan, ring
 from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.selection import NOTHING, Parts
-from lvida_gui.canvas.viewport import READABLE, Viewport
-from lvida_gui.canvas.wording import explain
-from lvida_gui.theme import theme
-from lvida_gui.widgets import plain_tip
+from lvida_gui.canvas.viewport import READABLE, Navigator, Viewport
+from lvida_gui.painting.shapes import RULER, qpoint
+from lvida_gui.widgets.controls import plain_tip
+from lvida_gui.widgets.theme import theme
 
 Key = Qt.Key
 Modifier = Qt.KeyboardModifier
@@ -31,6 +28,7 @@ _RIM_INSIDE, _RIM_OUTSIDE, _HANDLE, _EDGE_REACH = 5.0, 9.0, 9.5, 10.0
 _NUDGE = 10
 _SMALLEST_TO_DRAW = 0.3
 """Below this zoom, rims and handles are too small to aim at, and a press takes the whole node."""
+_CLAIMS = {Mark.TAIL: "causes", Mark.ARROW: "does not cause", Mark.CIRCLE: "may cause"}
 
 
 class View(Viewport):
@@ -149,7 +147,7 @@ class View(Viewport):
             return Draw(self, editor, position, parts.nodes[0])
         elif parts.nodes:
             selection.select(selected if selected.covers(parts) else parts)
-            return Move(self, editor, position, parts.nodes[0])
+            return MoveNodes(self, editor, position, parts.nodes[0])
         elif parts.end and self._on_handle(parts, self.to_scene(position)):
             return Draw(self, editor, position, parts.end[1], parts.end)
         else:
@@ -254,7 +252,9 @@ class View(Viewport):
         parts, on_rim = self._parts_at(self.to_scene(position))
         if on_rim:
             return "Drag to another node to draw an edge"
-        legible = self.zoom >= READABLE and all("…" not in label(n).lines[-1] for n in parts.nodes)
+        legible = self.zoom >= READABLE and all(
+            "…" not in RULER.label(n).lines[-1] for n in parts.nodes
+        )
         return "" if parts.nodes and legible else explain(parts, self.stage.picture)
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -264,3 +264,27 @@ class View(Viewport):
             QToolTip.showText(event.globalPos(), plain_tip(self._tip(QPointF(event.pos()))), self)
             return True
         return super().viewportEvent(event)
+
+
+def explain(parts: Parts, picture: Picture) -> str:
+    if len(parts.nodes) == 1 and not parts.edges:
+        style = picture.node(parts.nodes[0])
+        roles = [
+            role for role in ("treatment", "outcome", "adjusted", "latent") if getattr(style, role)
+        ]
+        return parts.nodes[0] + (f" ({', '.join(roles)})" if roles else "")
+    edges = [edge for pair in parts.edges if (edge := picture.graph.edge(*pair))]
+    if len(edges) != 1 or parts.nodes:
+        return describe(parts.nodes, edges)
+    [edge] = edges
+    if edge.token in ("<--", "<-o", "o--"):
+        edge = edge.reversed()
+    lines = [str(edge)]
+    for node, other, mark, _ in (edge, edge.reversed()):
+        implied = picture.implied.get((node, other))
+        lines.append(f"{'Implied: ' if implied else ''}{node} {_CLAIMS[implied or mark]} {other}.")
+    if pair_of(edge.a, edge.b) in picture.visible:
+        lines.append("Visible: no hidden common cause can lie behind this edge.")
+    elif edge.token == "<->":
+        lines.append("They have a hidden common cause.")
+    return "\n".join(lines)

@@ -1,7 +1,7 @@
 """The entry point: it picks a subcommand or the window, and turns errors into messages.
 
-A subcommand is a module of this package with `add_arguments(parser)` and `run(args) -> int`. It
-is imported only when it is asked for, so none pays for another's libraries.
+A subcommand is two functions, `NAME_arguments(parser)` and `run_NAME(args) -> int`, with _ for -.
+Their module is imported only when one of its commands is asked for.
 """
 
 from __future__ import annotations
@@ -17,9 +17,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from lvida.typesetting.plain_text import wrapped
-from lvida_gui.cli.terminal import warn
-from lvida_gui.garbage import collect_rarely
+from lvida.typesetting import wrapped
+from lvida_gui.system.garbage import collect_rarely
+from lvida_gui.system.terminal import warn
 
 COMMANDS = {
     "estimate": "Bound causal effects from a graph and data.",
@@ -35,7 +35,14 @@ COMMANDS = {
     "examples": "Copy the worked examples' files to a folder.",
     "self-test": "Drive the window through an example and its exports.",
 }
-"""Each subcommand and its summary. Its module has the same name, with _ for -."""
+"""Each subcommand and its summary."""
+_MODULES = {
+    "bounds": ("estimate", "advise", "compare"),
+    "graphs": ("check", "convert", "mags"),
+    "learning": ("assess", "learn"),
+    "simulation": ("simulate", "evaluate"),
+    "installation": ("examples", "self-test"),
+}
 
 FAILED, MISUSED, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
@@ -116,7 +123,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _report(error: Exception) -> int:
     # The library is imported late throughout, so that Ctrl+C is handled while it loads.
-    from lvida.errors import AmbiguityError, InputError
+    from lvida import AmbiguityError, InputError
 
     if isinstance(error, AmbiguityError):
         option = "--" + error.option.replace("_", "-")
@@ -143,16 +150,23 @@ def _dispatch(arguments: Sequence[str]) -> int:
         arguments = [*arguments[1:], "--help"]
     if not arguments or arguments[0] not in COMMANDS:
         return _open_window(arguments)
-    name = arguments[0]
-    command = importlib.import_module(f"lvida_gui.cli.{name.replace('-', '_')}")
+    args = command_parser(arguments[0]).parse_args(arguments[1:])
+    return int(args.run(args))
+
+
+def command_parser(name: str) -> Parser:
+    """A subcommand's parser, which gives its function as `run`."""
+    home = next(module for module, names in _MODULES.items() if name in names)
+    module, stem = importlib.import_module(f"lvida_gui.cli.{home}"), name.replace("-", "_")
     parser = Parser(f"lvida {name}", description=COMMANDS[name], allow_abbrev=False)
-    command.add_arguments(parser)
-    return int(command.run(parser.parse_args(arguments[1:])))
+    getattr(module, f"{stem}_arguments")(parser)
+    parser.set_defaults(run=getattr(module, f"run_{stem}"))
+    return parser
 
 
 def _open_window(arguments: Sequence[str]) -> int:
-    from lvida.version import __version__
-    from lvida_gui.cli.display import has_display, require_display
+    from lvida import __version__
+    from lvida_gui.system.display import has_display, require_display
     from lvida_resources.examples import EXAMPLES
 
     listed = "\n".join(

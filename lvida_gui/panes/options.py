@@ -10,10 +10,10 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QWidget
 
-from lvida.errors import InputError
-from lvida.options import MAX_RESTARTS, USUAL_BOOTSTRAP, Fit, Method, Options, Search
-from lvida_gui.document import Document
-from lvida_gui.widgets import Banner, Scroller, combo, label
+from lvida import Fit, InputError, Method, Options, Search
+from lvida.options import MAX_RESTARTS, USUAL_BOOTSTRAP
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import Banner, Scroller, combo, label
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,16 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from lvida.api import Check
-from lvida.equivalence.counting import magnitude
-from lvida.equivalence.legality import ProblemKind
-from lvida.equivalence.repair import Change, Repair, repair
-from lvida.graphics.picture import Highlight, implied_marks
+from lvida import Change, Check, ProblemKind, Repair, Study, repair
+from lvida.equivalence import magnitude
+from lvida.graphics import Highlight, implied_marks
 from lvida.phrases import counted, excerpt
-from lvida.study import Study
 from lvida_gui.canvas.editor import adoption
-from lvida_gui.canvas.placement import edited
-from lvida_gui.dialogs import show_error
-from lvida_gui.document import Document
-from lvida_gui.panes.message_list import MessageList
-from lvida_gui.widgets import button, hbox, label, set_role, set_text, stack
-from lvida_gui.worker import Lane, Worker
+from lvida_gui.painting.placement import edited
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import MessageList, button, hbox, label, set_role, set_text, stack
+from lvida_gui.widgets.dialogs import show_error
+from lvida_gui.worker.pool import Lane, Worker
 
 
 def _preview(mended: Repair, shown: tuple[Change, ...], caption: str) -> Highlight:

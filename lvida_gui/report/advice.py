@@ -1,27 +1,81 @@
-"""The report's sections on hidden causes, model checks and what to do next."""
+"""The report's sections on how far to trust the bounds, and on what to do next."""
 
 from __future__ import annotations
 
 from contextlib import suppress
 
-from lvida.advice.tables import STRENGTH
-from lvida.advisor import advise
-from lvida.errors import InputError
-from lvida.phrases import excerpt
-from lvida.results.result import Result
-from lvida.sensitivity.confounding import Confounding
-from lvida_gui.report.flow import Flow
-from lvida_gui.report.focus import Focus
-from lvida_gui.report.ink import SMALL
+from lvida import Confounding, InputError, Result, advise, graph_error, sampling_error
+from lvida.advice import STRENGTH
+from lvida.phrases import counted, excerpt
+from lvida.plotting import intervals, relearned_interval
+from lvida.results import (
+    edges_display,
+    notable_pairs,
+    notes_on_intervals,
+    relearning_notes,
+    stability_display,
+)
+from lvida_gui.painting.highlights import Shown, frequencies
+from lvida_gui.report.figures import labelled_graph
+from lvida_gui.report.flow import SMALL, Flow
+from lvida_gui.report.focus import ALL_PAIRS, Focus
 
+_PLOTTED = 2
+_MOST_EDGES = 80
 _PAIRS = 3
-_CAUSES = 12
+_RANKED_CAUSES = 12
 _CIRCLES = 5
-_LISTED = 12
+_MOST_LISTED = 12
 _METHOD = (
     "The omitted-variable bound of Cinelli and Hazlett (2020), Making sense of sensitivity, "
     "Journal of the Royal Statistical Society B."
 )
+
+
+def sampling_section(flow: Flow, focus: Focus) -> None:
+    result, table = focus.result, focus.result.table
+    assert table.ci_lower is not None
+    assert table.ci_upper is not None
+    clear = int(((table.lower > 0) | (table.upper < 0)).sum())
+    still = int(((table.ci_lower > 0) | (table.ci_upper < 0)).sum())
+    tally = (
+        f"The bounds exclude zero for {counted(clear, 'pair')}, and the intervals for {still:,}. "
+        "The intervals are not adjusted for the number of pairs."
+    )
+    flow.paragraph(" ".join([*notes_on_intervals(result), tally]), keep=bool(focus.discussed))
+    for place, (x, y) in enumerate(focus.discussed):
+        flow.paragraph(sampling_error(result, x, y), bullet=result.effect(x, y).status)
+        if place < _PLOTTED:
+            examined = " of those examined" * (not result.effect(x, y).all_values)
+            caption = (
+                f"The interval for the effect of {excerpt(x)} on {excerpt(y)} holds that of each "
+                f"value, whichever {result.member}{examined} is true."
+            )
+            flow.plot(intervals(result, x, y), caption)
+
+
+def relearning_section(flow: Flow, focus: Focus) -> None:
+    result = focus.result
+    flow.paragraph(" ".join(relearning_notes(result)), keep=True)
+    for place, (x, y) in enumerate(focus.discussed):
+        flow.paragraph(graph_error(result, x, y), bullet="•")
+        if place < _PLOTTED:
+            caption = (
+                f"What doubt about the graph adds to the effect of {excerpt(x)} on {excerpt(y)}."
+            )
+            flow.plot(relearned_interval(result, x, y), caption)
+    labelled_graph(flow, focus, frequencies(result, Shown.EDGES))
+    if (edges := edges_display(result, _MOST_EDGES)).rows:
+        flow.heading("Edges and marks", 12)
+        flow.table(edges)
+    pairs = notable_pairs(result)
+    if len(pairs):
+        flow.heading("Effects", 12)
+        if len(pairs) > ALL_PAIRS:
+            pairs = focus.listed
+            flow.paragraph("These are the leading pairs; a CSV export lists all.", keep=True)
+        shown = stability_display(result, pairs)
+        flow.table(shown._replace(notes=shown.notes[:1]))
 
 
 def has_effects(result: Result) -> bool:
@@ -48,8 +102,8 @@ def _advice(flow: Flow, focus: Focus, about: str, caption: str) -> None:
         flow.paragraph(advice.sentence, bullet=status, keep=any(advice.lists.values()))
         for heading, items in advice.lists.items():
             texts = [
-                *items[:_LISTED],
-                *[f"And {len(items) - _LISTED:,} more."] * (len(items) > _LISTED),
+                *items[:_MOST_LISTED],
+                *[f"And {len(items) - _MOST_LISTED:,} more."] * (len(items) > _MOST_LISTED),
             ]
             if about == "checks":
                 for text in texts:
@@ -76,7 +130,7 @@ def checks_section(flow: Flow, focus: Focus) -> None:
 def next_steps_section(flow: Flow, focus: Focus) -> None:
     result, pairs = focus.result, focus.discussed[:_PAIRS]
     for outcome in dict.fromkeys(y for _, y in pairs):
-        advice = advise(result, "", outcome, "interventions", most=_CAUSES)
+        advice = advise(result, "", outcome, "interventions", most=_RANKED_CAUSES)
         flow.paragraph(advice.sentence, keep=len(advice.table.rows) > 1)
         if len(advice.table.rows) > 1:
             caption = f"The causes of {excerpt(outcome)}, by their smallest absolute effect."

@@ -7,12 +7,11 @@ from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF
 
-from lvida.graph.bits import closure, image
-from lvida.graphics.picture import Highlight
+from lvida.graph import closure, image
+from lvida.graphics import Highlight
 from lvida.phrases import counted, excerpt
-from lvida.plotting.heat_map import HeatMap
-from lvida.plotting.results import forest
-from lvida_gui.canvas.figure import Figure
+from lvida.plotting import HeatMap, forest
+from lvida_gui.painting.figure import Figure
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.focus import Focus
 

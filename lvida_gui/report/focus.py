@@ -7,15 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from lvida.api import Check, check
-from lvida.graph.drawing import Drawing
-from lvida.graphics.picture import Pair
+from lvida import Check, Drawing, Effect, Result, Value, check
+from lvida.graphics import Pair
 from lvida.progress import Progress
-from lvida.results.ranking import by_importance
-from lvida.results.result import Effect, Result
-from lvida.results.sheets import effects, multisets
-from lvida.results.table import Table
-from lvida.results.values import Value
+from lvida.results import Table, by_importance, effects, multisets
 
 ALL_PAIRS = 240
 """Up to this many pairs that can have an effect, the tables list them all."""

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-from lvida.equivalence.counting import magnitude
-from lvida.options import Fit, Method, Search
+from lvida import Fit, Method, Result, Search, Status, __version__
+from lvida.equivalence import magnitude
 from lvida.phrases import counted
-from lvida.results.interval_notes import failure_notes, level, relearning_notes
-from lvida.results.result import Result
-from lvida.results.summary import PROGRAM
-from lvida.results.table import Status
-from lvida.results.wording import CANONICAL
-from lvida.version import __version__
+from lvida.results import CANONICAL, PROGRAM, failure_notes, level, relearning_notes
 
 REFERENCES = {
     "Bejos Mendoza 2020": "Bejos Mendoza, J. S. (2020). Estimating causal effects considering "

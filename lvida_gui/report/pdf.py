@@ -7,20 +7,15 @@ from collections.abc import Collection
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 
-from lvida.errors import InputError
-from lvida.files.disk import PathLike
-from lvida.graph.drawing import Drawing
-from lvida.graphics.colors import LIGHT
+from lvida import Drawing, InputError, Result, Study, __version__
+from lvida.files import PathLike
+from lvida.graphics import LIGHT
 from lvida.progress import Progress, part, silent
-from lvida.results.result import Result
-from lvida.results.summary import PROGRAM
-from lvida.study import Study
-from lvida.version import __version__
-from lvida_gui.canvas.export import open_buffer, store
-from lvida_gui.canvas.labels import RULER
-from lvida_gui.report.flow import MARGIN, Flow
+from lvida.results import PROGRAM
+from lvida_gui.painting.figure import open_buffer, store
+from lvida_gui.painting.shapes import RULER
+from lvida_gui.report.flow import LEFT, MARGIN, RIGHT, Flow, Ink, require_fonts
 from lvida_gui.report.focus import Focus
-from lvida_gui.report.ink import LEFT, RIGHT, Ink, require_fonts
 from lvida_gui.report.sections import SECTIONS, Section
 
 PAPERS = {"a4": QPageSize.PageSizeId.A4, "letter": QPageSize.PageSizeId.Letter}

@@ -6,29 +6,38 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from lvida.identification.formulas import Case
+from lvida import Case, Result, caveats, describe, graph_error
 from lvida.phrases import counted, excerpt, listing, number, percents
-from lvida.results.em_fits import em_display
-from lvida.results.result import Result
-from lvida.results.rounded import error_cells, omitted_note, pairs_display, share_note
-from lvida.results.sheets import braced
-from lvida.results.summary import Fact, data_facts, graph_facts, setting_facts
-from lvida.results.wording import (
-    caveats,
-    describe,
-    graph_error,
+from lvida.results import (
+    Fact,
+    braced,
+    data_facts,
+    em_display,
+    error_cells,
+    graph_facts,
     invisible_edges,
+    omitted_note,
     overview,
+    pairs_display,
+    setting_facts,
+    share_note,
     status_note,
 )
-from lvida.typesetting.display import Display
-from lvida_gui.report import advice
+from lvida.typesetting import Display
+from lvida_gui.report.advice import (
+    checks_section,
+    confounding_section,
+    has_approximate,
+    has_effects,
+    has_rows,
+    next_steps_section,
+    relearning_section,
+    sampling_section,
+)
 from lvida_gui.report.figures import forest_section, graph_section, matrix_section
-from lvida_gui.report.flow import Flow
+from lvida_gui.report.flow import SMALL, Flow
 from lvida_gui.report.focus import Focus
-from lvida_gui.report.ink import SMALL
 from lvida_gui.report.methods import methods_paragraph, references
-from lvida_gui.report.resampling import relearning_section, sampling_section
 
 _FINDINGS = 5
 _SETS_OF_A_PAIR = 3
@@ -217,11 +226,9 @@ SECTIONS = {
     "relearning": Section("Graph error", relearning_section, applies=lambda r: r.relearning),
     "adjustment": Section("Adjustment sets", _adjustment),
     "assumptions": Section("Assumptions", _assumptions),
-    "confounding": Section(
-        "Hidden confounding", advice.confounding_section, applies=advice.has_approximate
-    ),
-    "checks": Section("Model checks", advice.checks_section, applies=advice.has_rows),
-    "next": Section("What to do next", advice.next_steps_section, applies=advice.has_effects),
+    "confounding": Section("Hidden confounding", confounding_section, applies=has_approximate),
+    "checks": Section("Model checks", checks_section, applies=has_rows),
+    "next": Section("What to do next", next_steps_section, applies=has_effects),
     "data": Section("Data", _data),
     "settings": Section("Repairs, knowledge and settings", _settings),
     "edges": Section("Edge list", _edges),

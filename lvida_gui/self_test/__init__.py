@@ -8,10 +8,10 @@ import traceback
 from pathlib import Path
 
 from lvida_gui.app import Application
-from lvida_gui.cli.terminal import say, warn
 from lvida_gui.self_test.driver import Driver, SelfTestError
 from lvida_gui.self_test.steps import STEPS
-from lvida_gui.worker import Worker
+from lvida_gui.system.terminal import say, warn
+from lvida_gui.worker.pool import Worker
 
 
 def run() -> int:

@@ -14,13 +14,13 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from lvida.results.result import Result
-from lvida_gui.dialogs import FaultDialog
-from lvida_gui.plots.view import plotter
-from lvida_gui.window.live import State
+from lvida import Result
+from lvida_gui.state.live import State
+from lvida_gui.state.profile import Profile
+from lvida_gui.widgets.dialogs import FaultDialog
+from lvida_gui.widgets.plot_view import plotter
 from lvida_gui.window.main import MainWindow
-from lvida_gui.window.profile import Profile
-from lvida_gui.worker import Worker
+from lvida_gui.worker.pool import Worker
 
 _PATIENCE = 120.0
 

@@ -15,23 +15,78 @@ import pandas as pd
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QTextBrowser
 
-from lvida.files.graphs.formats import FORMATS
-from lvida.graph.graph import Edge, Graph
-from lvida.knowledge import Knowledge, Tier
-from lvida.options import Fit, Options
-from lvida.results.table import Status
-from lvida_gui.methods.compare_tab import CompareTab
-from lvida_gui.methods.evaluate_dialog import EvaluateDialog
-from lvida_gui.methods.simulate_dialog import SimulateDialog
-from lvida_gui.self_test import samples
+from lvida import Edge, Fit, Graph, Knowledge, Options, Status, Tier
+from lvida.files import GRAPH_FORMATS
+from lvida_gui.results.advice import CircleView
+from lvida_gui.results.methods import CompareTab
 from lvida_gui.self_test.driver import Driver, expect
-from lvida_gui.trust.next_steps import CircleView
-from lvida_gui.window.live import State
+from lvida_gui.state.live import State
 from lvida_gui.window.questions import QuestionDialog
+from lvida_gui.window.simulation import EvaluateDialog, SimulateDialog
 from lvida_resources.examples import EXAMPLES
 
+_ODF = "urn:oasis:names:tc:opendocument"
 _EXAMPLE = next(example for example in EXAMPLES if example.name == "sleep")
 _PAIR = "sleep", "test_score"
+
+
+def data_files(frame: pd.DataFrame, folder: Path) -> list[Path]:
+    """The same data in each format."""
+    import pyreadstat
+
+    names = "comma.csv", "book.xlsx", "book.ods", "spss.sav", "stata.dta", "covariance.txt"
+    comma, excel, open_document, spss, stata, covariance = paths = [folder / n for n in names]
+    frame.to_csv(comma, sep=";", decimal=",", index=False, encoding="utf-16")
+    frame.to_excel(excel, index=False, engine="xlsxwriter")
+    _write_open_document(frame, open_document)
+    pyreadstat.write_sav(frame, str(spss))
+    pyreadstat.write_dta(frame, str(stata))
+    rows = (" ".join(map(repr, row[: i + 1])) for i, row in enumerate(frame.cov().values.tolist()))
+    covariance.write_text("\n".join([str(len(frame)), " ".join(frame.columns), *rows]), "utf-8")
+    return paths
+
+
+def _write_open_document(frame: pd.DataFrame, path: Path) -> None:
+    header = "".join(
+        f'<table:table-cell office:value-type="string"><text:p>{name}</text:p></table:table-cell>'
+        for name in frame.columns
+    )
+    body = (
+        "".join(f'<table:table-cell office:value-type="float" office:value="{v}"/>' for v in row)
+        for row in frame.values.tolist()
+    )
+    rows = "".join(f"<table:table-row>{row}</table:table-row>" for row in (header, *body))
+    spaces = " ".join(f'xmlns:{n}="{_ODF}:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Data">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+
+
+def tetrad_json(graph: Graph, path: Path) -> Path:
+    edges = [
+        {
+            "node1": {"name": edge.a},
+            "node2": {"name": edge.b},
+            "endpoint1": edge.at_a.name,
+            "endpoint2": edge.at_b.name,
+        }
+        for edge in graph.edges
+    ]
+    nodes = [{"name": name} for name in graph.names]
+    path.write_text(json.dumps({"nodes": nodes, "edgesSet": edges}), "utf-8")
+    return path
+
+
+def nameless_array(path: Path) -> Path:
+    """X1 o-> X2 <-o X3, as causal-learn holds it."""
+    np.save(path, np.array([[0, 2, 0], [1, 0, 1], [0, 2, 0]]))
+    return path
 
 
 def _open_example(driver: Driver) -> None:
@@ -112,7 +167,7 @@ def exports(driver: Driver) -> None:
 
 
 def data_readers(driver: Driver) -> None:
-    for path in samples.data_files(pd.read_csv(_EXAMPLE.data), driver.folder):
+    for path in data_files(pd.read_csv(_EXAMPLE.data), driver.folder):
         driver.drop(path)
         _expect_regression(driver, path.name)
         summary = driver.result().data
@@ -122,8 +177,8 @@ def data_readers(driver: Driver) -> None:
 def graph_readers(driver: Driver) -> None:
     window = driver.window
     pag = window.document.study.graph
-    wanted = {samples.tetrad_json(pag, driver.folder / "tetrad.json"): pag}
-    for key, entry in FORMATS.items():
+    wanted = {tetrad_json(pag, driver.folder / "tetrad.json"): pag}
+    for key, entry in GRAPH_FORMATS.items():
         path = driver.folder / f"{key}{entry.suffix}"
         directed = Graph(pag.names, [Edge.of(edge.a, "-->", edge.b) for edge in pag.edges])
         wanted[path] = directed if key in ("amat.cpdag", "adjacency") else pag
@@ -133,7 +188,7 @@ def graph_readers(driver: Driver) -> None:
         _expect_graph(driver, path, graph)
     _expect_graph(
         driver,
-        samples.nameless_array(driver.folder / "array.npy"),
+        nameless_array(driver.folder / "array.npy"),
         Graph.of("X1 o-> X2", "X3 o-> X2"),
         {"coding": "causal-learn", "names": "numbered"},
     )

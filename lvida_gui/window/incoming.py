@@ -8,18 +8,30 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from lvida.data.dataset import Data
-from lvida.data.names import with_spare_columns
-from lvida.errors import AmbiguityError, InputError
-from lvida.files.disk import decode
-from lvida.files.graphs.formats import looks_like_graph, parse_drawing, read_drawing, read_graph
-from lvida.files.knowledge import looks_like_knowledge, parse_knowledge, read_knowledge
-from lvida.files.study import SUFFIX, read_study
-from lvida.files.tables import open_data, open_text, read_data
-from lvida.graph.drawing import Drawing
-from lvida.knowledge import Knowledge
+from lvida import (
+    AmbiguityError,
+    Drawing,
+    InputError,
+    Knowledge,
+    Study,
+    parse_drawing,
+    read_data,
+    read_drawing,
+    read_graph,
+    read_knowledge,
+    read_study,
+)
+from lvida.data import Data, with_spare_columns
+from lvida.files import (
+    STUDY_SUFFIX,
+    decode,
+    looks_like_graph,
+    looks_like_knowledge,
+    open_data,
+    open_text,
+    parse_knowledge,
+)
 from lvida.progress import Progress, silent
-from lvida.study import Study
 from lvida_resources.examples import EXAMPLES
 
 Source = Path | str
@@ -62,7 +74,7 @@ def identify(sources: Sequence[Source]) -> list[tuple[Source, Kind]]:
 
 def _kind(source: Source) -> Kind:
     if isinstance(source, Path):
-        if by_suffix := {SUFFIX: Kind.STUDY, ".npy": Kind.GRAPH}.get(source.suffix.lower()):
+        if by_suffix := {STUDY_SUFFIX: Kind.STUDY, ".npy": Kind.GRAPH}.get(source.suffix.lower()):
             return by_suffix
         try:
             with source.open("rb") as file:

@@ -8,26 +8,24 @@ from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDropEvent, QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
-from lvida.data.names import match_columns
+from lvida import Study
+from lvida.data import match_columns
 from lvida.phrases import listing
-from lvida.study import Study
-from lvida_gui.appearance import apply_theme
-from lvida_gui.dialogs import APPLICATION
-from lvida_gui.document import Document
-from lvida_gui.widgets import Banner, stack
-from lvida_gui.window.activity import Activity
-from lvida_gui.window.conversion import Converter
+from lvida_gui.state.document import Document
+from lvida_gui.state.live import LiveResults
+from lvida_gui.state.profile import Profile, Recovery
+from lvida_gui.widgets.controls import Banner, stack
+from lvida_gui.widgets.dialogs import APPLICATION
+from lvida_gui.widgets.theme import apply_theme
+from lvida_gui.window.commands import Converter
 from lvida_gui.window.incoming import Kind
-from lvida_gui.window.live import LiveResults
 from lvida_gui.window.menus import Menus
-from lvida_gui.window.opening import Opener, sources_in
-from lvida_gui.window.profile import Profile
-from lvida_gui.window.readout import Readout
-from lvida_gui.window.recovery import Recovery, offer_recovery
+from lvida_gui.window.opening import Opener, offer_recovery, sources_in
 from lvida_gui.window.saving import Saver
+from lvida_gui.window.status import Activity, Readout
 from lvida_gui.window.welcome import WelcomePage
 from lvida_gui.window.workspace import Workspace
-from lvida_gui.worker import Worker
+from lvida_gui.worker.pool import Worker
 
 _MESSAGE_MS = 8000
 _FRAME = QSize(16, 48)

@@ -10,12 +10,10 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from lvida.files.graphs.formats import FORMATS
-from lvida_gui.appearance import CHOICES
-from lvida_gui.icons import set_icon
-from lvida_gui.methods.commands import MethodCommands
-from lvida_gui.widgets import Entry, action, fill, menu_of, menu_text
-from lvida_gui.window.help import Help
+from lvida.files import GRAPH_FORMATS
+from lvida_gui.widgets.controls import Entry, action, fill, menu_of, menu_text
+from lvida_gui.widgets.theme import CHOICES, set_icon
+from lvida_gui.window.commands import Help, MethodCommands
 from lvida_gui.window.incoming import Kind
 from lvida_resources.examples import EXAMPLES
 
@@ -124,7 +122,7 @@ class Menus(QObject):
         saver, document, canvas = self._window.saver, self._window.document, self._space.canvas
         formats = (
             action(self, f"{menu_text(entry.title)}…", partial(saver.export_graph, key))
-            for key, entry in FORMATS.items()
+            for key, entry in GRAPH_FORMATS.items()
         )
         graph = self._menu("&Graph", formats)
         figure = action(self, "&Figure of the graph…", lambda: saver.export_figure(canvas.figure()))

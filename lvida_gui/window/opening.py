@@ -13,25 +13,29 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from lvida.data.dataset import Data
-from lvida.errors import AmbiguityError, InputError
-from lvida.files.graphs.formats import SUFFIXES as GRAPH_SUFFIXES
-from lvida.files.study import SUFFIX
-from lvida.files.tables import DATA_SUFFIXES
-from lvida.graph.drawing import Drawing
-from lvida.knowledge import Knowledge
-from lvida.study import Study
-from lvida_gui.choosers import ask_open_path
-from lvida_gui.dialogs import show_error
-from lvida_gui.document import Document, revision_of
-from lvida_gui.window.incoming import Content, Kind, Request, Source, identify, load, load_example
-from lvida_gui.window.profile import Profile
+from lvida import AmbiguityError, Drawing, InputError, Knowledge, Study
+from lvida.data import Data
+from lvida.files import DATA_SUFFIXES, GRAPH_SUFFIXES, STUDY_SUFFIX
+from lvida_gui.state.document import Document, revision_of
+from lvida_gui.state.profile import Profile, Recovery
+from lvida_gui.widgets.controls import Banner
+from lvida_gui.widgets.dialogs import ask_open_path, show_error
+from lvida_gui.window.incoming import (
+    Content,
+    Kind,
+    Request,
+    Source,
+    identify,
+    load,
+    load_example,
+    load_recovered,
+)
 from lvida_gui.window.questions import QuestionDialog
-from lvida_gui.worker import Worker
+from lvida_gui.worker.pool import Worker
 from lvida_resources.examples import EXAMPLES
 
 _FILTERS = {
-    Kind.STUDY: ("Studies", (SUFFIX,)),
+    Kind.STUDY: ("Studies", (STUDY_SUFFIX,)),
     Kind.DATA: ("Data and covariance matrices", DATA_SUFFIXES),
     Kind.GRAPH: ("Graphs", GRAPH_SUFFIXES),
     Kind.KNOWLEDGE: ("Tetrad knowledge", (".txt",)),
@@ -143,10 +147,7 @@ class Opener(QObject):
         *args: object,
         refuse: Callable[[Exception], None] | None = None,
     ) -> None:
-        job = self._worker.submit(function, *args)
-        job.stage = stage
-        job.finished.connect(take)
-        job.failed.connect(refuse or self._fail)
+        job = self._worker.run(stage, take, refuse or self._fail, function, *args)
         job.cancelled.connect(self._give_up)
 
     def _fail(self, error: Exception) -> None:
@@ -235,3 +236,33 @@ def _merged(study: Study, content: Data | Drawing | Knowledge) -> Study:
     positions = content.positions or (old.positions if same else {})
     drawing = Drawing(content.graph, positions, roles.treatments, roles.outcomes)
     return replace(study, drawing=drawing, repairs=())
+
+
+def offer_recovery(recovery: Recovery, banner: Banner, opener: Opener, document: Document) -> None:
+    """Offer the latest leftover. One that is neither taken nor discarded is offered next time."""
+    leftover = next(iter(recovery.leftovers()), None)
+    if leftover is None:
+        banner.clear()
+        return
+    name = leftover.origin.stem if leftover.origin else "an untitled study"
+
+    def discard() -> None:
+        leftover.discard()
+        offer_recovery(recovery, banner, opener, document)
+
+    def adopt() -> None:
+        document.path, document.revision = leftover.origin, leftover.revision
+        document.undo_stack.resetClean()
+        banner.clear()
+        if recovery.update().result():  # the old copy goes only once there is a new one
+            discard()
+
+    def recover() -> None:
+        opener.open_study("Recovered study", load_recovered, leftover.work, then=adopt)
+
+    banner.say(
+        f"LV-IDA Studio did not close properly. Unsaved work on {name} was kept from "
+        f"{leftover.saved:%d %B, %H:%M}.",
+        "warning",
+        {"Recover": recover, "Discard": discard},
+    )

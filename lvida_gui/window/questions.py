@@ -6,35 +6,89 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QFrame,
-    QHBoxLayout,
+    QPlainTextEdit,
     QRadioButton,
-    QScrollArea,
     QSpinBox,
-    QVBoxLayout,
+    QStackedWidget,
     QWidget,
 )
 
-from lvida.errors import AmbiguityError, InputError
-from lvida.files.tables import ENCODINGS
-from lvida_gui.dialogs import show_error
-from lvida_gui.widgets import label, menu_text
+from lvida import AmbiguityError, Drawing, InputError
+from lvida.data import Data
+from lvida.files import ENCODINGS
+from lvida.phrases import counted
+from lvida_gui.painting.figure import Figure
+from lvida_gui.panes.data.preview import DataPreview, describe_size
+from lvida_gui.widgets.controls import (
+    FLUSH,
+    Scroller,
+    hbox,
+    label,
+    menu_text,
+    panel,
+    set_text,
+    vbox,
+)
+from lvida_gui.widgets.dialogs import Dialog, show_error
 from lvida_gui.window.incoming import Content, Request, load
-from lvida_gui.window.preview import Preview
-from lvida_gui.worker import Lane, Worker
+from lvida_gui.worker.pool import Lane, Worker
 
+_EDGES_LISTED = 500
+_PARTS_DRAWN = 200  # a picture of more nodes and edges is too small to read
 _USUAL = "Unicode or Western"
 
 
-class QuestionDialog(QDialog):
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.caption = label()
+        self._table, self._figure = DataPreview(), _FigureView()
+        self._edges = QPlainTextEdit(readOnly=True)
+        self._graph = panel(vbox((self._figure, 4), (self._edges, 1), margins=FLUSH))
+        self._pages = QStackedWidget()
+        for page in (QFrame(frameShape=QFrame.Shape.StyledPanel), self._table, self._graph):
+            self._pages.addWidget(page)
+        vbox(self.caption, (self._pages, 1), on=self, margins=FLUSH)
+
+    def say(self, text: str, role: str = "muted") -> None:
+        set_text(self.caption, text, role)
+        self._pages.setCurrentIndex(0)
+
+    def show_content(self, content: Content) -> None:
+        if isinstance(content, Drawing):
+            graph = content.graph
+            self.say(f"{counted(len(graph), 'node')} and {counted(len(graph.edges), 'edge')}", "")
+            listed = [str(edge) for edge in graph.edges[:_EDGES_LISTED]]
+            self._edges.setPlainText("\n".join(listed + ["…"] * (len(graph.edges) > len(listed))))
+            drawable = len(graph) + len(graph.edges) <= _PARTS_DRAWN
+            self._figure.setVisible(drawable)
+            self._figure.figure = Figure(content) if drawable else None
+            self._pages.setCurrentWidget(self._graph)
+        elif isinstance(content, Data):
+            self.say(describe_size(content), "")
+            self._table.set_data(content)
+            self._pages.setCurrentWidget(self._table)
+
+
+class _FigureView(QWidget):
+    figure: Figure | None = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), Qt.GlobalColor.white)
+            if self.figure:
+                self.figure.paint(painter, QRectF(self.rect()).adjusted(8, 8, -8, -8))
+
+
+class QuestionDialog(Dialog):
     """An answer may lead to a further question. Nothing is chosen for the user.
 
     Without a question, it offers the options with which a table is read.
@@ -43,36 +97,18 @@ class QuestionDialog(QDialog):
     def __init__(
         self, parent: QWidget, worker: Worker, request: Request, question: AmbiguityError | None
     ) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Open {request.title}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._request, self._lane = request, Lane(self, worker)
-        self._lane.failed.connect(self._refuse)
+        super().__init__(parent, f"Open {request.title}")
+        self._request, self._lane = request, Lane(self, worker, self._refuse)
         self._given: dict[tuple[str, str], int] = {}
-        self.questions: list[Question] = []
+        self.questions: list[QuestionBox] = []
         self.content: Content | None = None
         """What the present answers give."""
 
-        asked = QWidget()
-        self._asked = QVBoxLayout(asked)
-        self._asked.setContentsMargins(0, 0, 6, 0)
-        self._asked.addStretch()
-        left = QScrollArea(widgetResizable=True)
-        left.setFrameShape(QFrame.Shape.NoFrame)
-        left.setWidget(asked)
+        self._asked = vbox(None, margins=(0, 0, 6, 0))
         self.preview = Preview()
-        sides = QHBoxLayout()
-        sides.addWidget(left, 2)
-        sides.addWidget(self.preview, 3)
-        standard = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(standard.Open | standard.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.open_button = buttons.button(standard.Open)
+        self.open_button = self.main_button("Open", self.accept)
         self.open_button.setEnabled(False)
-        column = QVBoxLayout(self)
-        column.addLayout(sides)
-        column.addWidget(buttons)
+        vbox(hbox((Scroller(panel(self._asked)), 2), (self.preview, 3)), self.buttons, on=self)
         self.resize(960, 560)
         self.finished.connect(self._lane.stop)
         self.options = ReadingOptions(isinstance(request.source, Path))
@@ -85,7 +121,7 @@ class QuestionDialog(QDialog):
             self._read()
 
     def _ask(self, error: AmbiguityError) -> None:
-        question = Question(error)
+        question = QuestionBox(error)
         self._asked.insertWidget(len(self.questions) + 1, question)
         self.questions.append(question)
         self.preview.say("Choose an answer to see what it gives.")
@@ -94,7 +130,7 @@ class QuestionDialog(QDialog):
         if (given := self._given.get((error.option, error.question))) is not None:
             question.choose(given)
 
-    def _answer(self, question: Question, place: int) -> None:
+    def _answer(self, question: QuestionBox, place: int) -> None:
         self._given[question.error.option, question.error.question] = place
         self._read(self.questions.index(question) + 1)
 
@@ -138,11 +174,8 @@ class ReadingOptions(QWidget):
         form.addRow("Encoding", self.encoding)
         form.addRow("Row of names", self.header)
         form.addRow(self.transpose)
-        for signal in (
-            self.encoding.currentTextChanged,
-            self.header.valueChanged,
-            self.transpose.toggled,
-        ):
+        changes = self.encoding.currentTextChanged, self.header.valueChanged, self.transpose.toggled
+        for signal in changes:
             signal.connect(lambda _: self.changed.emit())
 
     @property
@@ -156,7 +189,7 @@ class ReadingOptions(QWidget):
         return {name: value for name, value in options.items() if value}
 
 
-class Question(QWidget):
+class QuestionBox(QWidget):
     """A question with a radio button for each answer."""
 
     answered = Signal(int)
@@ -165,10 +198,7 @@ class Question(QWidget):
         super().__init__()
         self.error = error
         self.buttons = QButtonGroup(self)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 14)
-        column.setSpacing(2)
-        column.addWidget(label(error.question))
+        column = vbox(label(error.question), on=self, margins=(0, 0, 0, 14), spacing=2)
         for place, (choice, meaning) in enumerate(error.choices.items()):
             radio = QRadioButton(menu_text(choice))
             self.buttons.addButton(radio, place)

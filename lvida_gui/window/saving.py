@@ -12,18 +12,21 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from lvida.errors import InputError
-from lvida.files.disk import same_file
-from lvida.files.examples import copy_examples
-from lvida.files.graphs.formats import FORMATS, write_graph
-from lvida.files.study import SUFFIX, write_study
-from lvida.plotting.chart import PICTURE_FORMATS
-from lvida_gui.canvas.export import painted
-from lvida_gui.canvas.figure import Figure
-from lvida_gui.choosers import ask_folder, ask_save_path, start_choosers_in
-from lvida_gui.dialogs import Button, ask_question, message_box, show_error
-from lvida_gui.document import Document, revision_of
-from lvida_gui.window.profile import Profile
+from lvida import InputError, write_graph, write_study
+from lvida.files import GRAPH_FORMATS, STUDY_SUFFIX, copy_examples, same_file
+from lvida.plotting import PICTURE_FORMATS
+from lvida_gui.painting.figure import Figure, painted
+from lvida_gui.state.document import Document, revision_of
+from lvida_gui.state.profile import Profile
+from lvida_gui.widgets.dialogs import (
+    Button,
+    ask_folder,
+    ask_question,
+    ask_save_path,
+    message_box,
+    show_error,
+    start_choosers_in,
+)
 
 _EXAMPLES = "lvida-examples"
 
@@ -44,7 +47,7 @@ class Saver(QObject):
 
     def save_as(self, path: Path | None = None) -> bool:
         document = self._document
-        path = path or self._ask("Save the study", {"Study": SUFFIX})
+        path = path or self._ask("Save the study", {"Study": STUDY_SUFFIX})
         if path and self._changed_on_disk(path):
             answer = self._ask_about_change(path)
             if answer != Button.Yes:
@@ -72,7 +75,7 @@ class Saver(QObject):
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
     def export_graph(self, format: str, path: Path | None = None) -> bool:
-        chosen = FORMATS[format]
+        chosen = GRAPH_FORMATS[format]
         path = path or self._ask("Export the graph", {chosen.title: chosen.suffix}, " graph")
         write = partial(write_graph, self._document.study.drawing, format=format)
         return self._export(partial(_in_thread, write), path)

@@ -9,10 +9,10 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton, QWidget
 
-from lvida_gui.dialogs import APPLICATION
-from lvida_gui.icons import application_icon
-from lvida_gui.widgets import Scroller, button, hbox, label, menu_text, plain_tip, vbox
-from lvida_gui.window.profile import Profile
+from lvida_gui.state.profile import Profile
+from lvida_gui.widgets.controls import Scroller, button, hbox, label, menu_text, plain_tip, vbox
+from lvida_gui.widgets.dialogs import APPLICATION
+from lvida_gui.widgets.theme import application_icon
 from lvida_resources.examples import EXAMPLES, Example
 
 _WIDTH = 900

@@ -5,21 +5,63 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from lvida_gui.canvas.canvas import Canvas
-from lvida_gui.document import Document
-from lvida_gui.learning.fit_pane import FitPane
-from lvida_gui.learning.step import LearnStep
 from lvida_gui.panes.data.pane import DataPane
+from lvida_gui.panes.edge_list import TextPane
+from lvida_gui.panes.fit import FitPane
 from lvida_gui.panes.knowledge.pane import KnowledgePane
 from lvida_gui.panes.options import OptionsPane
 from lvida_gui.panes.problems import ProblemsPane
-from lvida_gui.panes.results.pane import ResultsPane
-from lvida_gui.panes.text import TextPane
-from lvida_gui.widgets import Banner, stack
-from lvida_gui.window.drawer import Drawer
-from lvida_gui.worker import Worker
+from lvida_gui.results.pane import ResultsPane
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import Banner, icon_button, set_role, stack
+from lvida_gui.window.learning import LearnStep
+from lvida_gui.worker.pool import Worker
+
+_UNLIMITED = 2**24 - 1
+_SHARE, _TALLEST = 0.32, 260
+
+
+class Drawer(QTabWidget):
+    """The lower part of a splitter. A click on the tab in front folds or unfolds it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.folded = False
+        self._height = 0
+        """The height it had when it was folded, if it has ever been open."""
+        tip = "Fold or unfold these panes (F6)"
+        self.fold_button = icon_button("fold", tip, lambda: self.fold(not self.folded))
+        self.setCornerWidget(self.fold_button, Qt.Corner.TopRightCorner)
+        self.tabBarClicked.connect(self._click)
+
+    def fold(self, folded: bool) -> None:
+        splitter = self.parentWidget()
+        if folded == self.folded or not isinstance(splitter, QSplitter):
+            return
+        self.folded = folded
+        set_role(self.tabBar(), "folded" if folded else "")
+        # A folded pane is hidden, so that it neither takes the keyboard nor computes.
+        if pages := self.currentWidget().parentWidget():
+            pages.setVisible(not folded)
+        if folded:
+            self._height = self.height() if self.isVisible() else self._height
+            self.setFixedHeight(height := self.tabBar().sizeHint().height())
+        else:
+            self.setMinimumHeight(0)
+            self.setMaximumHeight(_UNLIMITED)
+            height = self._height or min(round(_SHARE * splitter.height()), _TALLEST)
+        splitter.setSizes([splitter.height() - height, height])
+
+    def offer(self) -> None:
+        """Unfold, unless it was the user who folded it."""
+        if not self._height:
+            self.fold(False)
+
+    def _click(self, index: int) -> None:
+        self.fold(index == self.currentIndex() and not self.folded)
 
 
 class Workspace(QSplitter):

@@ -20,9 +20,9 @@ def benchmarks():
     from lvida import Graph, to_pag
     from lvida.graphics.steps import finish
     from lvida.simulation import random_dag
-    from lvida_gui.canvas import layout
-    from lvida_gui.document import Document
-    from lvida_gui.garbage import collect_rarely
+    from lvida_gui.painting import placement
+    from lvida_gui.state.document import Document
+    from lvida_gui.system.garbage import collect_rarely
 
     collect_rarely()  # as the application does
     application = QApplication.instance() or QApplication([])
@@ -30,13 +30,13 @@ def benchmarks():
 
     def star(size):
         graph = Graph.of(*(f"hub --> V{number}" for number in range(1, size)))
-        return lambda: finish(layout.force(graph))
+        return lambda: finish(placement.force(graph))
 
     yield from scaling("force layout, a star of {:,} nodes", 500, star)
     for size in (50, 300, 1000, 5000):
         graph = to_pag(random_dag(size, size // 10, 2.4, 1))
         name = f"{size:,} nodes, {len(graph.edges):,} edges"
-        for arrange in (layout.layered, layout.force):
+        for arrange in (placement.layered, placement.force):
             took = seconds(lambda a=arrange, g=graph: finish(a(g)), repeats=3)
             yield Row(f"{arrange.__name__} layout, {name}", took)
         yield from _opening(application, driver, graph, name)

@@ -15,12 +15,12 @@ import lvida
 from lvida.files.results.writing import every_pair
 from lvida.results.table import Table
 from lvida.simulation import random_dag, random_model
-from lvida_gui.cli.display import has_display
-from lvida_gui.document import Document
-from lvida_gui.panes.results.pane import ResultsPane
-from lvida_gui.plots.view import plotter
 from lvida_gui.report.pdf import write_report
-from lvida_gui.worker import Worker
+from lvida_gui.results.pane import ResultsPane
+from lvida_gui.state.document import Document
+from lvida_gui.system.display import has_display
+from lvida_gui.widgets.plot_view import plotter
+from lvida_gui.worker.pool import Worker
 from lvida_resources.examples import EXAMPLES
 
 

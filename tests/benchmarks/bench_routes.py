@@ -27,11 +27,11 @@ from lvida.graph.graph import TOKENS
 from lvida.simulation import random_dag, random_model
 from lvida.simulation.designs import simulate
 from lvida_gui.app import Application
-from lvida_gui.methods.simulate_dialog import SimulateDialog
 from lvida_gui.report.pdf import write_report
 from lvida_gui.self_test.driver import Driver
-from lvida_gui.self_test.samples import data_files, tetrad_json
-from lvida_gui.worker import Worker
+from lvida_gui.self_test.steps import data_files, tetrad_json
+from lvida_gui.window.simulation import SimulateDialog
+from lvida_gui.worker.pool import Worker
 
 USUAL, ROWS = 30, 1000
 DATA_FORMATS = (
@@ -221,7 +221,7 @@ class Case:
             "List the MAGs (ZML)",
             lambda: lvida.write_mags(lvida.MagList(self.graph), path),
             ("mags", self.graph_file, *self.out),
-            partial(self.saving_as, path, "methods.saving", self.window.menus.methods.export_list),
+            partial(self.saving_as, path, "widgets.dialogs", self.window.menus.methods.export_list),
         )
 
     def learning(self):
@@ -273,7 +273,7 @@ class Case:
         )
 
     def export_plot(self, path):
-        self.saving_as(path, "panes.results.exports", self.space.results.exports.plot)
+        self.saving_as(path, "results.exports", self.space.results.exports.plot)
 
     def drawing(self):
         canvas, tabs = self.space.canvas, self.space.results.tabs

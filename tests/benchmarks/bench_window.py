@@ -19,10 +19,10 @@ from timing import Row, process, seconds
 import lvida
 from lvida.simulation import random_dag, random_model
 from lvida_gui.app import Application
-from lvida_gui.cli.display import has_display
 from lvida_gui.self_test.driver import Driver
-from lvida_gui.window.live import State
-from lvida_gui.worker import Worker
+from lvida_gui.state.live import State
+from lvida_gui.system.display import has_display
+from lvida_gui.worker.pool import Worker
 
 # The whole command, which ends as soon as its window has been painted.
 FIRST_WINDOW = """

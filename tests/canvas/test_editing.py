@@ -12,7 +12,7 @@ from canvas_driver import Driver
 from lvida import Dataset, Edge, Graph, Knowledge, Preparation, Relation, Statement, Tier, Transform
 from lvida.data.names import match_columns
 from lvida_gui.canvas.selection import NOTHING
-from lvida_gui.document import Document
+from lvida_gui.state.document import Document
 
 SHIFT, ALT = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.AltModifier
 

@@ -11,13 +11,12 @@ from lvida.graphics.shapes import course, outline
 from lvida.graphics.sketch import Sketch
 from lvida.graphics.steps import finish
 from lvida.simulation import random_dag
-from lvida_gui.canvas import layout
-from lvida_gui.canvas.labels import RULER, label
-from lvida_gui.canvas.painting import qpath
-from lvida_gui.canvas.placement import placing, placing_picture
+from lvida_gui.painting import placement
+from lvida_gui.painting.placement import placing, placing_picture
+from lvida_gui.painting.shapes import RULER, qpath
 
 pytestmark = pytest.mark.usefixtures("qapp")
-LAYOUTS = pytest.mark.parametrize("arrange", [layout.layered, layout.force])
+LAYOUTS = pytest.mark.parametrize("arrange", [placement.layered, placement.force])
 
 
 def pag(size, seed):
@@ -34,7 +33,9 @@ def sketched(graph, places):
 
 
 def overlapping(places):
-    frames = [qpath(outline(label(name).box.at(at))).boundingRect() for name, at in places.items()]
+    frames = [
+        qpath(outline(RULER.label(name).box.at(at))).boundingRect() for name, at in places.items()
+    ]
     return sum(a.intersects(b) for a, b in combinations(frames, 2))
 
 
@@ -82,7 +83,7 @@ def test_odd_graphs_are_laid_out(arrange, graph):
 @pytest.mark.parametrize("size", [12, 400])
 def test_layers_put_causes_above_effects(size):
     graph = pag(size, 7)
-    places = finish(layout.layered(graph))
+    places = finish(placement.layered(graph))
     pointed = [edge for edge in graph.edges if edge.token in ("-->", "o->")]
     assert pointed
     assert all(places[edge.a].imag < places[edge.b].imag for edge in pointed)
@@ -97,7 +98,7 @@ def test_an_edge_goes_round_a_whole_row():
 def test_long_edges_in_a_crowd_break_off_at_each_node(monkeypatch):
     monkeypatch.setattr("lvida.graphics.sketch.CROWD", 100)
     graph = pag(120, 6)
-    sketch = sketched(graph, finish(layout.force(graph)))
+    sketch = sketched(graph, finish(placement.force(graph)))
     assert sum(len(sketch.route(pair).gaps) for pair in sketch.edges) > 10
     assert not through_nodes(sketch)
 
@@ -117,10 +118,10 @@ def test_a_level_edge_stays_level_at_a_crowded_node():
 
 
 def test_long_names_break_between_their_words():
-    lines = label("ConnectiveTissueDisorderSeverityScore").lines
+    lines = RULER.label("ConnectiveTissueDisorderSeverityScore").lines
     assert len(lines) > 1
     assert all(line[0].isupper() for line in lines)
-    assert len(label("hypercholesterolaemically").lines) == 1
+    assert len(RULER.label("hypercholesterolaemically").lines) == 1
 
 
 @pytest.mark.parametrize("crowded", [False, True])
@@ -128,7 +129,7 @@ def test_rerouting_only_what_changed_equals_starting_afresh(monkeypatch, crowded
     rng, graph = random.Random(0), pag(40, 8)
     if crowded:  # until some nodes have gone
         monkeypatch.setattr("lvida.graphics.sketch.CROWD", len(graph.edges) - 8)
-    places = finish(layout.force(graph))
+    places = finish(placement.force(graph))
     sketch = sketched(graph, places)
     for _ in range(25):
         places = places | {
@@ -173,7 +174,7 @@ def test_a_latent_node_goes_above_its_two_children():
 
 @pytest.mark.parametrize("name", ["x" * 5000, "😀" * 40, "血圧" * 20, "two\nlines", " "])
 def test_any_name_gets_an_outline_of_bounded_size(name):
-    lines, box = label(name)
+    lines, box = RULER.label(name)
     assert len(lines) <= 3
     assert box.half.real < 200
     assert len(name) > 100 or "".join(lines) == " ".join(name.split())

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication
 
 from canvas_driver import LEFT, PLAIN
 from lvida import Dataset, Graph, Knowledge, Relation, Statement, Tier, check
-from lvida_gui.panes.knowledge import KnowledgePane
+from lvida_gui.panes.edge_list import TextPane
+from lvida_gui.panes.knowledge.pane import KnowledgePane
 from lvida_gui.panes.problems import ProblemsPane
-from lvida_gui.panes.text import TextPane
 
 
 @pytest.fixture

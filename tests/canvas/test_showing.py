@@ -15,11 +15,10 @@ import random_graphs
 from lvida import Drawing, Edge, Graph, InputError, MagClass, Study, canonical_dag, check
 from lvida.graphics.colors import DARK, LIGHT
 from lvida.graphics.picture import Highlight, Tone, implied_marks, with_marks
-from lvida_gui.canvas.export import painted
-from lvida_gui.canvas.figure import Figure
 from lvida_gui.canvas.selection import NOTHING
 from lvida_gui.canvas.viewport import READABLE
-from lvida_gui.theme import theme
+from lvida_gui.painting.figure import Figure, painted
+from lvida_gui.widgets.theme import theme
 
 HALF_DRAWN = "A o-> C, B o-> C, C o-o D"
 

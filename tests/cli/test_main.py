@@ -1,4 +1,3 @@
-import importlib
 import os
 import subprocess
 import sys
@@ -6,8 +5,8 @@ import sys
 import pytest
 
 from lvida import AmbiguityError, InputError, __version__
-from lvida_gui.cli import examples
-from lvida_gui.cli.main import COMMANDS, Parser, main
+from lvida_gui.cli import installation
+from lvida_gui.cli.main import COMMANDS, command_parser, main
 from lvida_resources.examples import EXAMPLES
 
 LVIDA = sys.executable, "-m", "lvida_gui"
@@ -39,7 +38,7 @@ def test_an_error_becomes_one_message(monkeypatch, capsys, error, status, messag
         raise error
 
     monkeypatch.delenv("LVIDA_DEBUG", raising=False)
-    monkeypatch.setattr(examples, "run", fail)
+    monkeypatch.setattr(installation, "run_examples", fail)
     assert main(["examples", "."]) == status
     printed = capsys.readouterr()
     assert printed.out == ""
@@ -88,7 +87,7 @@ def test_no_display_is_a_message_and_not_a_crash(monkeypatch, capsys):
     assert main([]) == 1
     assert "no display" in capsys.readouterr().err
     monkeypatch.setenv("DISPLAY", "not a display")
-    monkeypatch.setattr("lvida_gui.cli.display.require_qt", lambda window: None)
+    monkeypatch.setattr("lvida_gui.system.display.require_qt", lambda window: None)
     assert main([]) == 1
     assert "'not a display' does not answer" in capsys.readouterr().err
 
@@ -128,8 +127,7 @@ def test_estimating_from_a_covariance_loads_nothing_heavy(tmp_path):
     "name", [name for name in COMMANDS if name not in ("examples", "self-test")]
 )
 def test_no_option_given_twice_is_dropped(name, capsys):
-    parser = Parser("lvida")
-    importlib.import_module(f"lvida_gui.cli.{name}").add_arguments(parser)
+    parser = command_parser(name)
     single = [
         action
         for action in parser._actions

@@ -4,8 +4,7 @@ import sys
 import pytest
 
 from lvida.typesetting.plain_text import printable, table
-from lvida_gui.cli.progress import progress_bar
-from lvida_gui.cli.terminal import warn
+from lvida_gui.system.terminal import progress_bar, warn
 
 
 class Screen(io.StringIO):
@@ -33,7 +32,7 @@ def test_columns_line_up_for_wide_and_combining_characters():
     ("stream", "delay", "shown"), [(Screen, 0, True), (Screen, 60, False), (io.StringIO, 0, False)]
 )
 def test_the_bar_is_for_long_work_on_a_terminal(monkeypatch, stream, delay, shown):
-    monkeypatch.setattr("lvida_gui.cli.progress.BAR_DELAY", delay)
+    monkeypatch.setattr("lvida_gui.system.terminal.BAR_DELAY", delay)
     monkeypatch.setattr(sys, "stderr", stream())
     with progress_bar() as progress:
         progress("Counting", 0.5)

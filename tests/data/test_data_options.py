@@ -3,7 +3,7 @@
 import pytest
 
 from lvida import Covariance, InputError, Preparation
-from lvida_gui.cli.data_options import add_data_arguments, load_data, preparation_from
+from lvida_gui.cli.inputs import add_data_arguments, load_data, preparation_from
 from lvida_gui.cli.main import Parser
 
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMessageBox
 import lvida
 from learning_models import draw
 from lvida_gui.canvas.selection import Parts
-from lvida_gui.learning.dialog import LearnDialog
 from lvida_gui.self_test.driver import Driver
+from lvida_gui.window.learning import LearnDialog
 from lvida_resources.examples import EXAMPLES
 
 SLEEP = next(example for example in EXAMPLES if example.name == "sleep")

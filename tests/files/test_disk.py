@@ -8,7 +8,7 @@ import pytest
 
 import lvida
 from lvida import InputError
-from lvida_gui.cli.output import check_output
+from lvida_gui.cli.inputs import check_output
 
 GRAPH = lvida.Graph.of("a --> b")
 TEXT = lvida.format_graph(GRAPH)

@@ -17,7 +17,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from lvida_gui.cli.main import COMMANDS, main
-from lvida_gui.manual_pages import MARKDOWN, READING_ORDER, parse_page
+from lvida_gui.window.manual import MARKDOWN, READING_ORDER, parse_page
 
 ROOT = Path(__file__).resolve().parents[2]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))

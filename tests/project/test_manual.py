@@ -3,9 +3,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextDocument
 
 from lvida.graphics.colors import DARK, LIGHT
-from lvida_gui.manual import ManualWindow
-from lvida_gui.manual_pages import parse_page
-from lvida_gui.theme import theme
+from lvida_gui.widgets.theme import theme
+from lvida_gui.window.manual import ManualWindow, parse_page
 
 FILLER = "Some words.\n\n" * 80
 IMAGE = QTextDocument.ResourceType.ImageResource

@@ -16,8 +16,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from lvida import InputError, __version__
-from lvida_gui import system_libraries
-from lvida_gui.cli.display import require_qt
+from lvida_gui.system import libraries as system_libraries
+from lvida_gui.system.display import require_qt
 
 ROOT = Path(__file__).resolve().parents[2]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="for Linux only")

@@ -12,7 +12,7 @@ import lvida
 from lvida.files.results import Shape
 from lvida.typesetting.display import Display
 from lvida.typesetting.latex import latex_table
-from lvida_gui.panes.results.copying import Form, clipboard_texts
+from lvida_gui.worker.tasks import Form, clipboard_texts
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 LONG = (

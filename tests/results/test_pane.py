@@ -9,10 +9,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel
 
 import lvida
-from lvida_gui.panes.results import table as table_module
-from lvida_gui.panes.results.copying import Form, clipboard_texts
-from lvida_gui.panes.results.pane import ResultsPane
-from lvida_gui.panes.results.rows import ALL, Query, arrange, rows_of
+from lvida_gui.results import table as table_module
+from lvida_gui.results.pane import ResultsPane
+from lvida_gui.results.table import ALL, Query, arrange, rows_of
+from lvida_gui.worker.tasks import Form, clipboard_texts
 from lvida_resources.examples import EXAMPLES
 from result_cases import AWKWARD, chain, random_study, with_intervals
 
@@ -200,7 +200,7 @@ def test_plots_and_tables_leave_by_their_actions(monkeypatch, pane, show, settle
     def choose(parent, title, filters, name):
         return tmp_path / (name + next(iter(filters.values())))
 
-    monkeypatch.setattr("lvida_gui.panes.results.exports.ask_save_path", choose)
+    monkeypatch.setattr("lvida_gui.results.exports.ask_save_path", choose)
     show(chain(), "Forest")
     for item in filter(None, pane.export_actions[1:]):
         item.trigger()

@@ -18,8 +18,8 @@ from lvida.plotting.heat_map import HeatMap
 from lvida.plotting.legend import LOOKS
 from lvida.plotting.methods import LineChart
 from lvida.plotting.results import Values, forest
-from lvida_gui.plots.symbols import status_icon
-from lvida_gui.plots.view import PlotView, plotter
+from lvida_gui.painting.shapes import status_icon
+from lvida_gui.widgets.plot_view import PlotView, plotter
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
@@ -89,7 +89,7 @@ def test_a_plot_that_cannot_be_made_says_why(ax, asked, message):
 
 def test_charts_are_made_without_matplotlib_and_drawn_without_qt(tmp_path):
     script = """if True:
-        import sys, lvida, lvida_gui.cli.advise, lvida_gui.cli.estimate
+        import sys, lvida, lvida_gui.cli.bounds
         from lvida.plotting.graph import GraphChart
         chart = GraphChart(lvida.Graph.of("a o-> b"))
         assert "matplotlib" not in sys.modules

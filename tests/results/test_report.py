@@ -9,11 +9,11 @@ from dataclasses import replace
 import pytest
 
 import lvida
-from lvida_gui.report.dialog import ReportDialog
 from lvida_gui.report.flow import MARGIN
 from lvida_gui.report.methods import REFERENCES, methods_paragraph, references
 from lvida_gui.report.pdf import write_report
 from lvida_gui.report.sections import SECTIONS
+from lvida_gui.results.report_dialog import ReportDialog
 from lvida_resources.examples import EXAMPLES
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
 

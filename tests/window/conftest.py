@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from lvida_gui.appearance import apply_theme
 from lvida_gui.self_test.driver import Driver
+from lvida_gui.widgets.theme import apply_theme
 
 
 @pytest.fixture

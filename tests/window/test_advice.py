@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 import lvida
 from lvida.phrases import interval
-from lvida_gui.canvas.labels import RULER
+from lvida_gui.painting.shapes import RULER
 from lvida_gui.report.flow import Flow
 from lvida_gui.report.pdf import write_report
 

@@ -5,7 +5,7 @@ import pandas as pd
 import lvida
 from engine_jobs import EndlessStudy
 from lvida import Drawing, Graph, Options, Study
-from lvida_gui.window.live import State
+from lvida_gui.state.live import State
 
 TRIANGLE = Drawing(Graph.of("A o-o B", "B o-o C", "A o-o C"))
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QMessageBox
 from lvida import Covariance, Dataset, Drawing, Graph, Study, Transform
 from lvida_gui.panes.data.summaries import summarize_columns
 from lvida_gui.panes.data.variables import Field
-from lvida_gui.window.live import State
+from lvida_gui.state.live import State
 from lvida_gui.window.questions import QuestionDialog
 
 FRAME = pd.DataFrame(

@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from lvida import Edge, Knowledge, Relation, Statement
+from lvida_gui.state.profile import Profile
 from lvida_gui.window.main import MainWindow
-from lvida_gui.window.profile import Profile
 from lvida_resources.examples import EXAMPLES
 
 

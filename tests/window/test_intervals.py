@@ -6,8 +6,8 @@ import lvida
 from lvida.progress import silent
 from lvida_gui.cli.main import main
 from lvida_gui.report.pdf import Report
-from lvida_gui.trust import graph_error
-from lvida_gui.window.live import State
+from lvida_gui.results import resampling as views
+from lvida_gui.state.live import State
 
 
 def change(window, **fields):
@@ -74,7 +74,7 @@ def test_a_matrix_without_a_sample_size_keeps_its_bounds_and_says_why(driver, ex
 def test_relearning_labels_the_canvas_outlives_edits_and_matches_the_command(
     driver, example, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(graph_error, "USUAL_RELEARN", 6)
+    monkeypatch.setattr(views, "USUAL_RELEARN", 6)
     pane, lit = example.workspace.results, []
     pane.highlighted.connect(lit.append)
     view = ask(example, "Graph error")

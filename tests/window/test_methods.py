@@ -8,13 +8,11 @@ from PySide6.QtWidgets import QLabel
 
 import lvida
 from lvida import Fit, Method
-from lvida_gui.methods.compare_tab import CompareTab
-from lvida_gui.methods.em_tab import EmTab
-from lvida_gui.methods.evaluate_dialog import EvaluateDialog
-from lvida_gui.methods.simulate_dialog import SimulateDialog
-from lvida_gui.panes.results.mags import MagsTab
-from lvida_gui.plots.view import PlotView
-from lvida_gui.window.live import State
+from lvida_gui.results.mags import MagsTab
+from lvida_gui.results.methods import CompareTab, EmTab
+from lvida_gui.state.live import State
+from lvida_gui.widgets.plot_view import PlotView
+from lvida_gui.window.simulation import EvaluateDialog, SimulateDialog
 
 
 def opened(driver, example, **choices):
@@ -41,7 +39,7 @@ def cells(grid):
 @pytest.fixture
 def save_as(monkeypatch, tmp_path):
     def choose(name):
-        monkeypatch.setattr("lvida_gui.methods.saving.ask_save_path", lambda *_: tmp_path / name)
+        monkeypatch.setattr("lvida_gui.widgets.dialogs.ask_save_path", lambda *_: tmp_path / name)
         return tmp_path / name
 
     return choose

@@ -6,8 +6,8 @@ from PySide6.QtGui import QGuiApplication
 
 import lvida
 from lvida import Graph, Study
+from lvida_gui.state.live import State
 from lvida_gui.window.incoming import Kind, identify
-from lvida_gui.window.live import State
 from lvida_gui.window.questions import QuestionDialog
 from lvida_resources.examples import EXAMPLES, FOLDER
 from reference import SHARED, needs_shared

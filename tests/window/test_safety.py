@@ -15,9 +15,9 @@ from PySide6.QtWidgets import QMessageBox
 import engine_jobs
 from lvida import Options, read_study, write_study
 from lvida_gui.app import reporting_faults
-from lvida_gui.dialogs import FaultDialog
-from lvida_gui.window.live import State
-from lvida_gui.window.recovery import Recovery
+from lvida_gui.state.live import State
+from lvida_gui.state.profile import Recovery
+from lvida_gui.widgets.dialogs import FaultDialog
 
 Answer = QMessageBox.StandardButton
 
@@ -126,12 +126,13 @@ def test_work_is_recovered_after_a_real_crash(driver, window, tmp_path):
         import os, sys, time
         from pathlib import Path
         from PySide6.QtWidgets import QApplication
-        from lvida_gui.document import Document
-        from lvida_gui.window import incoming, recovery
+        from lvida_gui.state.document import Document
+        from lvida_gui.window import incoming
+        from lvida_gui.state.profile import Recovery
         application, document = QApplication(), Document()
         document.reset(incoming.load_example("sleep"), Path(sys.argv[2]))
         root = Path(sys.argv[1])
-        keeper = recovery.Recovery(document, root)
+        keeper = Recovery(document, root)
         document.edit("Rename", document.study.renamed({"sleep": "Sleep"}))
         while not any(origin.read_bytes() for origin in root.glob("*/origin")):
             application.processEvents()

@@ -8,7 +8,8 @@ import pytest
 
 import engine_jobs
 from lvida import Covariance, InputError
-from lvida_gui.worker import EngineError, EngineStoppedError, Worker, supervisor
+from lvida_gui.worker import pool
+from lvida_gui.worker.pool import EngineError, EngineStoppedError, Worker
 
 WAIT = 60_000
 TESTS = Path(engine_jobs.__file__).parent
@@ -93,7 +94,7 @@ def test_a_dead_engine_is_reported_and_replaced(qtbot, own_worker):
 def test_a_job_that_ignores_cancel_is_ended_with_its_children(
     qtbot, own_worker, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(supervisor, "_GRACE", 0.3)
+    monkeypatch.setattr(pool, "_GRACE", 0.3)
     job = own_worker.submit(engine_jobs.deaf, tmp_path)
     family = started(qtbot, tmp_path)
     job.cancel()
@@ -101,7 +102,7 @@ def test_a_job_that_ignores_cancel_is_ended_with_its_children(
 
 
 IN_A_WINDOW = (
-    "from PySide6.QtCore import QCoreApplication; from lvida_gui.worker import Worker;"
+    "from PySide6.QtCore import QCoreApplication; from lvida_gui.worker.pool import Worker;"
     "app = QCoreApplication(); worker = Worker();"
     "worker.submit(engine_jobs.deaf, sys.argv[1]); app.exec()"
 )

@@ -17,7 +17,7 @@ from lvida import Edge, Graph, Knowledge, Options, Preparation, Relation, Statem
 from lvida.graph.graph import TOKENS
 from lvida_gui import self_test
 from lvida_gui.cli.main import main
-from lvida_gui.window.live import State
+from lvida_gui.state.live import State
 from reference import SHARED, needs_shared
 
 LEFT = Qt.MouseButton.LeftButton

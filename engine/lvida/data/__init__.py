@@ -1,1 +1,30 @@
 """From a table or a covariance matrix to a checked sample."""
+
+from typing import TYPE_CHECKING
+
+from lvida.data.cells import DECIMAL_MARKS, text_of
+from lvida.data.dataset import Data
+from lvida.data.doubts import likely_codes
+from lvida.data.names import distinct, locate_columns, match_columns, with_spare_columns
+from lvida.data.preparation import EVERY_COLUMN
+from lvida.data.prepare import observations
+from lvida.data.resampling import NO_SAMPLE_SIZE
+from lvida.data.variables import usable_columns
+
+if TYPE_CHECKING:  # it would load pandas
+    from lvida.data.rows import Observations as Observations
+
+__all__ = [
+    "DECIMAL_MARKS",
+    "EVERY_COLUMN",
+    "NO_SAMPLE_SIZE",
+    "Data",
+    "distinct",
+    "likely_codes",
+    "locate_columns",
+    "match_columns",
+    "observations",
+    "text_of",
+    "usable_columns",
+    "with_spare_columns",
+]

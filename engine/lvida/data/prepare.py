@@ -21,6 +21,8 @@ from lvida.progress import Progress, silent
 if TYPE_CHECKING:
     import pandas as pd
 
+    from lvida.data.rows import Observations
+
 Source: TypeAlias = "Data | Sample | pd.DataFrame"
 """Data in any form that the library takes."""
 
@@ -121,3 +123,10 @@ def _from_matrix(data: Covariance, names: tuple[str, ...], preparation: Preparat
         notes=(*data.notes, *notes),
     )
     return Sample(names, matrix, summary)
+
+
+def observations(dataset: Dataset, names: Sequence[str], preparation: Preparation) -> Observations:
+    """A table's columns, to be read one at a time. Only this call loads pandas."""
+    from lvida.data.rows import Observations
+
+    return Observations(dataset, names, preparation)

@@ -1,1 +1,8 @@
 """Graphs with tail, arrow and circle marks, and the questions asked of a single graph."""
+
+from lvida.graph.ancestry import directed_cycles
+from lvida.graph.bits import closure, image, members
+from lvida.graph.drawing import Point
+from lvida.graph.graph import TOKENS
+
+__all__ = ["TOKENS", "Point", "closure", "directed_cycles", "image", "members"]

@@ -5,9 +5,21 @@ Fonts follow Matplotlib's settings, and the colours suit the background of the a
 """
 
 from lvida.plotting.advice import plot_causes, plot_check, plot_circles, plot_confounding
+from lvida.plotting.chart import PICTURE_FORMATS, Chart, Raster, Span, picture_format
 from lvida.plotting.graph import plot_graph
-from lvida.plotting.methods import plot_comparison, plot_em, plot_evaluation
-from lvida.plotting.results import plot_result
+from lvida.plotting.heat_map import HeatMap
+from lvida.plotting.legend import LOOKS, OF_CASE, effect_tip
+from lvida.plotting.methods import (
+    CURVE,
+    compared,
+    convergence,
+    evaluated,
+    plot_comparison,
+    plot_em,
+    plot_evaluation,
+)
+from lvida.plotting.results import Values, forest, intervals, plot_result, relearned_interval
+from lvida.plotting.rows import Rows
 
 __all__ = [
     "plot_causes",

@@ -18,7 +18,7 @@ from lvida.plotting.chart import Chart, Margins
 from lvida.plotting.legend import effect_title, plot_note, status_keys
 from lvida.plotting.results import effect_row
 from lvida.plotting.rows import Rows
-from lvida.results.em_fits import verdict
+from lvida.results.em_fits import em_verdict
 from lvida.simulation.evaluation import Evaluation, MethodSummary
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ def convergence(fit: EmFit) -> LineChart:
     return LineChart(
         series={"": np.column_stack([np.arange(len(fit.trace)), fit.trace - fit.trace[0]])},
         title="Rise in log-likelihood",
-        xlabel=f"Iteration ({verdict(fit)})",
+        xlabel=f"Iteration ({em_verdict(fit)})",
         whole_numbers=True,
     )
 

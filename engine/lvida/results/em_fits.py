@@ -16,7 +16,7 @@ from lvida.results.sheets import Cell, Sheet
 from lvida.results.values import Value
 from lvida.typesetting.display import Display
 
-HEADER = "Latents between", "Convergence", "Iterations", "Starts agreeing", "Log-likelihood"
+EM_HEADER = "Latents between", "Convergence", "Iterations", "Starts agreeing", "Log-likelihood"
 
 
 class FittedDag(NamedTuple):
@@ -77,7 +77,7 @@ def fits_behind(result: Result, value: Value) -> list[int]:
     return [place for place, fit in enumerate(result.em) if fit.district in districts]
 
 
-def verdict(fit: EmFit) -> str:
+def em_verdict(fit: EmFit) -> str:
     if not fit.converged:
         return "NOT converged"
     return "at boundary" if fit.at_boundary else "converged"
@@ -95,7 +95,7 @@ def fit_cells(result: Result, fit: EmFit) -> list[str]:
     agreeing = f"{fit.agreeing} of {len(fit.finals)}"
     return [
         excerpt(latents, 300),
-        verdict(fit),
+        em_verdict(fit),
         f"{fit.iterations:,}",
         agreeing,
         f"{fit.trace[-1]:.6f}",
@@ -110,7 +110,7 @@ def em_display(result: Result, most: int) -> Display:
     if more := len(order[most:]):
         notes.append(f"Not listed: {counted(more, 'more fit')}, which a JSON export lists.")
     return Display(
-        HEADER, [fit_cells(result, result.em[at]) for at in order[:most]], (2, 3, 4), notes
+        EM_HEADER, [fit_cells(result, result.em[at]) for at in order[:most]], (2, 3, 4), notes
     )
 
 

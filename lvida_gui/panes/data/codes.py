@@ -8,26 +8,24 @@ from functools import partial
 
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
-from lvida.data.preparation import EVERY_COLUMN, Preparation
-from lvida.errors import Answer, DoubtError, InputError
+from lvida import DoubtError, InputError, Preparation
+from lvida.data import EVERY_COLUMN
+from lvida.errors import Answer
 from lvida.phrases import excerpt
-from lvida_gui.dialogs import show_error
-from lvida_gui.document import Document
 from lvida_gui.panes.data.variables import Row, VariablesModel
-from lvida_gui.widgets import menu_text
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import menu_text
+from lvida_gui.widgets.dialogs import show_error
 
 _MOST_OFFERS = 20
 
 
 def answer_buttons(document: Document, doubt: DoubtError) -> dict[str, Callable[[], object]]:
     def settle(answer: Answer) -> None:
-        _choose(document, answer.text, document.study.preparation.adding(**answer.settings))
+        chosen = document.study.preparation.adding(**answer.settings)
+        document.change(answer.text, preparation=chosen)
 
     return {answer.text: partial(settle, answer) for answer in doubt.answers}
-
-
-def _choose(document: Document, step: str, preparation: Preparation) -> None:
-    document.edit(step, replace(document.study, preparation=preparation))
 
 
 class CodesMenu(QMenu):
@@ -48,6 +46,9 @@ class CodesMenu(QMenu):
     def _now(self) -> Preparation:
         return self._document.study.preparation
 
+    def _choose(self, step: str, preparation: Preparation) -> None:
+        self._document.change(step, preparation=preparation)
+
     def _fill(self) -> None:
         self.clear()
         declared = [(name, code) for name, codes in self._now.missing.items() for code in codes]
@@ -66,11 +67,9 @@ class CodesMenu(QMenu):
         self.addAction("Leave out rows…", self._ask_rows)
         trusting = replace(self._now, keep_all=not self._now.keep_all)
         text = "Take every row and value as real"
-        self._tick(text, self._now.keep_all, partial(_choose, self._document, text, trusting))
+        self._tick(text, self._now.keep_all, partial(self._choose, text, trusting))
         text, fresh = "Forget my answers about rows and values", self._now.for_other_data()
-        self.addAction(text, partial(_choose, self._document, text, fresh)).setEnabled(
-            fresh != self._now
-        )
+        self.addAction(text, partial(self._choose, text, fresh)).setEnabled(fresh != self._now)
 
     def _tick(self, text: str, ticked: bool, slot: Callable[[], None]) -> None:
         action = self.addAction(text, slot)
@@ -80,7 +79,7 @@ class CodesMenu(QMenu):
     def _toggle(self, name: str, code: str) -> None:
         codes = tuple(sorted({*self._now.missing.get(name, ())} ^ {code}))
         chosen = replace(self._now, missing={**self._now.missing, name: codes})
-        _choose(self._document, "Change the missing codes", chosen)
+        self._choose("Change the missing codes", chosen)
 
     def _ask_code(self) -> None:
         names = [row.node or row.column for row in self._selected()] or [EVERY_COLUMN]
@@ -89,23 +88,17 @@ class CodesMenu(QMenu):
         )
         if given and code.strip():
             chosen = self._now.adding(missing=dict.fromkeys(names, code))
-            _choose(self._document, "Declare a missing code", chosen)
+            self._choose("Declare a missing code", chosen)
 
     def _ask_rows(self) -> None:
-        prompt, before = (
-            "Their numbers, as the preview shows them:",
-            " ".join(map(str, self._now.drop_rows)),
-        )
+        prompt = "Their numbers, as the preview shows them:"
+        before = " ".join(map(str, self._now.drop_rows))
         typed, given = QInputDialog.getText(
             self.parentWidget(), "Leave out rows", prompt, text=before
         )
         try:
             if given:
-                rows = typed.replace(",", " ").split()
-                _choose(
-                    self._document,
-                    "Leave out rows",
-                    replace(self._now, drop_rows=()).adding(drop_rows=rows),
-                )
+                rows, others = typed.replace(",", " ").split(), replace(self._now, drop_rows=())
+                self._choose("Leave out rows", others.adding(drop_rows=rows))
         except InputError as error:
             show_error(self.parentWidget(), error)

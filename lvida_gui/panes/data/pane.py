@@ -2,38 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QMenu,
-    QPushButton,
-    QSpinBox,
-    QSplitter,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QMenu, QPushButton, QSpinBox, QSplitter, QStackedWidget, QWidget
 
-from lvida.data.dataset import Covariance, Data
-from lvida.data.preparation import Transform
-from lvida.data.sample import DataSummary
-from lvida.errors import DoubtError, InputError
+from lvida import Covariance, DataSummary, DoubtError, InputError, Study, Transform
+from lvida.data import Data
 from lvida.phrases import counted, excerpt
-from lvida.study import Study
-from lvida_gui.canvas.placement import edited
-from lvida_gui.dialogs import show_error
-from lvida_gui.document import Document
+from lvida_gui.painting.placement import edited
 from lvida_gui.panes.data.codes import CodesMenu, answer_buttons
 from lvida_gui.panes.data.preview import DataPreview, describe_size
 from lvida_gui.panes.data.summaries import ColumnSummary, Key, summarize_columns, summarize_sample
 from lvida_gui.panes.data.variables import NO_TRANSFORM, Field, Row, VariablesModel, VariablesTable
-from lvida_gui.widgets import Banner, button, label, set_role, stack
-from lvida_gui.worker import Job, Worker
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import Banner, button, hbox, label, panel, set_role, stack, vbox
+from lvida_gui.widgets.dialogs import show_error
+from lvida_gui.worker.pool import Job, Slot, Worker
 
 
 class DataPane(QStackedWidget):
@@ -92,42 +79,19 @@ class DataPane(QStackedWidget):
                 "muted",
             ),
         )
-        buttons = QHBoxLayout()
-        buttons.addStretch()
-        buttons.addWidget(button("Import data…", self.open_requested.emit))
-        buttons.addWidget(button("Paste a table", self.paste_requested.emit))
-        buttons.addStretch()
-        page = QWidget()
-        column = QVBoxLayout(page)
-        column.setSpacing(10)
-        column.addStretch(2)
         for part in words:
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            column.addWidget(part)
-        column.addLayout(buttons)
-        column.addStretch(3)
-        return page
+        importing = button("Import data…", self.open_requested.emit)
+        buttons = hbox(None, importing, button("Paste a table", self.paste_requested.emit), None)
+        return panel(vbox((None, 2), *words, buttons, (None, 3), spacing=10))
 
     def _contents(self) -> QWidget:
-        top = QHBoxLayout()
-        top.addWidget(self._source, 1)
-        top.addWidget(self._samples_title)
-        top.addWidget(self.samples)
-        for part in (
-            self._transform_button,
-            self.create_button,
-            self.learn_button,
-        ):
-            top.addWidget(part)
-        head = QVBoxLayout()
-        head.setContentsMargins(10, 8, 10, 8)
-        head.setSpacing(3)
-        head.addLayout(top)
-        below = QHBoxLayout()
-        below.addWidget(self.usage, 1)
+        using = self._transform_button, self.create_button, self.learn_button
+        top = hbox((self._source, 1), self._samples_title, self.samples, *using)
+        below = hbox((self.usage, 1))
         for part in self.reread_button, self._codes_button:
             below.addWidget(part, alignment=Qt.AlignmentFlag.AlignTop)
-        head.addLayout(below)
+        head = vbox(top, below, margins=(10, 8, 10, 8), spacing=3)
         tables = QSplitter(Qt.Orientation.Vertical, handleWidth=3)
         tables.addWidget(self.table)
         tables.addWidget(self.preview)
@@ -156,7 +120,7 @@ class DataPane(QStackedWidget):
         self.learn_requested.emit(chosen if len(chosen) > 1 else ())
 
     def remove_data(self) -> None:
-        self._document.edit("Remove the data", replace(self._document.study, data=None))
+        self._document.change("Remove the data", data=None)
 
     def _selected(self) -> list[Row]:
         spans = self.table.selectionModel().selection().toList()
@@ -188,7 +152,7 @@ class DataPane(QStackedWidget):
         study = self._document.study
         if isinstance(study.data, Covariance):
             data = replace(study.data, samples=count or None)
-            self._document.edit("Set the sample size", replace(study, data=data))
+            self._document.change("Set the sample size", data=data)
 
     def _refresh(self) -> None:
         old, study = self._shown, self._document.study
@@ -226,17 +190,14 @@ class DataPane(QStackedWidget):
         self.problem.clear()
         keys = {(row.column, row.transform) for row in self.model.rows if row.column}
         if wanted := list(keys - self.model.summaries.keys()):
-            self._start(summarize_columns, study, wanted).finished.connect(self._take_columns)
+            self._start(self._take_columns, summarize_columns, study, wanted)
         if study.variables:
-            self._start(summarize_sample, study).finished.connect(self._take_sample)
+            self._start(self._take_sample, summarize_sample, study)
 
-    def _start(self, function: Callable[..., object], *args: object) -> Job:
-        job = self._worker.submit(function, *args)
-        job.stage = "Summarizing the data"
-        job.failed.connect(self._refuse)
+    def _start(self, take: Slot, *call: object) -> None:
+        job = self._worker.run("Summarizing the data", take, self._refuse, *call)
         job.cancelled.connect(self._note_cancelled)
         self._jobs.append(job)
-        return job
 
     def _note_cancelled(self) -> None:
         self._incomplete = True

@@ -8,11 +8,20 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
-from lvida.data.dataset import Covariance, Data, Dataset
+from lvida import Covariance, Dataset
+from lvida.data import Data
 from lvida.phrases import counted, excerpt
-from lvida_gui.panes.item_models import ALIGNMENT, COLOR, DISPLAY, RIGHT, ROOT, TOOLTIP, Index
-from lvida_gui.theme import theme
-from lvida_gui.widgets import plain_tip
+from lvida_gui.widgets.controls import (
+    ALIGNMENT,
+    COLOR,
+    DISPLAY,
+    RIGHT,
+    ROOT,
+    TOOLTIP,
+    Index,
+    plain_tip,
+)
+from lvida_gui.widgets.theme import theme
 
 MAX_ROWS = 1_000_000
 

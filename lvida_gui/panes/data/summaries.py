@@ -8,20 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lvida import Covariance, DataSummary, DoubtError, InputError, Study, Transform
 from lvida.arrays import Floats
-from lvida.data.cells import text_of
-from lvida.data.dataset import Covariance
-from lvida.data.doubts import likely_codes
-from lvida.data.names import match_columns
-from lvida.data.preparation import Transform
-from lvida.data.sample import DataSummary
-from lvida.errors import DoubtError, InputError
+from lvida.data import likely_codes, match_columns, observations, text_of
 from lvida.phrases import number
 from lvida.progress import Progress, silent
-from lvida.study import Study
 
 if TYPE_CHECKING:
-    from lvida.data.rows import Observations
+    import lvida.data
 
 BINS = 24
 Key = tuple[str, Transform | None]
@@ -50,13 +44,11 @@ def summarize_columns(
         return {
             (c, t): ColumnSummary(f"SD {number(1.0 if t else spreads[place[c]])}") for c, t in keys
         }
-    from lvida.data.rows import Observations
-
     matched = match_columns(study.variables, data.names, study.preparation)
     nodes = {column: node for node, column in matched.items()}
     names = [nodes.get(column, column) for column in data.names]
     columns = dict(zip(names, data.names, strict=True))
-    table = Observations(data, names, replace(study.preparation, columns=columns))
+    table = observations(data, names, replace(study.preparation, columns=columns))
     found = {}
     for done, (column, transform) in enumerate(keys):
         progress("Summarizing the columns", done / len(keys))
@@ -70,7 +62,9 @@ def summarize_sample(study: Study, progress: Progress = silent) -> DataSummary |
     return sample.summary if sample else None
 
 
-def _summary(table: Observations, place: int, transform: Transform | None) -> ColumnSummary:
+def _summary(
+    table: lvida.data.Observations, place: int, transform: Transform | None
+) -> ColumnSummary:
     try:
         everything, coding = table.column(place)
     except DoubtError as error:

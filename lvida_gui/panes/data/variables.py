@@ -18,15 +18,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lvida.data.dataset import Covariance
-from lvida.data.names import match_columns
-from lvida.data.preparation import Transform
+from lvida import Covariance, Transform
+from lvida.data import match_columns
 from lvida.phrases import excerpt
-from lvida_gui.document import Document
 from lvida_gui.panes.data.summaries import ColumnSummary, Key
-from lvida_gui.panes.item_models import ALIGNMENT, COLOR, DISPLAY, LEFT, RIGHT, ROOT, TOOLTIP, Index
-from lvida_gui.theme import theme
-from lvida_gui.widgets import breakable, plain_tip
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import (
+    ALIGNMENT,
+    COLOR,
+    DISPLAY,
+    LEFT,
+    RIGHT,
+    ROOT,
+    TOOLTIP,
+    Index,
+    breakable,
+    plain_tip,
+)
+from lvida_gui.widgets.theme import theme
 
 NO_TRANSFORM = "none"
 BY_NAME = "(match by name)"
@@ -138,14 +147,14 @@ class VariablesModel(QAbstractTableModel):
         study = self._document.study
         columns = {n: c for n, c in (dict(study.preparation.columns) | {node: column}).items() if c}
         preparation = replace(study.preparation, columns=columns)
-        self._document.edit(f"Choose the column of {node}", replace(study, preparation=preparation))
+        self._document.change(f"Choose the column of {node}", preparation=preparation)
 
     def set_transform(self, nodes: Iterable[str], transform: Transform | None) -> None:
         study = self._document.study
         chosen = dict(study.preparation.transforms) | dict.fromkeys(nodes, transform)
         preparation = replace(study.preparation, transforms={n: t for n, t in chosen.items() if t})
         name = f"Apply the {transform} transform" if transform else "Remove the transform"
-        self._document.edit(name, replace(study, preparation=preparation))
+        self._document.change(name, preparation=preparation)
 
 
 class VariablesTable(QTableView):

@@ -19,15 +19,14 @@ from PySide6.QtGui import (
     QKeyEvent,
     QPainter,
     QPaintEvent,
+    QShowEvent,
 )
 from PySide6.QtWidgets import QListView, QMenu, QWidget
 
-from lvida.knowledge import Tier
+from lvida import Knowledge, Study, Tier
 from lvida_gui.canvas.editor import describe
-from lvida_gui.document import Document
-from lvida_gui.panes.knowledge.page import Page
-from lvida_gui.theme import theme
-from lvida_gui.widgets import (
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import (
     FLUSH,
     Scroller,
     hbox,
@@ -38,12 +37,43 @@ from lvida_gui.widgets import (
     stack,
     vbox,
 )
+from lvida_gui.widgets.theme import theme
 
 _NAMES = "application/x-lvida-variables"
 _FLAGS = {
     "forbid_within": "No directed edge within this tier",
     "only_next": "Directed edges only to the next tier",
 }
+
+
+class KnowledgePage(QWidget):
+    """It follows the study only while it can be seen."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        document.changed.connect(self._follow_study)
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return self._document.study.knowledge
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self._document.study.variables
+
+    def edit(self, label: str, knowledge: Knowledge) -> None:
+        self._document.change(label, knowledge=knowledge)
+
+    def refresh(self) -> None:
+        """Show the study's knowledge and variables."""
+
+    def _follow_study(self, old: Study, new: Study) -> None:
+        if self.isVisible() and (old.knowledge, old.variables) != (new.knowledge, new.variables):
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
 
 
 class NameList(QListView):
@@ -145,7 +175,7 @@ class NameList(QListView):
         super().paintEvent(event)
 
 
-class Column(QWidget):
+class TierColumn(QWidget):
     def __init__(self, number: int) -> None:
         super().__init__()
         self.list = NameList(number)
@@ -163,10 +193,10 @@ class Column(QWidget):
         self.menu.popup(self.list.mapToGlobal(QPoint()))
 
 
-class TiersPage(Page):
+class TiersPage(KnowledgePage):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.columns: list[Column] = []
+        self.columns: list[TierColumn] = []
         """No tier, the tiers, one to start a new tier, and any hidden spares."""
         self._row = hbox(None, margins=(6, 2, 6, 6))
         scroller = Scroller(panel(self._row))
@@ -178,7 +208,7 @@ class TiersPage(Page):
         tiers = self.knowledge.tiers
         # Columns are never deleted, because one of them may be in the middle of a drag.
         while len(self.columns) < len(tiers) + 2:
-            column = Column(len(self.columns))
+            column = TierColumn(len(self.columns))
             column.list.sent.connect(self.send)
             column.menu.aboutToShow.connect(partial(self._fill_menu, len(self.columns)))
             self._row.insertWidget(len(self.columns), column)

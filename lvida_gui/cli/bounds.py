@@ -1,0 +1,287 @@
+"""The commands that bound effects: `estimate`, `advise` and `compare`."""
+
+from __future__ import annotations
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from lvida import (
+    Advice,
+    Dataset,
+    Fit,
+    InputError,
+    Method,
+    PairChecks,
+    Result,
+    Study,
+    advise,
+    compare,
+    read_data,
+    write_edge_frequencies,
+    write_result,
+)
+from lvida.advisor import TOPICS
+from lvida.comparison import comparison_display
+from lvida.files import RESULT_SUFFIXES, Shape, truth_in, write_comparison, write_em, write_sheet
+from lvida.progress import Progress
+from lvida.results import data_notes, overview, reader_notes, result_lines
+from lvida.sensitivity import DEFAULT_STRENGTH, require_strengths
+from lvida.typesetting import bullets, table, wrapped
+from lvida_gui.cli.inputs import (
+    add_inputs,
+    check_output,
+    chosen,
+    described_study,
+    input_paths,
+    repair_hint,
+)
+from lvida_gui.cli.settings import (
+    PLOTS,
+    add_blanket_option,
+    add_resampling_options,
+    add_search_options,
+    settle_relearn,
+    with_resampling,
+    write_plot,
+)
+from lvida_gui.system.display import require_qt
+from lvida_gui.system.terminal import progress_bar, say, warn
+
+OUTPUTS = (*RESULT_SUFFIXES, ".pdf")
+_MOST = 40
+
+
+def estimate_arguments(parser: ArgumentParser) -> None:
+    add_inputs(parser)
+    # An option here sets the field of `Options` that has its name.
+    method = parser.add_argument_group("method")
+    method.add_argument(
+        "--method",
+        type=str.lower,
+        choices=list(map(str, Method)),
+        help="lv-ida+ (the default) fills in an effect that no adjustment identifies, lv-ida "
+        "leaves it missing, and ida assumes that there are no hidden causes",
+    )
+    add_search_options(method)
+    add_blanket_option(method)
+    add_resampling_options(parser)
+
+    output = parser.add_argument_group("output")
+    output.add_argument(
+        "--output", metavar="OUT", help=f"a file ending in {', '.join(OUTPUTS)} (default: print)"
+    )
+    output.add_argument(
+        "--table",
+        choices=list(map(str, Shape)),
+        default=Shape.PAIRS,
+        help="the table to print, or to write as .csv, .tsv or .tex (default: %(default)s)",
+    )
+    output.add_argument(
+        "--em-output", metavar="OUT", help="a .csv file for EM's parameters and convergence"
+    )
+    output.add_argument(
+        "--paper", choices=("a4", "letter"), default="a4", help="for .pdf (default: %(default)s)"
+    )
+
+
+def run_estimate(args: Namespace) -> int:
+    inputs = input_paths(args)
+    check_output(args.output, inputs, OUTPUTS)
+    check_output(args.em_output, inputs, [".csv"], also=[args.output])
+    check_output(args.edges_output, inputs, [".csv"], also=[args.output, args.em_output])
+    check_output(args.plot, inputs, PLOTS, also=[args.output])
+    settle_relearn(args)
+    with progress_bar() as progress:
+        study = with_resampling(described_study(args, progress), args)
+        if args.em_output is not None and study.options.fit is not Fit.EM:
+            raise InputError("--em-output can be written only if the fit is em. Add --fit em.")
+        treatments, outcomes = chosen("treatment", args, study), chosen("outcome", args, study)
+        with repair_hint():
+            result = study.estimate(
+                progress, treatments=treatments, outcomes=outcomes, cores=args.cores
+            )
+        if args.em_output is not None:
+            write_em(result, args.em_output)
+        if args.edges_output is not None:
+            write_edge_frequencies(result, args.edges_output)
+        if args.plot is not None:
+            write_plot(result, args.plot)
+        if args.output is not None:
+            _write(result, study, args, progress)
+    if args.output is None:
+        say(*result_lines(result, args.table))
+    else:
+        # The file's reader may never look at its status column.
+        warn(*wrapped(f"Wrote {args.output}. {overview(result)}"), *bullets(reader_notes(result)))
+    return 0
+
+
+def _write(result: Result, study: Study, args: Namespace, progress: Progress) -> None:
+    if not args.output.lower().endswith(".pdf"):
+        write_result(result, args.output, args.table, progress)
+        return
+    require_qt()
+    from lvida_gui.report.pdf import write_report
+
+    write_report(result, args.output, study.drawing, args.paper, progress=progress)
+
+
+def advise_arguments(parser: ArgumentParser) -> None:
+    add_inputs(parser)
+    parser.usage = (
+        "%(prog)s --graph G (--data D | --covariance C) --outcome Y [--treatment X] [options]\n"
+        "       %(prog)s STUDY [options]"
+    )
+    asked = parser.add_argument_group("advice")
+    asked.add_argument(
+        "--about",
+        choices=list(TOPICS),
+        help="one question (default: all four, or only interventions if there is no treatment)",
+    )
+    asked.add_argument(
+        "--strength",
+        type=float,
+        default=DEFAULT_STRENGTH,
+        metavar="R2",
+        help="the partial R2 of the hidden causes, from 0 to 1 (default: %(default)s)",
+    )
+    asked.add_argument(
+        "--outcome-strength",
+        type=float,
+        metavar="R2",
+        help="the same on the outcome's side, if it differs",
+    )
+    asked.add_argument(
+        "--raw", action="store_true", help="rank causes per unit, not in standard deviations"
+    )
+    asked.add_argument("--output", metavar="OUT", help="a .csv file for one question's table")
+    asked.add_argument(
+        "--plot", metavar="OUT", help=f"a file for one question's plot: {', '.join(PLOTS)}"
+    )
+    method = parser.add_argument_group("method")
+    method.add_argument(
+        "--method", choices=list(map(str, Method)), type=str.lower, help="as for estimate"
+    )
+    add_search_options(method)
+    add_blanket_option(method)
+
+
+def run_advise(args: Namespace) -> int:
+    if args.outcome_strength is None:
+        args.outcome_strength = args.strength
+    require_strengths(args.strength, args.outcome_strength)
+    inputs = input_paths(args)
+    check_output(args.output, inputs, [".csv"])
+    check_output(args.plot, inputs, PLOTS)
+    with progress_bar() as progress:
+        study = described_study(args, progress)
+        treatment, outcome = _one("treatment", args, study), _one("outcome", args, study)
+        topics = _topics(args, treatment, outcome)
+        treatments = () if "interventions" in topics else [treatment]
+        with repair_hint():
+            result = study.bounds(progress, treatments=treatments, outcomes=[outcome])
+        ask = partial(advise, result, treatment, outcome, most=_MOST, progress=progress)
+        ask = partial(ask, strength=args.strength, outcome_strength=args.outcome_strength)
+        lines: list[str] = []
+        for topic in topics:
+            lines += ["", TOPICS[topic], "=" * len(TOPICS[topic])] * (len(topics) > 1)
+            try:
+                answer = ask(topic, standardized=not args.raw)
+            except InputError as error:
+                if len(topics) == 1:
+                    raise
+                lines += wrapped(str(error))
+            else:
+                lines += wrapped(answer.sentence)
+                lines += [*answer.lines(), *_remedies(answer)] * (args.output is None)
+    if args.plot is not None:
+        if not answer.charts:
+            raise InputError(f"There is nothing to plot. {answer.sentence}")
+        answer.charts[0].write(args.plot)
+    if args.output is not None:
+        write_sheet(answer.sheet, args.output, study.graph.names)
+    notes = [*data_notes(result.data), *(f"Repair: {change}" for change in study.repairs)]
+    say(*lines[len(topics) > 1 :], *[""] * bool(notes), *bullets(notes))
+    if written := [path for path in (args.output, args.plot) if path is not None]:
+        warn(f"Wrote {' and '.join(written)}.")
+    return 0
+
+
+def _one(role: str, args: Namespace, study: Study) -> str:
+    """The variable that is given, or else marked in the study; empty if there is none."""
+    names = set(chosen(role, args, study) or getattr(study.drawing, f"{role}s"))
+    if len(names) > 1:
+        raise InputError(f"Advice is about one {role}. Choose it with a single --{role}.")
+    return next(iter(names), "")
+
+
+def _topics(args: Namespace, treatment: str, outcome: str) -> list[str]:
+    if not outcome:
+        raise InputError("Give --outcome, and --treatment for advice about one effect.")
+    if treatment == outcome:
+        raise InputError("The treatment and the outcome must differ.")
+    if not treatment and args.about not in (None, "interventions"):
+        raise InputError(f"--about {args.about} needs a --treatment.")
+    if args.about or not treatment:
+        return [args.about or "interventions"]
+    if args.output is not None or args.plot is not None:
+        raise InputError("A file holds the answer to one question. Choose it with --about.")
+    return list(TOPICS)
+
+
+def _remedies(answer: Advice) -> Iterator[str]:
+    """The options that apply the transforms which the model checks suggest."""
+    for finding in answer.found.findings if isinstance(answer.found, PairChecks) else ():
+        if options := [shlex.quote(f"{name}={kind}") for name, kind in finding.transforms.items()]:
+            yield f"  Add: {' '.join(f'--transform {option}' for option in options)}"
+
+
+def compare_arguments(parser: ArgumentParser) -> None:
+    add_inputs(parser)
+    method = parser.add_argument_group("method")
+    add_search_options(method)
+    add_blanket_option(method)
+    parser.add_argument(
+        "--truth", metavar="T", help="true effects, as `lvida simulate` writes them"
+    )
+    parser.add_argument("--output", metavar="OUT", help="a .csv file (default: print)")
+    # All three methods are run, whichever a saved study names.
+    parser.set_defaults(method="lv-ida+")
+
+
+def run_compare(args: Namespace) -> int:
+    check_output(args.output, (*input_paths(args), args.truth), [".csv"])
+    with progress_bar() as progress:
+        study = described_study(args, progress)
+        data = study.data
+        assert data is not None
+        if args.truth is not None:
+            if not isinstance(data, Dataset):
+                raise InputError("--truth goes with the rows of simulated data, not with a matrix.")
+            data = replace(data, truth=truth_in(read_data(args.truth), data.names))
+        comparison = compare(
+            study.graph,
+            data,
+            treatments=chosen("treatment", args, study),
+            outcomes=chosen("outcome", args, study) or study.blanket_outcomes,
+            knowledge=study.knowledge,
+            preparation=study.preparation,
+            options=study.options,
+            progress=progress,
+        )
+    shown = comparison_display(comparison)
+    repairs = (f"Repaired: {change}" for change in study.repairs)
+    summary = comparison.main.data
+    used = (
+        [f"The estimates use {summary.rows_used:,} rows."] if summary and summary.rows_used else []
+    )
+    notes = bullets([*repairs, *shown.notes, *used, *data_notes(summary)])
+    if args.output is None:
+        say(*table(*shown[:3]), "", *notes)
+    else:
+        write_comparison(comparison, args.output)
+        warn(f"Wrote {args.output}.", *notes)
+    return 0

@@ -1,0 +1,228 @@
+"""The commands that set a graph against data: `assess` and `learn`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from lvida import (
+    Assessment,
+    Evidence,
+    Graph,
+    InputError,
+    LearnSettings,
+    Preparation,
+    Study,
+    assess,
+    explain,
+    format_graph,
+    learn,
+    read_knowledge,
+    write_graph,
+    write_study,
+)
+from lvida.data import Data, distinct, locate_columns, match_columns, usable_columns
+from lvida.diagnostics import DEFAULT_ALPHA, check_alpha
+from lvida.files import GRAPH_FORMATS, format_for
+from lvida.phrases import excerpt, listing
+from lvida.typesetting import bullets, table, wrapped
+from lvida_gui.cli.inputs import (
+    add_data_arguments,
+    add_graph_options,
+    check_output,
+    is_study,
+    load_data,
+    load_study,
+    preparation_from,
+    variable_named,
+)
+from lvida_gui.cli.settings import add_search_settings, chosen_search
+from lvida_gui.system.terminal import progress_bar, say, warn
+
+_FEWEST_LISTED = 5
+
+
+def assess_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("graph", metavar="G", help="a graph file, or a .lvida study")
+    add_pair_option(parser)
+    parser.add_argument(
+        "--alpha",
+        type=float,
+        default=DEFAULT_ALPHA,
+        metavar="A",
+        help="the level of the tests of --explain (default: %(default)s)",
+    )
+    add_data_arguments(parser, required=False)
+    add_graph_options(parser)
+    parser.set_defaults(knowledge=None)  # it narrows the class, and leaves the fit as it is
+
+
+def add_pair_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--explain",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("X", "Y"),
+        help="say why two variables have an edge, or have none; may be repeated",
+    )
+
+
+def run_assess(args: Namespace) -> int:
+    check_alpha(args.alpha)
+    with progress_bar() as progress:
+        data = load_data(args, progress)
+        study = load_study(args.graph, args, progress, data.names if data else None)
+        preparation = preparation_from(args, study.variables, study.preparation)
+        study = replace(study, data=data or study.data, preparation=preparation)
+        pairs = pairs_in(args, study.variables)
+        if (sample := study.sample(progress)) is None:
+            raise InputError("The fit needs data. Give --data or --covariance.")
+        lines = assessment_lines(assess(study.graph, sample, progress=progress))
+        lines += evidence_lines(
+            explain(study.graph, sample, a, b, alpha=args.alpha, progress=progress)
+            for a, b in pairs
+        )
+    say(*lines)
+    for note in sample.summary.notes:
+        warn(*wrapped(note, "lvida: "))
+    return 0
+
+
+def pairs_in(args: Namespace, names: Sequence[str]) -> list[tuple[str, str]]:
+    return [
+        (variable_named("--explain", a, names), variable_named("--explain", b, names))
+        for a, b in args.explain
+    ]
+
+
+def assessment_lines(found: Assessment) -> list[str]:
+    lines = [*wrapped(found.verdict), *wrapped(found.figures)]
+    rows = [
+        (
+            f"{excerpt(test.a)}, {excerpt(test.b)}",
+            listing(test.given, 6) or "nothing",
+            f"{test.correlation:.3f}",
+            f"{test.p_value:.2g}",
+            "contradicted" * (place < found.violations),
+        )
+        for place, test in enumerate(found.worst[: max(found.violations, _FEWEST_LISTED)])
+    ]
+    if rows:
+        lines += ["", *table(("weakest claims", "given", "r", "p", "verdict"), rows, right=(2, 3))]
+    return lines
+
+
+def evidence_lines(found: Iterable[Evidence]) -> list[str]:
+    return [line for evidence in found for line in ("", *wrapped(str(evidence)))]
+
+
+def learn_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--output",
+        required=True,
+        metavar="G",
+        help="the graph to write: .txt is Tetrad text; .lvida is a study that holds the data too",
+    )
+    parser.add_argument(
+        "--format", choices=GRAPH_FORMATS, metavar="FORMAT", help="as for 'lvida convert'"
+    )
+    parser.add_argument("--knowledge", metavar="K", help="a Tetrad knowledge file")
+    columns = parser.add_mutually_exclusive_group()
+    for option, meaning in ("--variables", "use only these"), ("--exclude", "use all but these"):
+        columns.add_argument(
+            option, nargs="+", action="extend", metavar="NAME", help=f"{meaning} columns"
+        )
+    parser.add_argument("--assess", action="store_true", help="print the graph's fit to the data")
+    add_pair_option(parser)
+    search = parser.add_argument_group("search")
+    add_search_settings(search)
+    search.add_argument(
+        "--seed", type=int, default=0, metavar="S", help="for random starts (default: 0)"
+    )
+    add_data_arguments(parser)
+
+
+def run_learn(args: Namespace) -> int:
+    settings = LearnSettings(**chosen_search(args), seed=args.seed)
+    key = args.format or (None if is_study(args.output) else format_for(args.output))
+    check_output(args.output, [args.data, args.covariance, args.knowledge])
+    with progress_bar() as progress:
+        data = load_data(args, progress)
+        assert data is not None
+        chosen = _chosen(args, data)
+        unwanted = _named(args.exclude, distinct(data.names)) if args.exclude else ()
+        names = list(dict.fromkeys((*chosen, *distinct(data.names))))
+        knowledge = None if args.knowledge is None else read_knowledge(args.knowledge, names)
+        preparation = preparation_from(args, names)
+        pairs = pairs_in(args, chosen or names)
+        spelling = (
+            _spelling(
+                chosen or [n for n in usable_columns(data, preparation) if n not in unwanted],
+                names,
+                key,
+            )
+            if key
+            else {}
+        )
+        learned = learn(
+            data,
+            variables=chosen,
+            exclude=unwanted,
+            knowledge=knowledge,
+            preparation=preparation,
+            settings=settings,
+            progress=progress,
+        )
+        lines = evidence_lines(learned.explain(a, b, progress) for a, b in pairs)
+        if args.assess:
+            lines[:0] = ["", *assessment_lines(learned.assess(progress))]
+        if key:
+            write_graph(learned.graph.renamed(spelling), args.output, key)
+        else:
+            study = Study(knowledge=learned.knowledge, data=data, preparation=preparation)
+            write_study(study.with_learned(learned), args.output)
+    say(*wrapped(learned.summary), *bullets(map(str, learned.changes)), *lines)
+    notes = [*learned.sample.summary.notes, *learned.cautions]
+    if spelling:
+        notes.append(
+            "The file has _ for each space in a name. Such names still find their columns."
+        )
+    for note in notes:
+        warn(*wrapped(note, "lvida: "))
+    return 0
+
+
+def _spelling(variables: Sequence[str], columns: Sequence[str], key: str) -> dict[str, str]:
+    """New names for a format that cannot hold spaces. What it cannot hold at all is refused."""
+    try:
+        format_graph(Graph(variables), key)
+    except InputError:
+        joined = {name: "_".join(name.split()) for name in variables}
+        matched = match_columns(joined.values(), columns)
+        if any(matched.get(new) != old for old, new in joined.items()):
+            raise
+        format_graph(Graph(joined.values()), key)
+        return joined
+    return {}
+
+
+def _chosen(args: Namespace, data: Data) -> tuple[str, ...]:
+    """The variables that the options choose; none if they leave the choice to the search."""
+    columns = distinct(data.names)
+    renamed = [setting.partition("=")[0] for setting in args.column or ()]
+    if args.variables:
+        return _named(args.variables, [*renamed, *(c for c in columns if c not in renamed)])
+    if renamed:
+        raise InputError("--column needs --variables, to say which variables there are.")
+    return ()
+
+
+def _named(typed: Sequence[str], columns: Sequence[str]) -> tuple[str, ...]:
+    """Columns as the data spell them. Commas separate names, unless they are part of one."""
+    words = (word for text in typed for word in ([text] if text in columns else text.split(",")))
+    names = list(dict.fromkeys(word for word in words if word.strip()))
+    if not names:
+        raise InputError("The list of columns is empty.")
+    return tuple(columns[place] for place in locate_columns(names, columns, Preparation())[0])

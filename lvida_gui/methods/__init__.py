@@ -1,1 +1,0 @@
-"""The window's views of the published methods, and its simulations."""

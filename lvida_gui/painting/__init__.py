@@ -1,0 +1,1 @@
+"""How a graph is placed and painted, for the canvas, for files and for the report."""

@@ -1,0 +1,98 @@
+"""The places at which the canvas shows a drawing's nodes, kept through edits and undo."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Mapping
+from dataclasses import replace
+
+from lvida import Drawing, Graph, Study
+from lvida.graph import Point
+from lvida.graphics import Places, Steps, completing, finish, given, placing_all
+from lvida.graphics import force as force_with
+from lvida.graphics import layered as layered_with
+from lvida_gui.painting.shapes import RULER
+
+_QUICKLY_PLACED = 100
+
+_shown: dict[int, Places] = {}
+"""The places of each living drawing, by identity, so that undo and exports find the same map."""
+
+
+def remember(drawing: Drawing, places: Places) -> Places:
+    if id(drawing) not in _shown:
+        weakref.finalize(drawing, _shown.pop, id(drawing))
+    _shown[id(drawing)] = places
+    return places
+
+
+def placing(drawing: Drawing, before: Drawing | None = None) -> Steps[Places]:
+    """The place of each node. Nodes that were shown in the drawing `before` stay where they are."""
+    if id(drawing) in _shown:
+        return _shown[id(drawing)]
+    if before is not None and (kept := _kept(before, drawing)):
+        places = yield from completing(drawing.graph, given(drawing) | kept, RULER)
+        return remember(drawing, places)
+    return (yield from placing_afresh(drawing))
+
+
+def placing_afresh(drawing: Drawing) -> Steps[Places]:
+    return remember(drawing, (yield from placing_all(drawing, RULER)))
+
+
+def placing_picture(drawing: Drawing, graph: Graph, before: Drawing | None = None) -> Steps[Places]:
+    """Places for a graph that is shown for the drawing, and may have latent nodes of its own."""
+    places = yield from placing(drawing, before)
+    if graph is drawing.graph:
+        return places
+    return (yield from completing(graph, {n: at for n, at in places.items() if n in graph}, RULER))
+
+
+def edited(study: Study, graph: Graph, moves: Mapping[str, complex] | None = None) -> Study:
+    """The study with another graph and some nodes moved, and the others pinned where they show.
+
+    If many nodes lack a place, they are left for the canvas to place in the background.
+    """
+    old = study.drawing
+    if id(old) not in _shown and len(old.graph) > _QUICKLY_PLACED:
+        return study.with_graph(graph, as_positions(moves or {}))
+    places = {**finish(placing(old)), **(moves or {})}
+    places = {name: place for name, place in places.items() if name in graph}
+    complete = len(graph) - len(places) <= _QUICKLY_PLACED
+    if complete:
+        places = finish(completing(graph, places, RULER))
+    study = study.with_graph(graph)
+    drawing = replace(study.drawing, positions=as_positions(places))
+    if complete:
+        remember(drawing, places)
+    return replace(study, drawing=drawing)
+
+
+def renamed_in_place(study: Study, old: str, new: str) -> Study:
+    """`Study.renamed`, with every node kept where it shows."""
+    after = edited(study, study.graph).renamed({old: new})
+    if id(study.drawing) in _shown:
+        remember(after.drawing, given(after.drawing))
+    return after
+
+
+def as_positions(places: Mapping[str, complex]) -> dict[str, Point]:
+    return {name: (place.real, place.imag) for name, place in places.items()}
+
+
+def _kept(before: Drawing, drawing: Drawing) -> Places:
+    kept = {
+        name: place
+        for name, place in _shown.get(id(before), {}).items()
+        if name in drawing.graph
+        and drawing.positions.get(name) in (before.positions.get(name), (place.real, place.imag))
+    }
+    return kept if 2 * len(kept) >= min(len(drawing.graph), len(before.graph)) else {}
+
+
+def layered(graph: Graph) -> Steps[Places]:
+    return layered_with(graph, RULER)
+
+
+def force(graph: Graph) -> Steps[Places]:
+    return force_with(graph, RULER)

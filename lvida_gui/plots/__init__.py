@@ -1,1 +1,0 @@
-"""The widget that shows the library's charts, and the symbols of the statuses."""

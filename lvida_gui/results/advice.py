@@ -1,0 +1,254 @@
+"""The advice on a bound: hidden causes, model checks, which intervention and which circle."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QPlainTextEdit, QSizePolicy
+
+from lvida import CauseRanking, CircleRanking, Confounding, InputError, PairChecks, rank_causes
+from lvida.advice import STRENGTH, Circle
+from lvida.diagnostics import Finding
+from lvida.graphics import Highlight
+from lvida.phrases import excerpt, listing
+from lvida.sensitivity import DEFAULT_STRENGTH
+from lvida_gui.painting.shapes import RULER
+from lvida_gui.results.tab import Showing, TrustView
+from lvida_gui.widgets.controls import MessageList, button, label, menu_text, plain_tip, vbox
+from lvida_gui.widgets.dialogs import Dialog
+
+_LIST_LINES = 6
+_BUTTON_PADDING = 44
+
+
+def _percent_box(name: str, maximum: float) -> QDoubleSpinBox:
+    box = QDoubleSpinBox(decimals=1, maximum=maximum, suffix="%")
+    box.setValue(100 * DEFAULT_STRENGTH)
+    box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    box.setAccessibleName(name)
+    box.setToolTip(plain_tip(STRENGTH))
+    return box
+
+
+class ConfoundingView(TrustView):
+    title = "Hidden confounding"
+
+    def build(self) -> None:
+        super().build()
+        self.found: Confounding | None = None
+        self.treatment = _percent_box("Partial R² with the treatment", 99.0)
+        self.outcome = _percent_box("Partial R² with the outcome", 100.0)
+        self.show_edges = button("Show edges", self._light)
+        self.details = button("Details…", self._explain)
+        for part in self.show_edges, self.details:
+            self.control_row.addWidget(part)
+        first = label("Partial R² with treatment", wrap=False)
+        second = label("and outcome", wrap=False)
+        for text in first, second:
+            text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        first.setMinimumWidth(1)
+        second.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._strengths = self.add_footer(first, self.treatment, second, self.outcome)
+        for box in self.treatment, self.outcome:
+            box.valueChanged.connect(self._present)
+        self.view.picked.connect(self._set_both)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        if new_result or new_pair:
+            self._take(None)
+            self.ask("Finding invisible edges", self._take, "confounding")
+
+    def _take(self, found: Confounding | None) -> None:
+        self.found = found
+        for part in self.show_edges, self.details:
+            part.setVisible(bool(found and found.edges))
+        self._strengths.setVisible(bool(found and found.coefficients))
+        self._present()
+
+    def _present(self) -> None:
+        if found := self.found:
+            strengths = self.treatment.value() / 100, self.outcome.value() / 100
+            self.advise(found, strengths=strengths)
+
+    def _set_both(self, percent: int) -> None:
+        for box in self.treatment, self.outcome:
+            box.setValue(percent)
+
+    def _light(self) -> None:
+        if found := self.found:
+            x, y = found.effect[:2]
+            edges = tuple(edge[:2] for edge in found.edges)
+            caption = (
+                "The bounds assume no hidden cause behind these edges, where they are invisible."
+            )
+            nodes = tuple({x, y, *(name for edge in edges for name in edge)})
+            self.highlighted.emit(Highlight(None, nodes, edges, (), x, y, caption))
+
+    def _explain(self) -> None:
+        if not (found := self.found):
+            return
+        where = "all the MAGs together" if found.all_edges else "the MAGs examined"
+        lines = [f"The invisible edges that matter in {where}:", *(f"• {e}" for e in found.edges)]
+        if found.coefficients:
+            lines += ["", f"{STRENGTH} The regressions:", *(f"• {c}" for c in found.coefficients)]
+        dialog = Dialog(self, self.title, "Close")
+        vbox(QPlainTextEdit("\n".join(lines), readOnly=True), dialog.buttons, on=dialog)
+        dialog.resize(620, 380)
+        dialog.open()
+
+
+class ModelChecksView(TrustView):
+    title = "Model checks"
+
+    def build(self) -> None:
+        super().build()
+        self.checks: PairChecks | None = None
+        self.findings = MessageList("Findings")
+        self.findings.setFixedHeight(_LIST_LINES * self.fontMetrics().lineSpacing() + 12)
+        self.column.insertWidget(self.column.indexOf(self.view), self.findings)
+        self.apply = button("", self._apply)
+        self.control_row.addWidget(self.apply)
+        self.findings.currentRowChanged.connect(self._present)
+
+    @property
+    def finding(self) -> Finding | None:
+        row = self.findings.currentRow()
+        return self.checks.findings[row] if self.checks and row >= 0 else None
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        if new_result or new_pair:
+            self._take(None)
+            self.ask("Checking the model", self._take, "checks")
+
+    def set_stale(self, stale: bool) -> None:
+        super().set_stale(stale)
+        self.apply.setEnabled(not stale)
+
+    def _take(self, checks: PairChecks | None) -> None:
+        self.checks = None
+        self.findings.show_rows(finding.sentence for finding in (checks.findings if checks else ()))
+        self.findings.setVisible(bool(checks and checks.findings))
+        self.findings.setCurrentRow(0)
+        self.checks = checks
+        self._present()
+
+    def _present(self) -> None:
+        finding = self.finding
+        self.apply.setVisible(bool(finding and finding.transforms))
+        if finding and finding.transforms:
+            transform = next(iter(finding.transforms.values()))
+            self.apply.setText(f"Apply the {transform} transform")
+            self.apply.setToolTip(plain_tip(f"To {listing(finding.transforms)}"))
+        if checks := self.checks:
+            self.advise(checks, max(self.findings.currentRow(), 0))
+
+    def _apply(self) -> None:
+        if not (finding := self.finding) or not (transforms := finding.transforms):
+            return
+
+        old = self.document.study.preparation
+        merged = replace(old, transforms={**old.transforms, **transforms})
+        transform = next(iter(transforms.values()))
+        self.edit(
+            f"Apply the {transform} transform to {listing(transforms, 3)}", preparation=merged
+        )
+
+
+class InterventionView(TrustView):
+    title = "Which intervention"
+
+    def build(self) -> None:
+        super().build()
+        self.ranking: CauseRanking | None = None
+        self.standardized = QCheckBox("In standard deviations")
+        self.standardized.setChecked(True)
+        self.control_row.addWidget(self.standardized)
+        self.standardized.toggled.connect(self._rerank)
+        self.view.picked.connect(self._choose)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        result, (treatment, outcome) = showing.result, showing.pair
+        if new_result or not self.ranking or self.ranking.outcome != outcome:
+            try:
+                self.ranking = rank_causes(
+                    result, outcome, standardized=self.standardized.isChecked()
+                )
+            except InputError as error:
+                self.ranking = None
+                self.answer(str(error))
+                return
+            self.advise(self.ranking)
+        names = [cause.name for cause in self.ranking.causes]
+        self.view.select(names.index(treatment) if treatment in names else None, reveal=False)
+
+    def _rerank(self) -> None:
+        if self.showing:
+            self.refresh(self.showing, True, False)
+
+    def _choose(self, row: int) -> None:
+        if self.ranking:
+            self.view.select(row)
+            self.chosen.emit(*self.ranking.causes[row].effect[:2])
+
+
+class CircleView(TrustView):
+    title = "Which circle"
+
+    def build(self) -> None:
+        super().build()
+        self.ranking: CircleRanking | None = None
+        self.circle: Circle | None = None
+        self.answers = [button("", partial(self._add, side)) for side in range(2)]
+        self._hint = label("Select a circle, then click what you know.", "muted", wrap=False)
+        self._hint.setMinimumWidth(1)
+        self.control_row.addWidget(self._hint)
+        for answer in self.answers:
+            answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._footer = self.add_footer(*self.answers)
+        self.view.picked.connect(self._pick)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        if new_result or new_pair:
+            self._offer(None)
+            self.ask("Ranking the circles", self._take, "circles")
+
+    def set_stale(self, stale: bool) -> None:
+        super().set_stale(stale)
+        for answer in self.answers:
+            answer.setEnabled(not stale)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._offer(self.circle)
+
+    def _take(self, ranking: CircleRanking) -> None:
+        self.ranking = ranking
+        self.advise(ranking)
+        if ranking.circles:
+            self.view.select(0)
+            self._offer(ranking.circles[0])
+
+    def _offer(self, circle: Circle | None) -> None:
+        self.circle = circle
+        for part in self._hint, self._footer:
+            part.setVisible(circle is not None)
+        for choice, answer in zip(self.answers, circle.answers if circle else (), strict=False):
+            room, size = self.width() / 2 - _BUTTON_PADDING, choice.fontInfo().pixelSize()
+            choice.setText(menu_text(RULER.statement(answer.statement, room, size)))
+            choice.setToolTip(plain_tip(f"Add to the knowledge: {answer.statement}"))
+
+    def _pick(self, row: int) -> None:
+        if self.ranking:
+            self._offer(circle := self.ranking.circles[row])
+            x, y = self.ranking.effect[:2]
+            a, b = map(excerpt, circle[:2])
+            caption = f"The circle at {a} stands for the question whether {a} causes {b}."
+            self.highlighted.emit(Highlight(None, circle[:2], (circle[:2],), (), x, y, caption))
+
+    def _add(self, side: int) -> None:
+        if self.circle:
+            statement = self.circle.answers[side].statement
+            knowledge = self.document.study.knowledge.adding(statement)
+            self.edit(f"State that {statement}", knowledge=knowledge)

@@ -1,0 +1,130 @@
+"""The tabs that plot effects: the heat map, the forest plot, and the values of one pair."""
+
+from __future__ import annotations
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox
+
+from lvida import Status
+from lvida.phrases import number, percents
+from lvida.plotting import OF_CASE, HeatMap, Values, forest
+from lvida.results import ESTIMATED_SHARES, SHARES, derivation
+from lvida_gui.painting import highlights
+from lvida_gui.results.tab import Showing, Tab
+from lvida_gui.widgets.controls import label
+from lvida_gui.widgets.grid import Column, Grid, Line, number_sample
+from lvida_gui.widgets.plot_view import PlotView
+
+_ALWAYS_FITS = 12
+_VALUE_COLUMNS = (
+    Column("Case", Status.UNIDENTIFIED),
+    Column("Value", numeric=True),
+    Column("SE", numeric=True, tip="The regression's standard error"),
+    Column("MAGs", "~>99%", numeric=True, tip=f"{SHARES} {ESTIMATED_SHARES}"),
+    Column("Adjustment set, or why none exists"),
+)
+
+
+class _PairsTab(Tab):
+    """A plot whose items are pairs, with one option below it."""
+
+    shows_intervals = True
+
+    option_text = ""
+
+    def build(self) -> None:
+        self.view = PlotView()
+        self.option = QCheckBox(self.option_text)
+        self.column.addWidget(self.view, 1)
+        self.add_row(self.option)
+        self.view.picked.connect(lambda pair: self.chosen.emit(*pair))
+        self.option.toggled.connect(self._redraw)
+
+    def _redraw(self) -> None:
+        if self.showing:
+            self.refresh(self.showing, True, True)
+
+
+class HeatMapTab(_PairsTab):
+    title = "Heat map"
+    option_text = "Fit all pairs in view, by status alone"
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        if new_result:
+            large = len(showing.result.graph) > _ALWAYS_FITS
+            self.option.setEnabled(large)
+            self.view.set_plot(HeatMap(showing.result, overview=large and self.option.isChecked()))
+        self.view.select(showing.pair, reveal=new_pair)
+
+
+class ForestTab(_PairsTab):
+    title = "Forest"
+    option_text = "In standard deviations, so that causes can be compared"
+    _outcome = ""
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        result, outcome = showing.result, showing.pair[1]
+        if new_result or outcome != self._outcome:
+            self._outcome = outcome
+            self.option.setEnabled(result.data is not None)
+            self.view.set_plot(forest(result, outcome, standardized=self.option.isChecked()))
+        self.view.select(showing.pair, reveal=new_pair)
+
+
+class ValuesTab(Tab):
+    title = "Values"
+
+    def build(self) -> None:
+        self.view = PlotView()
+        self.view.setMinimumHeight(130)
+        self.view.setMaximumHeight(280)
+        self.grid = Grid("The values of the chosen effect")
+        self.grid.lines.symbol_column = 0
+        self.canonical = QCheckBox("Canonical DAG")
+        self.column.addWidget(self.view, 5)
+        self.column.addWidget(self.grid, 4)
+        self._hint = label(role="muted")
+        self.add_row(self._hint, self.canonical)
+        self.view.picked.connect(self.grid.selectRow)
+        self.grid.selectionModel().selectionChanged.connect(self._show_selected)
+        self.canonical.toggled.connect(self._show_selected)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        values, effect = showing.values, showing.effect
+        shares = percents([value.share for value in values], effect.exact_shares)
+
+        def line(row: int) -> Line:
+            value, how = values[row], derivation(values[row])
+            error = "–" if value.standard_error is None else number(value.standard_error)
+            cells = value.case, number(value.estimate), error, shares[row], how
+            return Line(cells, OF_CASE[value.case], how)
+
+        if new_result or new_pair:
+            self.clear_highlight()
+        result = showing.result
+        columns = [column.over(result.member) for column in _VALUE_COLUMNS]
+        longest = max(map(derivation, values[:2] + values[-2:]), key=len)
+        columns[-1] = columns[-1]._replace(longest=longest)
+        columns[1] = columns[1]._replace(
+            sample=number_sample(np.array([v.estimate for v in values]))
+        )
+        known = np.array([v.standard_error for v in values if v.standard_error is not None])
+        columns[2] = columns[2]._replace(sample=number_sample(known))
+        errors = result.intervals or showing.awaits_intervals
+        self.grid.fill(columns, len(values), line, [1] * (not result.data) + [2] * (not errors))
+        self._hint.setText(f"Select a value to see a {result.member} that gives it.")
+        self.canonical.setVisible(result.member == "MAG")
+        if new_pair:
+            self.grid.scrollToTop()
+        self.view.set_plot(Values(result, *showing.pair, values) if result.data else None)
+        self.view.setVisible(self.view.plot is not None)
+
+    def _show_selected(self) -> None:
+        if self.showing and (rows := self.grid.selected_rows()):
+            value, result = self.showing.values[rows[0].start], self.showing.result
+            self.view.select(rows[0].start)
+            self.highlighted.emit(highlights.of_value(value, result, self.canonical.isChecked()))
+
+    def clear_highlight(self) -> None:
+        self.grid.clearSelection()
+        self.view.select(None)

@@ -1,0 +1,142 @@
+"""The choice of a pair, and the sentences about it."""
+
+from __future__ import annotations
+
+import math
+
+from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QResizeEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QGridLayout,
+    QLabel,
+    QListView,
+    QStyleOptionComboBox,
+    QToolButton,
+    QWidget,
+)
+
+from lvida import Status, describe
+from lvida.graphics import Ruler
+from lvida.phrases import excerpt
+from lvida.results import Description, status_note
+from lvida_gui.painting.shapes import status_icon
+from lvida_gui.results.tab import Showing
+from lvida_gui.widgets.controls import Scroller, hbox, label, plain_tip, set_role
+from lvida_gui.widgets.theme import theme
+
+_LETTERS, _WITH_DATA, _IF_DENSE, _MOST_LINES = 400, 100, 120, 9
+"""Sentences are longer with numbers, and where shares are estimated or bounds sampled."""
+_ARROW_WIDTH, _WIDEST_LIST = 34, 520
+
+
+class _NameBox(QComboBox):
+    def __init__(self, role: str) -> None:
+        super().__init__(maxVisibleItems=20, minimumContentsLength=6)
+        self.names: tuple[str, ...] = ()
+        self._texts = QStringListModel(self)
+        self.setView(QListView(uniformItemSizes=True))
+        self.view().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setModel(self._texts)
+        self.setAccessibleName(role)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+
+    def show_name(self, names: tuple[str, ...], chosen: str) -> None:
+        if names != self.names:
+            self.names = names
+            self._texts.setStringList([excerpt(name, 200) for name in names])
+            longest = self.fontMetrics().horizontalAdvance(max(names, key=len)[:200])
+            self.view().setMinimumWidth(min(longest + _ARROW_WIDTH, _WIDEST_LIST))
+        self.setCurrentIndex(names.index(chosen))
+        self.setToolTip(plain_tip(excerpt(chosen, 200)))
+
+    def initStyleOption(self, option: QStyleOptionComboBox) -> None:
+        super().initStyleOption(option)
+        room, metrics = self.width() - _ARROW_WIDTH, QFontMetricsF(self.font())
+        ruler = Ruler(lambda text, _: metrics.horizontalAdvance(text))
+        option.currentText = ruler.name(option.currentText, self.names, room, 0)
+
+
+class Chooser(QWidget):
+    """The line "Effect of [treatment] on [outcome]"."""
+
+    chosen = Signal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.treatment, self.outcome = _NameBox("Treatment"), _NameBox("Outcome")
+        self.swap = QToolButton(autoRaise=True)
+        self.swap.setText("⇄")
+        self.swap.setToolTip("Swap treatment and outcome")
+        self._pair = "", ""
+        line = label("Effect of", wrap=False), (self.treatment, 1), label("on"), (self.outcome, 1)
+        self.row = hbox(*line, self.swap, on=self, margins=(10, 6, 6, 2))
+        self.treatment.activated.connect(self._pick)
+        self.outcome.activated.connect(self._pick)
+        self.swap.clicked.connect(lambda: self.chosen.emit(*reversed(self._pair)))
+
+    def present(self, showing: Showing) -> None:
+        self._pair = showing.pair
+        self.treatment.show_name(showing.result.treatments, showing.pair[0])
+        self.outcome.show_name(showing.result.outcomes, showing.pair[1])
+
+    def _pick(self) -> None:
+        x, y = (box.names[box.currentIndex()] for box in (self.treatment, self.outcome))
+        self.chosen.emit(*((x, y) if x != y else reversed(self._pair)))
+
+
+class Headline(Scroller):
+    """Its height does not depend on the pair, so the rows below never move under the pointer."""
+
+    def __init__(self) -> None:
+        super().__init__(body := QWidget())
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.finding = Description("", "", "")
+        self._showing: Showing | None = None
+        self._status = Status.NO_EFFECT
+        self._letters = _LETTERS
+        self._symbol = QLabel()
+        self._texts = [label(role=role, selectable=True) for role in ("", "muted", "muted")]
+        verdict = self._texts[0].font()
+        verdict.setBold(True)
+        self._texts[0].setFont(verdict)
+        grid = QGridLayout(body)
+        grid.setContentsMargins(10, 3, 8, 0)
+        grid.setSpacing(3)
+        grid.addWidget(self._symbol, 0, 0, Qt.AlignmentFlag.AlignTop)
+        for row, text in enumerate(self._texts):
+            text.setMinimumWidth(1)
+            grid.addWidget(text, row, 1)
+        grid.setColumnStretch(1, 1)
+        grid.setRowStretch(len(self._texts), 1)
+        theme.changed.connect(self._draw_symbol)
+
+    def present(self, showing: Showing) -> None:
+        if showing is self._showing:
+            return
+        self._showing, table = showing, showing.result.table
+        dense = not table.exact_shares.all()
+        self._letters = _LETTERS + _WITH_DATA * bool(showing.result.data) + _IF_DENSE * bool(dense)
+        self._fit()
+        self.finding = describe(showing.result, *showing.pair, showing.values)
+        self._status = status = showing.effect.status
+        for text, sentence in zip(self._texts, self.finding, strict=True):
+            text.setText(sentence)
+        certain = status in (Status.NO_EFFECT, Status.IDENTIFIED)
+        set_role(self._texts[2], "muted" if certain else "warning")
+        note = status_note(status, showing.result.member)
+        self._symbol.setToolTip(plain_tip(f"{status.capitalize()}: {note}."))
+        self._draw_symbol()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        metrics = self.fontMetrics()
+        needed = self._letters * metrics.averageCharWidth() / max(self.width(), 1)
+        self.setFixedHeight(metrics.lineSpacing() * min(math.ceil(needed) + 2, _MOST_LINES) + 12)
+
+    def _draw_symbol(self) -> None:
+        self._symbol.setPixmap(status_icon(self._status, theme.colors).pixmap(16, 16))

@@ -1,0 +1,1 @@
+"""What the window shows and keeps: the study, its live result and the settings."""

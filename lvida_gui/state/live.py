@@ -1,0 +1,218 @@
+"""Checking, estimating and resampling after each edit, and whether the result is current."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from enum import Enum, auto
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from lvida import Check, InputError, Result, Study
+from lvida.api import next_resampling
+from lvida.results import Intervals, Relearning
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import timer
+from lvida_gui.worker.pool import Job, Lane, Worker
+
+DELAY_MS = 15
+
+
+class Step(Lane):
+    """One kind of resampling: its latest job, what that depends on, and what came of it."""
+
+    def __init__(self, parent: QObject, worker: Worker) -> None:
+        super().__init__(parent, worker)
+        self.stage = ""
+        self.basis: object = None
+        self.found: Intervals | Relearning | None = None
+        self.halted = False
+        self.error: Exception | None = None
+        self.failed.connect(self._halt)
+        self.cancelled.connect(self._halt)
+
+    def stop(self) -> None:
+        self.found, self.halted, self.error = None, False, None
+        super().stop()
+
+    def _halt(self, error: Exception | None = None) -> None:
+        self.halted, self.error = True, error
+
+
+class Resampling(QObject):
+    """Relearning does not depend on the edges, so it outlives edits to them."""
+
+    refined = Signal(object)
+    """The result that `start` was given, with more added."""
+    halted = Signal()
+
+    def __init__(self, parent: QObject, worker: Worker) -> None:
+        super().__init__(parent)
+        self.steps = self._intervals, self._graphs = Step(self, worker), Step(self, worker)
+        self._current: tuple[Study, Result] | None = None
+        self._pairs: object = None
+        for step in self.steps:
+            step.failed.connect(self.halted)
+            step.cancelled.connect(self.halted)
+
+    def start(self, study: Study, result: Result) -> None:
+        self._current = study, result
+        if not study.can_resample or not (
+            wanted := next_resampling(result, study.options, study.learning)
+        ):
+            return
+        step = self._graphs if result.intervals else self._intervals
+        if (
+            result.intervals
+            and (pairs := ({*result.treatments}, {*result.outcomes})) != self._pairs
+        ):
+            self._pairs = pairs
+            step.stop()
+        if step.found:
+            self._current = study, result.refined(step.found)
+            self.refined.emit(self._current[1])
+            self._resume()
+        elif step.job is None:
+            step.stage, step.basis = wanted.stage, _relearning_basis(study)
+            step.start(wanted.stage, partial(self._take, step), wanted.run)
+
+    def leave(self, study: Study) -> None:
+        """The result is no longer current, and `study` is the present one."""
+        self._current = None
+        self._intervals.stop()
+        if _relearning_basis(study) != self._graphs.basis:
+            self._graphs.stop()
+
+    def retry(self) -> None:
+        for step in self.steps:
+            if step.halted:
+                step.stop()
+        self._resume()
+        self.halted.emit()
+
+    def _take(self, step: Step, found: Intervals | Relearning) -> None:
+        step.found = found
+        self._resume()
+
+    def _resume(self) -> None:
+        if self._current:
+            self.start(*self._current)
+
+
+def _relearning_basis(study: Study) -> tuple[object, ...]:
+    """All that relearning depends on, apart from the pairs."""
+    options = replace(study.options, bootstrap=0, further=())
+    data = study.data, study.preparation, set(study.variables)
+    return *data, study.knowledge, study.learning, options
+
+
+class State(Enum):
+    """Where the calculation for the present study stands."""
+
+    EMPTY = auto()  # fewer than two nodes
+    LATENT = auto()  # a DAG that has yet to become a MAG or PAG
+    WORKING = auto()
+    CURRENT = auto()
+    ILLEGAL = auto()
+    REFUSED = auto()  # `error` says what is wrong with the input
+    CANCELLED = auto()
+    FAILED = auto()  # `error` is the program's fault, or the death of the engine
+
+
+class LiveResults(QObject):
+    """The one owner of the running calculation.
+
+    `result` is the latest there is, and is the present study's only in the state `CURRENT`.
+    `check` is always the present study's, or None. Its size comes later than the rest.
+    """
+
+    changed = Signal()
+
+    def __init__(self, document: Document, worker: Worker) -> None:
+        super().__init__(document)
+        self._document = document
+        self.state = State.EMPTY
+        self.check: Check | None = None
+        self.result: Result | None = None
+        self.error: Exception | None = None
+        self._answered: tuple[object, Check | None] | None = None
+        """The inputs behind `result`, and their check."""
+        # Any edit to the inputs stops the job, so what it returns is always the present study's.
+        self._lane = Lane(self, worker, self._failed, lambda: self._enter(State.CANCELLED))
+        self.resampling = Resampling(self, worker)
+        self.resampling.refined.connect(self._refined)
+        self.resampling.halted.connect(self.changed)
+        self._timer = timer(self, DELAY_MS, self._advance)
+        document.changed.connect(self._follow)
+        document.replaced.connect(self._forget)
+
+    def recompute(self) -> None:
+        self._answered = None
+        self._restart()
+
+    @property
+    def jobs(self) -> tuple[Job | None, ...]:
+        """The work that it would do again by itself, so that nothing is lost by stopping it."""
+        return tuple(lane.job for lane in (self._lane, *self.resampling.steps))
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self.resampling.leave(self._document.study)
+        self._lane.stop()
+
+    def _follow(self, old: Study, new: Study) -> None:
+        if old.inputs != new.inputs:
+            if (old.graph, old.knowledge) != (new.graph, new.knowledge):
+                self.check = None
+            self._restart()
+
+    def _forget(self) -> None:
+        """An unrelated study's result is not worth showing even dimmed."""
+        if self.state is not State.CURRENT:
+            self.result = self._answered = None
+            self.changed.emit()
+
+    def _restart(self) -> None:
+        self.stop()
+        graph = self._document.study.graph
+        if len(graph) < 2:
+            self.result = self._answered = None
+            self._enter(State.EMPTY)
+        elif graph.latent:
+            self._enter(State.LATENT)
+        else:
+            self._timer.start()
+            self._enter(State.WORKING)
+
+    def _advance(self) -> None:
+        study = self._document.study
+        if self._answered and self._answered[0] == study.inputs:
+            self.check = self._answered[1]
+            self._enter(State.CURRENT)
+        else:
+            job = self._lane.start("Estimating", self._estimated, study.check_and_bound)
+            job.yielded.connect(self._checked)
+
+    def _checked(self, found: Check) -> None:
+        if self.check is None or (found.size and not self.check.size):
+            self.check = found
+            self.changed.emit()
+
+    def _estimated(self, result: Result | None) -> None:
+        if result is not None:
+            self.result, self._answered = result, (self._document.study.inputs, self.check)
+        self._enter(State.ILLEGAL if result is None else State.CURRENT)
+
+    def _refined(self, result: Result) -> None:
+        self.result = result
+        self.changed.emit()
+
+    def _failed(self, error: Exception) -> None:
+        self._enter(State.REFUSED if isinstance(error, InputError) else State.FAILED, error)
+
+    def _enter(self, state: State, error: Exception | None = None) -> None:
+        self.state, self.error = state, error
+        self.changed.emit()
+        # After the panes have heard, so that their own jobs go first.
+        if self.state is State.CURRENT and self.result:
+            self.resampling.start(self._document.study, self.result)

@@ -1,1 +1,0 @@
-"""The views that say how far to trust a bound, and what to do next."""

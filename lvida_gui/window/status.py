@@ -1,0 +1,175 @@
+"""Showing the live calculation, whatever stands in its way, and the work in the background."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
+
+from lvida import Check, DoubtError, Options, ProblemKind, Result
+from lvida.equivalence import magnitude
+from lvida.phrases import counted, excerpt, listing
+from lvida_gui.panes.data.codes import answer_buttons
+from lvida_gui.state.document import Document
+from lvida_gui.state.live import LiveResults, State
+from lvida_gui.widgets.controls import button, hbox, label, set_role, timer
+from lvida_gui.widgets.dialogs import Button, ask_question, show_error
+from lvida_gui.window.commands import Converter
+from lvida_gui.window.workspace import Workspace
+from lvida_gui.worker.pool import EngineStoppedError, Job, Worker
+
+Buttons = dict[str, Callable[[], object]]
+_QUIET = 0.25
+"""Seconds before a job is shown, so that quick ones do not make the bar flicker."""
+
+
+class Readout(QObject):
+    """Passes each state of `LiveResults` on to the panes."""
+
+    def __init__(
+        self, document: Document, live: LiveResults, space: Workspace, converter: Converter
+    ) -> None:
+        super().__init__(space)
+        self._document, self._live, self._space, self._converter = document, live, space, converter
+        self._check: Check | None = None
+        self._result: Result | None = None
+        self.count = QPushButton(flat=True)
+        self.count.setObjectName("count")
+        self.count.setToolTip("How many MAGs the graph and the knowledge stand for")
+        self.count.clicked.connect(lambda: space.reveal(space.problems))
+        live.changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        live, space = self._live, self._space
+        if stale := live.state is not State.CURRENT:
+            space.results.set_stale(True)  # first, whatever may go wrong below
+        if live.check is not self._check:
+            if not (live.check and self._check):  # else it has only gained its size
+                space.canvas.set_check(live.check)
+            self._check = live.check
+            space.problems.set_check(live.check)
+        if live.result is not self._result:
+            self._result = live.result
+            space.results.set_result(live.result)
+        space.results.set_stale(stale)
+        if live.result is None:
+            space.results.set_message(_PLACEHOLDERS.get(live.state, "There are no bounds yet."))
+        self._show_count()
+        # An old message keeps its place meanwhile, so that the results do not jump at every edit.
+        waiting = live.state is State.WORKING and live.result is not None
+        space.obstacle.setEnabled(not waiting)
+        if not waiting:
+            space.obstacle.say(*self._obstacle())
+
+    def _show_count(self) -> None:
+        check, live = self._check, self._live
+        size, member = check and check.size, "MAG"
+        if live.state is State.CURRENT and live.result:
+            size, member = live.result.class_size, live.result.member
+        if size:
+            text, role = f"{magnitude(size)} {member}{'' if size.count == 1 else 's'}", ""
+        elif check and check.problems:
+            text, role = f"No MAGs: {counted(len(check.problems), 'problem')}", "error"
+        elif live.state is State.EMPTY:
+            text, role = "No graph yet", "muted"
+        else:
+            working = live.state is State.WORKING
+            text, role = "Counting MAGs…" if working else "MAGs not counted", "muted"
+        if check or live.state is not State.WORKING:
+            self._space.show_problem_count(len(check.problems) if check else 0)
+        self.count.setText(text)
+        set_role(self.count, role)
+
+    def _obstacle(self) -> tuple[str, str, Buttons]:
+        live, space, study = self._live, self._space, self._document.study
+        again: Buttons = {"Compute again": live.recompute}
+        match live.state:
+            case State.LATENT:
+                latent = listing(sorted(study.graph.latent), 3)
+                text = f"The graph has latent nodes ({latent}). Bounds need its MAG or PAG."
+                converter = self._converter
+                buttons: Buttons = {
+                    "To MAG": converter.to_mag.trigger,
+                    "To PAG": converter.to_pag.trigger,
+                }
+                return text, "info", buttons
+            case State.ILLEGAL:
+                kinds = {problem.kind for problem in self._check.problems} if self._check else ()
+                text = "No MAG fits the graph"
+                text += " and the knowledge." if ProblemKind.KNOWLEDGE in kinds else "."
+                return text, "error", {"Show problems": partial(space.reveal, space.problems)}
+            case State.REFUSED if isinstance(live.error, DoubtError):
+                return live.error.question, "warning", answer_buttons(self._document, live.error)
+            case State.REFUSED:
+                show_data: Buttons = {"Show data": partial(space.reveal, space.data)}
+                ways = show_data if study.data else {}
+                if study.options.without_resampling != Options():
+                    ways["Options"] = partial(space.reveal, space.options)
+                return excerpt(str(live.error), 400), "error", ways
+            case State.CANCELLED:
+                return "The calculation was cancelled.", "warning", again
+            case State.FAILED if live.error:
+                if not isinstance(live.error, EngineStoppedError):
+                    again["Details"] = partial(show_error, space, live.error)
+                return excerpt(str(live.error), 400), "error", again
+            case State.CURRENT:
+                again = {"Compute again": live.resampling.retry}
+                for step in live.resampling.steps:
+                    if step.error:
+                        return excerpt(f"{step.stage} failed. {step.error}", 400), "error", again
+                    if step.halted:
+                        return f"{step.stage} was cancelled.", "warning", again
+        return "", "info", {}
+
+
+_PLACEHOLDERS = {
+    State.EMPTY: "Draw, import or learn a graph, and the bounds of every effect will appear here.",
+    State.WORKING: "Estimating…",
+}
+
+
+class Activity(QWidget):
+    """Shows the latest job. Cancel stops that one alone, not a long one behind it."""
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self._worker = worker
+        self._job: Job | None = None
+        self._stage = label(role="muted", wrap=False)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(140)
+        self.cancel_button = button("Cancel", self.cancel)
+        hbox(None, self._stage, self._bar, self.cancel_button, on=self, margins=(0, 0, 8, 0))
+        self._timer = timer(self, 100, self._show)
+        worker.changed.connect(self._show)
+        self.hide()
+
+    def cancel(self) -> None:
+        if job := self._job or next(reversed(self._worker.jobs), None):
+            job.cancel()
+
+    def may_abandon(self, *expendable: Job | None) -> bool:
+        """Whether the window may close. An export that is under way would never be written."""
+        jobs = [job for job in self._worker.jobs if job not in expendable]
+        if not jobs:
+            return True
+        question = f"A job is still running ({jobs[0].stage}). Stop it and quit?"
+        return (
+            ask_question(self.window(), question, Button.Yes | Button.No, Button.No) == Button.Yes
+        )
+
+    def _show(self) -> None:
+        slow = [job for job in self._worker.jobs if time.monotonic() - job.submitted > _QUIET]
+        if len(slow) < len(self._worker.jobs):
+            self._timer.start()
+        self._job = job = next(reversed(slow), None)
+        if job:
+            others = f" (and {len(slow) - 1} more)" if len(slow) > 1 else ""
+            self._stage.setText(f"{job.stage[:1].upper()}{job.stage[1:]}…{others}")
+            self._bar.setMaximum(0 if job.fraction is None else 100)
+            self._bar.setValue(round(100 * (job.fraction or 0)))
+        self.setVisible(job is not None)
