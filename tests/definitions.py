@@ -242,3 +242,17 @@ def effects(mag, covariance, fitted, randomized=()):
                 value = regress(covariance, mag.names, y, [x, *given])[0]
                 found[x, y] = "adjusted", value, frozenset(given)
     return found
+
+
+def held_effect(weights, x, y, held, effect):
+    """From a matrix of weights, by cutting the edges into the nodes that are set."""
+
+    def totals(cut):
+        kept = weights.copy()
+        kept[:, cut] = 0
+        return np.linalg.inv(np.eye(len(weights)) - kept)[:, y]
+
+    if effect == "joint":
+        return totals([x, *held])[[x, *held]].sum()
+    direct = totals(held)[x]
+    return direct if effect == "direct" else totals([])[x] - direct

@@ -67,11 +67,25 @@ def knowledge(rng, variables):
     )
 
 
-def linear_model(rng, dag):
-    """The exact covariance and the total effects (row causes column) among measured nodes."""
+def diagram(rng, size):
+    """A causal diagram in which some hidden causes are nodes, and others are <-> edges."""
+    dag = latent_dag(rng, size, rng.randint(size - 1, 2 * size - 2), rng.randint(1, size // 2 + 1))
+    pairs = [h for h in sorted(dag.latent) if len(dag.neighbours(h)) == 2 and rng.random() < 0.5]
+    kept = dag.subgraph(name for name in dag.names if name not in pairs)
+    both = (Edge.of(a, "<->", b) for a, b in map(dag.neighbours, pairs))
+    return Graph(kept.names, [*kept.edges, *both], kept.latent, "diagram"), dag
+
+
+def path_weights(rng, dag):
     weights = np.zeros((len(dag), len(dag)))
     for edge in dag.edges:
         weights[dag.index(edge.a), dag.index(edge.b)] = rng.choice((-1, 1)) * rng.uniform(0.5, 1.5)
+    return weights
+
+
+def linear_model(rng, dag, weights=None):
+    """The exact covariance and the total effects (row causes column) among measured nodes."""
+    weights = path_weights(rng, dag) if weights is None else weights
     totals = np.linalg.inv(np.eye(len(dag)) - weights)
     noise = np.diag([rng.uniform(1, 3) ** 2 for _ in dag.names])
     seen = np.ix_(*[[dag.index(name) for name in dag.names if name not in dag.latent]] * 2)

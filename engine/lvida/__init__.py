@@ -36,15 +36,16 @@ from lvida.files.study import read_study, write_study
 from lvida.files.tables import parse_data, read_covariance, read_data
 from lvida.graph.conversion import canonical_dag, to_mag, to_pag
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import Edge, Graph
+from lvida.graph.graph import Edge, Graph, Reading
 from lvida.graph.marks import Mark
 from lvida.graph.separation import is_m_separated
 from lvida.graph.visibility import visible_edges
 from lvida.identification.adjustment import adjustment_set, is_adjustment_set
+from lvida.identification.back_doors import AdjustmentSets, adjustment_sets
 from lvida.identification.formulas import Case
 from lvida.identification.question import markov_blanket
 from lvida.knowledge import Knowledge, Relation, Statement, Tier
-from lvida.options import Fit, Method, Options, Search
+from lvida.options import Fit, Method, Options, Quantity, Search
 from lvida.results.em_fits import fitted_dag
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status
@@ -56,6 +57,7 @@ from lvida.study import Study
 from lvida.version import __version__
 
 __all__ = [
+    "AdjustmentSets",
     "Advice",
     "Algorithm",
     "AmbiguityError",
@@ -95,6 +97,8 @@ __all__ = [
     "Preparation",
     "Problem",
     "ProblemKind",
+    "Quantity",
+    "Reading",
     "Relation",
     "Repair",
     "Result",
@@ -109,6 +113,7 @@ __all__ = [
     "Value",
     "__version__",
     "adjustment_set",
+    "adjustment_sets",
     "advise",
     "assess",
     "canonical_dag",

@@ -5,6 +5,7 @@ all three.
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -13,28 +14,47 @@ from numpy.typing import NDArray
 
 from lvida.data.sample import Sample
 from lvida.equivalence.counting import ClassSize, magnitude
-from lvida.equivalence.mag_class import MagClass
+from lvida.equivalence.mag_class import MagClass, class_of
 from lvida.estimation import ESTIMATORS
 from lvida.estimation.estimator import Estimates
+from lvida.graph.conversion import to_mag
+from lvida.graph.graph import Graph
+from lvida.identification.diagram import Diagram
 from lvida.identification.question import Question
 from lvida.identification.search import identify
-from lvida.options import Method, Options
+from lvida.knowledge import Knowledge
+from lvida.options import Fit, Method, Options, Search
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
 from lvida.results.table import Status, Table, tabulate
 
+Model = MagClass | Diagram
+
+
+def model_of(graph: Graph, knowledge: Knowledge | None, progress: Progress, effort: float) -> Model:
+    """What a drawing stands for under its reading. Raises IllegalGraphError if that is nothing."""
+    return (
+        Diagram(graph, knowledge)
+        if graph.is_diagram
+        else class_of(graph, knowledge, progress, effort)
+    )
+
 
 def answer(
     question: Question,
-    mags: MagClass,
+    mags: Model,
     sample: Sample | None,
     options: Options,
     progress: Progress = silent,
 ) -> Result:
-    """The bounds, without resampling. `mags` is the question's class, which answers can share."""
+    """The bounds, without resampling. Answers can share `mags`, which `model_of` gives."""
     notes = []
+    if isinstance(mags, Diagram):  # it has no class to search, and no canonical DAG to fit
+        options = replace(options, method=Method.LV_IDA_PLUS, search=Search.LOCAL, fit=Fit.ML)
     if options.blanket:
-        question, note = question.in_blanket(mags)
+        question, note = question.in_blanket(
+            mags if isinstance(mags, MagClass) else class_of(to_mag(question.graph), None)
+        )
         notes.append(note)
     estimator = None if sample is None else ESTIMATORS[options.fit](sample, options)
     estimands = identify(question, mags, options, estimator, progress)

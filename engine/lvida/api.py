@@ -7,26 +7,23 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lvida.analysis import answer
+from lvida.analysis import Model, answer, model_of
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import Source, prepare
-from lvida.data.resampling import STAGE as RESAMPLING
-from lvida.data.resampling import require_resampling
+from lvida.data.resampling import STAGE as RESAMPLING, require_resampling
 from lvida.discovery.learn import Learned
 from lvida.discovery.settings import LearnSettings
 from lvida.equivalence.counting import ClassSize, class_size
 from lvida.equivalence.legality import IllegalGraphError, Problem
-from lvida.equivalence.mag_class import MagClass, class_of
-from lvida.equivalence.repair import Repair
-from lvida.equivalence.repair import repair as nearest_legal
+from lvida.equivalence.repair import Repair, repair as nearest_legal
 from lvida.errors import InputError
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import Edge, Graph
+from lvida.graph.graph import Edge, Graph, Reading
 from lvida.graph.visibility import visible_edges
+from lvida.identification.diagram import Diagram
 from lvida.identification.question import Question, as_names
 from lvida.inference.bootstrap import bootstrap
-from lvida.inference.relearning import STAGE as RELEARNING
-from lvida.inference.relearning import relearn
+from lvida.inference.relearning import STAGE as RELEARNING, relearn
 from lvida.knowledge import Knowledge
 from lvida.options import Options
 from lvida.phrases import counted, short_repr
@@ -106,14 +103,16 @@ def check(
     """
     graph, knowledge = _unwrapped(graph, knowledge)
     try:
-        mags = class_of(graph, knowledge, progress, 1 if quick else _CHECK_EFFORT)
+        mags = model_of(graph, knowledge, progress, 1 if quick else _CHECK_EFFORT)
     except IllegalGraphError as error:
         return Check(error.problems)
     return checked(graph, mags, count)
 
 
-def checked(graph: Graph, mags: MagClass, count: bool) -> Check:
-    """The check of a legal graph, from its class."""
+def checked(graph: Graph, mags: Model, count: bool) -> Check:
+    """The check of a legal graph, from what it stands for."""
+    if isinstance(mags, Diagram):
+        return Check((), ClassSize(1), graph)
     implied = mags.implied.subgraph(graph.names)
     randomized = (edge for edge in implied.edges if edge.a in mags.knowledge.randomized)
     size = mags.size() if count else None
@@ -127,6 +126,7 @@ def estimate(
     treatments: str | Iterable[str] = (),
     outcomes: str | Iterable[str] = (),
     knowledge: Knowledge | None = None,
+    reading: Reading | str | None = None,
     repair: bool = False,
     preparation: Preparation | None = None,
     options: Options | None = None,
@@ -144,11 +144,13 @@ def estimate(
         Without data, the result has statuses, shares and adjustment sets, but no numbers.
     treatments, outcomes : str or iterable of str
     knowledge : Knowledge, optional
+    reading : {"diagram", "ancestral"}, optional
+        Whether the drawing shows every hidden cause; by default, as the graph says.
     repair : bool
         Mend an illegal graph, which is otherwise refused. The result lists the changes.
     preparation : Preparation, optional
     options, **settings
-        An `Options`, and keywords that set its fields, such as `method`, `bootstrap` and `seed`.
+        An `Options`, and keywords that set its fields, such as `holding`, `bootstrap` and `seed`.
     learning : LearnSettings, optional
         How `relearn` searches each resample; by default, as a learned graph was searched.
     cores : int, optional
@@ -170,11 +172,12 @@ def estimate(
     learning = learning or (graph.settings if isinstance(graph, Learned) else LearnSettings())
     changes = graph.changes if isinstance(graph, Repair | Learned) else ()
     graph, knowledge = _unwrapped(graph, knowledge)
+    graph = graph if reading is None else graph.with_reading(reading)
     if repair:
         mended = nearest_legal(graph, progress)
         graph, changes = mended.graph, changes + mended.changes
     question = asked(graph, knowledge, treatments, outcomes, options)
-    mags = class_of(graph, knowledge, progress, options.effort)
+    mags = model_of(graph, knowledge, progress, options.effort)
     sample = None if data is None else prepare(data, question.names, preparation, progress)
     if options.bootstrap:
         require_resampling(sample)
@@ -195,7 +198,7 @@ def asked(
     outcomes = as_names(outcomes)
     if options.blanket and not outcomes:
         raise InputError("Choose an outcome, so that there is a Markov blanket to keep to.")
-    return Question.of(graph, knowledge, treatments, outcomes)
+    return Question.of(graph, knowledge, treatments, outcomes, options.holding, options.effect)
 
 
 class ResamplingStep(NamedTuple):

@@ -19,7 +19,7 @@ from lvida.discovery.learn import learn
 from lvida.equivalence.dag_class import HiddenCauseError
 from lvida.equivalence.mag_class import class_of
 from lvida.errors import InputError
-from lvida.graph.graph import Graph
+from lvida.graph.graph import Graph, Reading
 from lvida.knowledge import Knowledge
 from lvida.options import Method, Options
 from lvida.phrases import counted, number, series
@@ -98,6 +98,12 @@ def compare(
     >>> comparison = lvida.compare(graph, data, outcomes="test_score")
     """
     options = (options or Options()).without_resampling
+    if graph.is_diagram and (graph.latent or any(graph.spouse_sets())):
+        raise InputError(
+            "The published methods take a PAG, and would assume away the hidden causes that this "
+            "diagram shows. To compare them all the same, turn it into its PAG."
+        )
+    graph = graph.with_reading(Reading.ANCESTRAL)
     question = asked(graph, knowledge, treatments, outcomes, options)
     sample = prepare(data, question.names, preparation, progress)
     mags = class_of(graph, knowledge, progress, options.effort)

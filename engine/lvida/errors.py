@@ -39,7 +39,7 @@ class AmbiguityError(InputError):
         return f"{self.question} Set {self.option} to one of: {listed}."
 
 
-class Answer(NamedTuple):
+class Remedy(NamedTuple):
     """One way to settle a `DoubtError`."""
 
     text: str
@@ -52,7 +52,7 @@ class Answer(NamedTuple):
 class DoubtError(InputError):
     """Some rows or values may not be observations, and only the user can tell."""
 
-    def __init__(self, question: str, *answers: Answer) -> None:
+    def __init__(self, question: str, *answers: Remedy) -> None:
         super().__init__(question, *answers)
         self.answers = answers
 
@@ -61,7 +61,7 @@ class DoubtError(InputError):
         return str(self.args[0])
 
     def __str__(self) -> str:
-        def keywords(answer: Answer) -> str:
+        def keywords(answer: Remedy) -> str:
             return ", ".join(f"{name}={value!r}" for name, value in answer.settings.items())
 
         ways = (

@@ -46,6 +46,14 @@ class Fit(StrEnum):
     EM = "em"  # EM on each
 
 
+class Quantity(StrEnum):
+    """Which effect is meant, when some variables are held."""
+
+    DIRECT = "direct"  # that of the treatment, while they stay fixed
+    MEDIATED = "mediated"  # the rest of the total effect, which passes through them
+    JOINT = "joint"  # that of raising the treatment and each of them by one unit
+
+
 @dataclass(frozen=True)
 class Options:
     """How to estimate. The same options and inputs always give the same result."""
@@ -69,9 +77,19 @@ class Options:
     relearn: int = 0
     """The resamples in which the graph is learned again. They bring a bootstrap with them."""
     confidence: float = 0.95
+    holding: tuple[str, ...] = ()
+    """The variables that are set along with the treatment. With none, effects are total."""
+    effect: Quantity = Quantity.DIRECT
 
     def __post_init__(self) -> None:
-        for name, kind in ("method", Method), ("search", Search), ("fit", Fit):
+        held = (self.holding,) if isinstance(self.holding, str) else self.holding
+        object.__setattr__(self, "holding", tuple(dict.fromkeys(held)))
+        for name, kind in (
+            ("method", Method),
+            ("search", Search),
+            ("fit", Fit),
+            ("effect", Quantity),
+        ):
             if getattr(self, name) not in tuple(kind):
                 raise InputError(f"The {name} must be one of: {', '.join(kind)}.")
             object.__setattr__(self, name, kind(getattr(self, name)))

@@ -47,6 +47,8 @@ def number(value: float) -> str:
     """Three significant digits, or all those before the decimal point."""
     if math.isnan(value):
         return MISSING
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
     if value == 0:
         return "0"
     if 99.95 <= abs(value) < 1e6:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from lvida.analysis import answer
+from lvida.analysis import Model, answer, model_of
 from lvida.api import Check, asked, checked, resampled
 from lvida.data.dataset import Covariance, Data, Dataset
 from lvida.data.names import match_columns
@@ -20,7 +20,7 @@ from lvida.data.sample import Sample
 from lvida.discovery.learn import Learned
 from lvida.discovery.settings import LearnSettings
 from lvida.equivalence.legality import IllegalGraphError
-from lvida.equivalence.mag_class import MagClass, class_of
+from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.repair import Change
 from lvida.errors import InputError
 from lvida.graph.drawing import Drawing, Point
@@ -64,7 +64,7 @@ class Study:
     @property
     def variables(self) -> tuple[str, ...]:
         """The nodes that are measured."""
-        return tuple(name for name in self.graph.names if name not in self.graph.latent)
+        return self.graph.measured
 
     @property
     def inputs(self) -> tuple[object, ...]:
@@ -131,12 +131,13 @@ class Study:
     def check_and_bound(self, progress: Progress = silent) -> Generator[Check, None, Result | None]:
         """The check as soon as it is known, again with the class's size, and then any bounds."""
         try:
-            mags = class_of(self.graph, self.knowledge, progress, self.options.effort)
+            mags = model_of(self.graph, self.knowledge, progress, self.options.effort)
         except IllegalGraphError as error:
             yield Check(error.problems)
             return None
         yield (found := checked(self.graph, mags, count=False))
-        yield replace(found, size=mags.size())
+        if isinstance(mags, MagClass):
+            yield replace(found, size=mags.size())
         return self._bounds(self.options.without_resampling, (), (), mags, progress)
 
     def _bounds(
@@ -144,13 +145,13 @@ class Study:
         options: Options,
         treatments: Iterable[str],
         outcomes: Iterable[str],
-        mags: MagClass | None,
+        mags: Model | None,
         progress: Progress,
     ) -> Result:
         """Only a Markov blanket follows the roles."""
         sample, outcomes = self.sample(progress), as_names(outcomes) or self.blanket_outcomes
         question = asked(self.graph, self.knowledge, treatments, outcomes, options)
-        mags = mags or class_of(self.graph, self.knowledge, progress, options.effort)
+        mags = mags or model_of(self.graph, self.knowledge, progress, options.effort)
         result = answer(question, mags, sample, options, progress)
         remarks = result.remarks
         if self.options.bootstrap and self.data is not None and not self.can_resample:
@@ -217,7 +218,7 @@ class Study:
             self,
             drawing=Drawing(graph, keys(old.positions), names(old.treatments), names(old.outcomes)),
             knowledge=self.knowledge.renamed(kept),
-            options=replace(self.options, further=further),
+            options=replace(self.options, further=further, holding=names(self.options.holding)),
             preparation=replace(
                 self.preparation,
                 columns=keys(self.preparation.columns),

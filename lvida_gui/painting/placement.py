@@ -8,9 +8,16 @@ from dataclasses import replace
 
 from lvida import Drawing, Graph, Study
 from lvida.graph import Point
-from lvida.graphics import Places, Steps, completing, finish, given, placing_all
-from lvida.graphics import force as force_with
-from lvida.graphics import layered as layered_with
+from lvida.graphics import (
+    Places,
+    Steps,
+    completing,
+    finish,
+    force as force_with,
+    given,
+    layered as layered_with,
+    placing_all,
+)
 from lvida_gui.painting.shapes import RULER
 
 _QUICKLY_PLACED = 100

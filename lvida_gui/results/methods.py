@@ -7,8 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
-from lvida import Case, Comparison, Fit, Result, compare, fitted_dag
-from lvida import comparison as tables
+from lvida import Case, Comparison, Fit, Result, compare, comparison as tables, fitted_dag
 from lvida.estimation import EmFit, convergence_note
 from lvida.files import write_comparison, write_em
 from lvida.graphics import Highlight

@@ -42,6 +42,8 @@ READING_ORDER = (
     "window",
     "data",
     "drawing",
+    "diagrams",
+    "holding",
     "learning",
     "repair",
     "uncertainty",

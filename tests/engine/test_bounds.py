@@ -32,7 +32,9 @@ def test_bounds_statuses_shares_and_sets_match_listing(seed):
         cases, values, sets = zip(*(effects[pair] for effects in listed.values()), strict=True)
         effect = result.effect(*pair)
         assert effect[2:4] == pytest.approx((min(values), max(values)), abs=1e-7)
-        assert effect[5:8] == pytest.approx([cases.count(case) / len(cases) for case in Case])
+        assert effect[5:8] == pytest.approx(
+            [cases.count(case) / len(cases) for case in list(Case)[:3]]
+        )
         worst = max(cases, key=list(Case).index)
         assert effect.status == list(Status)[list(Case).index(worst)]
         for value in result.values(*pair):

@@ -72,7 +72,7 @@ def test_proved_bounds_are_those_of_every_mag_by_the_definitions(seed, monkeypat
             assert effect[2:4] == pytest.approx((min(values), max(values)), abs=1e-6)
             assert effect.status == list(Status)[max(map(list(Case).index, cases))]
             assert effect[5:8] == pytest.approx(
-                [cases.count(case) / len(cases) for case in Case], abs=0.003
+                [cases.count(case) / len(cases) for case in list(Case)[:3]], abs=0.003
             )
             assert effect.all_values == (effect.status is Status.NO_EFFECT)
 

@@ -298,7 +298,7 @@ def test_content_and_not_extension_picks_the_format(tmp_path, encoding):
         ("dag { a -> b } c -> d", "Expected the end of the file"),
         ('dag { "a -> b }', "not closed"),
         ("dag { s [selected] }", "selection variable"),
-        ("pag { a -> b a <-> b }", "only one edge"),
+        ("pag { a -> b a @-> b }", "only one edge"),
         ("digraph { a -> b [arrowhead=tee] }", "arrowhead='tee'"),
         ("digraph { 0 [label=a] 1 [label=a] }", "two nodes named 'a'"),
         ("a,b\n0,0.5\n0,0", "row 'a', column 'b' holds 0.5"),

@@ -6,8 +6,7 @@ Debian 12 has 3.11.2, on which such a pattern silently misreads a file. An atomi
 import importlib
 import pkgutil
 import re
-from re import _constants as sre
-from re import _parser
+from re import _constants as sre, _parser
 
 import pytest
 

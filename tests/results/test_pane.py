@@ -225,7 +225,7 @@ def test_each_value_shows_a_mag_that_gives_it(qtbot, pane, show, data):
             assert not data or alone.estimate == pytest.approx(value.estimate, abs=1e-6)
             assert bool(lit.edges) == (value.case != "zero")
             seen.add(value.case)
-    assert seen == set(lvida.Case)
+    assert seen == {"zero", "adjusted", "unidentified"}
 
 
 def test_stepping_visits_each_mag_once(qtbot, pane, show, settle):

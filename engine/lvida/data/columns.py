@@ -27,7 +27,7 @@ _UNIT = re.compile(rf"{_SIGN}|(?<=\d\s)[^\W\d]{{1,4}}\.?$|^(?:[A-Z]{{3}}|Rs\.?)(
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ParsedColumn:
     """A column of numbers, of which some cells may be text."""
 
     values: dict[str, Floats]
@@ -96,7 +96,7 @@ def code_values(codes: Collection[str]) -> list[float]:
     return [next(iter(found.values())) for found in map(cells.readings, codes) if found]
 
 
-def read_column(column: pd.Series[Any]) -> Reading | None:
+def read_column(column: pd.Series[Any]) -> ParsedColumn | None:
     """Read a column of text or of mixed cells as numbers, if most of them are."""
     if column.dtype.kind in "bmMc":
         return None
@@ -131,10 +131,12 @@ def read_column(column: pd.Series[Any]) -> Reading | None:
     # Among 0.5 and 2.25, the cell 1,234 may have the wrong decimal mark, not thousands.
     stray = mixed.any() or (unlikely == best and best not in first)
     if counts[best] > counts[other] and not stray:
-        return Reading({best: found[best][codes]}, is_text[codes], unit=unit)
+        return ParsedColumn({best: found[best][codes]}, is_text[codes], unit=unit)
     found[other] = np.where(differs, found[other], found[best])
     doubt = (_place(column, int(differs[codes].argmax())), first) if first else None
-    return Reading({m: v[codes] for m, v in found.items()}, is_text[codes], doubt, unlikely, unit)
+    return ParsedColumn(
+        {m: v[codes] for m, v in found.items()}, is_text[codes], doubt, unlikely, unit
+    )
 
 
 def _levels(column: pd.Series[Any]) -> tuple[Indices, list[Cell]]:

@@ -16,7 +16,7 @@ import numpy as np
 
 from lvida.arrays import Floats, Indices
 from lvida.data.cells import text_of
-from lvida.errors import Answer, DoubtError
+from lvida.errors import DoubtError, Remedy
 from lvida.phrases import counted, excerpt, listing
 
 _CODE = re.compile(r"-?(?:9*[6-9]|9{2,}[0-9]|6{2,}|7{2,}|8{2,}|9+\.9+|1{4,})|-[1-5]")
@@ -140,9 +140,9 @@ def span(values: Floats) -> str:
     return f"runs from {values.min():g} to {values.max():g}"
 
 
-def _answer(text: str, option: str, codes: Mapping[str, Sequence[str]]) -> Answer:
+def _answer(text: str, option: str, codes: Mapping[str, Sequence[str]]) -> Remedy:
     flags = (f"--{option} {shlex.quote(f'{n}={code}')}" for n, own in codes.items() for code in own)
-    return Answer(text, " ".join(flags), {option: dict(codes)})
+    return Remedy(text, " ".join(flags), {option: dict(codes)})
 
 
 def code_question(found: Mapping[str, tuple[Floats, list[float]]], remarks: str) -> DoubtError:
@@ -172,8 +172,8 @@ def row_question(rows: Mapping[int, str], title: Callable[[int], str]) -> DoubtE
     one, listed = len(numbers) == 1, " ".join(map(str, numbers))
     return DoubtError(
         f"{'Is this an observation' if one else 'Are these observations'}? {facts}",
-        Answer("Leave out", f"--drop-row {listed}", {"drop_rows": numbers}),
-        Answer("Keep as real", f"--keep-row {listed}", {"keep_rows": numbers}),
+        Remedy("Leave out", f"--drop-row {listed}", {"drop_rows": numbers}),
+        Remedy("Keep as real", f"--keep-row {listed}", {"keep_rows": numbers}),
     )
 
 

@@ -42,6 +42,7 @@ class ProblemKind(StrEnum):
     ALMOST_DIRECTED_CYCLE = "almost directed cycle"  # the directed path between the two spouses
     INDUCING_PATH = "inducing path"  # its nodes, in order
     UNORIENTABLE = "unorientable circles"  # nodes that are illegal together
+    UNDECIDED_EDGE = "undecided edge"  # its two ends, in a causal diagram
     KNOWLEDGE = "knowledge"  # the variables of the statements in conflict
 
 

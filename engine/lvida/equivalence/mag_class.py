@@ -57,8 +57,8 @@ def narrow(
     graph: Graph, shown: Sequence[int], knowledge: Knowledge, progress: Progress
 ) -> Narrowed:
     """Apply knowledge to a closed graph whose PAG has the arrowheads `shown`."""
-    if misnamed := list(_misnamed(graph, knowledge)):
-        raise IllegalGraphError("The knowledge does not fit the graph.", misnamed)
+    if unknown := list(misnamed(graph, knowledge)):
+        raise IllegalGraphError("The knowledge does not fit the graph.", unknown)
     demands = list(_demands(graph, knowledge))
 
     def fails(chosen: list[_Demand]) -> bool:
@@ -77,7 +77,7 @@ def narrow(
         raise IllegalGraphError(_HEADLINE, list(found)) from None
 
 
-def _misnamed(graph: Graph, knowledge: Knowledge) -> Iterator[Problem]:
+def misnamed(graph: Graph, knowledge: Knowledge) -> Iterator[Problem]:
     for name in knowledge.names:
         if name not in graph:
             text = f"The knowledge mentions {name!r}, which is not a variable of the graph."
@@ -177,9 +177,9 @@ class MagClass:
         progress: Progress = silent,
         effort: float = 1.0,
     ) -> None:
-        if graph.latent:
+        if graph.latent or graph.bows:
             raise InputError(
-                f"The graph has latent nodes ({', '.join(sorted(graph.latent))}). "
+                "The graph has latent nodes, or <-> beside an arrow. "
                 "Turn it into its MAG or PAG first."
             )
         self.graph = graph

@@ -15,9 +15,21 @@ from lvida.data.sample import Sample
 from lvida.equivalence.mag_class import MagClass
 from lvida.estimation.gaussian.em import EmFit
 from lvida.identification.estimands import Estimands
+from lvida.identification.question import Holding
 from lvida.identification.sampling import Extremes
 from lvida.options import Method, Options
 from lvida.progress import Progress, silent
+
+
+class Strength(NamedTuple):
+    """How well instruments determine each entry. NaN stands where an entry has none."""
+
+    f: Floats
+    """The first stage's F."""
+    lower: Floats
+    upper: Floats
+    """A confidence interval that holds however weak they are. It may have no ends."""
+    weak: Flags
 
 
 class Estimates(NamedTuple):
@@ -29,6 +41,7 @@ class Estimates(NamedTuple):
     """The entries that rest on an iteration that stopped short."""
     notes: tuple[str, ...] = ()
     fits: tuple[EmFit, ...] = ()
+    strength: Strength | None = None
 
 
 class Estimator(ABC):
@@ -70,8 +83,17 @@ class Estimator(ABC):
         """Each entry's standard error, where a formula gives it, and otherwise NaN."""
         return np.full(len(estimands.kind), np.nan)
 
+    def strength(self, estimands: Estimands, confidence: float) -> Strength | None:
+        """What is known of the instruments, if any entry has some and there is a sample size."""
+        return None
+
     def extremes(
-        self, mags: MagClass, pairs: Mapping[int, int], rng: random.Random, progress: Progress
+        self,
+        mags: MagClass,
+        pairs: Mapping[int, int],
+        holding: Holding,
+        rng: random.Random,
+        progress: Progress,
     ) -> Extremes | None:
         """A way to bound pairs with too many values to list. Without one, they are sampled."""
         return None

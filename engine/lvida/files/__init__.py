@@ -4,16 +4,17 @@ from lvida.files.disk import PathLike, check_writable, checked_suffix, decode, r
 from lvida.files.examples import copy_examples
 from lvida.files.graphs.draft import RARE_EDGES, UNDIRECTED
 from lvida.files.graphs.edge_list import LineError, format_edge_list, parse_edge_list
-from lvida.files.graphs.formats import FORMATS as GRAPH_FORMATS
-from lvida.files.graphs.formats import NAMES as NAME_SOURCES
-from lvida.files.graphs.formats import SUFFIXES as GRAPH_SUFFIXES
-from lvida.files.graphs.formats import format_for, looks_like_graph
+from lvida.files.graphs.formats import (
+    FORMATS as GRAPH_FORMATS,
+    NAMES as NAME_SOURCES,
+    SUFFIXES as GRAPH_SUFFIXES,
+    format_for,
+    looks_like_graph,
+)
 from lvida.files.graphs.matrix import CODINGS
 from lvida.files.knowledge import looks_like_knowledge, parse_knowledge
-from lvida.files.mag_list import SUFFIXES as LIST_SUFFIXES
-from lvida.files.mag_list import with_edges
-from lvida.files.results import SUFFIXES as RESULT_SUFFIXES
-from lvida.files.results import Shape
+from lvida.files.mag_list import SUFFIXES as LIST_SUFFIXES, with_edges
+from lvida.files.results import SUFFIXES as RESULT_SUFFIXES, Shape
 from lvida.files.results.writing import (
     sheet_lines,
     text_field,

@@ -65,7 +65,7 @@ def to_mag(dag: Graph) -> Graph:
     measured = (1 << len(dag)) - 1 & ~hidden
     ancestors = ancestor_sets(dag.far_tails, dag.tails)
     descendants = ancestor_sets(dag.tails, dag.far_tails)
-    parents, spouses = _project(dag, hidden)
+    parents, spouses = project(dag, hidden)
     mag = Marks([0] * len(dag))
     paths = InducingPaths(parents, spouses, ancestors, descendants)
     for node in members(measured):
@@ -74,10 +74,10 @@ def to_mag(dag: Graph) -> Graph:
             mag.join(cause, node, Mark.TAIL, Mark.ARROW)
         for other in members(confounded):
             mag.join(node, other, Mark.ARROW, Mark.ARROW)
-    return dag.with_marks(mag).subgraph(dag.named(measured))
+    return Graph(dag.names).with_marks(mag).subgraph(dag.named(measured))
 
 
-def _project(dag: Graph, hidden: int) -> tuple[list[int], list[int]]:
+def project(dag: Graph, hidden: int) -> tuple[list[int], list[int]]:
     """Each node's measured parents and spouses once paths through hidden nodes are contracted."""
     both_ways = dag.spouse_sets()
     parents, spouses = [], []
@@ -106,7 +106,7 @@ def to_pag(graph: Graph) -> Graph:
     >>> lvida.to_pag(lvida.Graph.of("a --> c", "b --> c", "c --> d"))
     <Graph of 4 nodes: a o-> c, b o-> c, c --> d>
     """
-    mag = graph if is_mag(graph) and not graph.latent else to_mag(graph)
+    mag = graph if not graph.is_diagram and is_mag(graph) else to_mag(graph)
     return mag.with_marks(oriented_like(mag))
 
 

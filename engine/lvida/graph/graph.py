@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,6 +20,13 @@ _RIGHT = {Mark.TAIL: "-", Mark.ARROW: ">", Mark.CIRCLE: "o"}
 TOKENS = {f"{_LEFT[a]}-{_RIGHT[b]}": (a, b) for a in Mark for b in Mark}
 """The nine edge tokens, such as `o->`, with their left and right marks."""
 _RANK = {Mark.TAIL: 0, Mark.CIRCLE: 1, Mark.ARROW: 2}
+
+
+class Reading(StrEnum):
+    """What a drawing claims about hidden causes."""
+
+    ANCESTRAL = "ancestral"  # a PAG or MAG, in which one may lie behind any invisible arrow
+    DIAGRAM = "diagram"  # a causal diagram, which shows them all
 
 
 class Edge(NamedTuple):
@@ -49,17 +57,27 @@ class Edge(NamedTuple):
 
 
 class Graph(MarkView):
-    """Named nodes with at most one edge on each pair. Every change returns a new graph.
+    """Named nodes and their edges. Every change returns a new graph.
 
-    Any marks are accepted here; `lvida.check` says whether they stand for some MAG.
-    Graphs are equal when they have the same nodes in the same order, edges and latent nodes.
+    Any marks are accepted here; `lvida.check` says whether they make sense. A pair has at most one
+    edge, except that <-> may stand beside an arrow, which is called a bow. A graph with a bow or a
+    latent node is always read as a causal diagram. Graphs are equal when they have the same nodes
+    in the same order, edges, latent nodes and reading.
     """
 
     names: tuple[str, ...]
     latent: frozenset[str]
+    bows: frozenset[tuple[int, int]]
+    """The places of the cause and the effect of each arrow that has <-> beside it. The bit sets of
+    marks show only the arrow, but `spouse_sets` and `edges` have both."""
+    reading: Reading
 
     def __init__(
-        self, names: Iterable[str] = (), edges: Iterable[Edge] = (), latent: Iterable[str] = ()
+        self,
+        names: Iterable[str] = (),
+        edges: Iterable[Edge] = (),
+        latent: Iterable[str] = (),
+        reading: Reading | str = Reading.ANCESTRAL,
     ) -> None:
         vars(self).update(names=tuple(names), latent=frozenset(latent))
         if len(self.names) > MAX_NODES:
@@ -70,7 +88,7 @@ class Graph(MarkView):
             twice = next(name for i, name in enumerate(self.names) if self._index[name] != i)
             raise InputError(f"The graph has two nodes named {twice!r}.")
         self.mask(self.latent)
-        marks = Marks([0] * len(self.names))
+        marks, bows = Marks([0] * len(self.names)), set()
         for count, edge in enumerate(edges):
             if count == MAX_EDGES:
                 raise LimitError(
@@ -81,10 +99,15 @@ class Graph(MarkView):
                 raise InputError(f"The edge {edge} joins a node to itself.")
             if marks.adjacent[a] >> b & 1:
                 earlier = Edge(edge.a, edge.b, marks.mark_at(a, b), marks.mark_at(b, a))
-                if earlier != edge:
+                tokens = {earlier.token, edge.token}
+                if tokens in ({"-->", "<->"}, {"<--", "<->"}):
+                    a, b = (a, b) if "-->" in tokens else (b, a)
+                    edge = Edge(self.names[a], self.names[b], Mark.TAIL, Mark.ARROW)
+                    bows.add((a, b))
+                elif earlier != edge:
                     raise InputError(f"A pair can have only one edge, not {earlier} and {edge}.")
             marks.join(a, b, edge.at_a, edge.at_b)
-        self._freeze(marks)
+        self._freeze(marks, bows, reading)
 
     @classmethod
     def of(cls, *edges: str) -> Graph:
@@ -96,7 +119,15 @@ class Graph(MarkView):
         names = dict.fromkeys(name for row in rows for name in row[::2])
         return cls(names, [Edge.of(*row) for row in rows if len(row) == 3])
 
-    def _freeze(self, marks: MarkView) -> None:
+    def _freeze(
+        self, marks: MarkView, bows: Iterable[tuple[int, int]], reading: Reading | str
+    ) -> None:
+        if reading not in (Reading.ANCESTRAL, Reading.DIAGRAM):
+            raise InputError(f"The reading must be one of: {', '.join(Reading)}.")
+        kept = frozenset((a, b) for a, b in bows if (marks.tails[a] & marks.far_arrows[a]) >> b & 1)
+        vars(self).update(
+            bows=kept, reading=Reading.DIAGRAM if kept or self.latent else Reading(reading)
+        )
         vars(self).update({name: tuple(getattr(marks, name)) for name in MarkView.__annotations__})
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -107,7 +138,15 @@ class Graph(MarkView):
         return {name: index for index, name in enumerate(self.names)}
 
     def _key(self) -> tuple[object, ...]:
-        return self.names, self.adjacent, self.tails, self.arrows, self.latent
+        return (
+            self.names,
+            self.adjacent,
+            self.tails,
+            self.arrows,
+            self.latent,
+            self.bows,
+            self.reading,
+        )
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Graph) and self._key() == other._key())
@@ -126,6 +165,22 @@ class Graph(MarkView):
         from lvida.plotting.graph import notebook_picture
 
         return notebook_picture(self)
+
+    @property
+    def is_diagram(self) -> bool:
+        return self.reading is Reading.DIAGRAM
+
+    @property
+    def measured(self) -> tuple[str, ...]:
+        """The nodes that are not latent."""
+        return tuple(name for name in self.names if name not in self.latent)
+
+    def spouse_sets(self) -> list[int]:
+        spouses = super().spouse_sets()
+        for a, b in self.bows:
+            spouses[a] |= 1 << b
+            spouses[b] |= 1 << a
+        return spouses
 
     def index(self, name: str) -> int:
         """The position of a node."""
@@ -147,12 +202,14 @@ class Graph(MarkView):
 
     @cached_property
     def edges(self) -> tuple[Edge, ...]:
-        """Each edge once, turned so that it points to the right."""
+        """Each edge once, turned so that it points to the right. The <-> of bows come last."""
         found = (self._edge(a, b) for a, b in self.pairs())
-        return tuple(e.reversed() if _RANK[e.at_a] > _RANK[e.at_b] else e for e in found)
+        turned = (e.reversed() if _RANK[e.at_a] > _RANK[e.at_b] else e for e in found)
+        beside = (Edge.of(self.names[a], "<->", self.names[b]) for a, b in sorted(self.bows))
+        return *turned, *beside
 
     def edge(self, a: str, b: str) -> Edge | None:
-        """The edge between two nodes, read from `a`, if there is one."""
+        """The edge between two nodes, read from `a`, if there is one. Of a bow, the arrow."""
         i, j = self.index(a), self.index(b)
         return self._edge(i, j) if self.adjacent[i] >> j & 1 else None
 
@@ -169,11 +226,30 @@ class Graph(MarkView):
         return " ".join(words)
 
     def with_marks(self, marks: MarkView) -> Graph:
-        """These nodes with the edges of `marks`."""
+        """These nodes with the edges of `marks`. A bow stays if its arrow does."""
+        return self._with(marks, self.bows, self.reading)
+
+    def _with(self, marks: MarkView, bows: Iterable[tuple[int, int]], reading: str) -> Graph:
         graph = object.__new__(Graph)
         vars(graph).update(names=self.names, latent=self.latent, _index=self._index)
-        graph._freeze(marks)
+        graph._freeze(marks, bows, reading)
         return graph
+
+    def with_reading(self, reading: Reading | str) -> Graph:
+        """The same nodes and edges, read in another way."""
+        if reading == Reading.ANCESTRAL and (self.latent or self.bows):
+            raise InputError(
+                "Only a causal diagram can have latent nodes, or <-> beside an arrow. Turn it into "
+                "its MAG or PAG, which no longer says where the hidden causes are."
+            )
+        return self._with(self, self.bows, reading)
+
+    def with_bow(self, cause: str, effect: str, present: bool = True) -> Graph:
+        """Put <-> beside an arrow, or take it away."""
+        if self.edge(cause, effect) != Edge.of(cause, "-->", effect):
+            raise InputError(f"The graph has no edge {cause} --> {effect}.")
+        bow = {(self.index(cause), self.index(effect))}
+        return self._with(self, self.bows | bow if present else self.bows - bow, self.reading)
 
     def with_edges(self, edges: Iterable[Edge]) -> Graph:
         """Add edges, or replace those on the same pairs."""
@@ -193,11 +269,11 @@ class Graph(MarkView):
 
     def with_nodes(self, names: Iterable[str]) -> Graph:
         """Add nodes without edges."""
-        return Graph((*self.names, *names), self.edges, self.latent)
+        return Graph((*self.names, *names), self.edges, self.latent, self.reading)
 
     def with_latent(self, names: Iterable[str]) -> Graph:
         """Mark exactly these nodes as unmeasured."""
-        return Graph(self.names, self.edges, names)
+        return Graph(self.names, self.edges, names, self.reading)
 
     def subgraph(self, names: Iterable[str]) -> Graph:
         """These nodes, in the order given, with the edges among them."""
@@ -205,11 +281,14 @@ class Graph(MarkView):
         if kept == self.names:
             return self
         places = [self.index(name) for name in kept]
-        return Graph(kept, (), self.latent.intersection(kept)).with_marks(self.induced(places))
+        new = {old: place for place, old in enumerate(places)}
+        bows = ((new[a], new[b]) for a, b in self.bows if a in new and b in new)
+        nodes = Graph(kept, (), self.latent.intersection(kept))
+        return nodes._with(self.induced(places), bows, self.reading)
 
     def renamed(self, new_names: Mapping[str, str]) -> Graph:
         nodes = Graph(
             (new_names.get(name, name) for name in self.names),
             latent=(new_names.get(name, name) for name in self.latent),
         )
-        return nodes.with_marks(self)
+        return nodes._with(self, self.bows, self.reading)

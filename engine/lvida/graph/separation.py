@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from lvida.errors import InputError
 from lvida.graph.bits import members
-from lvida.graph.graph import Graph
+from lvida.graph.graph import Edge, Graph, Reading
 from lvida.graph.marks import MarkView
 
 
@@ -65,4 +65,13 @@ def is_m_separated(graph: Graph, a: str, b: str, given: Iterable[str] = ()) -> b
     True
     """
     require_oriented(graph)
+    graph = explicit(graph) if graph.bows else graph
     return not connected(graph, graph.index(a), graph.mask(given)) >> graph.index(b) & 1
+
+
+def explicit(graph: Graph) -> Graph:
+    """The DAG in which each <-> edge is a latent node, named by that edge, after the others."""
+    hidden = {f"({edge})": edge for edge in graph.edges if edge.token == "<->"}
+    arrows = [edge for edge in graph.edges if edge.token != "<->"]
+    arrows += (Edge.of(name, "-->", end) for name, edge in hidden.items() for end in edge[:2])
+    return Graph((*graph.names, *hidden), arrows, graph.latent.union(hidden), Reading.DIAGRAM)

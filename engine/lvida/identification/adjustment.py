@@ -10,14 +10,17 @@ neither on the order of the columns nor on which member of a scenario is examine
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import or_
 
 from lvida.errors import InputError
 from lvida.graph.ancestry import is_mag
-from lvida.graph.bits import closure, members, shortest_path
+from lvida.graph.bits import closure, image, members, shortest_path
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark, MarkView
 from lvida.graph.separation import connected
 from lvida.graph.visibility import is_visible
+from lvida.identification.back_doors import BackDoors
 
 
 def causal_order(mag: MarkView, outcomes: int, below: int) -> list[int]:
@@ -37,7 +40,7 @@ def causal_order(mag: MarkView, outcomes: int, below: int) -> list[int]:
     return order
 
 
-def adjustment_sets(
+def nearest_sets(
     mag: MarkView, treatment: int, below: int, order: Sequence[int], randomized: bool = False
 ) -> dict[int, int]:
     """The adjustment set of each node in `order` that has one.
@@ -83,6 +86,29 @@ def adjustment_sets(
     return found
 
 
+def joint_adjustment_set(mag: MarkView, causes: int, outcome: int, randomized: int) -> int | None:
+    """What to regress an outcome on, so that each cause's coefficient is its effect with the other
+    causes held fixed: those of them that matter, and their minimal adjustment set nearest to it.
+    """
+    parents = mag.far_tails
+    mediators = closure(parents, 1 << outcome, closure(mag.tails, causes) & ~causes)
+    causes &= image(parents, mediators)
+    starts = (
+        (x, m) for x in members(causes & ~randomized) for m in members(mag.tails[x] & mediators)
+    )
+    if closure(mag.tails, mediators) & causes or not all(is_visible(mag, *edge) for edge in starts):
+        return None
+    ancestors = closure(parents, 1 << outcome)
+    spouses = {node: mag.arrows[node] & mag.far_arrows[node] for node in members(ancestors)}
+    district = closure(spouses, mediators, ancestors)
+    opened = district & ~mediators
+    if causes & (opened | image(parents, opened)):
+        return None
+    near = (district | image(parents, district)) & ~mediators
+    linked = (connected(mag, x, near, within=ancestors & ~mediators) for x in members(causes))
+    return near & reduce(or_, linked, causes)
+
+
 def _pair(mag: Graph, treatment: str, outcome: str) -> tuple[int, int, int, int]:
     """The two indices, the treatment's proper descendants, and those of them on causal paths."""
     x, y = mag.index(treatment), mag.index(outcome)
@@ -117,11 +143,14 @@ def adjustment_set(mag: Graph, treatment: str, outcome: str) -> tuple[str, ...] 
     >>> lvida.adjustment_set(mag, "x", "y")
     ('z',)
     """
-    _require_mag(mag, treatment, outcome)
+    if not mag.is_diagram:
+        _require_mag(mag, treatment, outcome)
     x, y, below, mediators = _pair(mag, treatment, outcome)
     if not mediators:
-        raise InputError(f"{treatment} is not a cause of {outcome} in this MAG: its effect is 0.")
-    found = adjustment_sets(mag, x, below, causal_order(mag, 1 << y, below))
+        raise InputError(f"{treatment} is not a cause of {outcome} in this graph: its effect is 0.")
+    if mag.is_diagram:
+        return BackDoors(mag, treatment, outcome).nearest()
+    found = nearest_sets(mag, x, below, causal_order(mag, 1 << y, below))
     return mag.named(found[y]) if y in found else None
 
 
@@ -144,6 +173,8 @@ def is_adjustment_set(mag: Graph, treatment: str, outcome: str, given: Iterable[
     >>> lvida.is_adjustment_set(mag, "x", "y", ["z"]), lvida.is_adjustment_set(mag, "x", "y", [])
     (True, False)
     """
+    if mag.is_diagram:
+        return BackDoors(mag, treatment, outcome).objection(given) is None
     _require_mag(mag, treatment, outcome)
     x, y, _, mediators = _pair(mag, treatment, outcome)
     chosen = mag.mask(given)
@@ -167,11 +198,7 @@ def invisible_starts(mag: Graph, treatment: str, outcome: str) -> tuple[Edge, ..
 def obstacles(mag: Graph, treatment: str, outcome: str) -> Iterator[str]:
     """Sentences that say why a cause and its effect have no adjustment set."""
     if edges := invisible_starts(mag, treatment, outcome):
-        verb, pronoun = ("is", "it") if len(edges) == 1 else ("are", "them")
-        yield (
-            f"{' and '.join(map(str, edges))} {verb} invisible: nothing in the graph rules out a "
-            f"hidden common cause behind {pronoun}."
-        )
+        yield about_invisible(edges)
     x, y, _, mediators = _pair(mag, treatment, outcome)
     ancestors = closure(mag.far_tails, 1 << y)
     spouses = {node: mag.arrows[node] & mag.far_arrows[node] for node in members(ancestors)}
@@ -181,3 +208,11 @@ def obstacles(mag: Graph, treatment: str, outcome: str) -> Iterator[str]:
             f"{mag.spell(mag.names[node] for node in path)}, and each variable between also causes "
             f"{outcome}, so blocking one path opens another."
         )
+
+
+def about_invisible(edges: Sequence[Edge]) -> str:
+    verb, pronoun = ("is", "it") if len(edges) == 1 else ("are", "them")
+    return (
+        f"{' and '.join(map(str, edges))} {verb} invisible: nothing in the graph rules out a "
+        f"hidden common cause behind {pronoun}."
+    )

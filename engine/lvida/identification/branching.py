@@ -86,7 +86,7 @@ class MagProbe(PartialMag):
 
     def settle(self, treatment: int, outcome: int) -> None:
         """Return only if the part lies within one scenario of the pair."""
-        if self.descendants(treatment) >> outcome & 1:
+        if self.affected(treatment) >> outcome & 1:
             for end, affected in self.relevant_marks(treatment, 1 << outcome):
                 if affected >> outcome & 1:
                     raise Undecided(end)
@@ -99,9 +99,9 @@ class Branching(ScenarioSearch):
         self, question: Question, pair: tuple[str, str], options: Options, progress: Progress
     ) -> None:
         self.mags = class_of(question.graph, question.knowledge, progress)
-        super().__init__(self.mags)
+        super().__init__(self.mags, holding=question.held)
         self.treatment, self.outcome = map(self.mags.graph.index, pair)
-        self.view = MagProbe(self.mags)
+        self.view = MagProbe(self.mags, question.held)
         self.whole: Part = self._root
         self.progress = progress
         pressed = (budget for x, y, budget in options.further if (x, y) == pair)

@@ -42,10 +42,11 @@ def record_listed(
     jobs = []
     for treatment in treatments:
         progress(STAGE, 0.0)
-        if affected := descendants[treatment] & outcomes:
+        below = image(descendants, mask(cause for _, cause, _ in builder.holding.parts(treatment)))
+        if affected := below & outcomes & ~(1 << treatment):
             bearing = closure(parents, affected)
             if districts:
-                bearing |= closure(spouses, bearing & descendants[treatment])
+                bearing |= closure(spouses, bearing & below)
             asked = mask(mark for mark, end in enumerate(circles.ends) if bearing >> end[0] & 1)
             groups = [number for number, span in enumerate(spans) if span & asked]
             sizes = [mags.counters[number].size for number in groups]

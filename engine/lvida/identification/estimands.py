@@ -10,7 +10,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -21,14 +21,23 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.graph.bits import closure, members
 from lvida.graph.graph import Graph
 from lvida.graph.marks import MarkView
-from lvida.identification.adjustment import adjustment_sets, causal_order
-from lvida.identification.formulas import ZERO, Adjustments, Formulas, PathSums, Zeros
+from lvida.identification.adjustment import causal_order, joint_adjustment_set, nearest_sets
+from lvida.identification.formulas import (
+    ADJUSTMENTS,
+    PATH_SUMS,
+    ZEROS,
+    Adjustments,
+    Combinations,
+    Formulary,
+    Formulas,
+    Ref,
+)
+from lvida.identification.question import TOTAL, Holding
 
 NEGLIGIBLE = 1e-12
 """The share of a member that was sought out, which must not move the others' shares."""
 Key = tuple[int, int, int]
 """An outcome, a kind of formula, and the formula's number."""
-_ZEROS, _ADJUSTMENTS, _PATH_SUMS = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +65,9 @@ class Estimands:
     witness: Sequence[int]
     """Per entry, a MAG that gives it, as `circles` names it."""
     formulas: tuple[Formulas, ...]
+    spare: Flags | None = None
+    """In a causal diagram, the entries after a pair's first. They are other ways to identify the
+    same number, so they test the diagram and do not enter the bounds."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -64,7 +76,7 @@ class Estimands:
     @cached_property
     def case(self) -> Indices:
         """Each entry's standing."""
-        return np.array([formulas.case for formulas in self.formulas])[self.kind]
+        return np.array([formulas.case.standing for formulas in self.formulas])[self.kind]
 
     @cached_property
     def _keys(self) -> Indices:
@@ -87,24 +99,38 @@ class Estimands:
         return None
 
     def evaluate(
-        self, values_of: Callable[[Formulas], Floats | None], lead: tuple[int, ...] = ()
+        self,
+        values_of: Callable[[Formulas], Floats | None],
+        lead: tuple[int, ...] = (),
+        combine: bool = True,
     ) -> Floats:
         """Every entry along the last axis, given the values of each list of formulas.
 
-        Zeros need none, and a list for which there are none leaves its entries NaN.
+        Zeros need none, and a list for which there are none leaves its entries NaN. Combinations
+        are worked out from their parts, unless `combine` is off.
         """
-        values = np.tile(np.where(self.case == ZERO, 0.0, np.nan), (*lead, 1))
-        for kind, formulas in enumerate(self.formulas):
-            chosen = self.kind == kind
-            if formulas.case != ZERO and chosen.any():
-                found = values_of(formulas)
-                values[..., chosen] = np.nan if found is None else found[..., self.formula[chosen]]
+
+        @cache
+        def of_kind(kind: int) -> Floats | None:
+            formulas = self.formulas[kind]
+            if combine and isinstance(formulas, Combinations):
+                return formulas.evaluate(of_kind, lead)
+            return values_of(formulas)
+
+        values = np.tile(np.where(self.kind == ZEROS, 0.0, np.nan), (*lead, 1))
+        for kind in np.flatnonzero(np.bincount(self.kind)).tolist():
+            if kind != ZEROS and (found := of_kind(kind)) is not None:
+                chosen = self.kind == kind
+                values[..., chosen] = found[..., self.formula[chosen]]
+        of_kind.cache_clear()  # it refers to itself, and would hold the arrays until a collection
         return values
 
     def bounds(self, values: Floats) -> tuple[Floats, Floats]:
         """Each pair's least and greatest value, passing over missing ones."""
         if not len(self.starts):
             return values, values
+        if self.spare is not None:
+            return values[..., self.starts], values[..., self.starts]
         lower = np.fmin.reduceat(values, self.starts, axis=-1)
         return lower, np.fmax.reduceat(values, self.starts, axis=-1)
 
@@ -112,11 +138,10 @@ class Estimands:
 class EstimandBuilder:
     """Collects the effects in members of a class, each of which stands for a share of it."""
 
-    def __init__(self, mags: MagClass, by_district: bool = False) -> None:
+    def __init__(self, mags: MagClass, by_district: bool = False, holding: Holding = TOTAL) -> None:
         self._mags, self._walker = mags, mags.walker()
         self._randomized = mags.graph.mask(mags.knowledge.randomized)
-        self._adjustments: dict[tuple[int, int, int], int] = {}
-        self._path_sums = PathSums(by_district)
+        self._formulary, self.holding = Formulary(by_district), holding
         self._shares: dict[int, dict[Key, float]] = {}
         self._witnesses: dict[int, dict[Key, int]] = {}
         self.unlisted = [0] * len(mags.graph)
@@ -132,7 +157,8 @@ class EstimandBuilder:
         """Add a treatment's effects on some outcomes in the member `witness`, and return them."""
         shares = self._shares.setdefault(treatment, {})
         witnesses = self._witnesses.setdefault(treatment, {})
-        keys = self._formulas(mag, treatment, outcomes)
+        find = self._held_formulas if self.holding.nodes else self._formulas
+        keys = find(mag, treatment, outcomes)
         for key in keys:
             if key in shares:
                 shares[key] += share
@@ -153,13 +179,13 @@ class EstimandBuilder:
     def subdivide(self, treatment: int, sampled: dict[Key, float]) -> None:
         """Divide each pair's unidentified share among its values, as a sample of them does."""
         shares = self._shares[treatment]
-        sampled = {key: share for key, share in sampled.items() if key[1] == _PATH_SUMS}
+        sampled = {key: share for key, share in sampled.items() if key[1] == PATH_SUMS}
         seen: defaultdict[int, float] = defaultdict(float)
         known = seen.copy()
         for key, share in sampled.items():
             seen[key[0]] += share
         for key, share in shares.items():
-            if key[1] == _PATH_SUMS and key[0] in seen:
+            if key[1] == PATH_SUMS and key[0] in seen:
                 known[key[0]] += share
                 shares[key] = min(share, NEGLIGIBLE)
         for key, share in sampled.items():
@@ -169,27 +195,59 @@ class EstimandBuilder:
         """The formula of a treatment's effect on each outcome, in one member."""
         source = 1 << treatment
         below = closure(mag.tails, source) ^ source
-        keys = [(outcome, _ZEROS, 0) for outcome in members(outcomes & ~below)]
+        keys = [(outcome, ZEROS, 0) for outcome in members(outcomes & ~below)]
         if not (left := outcomes & below):
             return keys
         order = causal_order(mag, left, below)
         for outcome, given in self._adjustment_sets(mag, treatment, below, order).items():
             if left >> outcome & 1:
                 left ^= 1 << outcome
-                known = self._adjustments
-                number = known.setdefault((treatment, outcome, given), len(known))
-                keys.append((outcome, _ADJUSTMENTS, number))
+                keys.append(
+                    (outcome, *self._formulary.add(ADJUSTMENTS, (treatment, outcome, given)))
+                )
         if left:
             if left != outcomes & below:
                 order = causal_order(mag, left, below)
-            terms = self._path_sums.add(mag, treatment, below, order)
-            keys += [(outcome, _PATH_SUMS, terms[outcome]) for outcome in members(left)]
+            terms = self._formulary.path_sums.add(mag, treatment, below, order)
+            keys += [(outcome, PATH_SUMS, terms[outcome]) for outcome in members(left)]
         return keys
+
+    def _held_formulas(self, mag: MarkView, treatment: int, outcomes: int) -> list[Key]:
+        """The same for a question that holds some nodes. Sums are taken within the member."""
+        parts = [
+            (sign, self._avoiding(mag, cause, held, outcomes))
+            for sign, cause, held in self.holding.parts(treatment)
+        ]
+        combined = self._formulary.combined
+        return [
+            (y, *combined((sign, found[y]) for sign, found in parts)) for y in members(outcomes)
+        ]
+
+    def _avoiding(self, mag: MarkView, cause: int, held: int, outcomes: int) -> dict[int, Ref]:
+        """The formula of a cause's effect on each outcome, along the paths that avoid `held`."""
+        held &= closure(mag.tails, 1 << cause)
+        through = outcomes & closure(mag.tails, held)
+        found = {key[0]: key[1:] for key in self._formulas(mag, cause, outcomes & ~through)}
+        below = closure(mag.tails, 1 << cause, ~held) ^ 1 << cause
+        found |= dict.fromkeys(members(through & ~below), (ZEROS, 0))
+        for outcome in members(through & below):
+            given = joint_adjustment_set(mag, held | 1 << cause, outcome, self._randomized)
+            if given is None:
+                order = causal_order(mag, 1 << outcome, below)
+                found[outcome] = (
+                    PATH_SUMS,
+                    self._formulary.path_sums.add(mag, cause, below, order)[outcome],
+                )
+            else:
+                found[outcome] = self._formulary.add(
+                    ADJUSTMENTS, (cause, outcome, given & ~(1 << cause))
+                )
+        return found
 
     def _adjustment_sets(
         self, mag: MarkView, treatment: int, below: int, order: Sequence[int]
     ) -> dict[int, int]:
-        return adjustment_sets(mag, treatment, below, order, self._randomized >> treatment & 1 > 0)
+        return nearest_sets(mag, treatment, below, order, self._randomized >> treatment & 1 > 0)
 
     def build(self, size: ClassSize, circles: Circles | None = None) -> Estimands:
         """All that was recorded of `size` members, which `circles` names if the class does not."""
@@ -199,7 +257,9 @@ class EstimandBuilder:
         shares: list[float] = []
         witnesses: list[int] = []
         for treatment, found in sorted(self._shares.items()):
-            possible = {outcome for outcome, kind, _ in found if kind != _ZEROS}
+            possible = {outcome for outcome, kind, _ in found if kind != ZEROS}
+            if self.holding.nodes:  # sampling cannot then tell that an effect is always zero
+                possible.update(members(self.unlisted[treatment]))
             own = sorted(key for key in found if key[0] in possible)
             unlisted, estimated, last = self.unlisted[treatment], self.estimated[treatment], -1
             for entry, (outcome, _, _) in enumerate(own, len(keys)):
@@ -228,5 +288,5 @@ class EstimandBuilder:
             formula,
             np.array(shares),
             witnesses,
-            (Zeros(), Adjustments(list(self._adjustments)), self._path_sums),
+            self._formulary.lists(),
         )

@@ -6,11 +6,15 @@ the same formula share its number. How a formula is computed is up to the estima
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import ClassVar, NamedTuple, Protocol
+from functools import cached_property
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from lvida.arrays import Floats, Indices
 from lvida.errors import LimitError
 from lvida.graph.bits import closure, members
 from lvida.graph.marks import MarkView
@@ -19,37 +23,78 @@ MAX_DISTRICTS = 20_000
 
 
 class Case(StrEnum):
-    """The standing of an effect in one MAG."""
+    """How an effect is obtained in one MAG, or in a causal diagram."""
 
     ZERO = "zero"  # the outcome is not a descendant of the treatment
     ADJUSTED = "adjusted"  # an adjustment set exists
-    UNIDENTIFIED = "unidentified"  # none does
+    UNIDENTIFIED = "unidentified"  # nothing identifies it
+    INSTRUMENT = "instrument"
+    FRONT_DOOR = "front-door"
+    HALF_TREK = "half-trek"
+    COMBINED = "combined"  # a sum or a difference of identified effects
+
+    @property
+    def standing(self) -> int:
+        """The share that it counts toward, in which every way to identify is like adjustment."""
+        return {Case.ZERO: ZERO, Case.UNIDENTIFIED: UNIDENTIFIED}.get(self, ADJUSTED)
 
 
-# Arrays hold each case as its position in `tuple(Case)`.
-ZERO, ADJUSTED, UNIDENTIFIED = range(len(Case))
+ZERO, ADJUSTED, UNIDENTIFIED = range(3)
+Ref = tuple[int, int]
+"""A formula: its kind, and its number among those of that kind."""
+Product = tuple[int, Ref] | tuple[int, Ref, Ref]
+"""A sign, and the formulas that it multiplies."""
 
 
-class Formulas(Protocol):
-    """A numbered list of formulas of one kind."""
+class Formulas:
+    """A numbered list of formulas of one kind. This plain one stands for zero, or for no value."""
 
-    case: ClassVar[int]
-    """The standing of an effect that has such a formula."""
-
-
-class Zeros:
-    """There is one formula, for an outcome that is not a descendant of the treatment."""
-
-    case: ClassVar[int] = ZERO
+    def __init__(self, case: Case) -> None:
+        self.case = case
 
 
-@dataclass(frozen=True, eq=False)
-class Adjustments:
-    """Effects that adjustment identifies."""
+class Adjustments(Formulas):
+    """A row has a treatment, an outcome, and the set to adjust for."""
 
-    case: ClassVar[int] = ADJUSTED
-    rows: Sequence[tuple[int, int, int]]
-    """A treatment, an outcome, and the set to adjust for."""
+    def __init__(self, rows: Iterable[tuple[int, int, int]]) -> None:
+        super().__init__(Case.ADJUSTED)
+        self.rows = list(rows)
+
+
+class Instruments(Formulas):
+    """A row has a treatment, an outcome, some instruments, and the set that makes them valid."""
+
+    def __init__(self, rows: Iterable[tuple[int, int, int, int]]) -> None:
+        super().__init__(Case.INSTRUMENT)
+        self.rows = list(rows)
+
+
+class Combinations(Formulas):
+    """A row is a sum of products of other formulas, so any estimator of those can give it."""
+
+    def __init__(self, case: Case, rows: Iterable[tuple[Product, ...]]) -> None:
+        super().__init__(case)
+        self.rows = list(rows)
+
+    @cached_property
+    def _groups(self) -> dict[tuple[int, ...], Indices]:
+        """For the kinds of some summands' factors: their rows, signs and factors' numbers."""
+        groups = defaultdict(list)
+        for row, summands in enumerate(self.rows):
+            for sign, *factors in summands:
+                kinds, numbers = zip(*factors, strict=True)
+                groups[kinds].append((row, sign, *numbers))
+        return {kinds: np.array(rows).T for kinds, rows in groups.items()}
+
+    def evaluate(self, values_of: Callable[[int], Floats | None], lead: tuple[int, ...]) -> Floats:
+        """Every row along the last axis, given the values of each kind that has any."""
+        sums = np.zeros((*lead, len(self.rows)))
+        for kinds, (rows, signs, *numbers) in self._groups.items():
+            product = np.broadcast_to(signs, (*lead, len(rows))).astype(np.float64)
+            for kind, own in zip(kinds, numbers, strict=True):
+                product *= np.nan if (values := values_of(kind)) is None else values[..., own]
+            np.add.at(sums.T, rows, product.T)
+        return sums
 
 
 class District(NamedTuple):
@@ -78,7 +123,7 @@ def district_of(mag: MarkView, spouses: Sequence[int], node: int) -> District:
     return District(nodes, tuple(mag.far_tails[v] for v in nodes), tuple(spouses[v] for v in nodes))
 
 
-class PathSums:
+class PathSums(Formulas):
     """Effects in canonical DAGs, as sums over directed paths that MAGs share where they can.
 
     The effect of X on a descendant W is the sum, over W's parents, of the parent's weight in W's
@@ -89,9 +134,8 @@ class PathSums:
     whose weights depend on more than a node's parents.
     """
 
-    case: ClassVar[int] = UNIDENTIFIED
-
     def __init__(self, by_district: bool = False) -> None:
+        super().__init__(Case.UNIDENTIFIED)
         self.equations: dict[tuple[int, int, int], int] = {}
         """The number of each equation: a node, its parents, and its district's number or 0."""
         self.districts: dict[District, int] = {}
@@ -143,3 +187,76 @@ class PathSums:
     def __getstate__(self) -> dict[str, object]:
         # The index of terms is most of the size, and a finished list has no use for it.
         return {**vars(self), "_terms": {}}
+
+
+class HalfTrekSums(PathSums):
+    """Sums over a causal diagram's own paths, whose weights its half-treks identify."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.case = Case.HALF_TREK
+        self.systems: dict[int, HalfTreks] = {}
+        """For each node whose equation is identified, after those that it relies on."""
+
+
+class HalfTreks(NamedTuple):
+    """As many instruments as a node has parents, none of which is correlated with its error."""
+
+    parents: int
+    plain: int
+    """The nodes that serve as they are."""
+    cleaned: int
+    """Those that serve once the part that their own parents explain is taken out."""
+
+
+(
+    ZEROS,
+    ADJUSTMENTS,
+    PATH_SUMS,
+    INSTRUMENTS,
+    FRONT_DOORS,
+    HALF_TREK_SUMS,
+    SUMS,
+    OPEN_SUMS,
+    NO_VALUE,
+) = range(9)
+"""The kinds, in the order of `Formulary.lists`. An open sum has a part that is not identified."""
+
+
+class Formulary:
+    """Numbers the formulas as identification finds them."""
+
+    def __init__(self, by_district: bool = False) -> None:
+        self.path_sums, self.half_treks = PathSums(by_district), HalfTrekSums()
+        self._rows: defaultdict[int, dict[Any, int]] = defaultdict(dict)
+
+    def add(self, kind: int, row: tuple[object, ...]) -> Ref:
+        known = self._rows[kind]
+        return kind, known.setdefault(row, len(known))
+
+    def combined(self, parts: Iterable[tuple[int, Ref]]) -> Ref:
+        """The sum of some formulas, each with its sign."""
+        signs = Counter[Ref]()
+        for sign, ref in parts:
+            signs[ref] += sign
+        left = tuple((sign, ref) for ref, sign in signs.items() if sign and ref[0] != ZEROS)
+        kinds = {kind for kind, _ in signs}
+        if NO_VALUE in kinds or not left:
+            return NO_VALUE if NO_VALUE in kinds else ZEROS, 0
+        if len(left) == 1 and left[0][0] == 1:
+            return left[0][1]
+        return self.add(OPEN_SUMS if PATH_SUMS in kinds else SUMS, left)
+
+    def lists(self) -> tuple[Formulas, ...]:
+        rows = self._rows
+        return (
+            Formulas(Case.ZERO),
+            Adjustments(rows[ADJUSTMENTS]),
+            self.path_sums,
+            Instruments(rows[INSTRUMENTS]),
+            Combinations(Case.FRONT_DOOR, rows[FRONT_DOORS]),
+            self.half_treks,
+            Combinations(Case.COMBINED, rows[SUMS]),
+            Combinations(Case.UNIDENTIFIED, rows[OPEN_SUMS]),
+            Formulas(Case.UNIDENTIFIED),
+        )

@@ -8,7 +8,7 @@ give X the same effects, with the same adjustment sets. They are when they agree
   a parent of C that a <-> path through parents of C joins to X.
 
 For one outcome, only the marks among its possible ancestors matter, and the few others that
-decide whether an edge out of X is visible.
+decide whether an edge out of X is visible. With some nodes held, each of them gets its own I.
 """
 
 from __future__ import annotations
@@ -21,6 +21,8 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.graph.ancestry import Reach
 from lvida.graph.bits import lowest, members
 from lvida.graph.marks import MarkView
+from lvida.identification.question import TOTAL, Holding
+from lvida.options import Quantity
 
 RelevantMark = tuple[End, int]
 """An open mark, and the outcomes that it can matter to."""
@@ -31,7 +33,8 @@ _View = tuple[MarkView, Sequence[int], Sequence[int]]
 class PartialMag:
     """One member of a class, on which some circles count as decided and the rest as open."""
 
-    def __init__(self, mags: MagClass) -> None:
+    def __init__(self, mags: MagClass, holding: Holding = TOTAL) -> None:
+        self._holding = holding
         self._ends = mags.circles.ends
         self._walker = mags.walker()
         self._mag = self._walker.mag
@@ -67,6 +70,14 @@ class PartialMag:
             self._possible[key] = found
         return found
 
+    def affected(self, treatment: int) -> int:
+        """The treatment, any joint ones, and all their possible descendants."""
+        found = self.descendants(treatment)
+        if self._holding.effect is Quantity.JOINT:
+            for node in members(self._holding.nodes):
+                found |= self.descendants(node)
+        return found
+
     def unidentified(self, treatment: int) -> int:
         """Outcomes that surely have a causal path whose first edge is invisible."""
         found = 0
@@ -88,6 +99,12 @@ class PartialMag:
 
     def relevant_marks(self, treatment: int, outcomes: int) -> Iterator[RelevantMark]:
         """The open marks that bear on these outcomes, in an order that does not depend on them."""
+        yield from self._marks_of(treatment, outcomes)
+        if held := self._holding.nodes and self._holding.nodes & self.affected(treatment):
+            for node in members(held):
+                yield from self._marks_of(node, outcomes)
+
+    def _marks_of(self, treatment: int, outcomes: int) -> Iterator[RelevantMark]:
         if undecided := self._open[treatment]:
             yield from self._at_treatment(treatment)
         children = [
@@ -109,9 +126,9 @@ class PartialMag:
         unsure, unidentified = [], 0
         for child, affected in children:
             answer = self._visibility(treatment, child)
-            if answer is False:
+            if answer is False and not self._holding.nodes:
                 unidentified |= self._reach(treatment, child)
-            elif answer is not True:
+            elif not isinstance(answer, bool):
                 unsure.append((answer, affected))
         for end, affected in unsure:
             yield end, affected & ~unidentified

@@ -6,27 +6,56 @@ ignore the order in the files. Only a result's table goes back to the order of t
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.graph.ancestry import possible_descendants
 from lvida.graph.bits import closure, image, mask, members
+from lvida.graph.conversion import to_mag
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
-from lvida.phrases import counted, listing
+from lvida.options import Quantity
+from lvida.phrases import counted, excerpt, listing
+
+
+class Holding(NamedTuple):
+    """The nodes that a question holds, and which effect it asks for.
+
+    In a linear model, an effect with some nodes held is the sum over the paths that avoid them.
+    """
+
+    nodes: int = 0
+    effect: Quantity = Quantity.DIRECT
+
+    def parts(self, treatment: int) -> list[tuple[int, int, int]]:
+        """The effects that add up to the one asked for: a sign, a cause, and the nodes to avoid."""
+        if self.effect is Quantity.JOINT:
+            causes = self.nodes | 1 << treatment
+            return [(1, cause, causes ^ 1 << cause) for cause in members(causes)]
+        if self.effect is Quantity.MEDIATED:
+            return [(1, treatment, 0), (-1, treatment, self.nodes)]
+        return [(1, treatment, self.nodes)]
+
+
+TOTAL = Holding()
 
 
 @dataclass(frozen=True)
 class Question:
-    """The total effect of each treatment on each outcome, in a graph narrowed by knowledge."""
+    """The effect of each treatment on each outcome, in a graph narrowed by knowledge."""
 
     graph: Graph
     knowledge: Knowledge
     treatments: tuple[str, ...]
     outcomes: tuple[str, ...]
+    holding: tuple[str, ...] = ()
+    """The variables that are set along with the treatment. With none, effects are total."""
+    effect: Quantity = Quantity.DIRECT
 
     @classmethod
     def of(
@@ -35,22 +64,41 @@ class Question:
         knowledge: Knowledge | None = None,
         treatments: str | Iterable[str] = (),
         outcomes: str | Iterable[str] = (),
+        holding: str | Iterable[str] = (),
+        effect: Quantity = Quantity.DIRECT,
     ) -> Question:
-        """Check the names, and put them in the graph's order. None stands for all of them."""
-        if len(graph) < 2:
-            raise InputError("The graph needs at least two variables.")
-        causes, effects = (
-            graph.named(graph.mask(as_names(names))) or graph.names
-            for names in (treatments, outcomes)
+        """Check the names, and put them in the graph's order. None stands for all of them.
+
+        A joint effect with nothing held is that of all the treatments, under the first one's name.
+        """
+        if len(graph.measured) < 2:
+            raise InputError("The graph needs at least two measured variables.")
+        causes, effects, held = (
+            graph.named(graph.mask(as_names(names))) for names in (treatments, outcomes, holding)
         )
-        if len({*causes, *effects}) == 1:
+        if effect is Quantity.JOINT and not held:
+            causes, held = causes[:1], causes[1:]
+        if effect is not Quantity.DIRECT and not held:
+            needs = "two or more treatments" if effect is Quantity.JOINT else "a mediator to hold"
+            raise InputError(f"A {effect} effect needs {needs}.")
+        for name in graph.latent.intersection([*causes, *effects, *held]):
+            raise InputError(f"{excerpt(name)} is latent, so it has no effect that data can show.")
+        for name in set(held).intersection([*causes, *effects]):
+            raise InputError(f"{excerpt(name)} is held, so it cannot be a treatment or an outcome.")
+        free = tuple(name for name in graph.measured if name not in held)
+        causes, effects = causes or free, effects or free
+        if len({*causes, *effects}) < 2:
             raise InputError("The treatment and the outcome must differ.")
-        return cls(graph, knowledge or Knowledge(), causes, effects)
+        return cls(graph, knowledge or Knowledge(), causes, effects, held, effect)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The nodes as estimands, samples and classes number them."""
-        return tuple(sorted(self.graph.names))
+        """The measured nodes as estimands, samples and classes number them."""
+        return tuple(sorted(self.graph.measured))
+
+    @property
+    def held(self) -> Holding:
+        return Holding(mask(bisect_left(self.names, name) for name in self.holding), self.effect)
 
     def in_blanket(self, mags: MagClass) -> tuple[Question, str]:
         """Only the treatments in the Markov blanket of an outcome, and a note on what is left out.
@@ -100,7 +148,8 @@ def markov_blanket(graph: Graph, outcome: str) -> tuple[str, ...]:
     >>> lvida.markov_blanket(graph, "alertness")
     ('sleep', 'test_score')
     """
-    return graph.named(_blanket(MagClass(graph).member(), graph.index(outcome)))
+    mag = to_mag(graph) if graph.is_diagram else MagClass(graph).member()
+    return mag.named(_blanket(mag, mag.index(outcome)))
 
 
 def _blanket(mag: Graph, node: int) -> int:

@@ -2,7 +2,7 @@
 
 Every value comes from a real member, so the bounds can be too narrow but never too wide, and for
 many pairs it can be proved that they are neither. Whether the effect can be zero, and whether it
-can be anything else, is always exact.
+can be anything else, is always exact for a total effect.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.graph.ancestry import Reach
 from lvida.graph.bits import closure, image, mask, members
 from lvida.identification.estimands import NEGLIGIBLE, EstimandBuilder
+from lvida.identification.question import Holding
 from lvida.identification.scenarios import Scenario
 from lvida.options import DEFAULT_BUDGET, Options
 from lvida.progress import Progress
@@ -66,7 +67,12 @@ class Guide(Protocol):
         """Whether those numbers depend on whole districts, so that MAGs must be listed."""
 
     def extremes(
-        self, mags: MagClass, pairs: Mapping[int, int], rng: random.Random, progress: Progress
+        self,
+        mags: MagClass,
+        pairs: Mapping[int, int],
+        holding: Holding,
+        rng: random.Random,
+        progress: Progress,
     ) -> Extremes | None:
         """Its way to bound these outcomes of each treatment, if it has one."""
 
@@ -92,7 +98,9 @@ class Sampler:
     def sample(self) -> None:
         """Record uniform members, for the shares."""
         hard = self._hard()
-        for done, tails in enumerate(_uniform(self._mags, mask(hard), self._rng)):
+        for done, tails in enumerate(
+            _uniform(self._mags, mask(hard) | self._builder.holding.nodes, self._rng)
+        ):
             for treatment, outcomes in hard.items():
                 self._progress("Sampling MAGs", done / SHARE_SAMPLES)
                 self._builder.visit(tails, treatment, outcomes, 1 / SHARE_SAMPLES)
@@ -126,7 +134,11 @@ class Sampler:
     def _extremes(self) -> Extremes | None:
         guide = self._guide
         return (
-            guide.extremes(self._mags, self._hard(), self._rng, self._progress) if guide else None
+            guide.extremes(
+                self._mags, self._hard(), self._builder.holding, self._rng, self._progress
+            )
+            if guide
+            else None
         )
 
     def _search(self, pairs: Mapping[int, int], steps: int, budget: int) -> None:

@@ -16,6 +16,7 @@ from lvida.equivalence.clauses import End, State
 from lvida.equivalence.mag_class import MagClass
 from lvida.graph.bits import mask, members
 from lvida.identification.partial_mag import PartialMag
+from lvida.identification.question import TOTAL, Holding
 from lvida.progress import Progress
 
 STAGE = "Finding scenarios"
@@ -56,16 +57,16 @@ class ScenarioSearch:
     their path sums. That leaves far fewer, and still finds every case and every adjusted value.
     """
 
-    def __init__(self, mags: MagClass, by_case: bool = False) -> None:
+    def __init__(self, mags: MagClass, by_case: bool = False, holding: Holding = TOTAL) -> None:
         self._mags, self._by_case = mags, by_case
-        self._cursor, self._scout = PartialMag(mags), mags.walker()
+        self._cursor, self._scout = PartialMag(mags, holding), mags.walker()
         decided = mags.joined([g.formula.real ^ g.formula.undecided(g.root) for g in mags.groups])
         self._root: Part = {}, mags.circles.base_tails, decided
 
     def affected(self, treatment: int) -> int:
         """The outcomes that a treatment might affect; its effect on any other is surely zero."""
         self._cursor.show(*self._root[1:])
-        return self._cursor.descendants(treatment) ^ 1 << treatment
+        return self._cursor.affected(treatment) ^ 1 << treatment
 
     def explore(
         self, treatment: int, outcomes: int, budget: int, total: float, progress: Progress
@@ -150,7 +151,7 @@ class ScenarioSearch:
             return
         cursor = self._cursor
         cursor.show(node[1], node[2])
-        outcomes &= cursor.descendants(treatment)
+        outcomes &= cursor.affected(treatment)
         if outcomes and self._by_case:
             outcomes &= ~cursor.unidentified(treatment)
         if outcomes:

@@ -11,8 +11,9 @@ from collections.abc import Callable, Sequence
 
 from lvida.equivalence.listing import DEFAULT_SEARCH, require_listable
 from lvida.equivalence.mag_class import MagClass
-from lvida.errors import LimitError
+from lvida.errors import InputError, LimitError
 from lvida.graph.bits import members
+from lvida.identification.diagram import Diagram
 from lvida.identification.enumeration import (
     DEFAULT_FIT,
     BackDoorBuilder,
@@ -23,6 +24,7 @@ from lvida.identification.estimands import EstimandBuilder, Estimands
 from lvida.identification.question import Question
 from lvida.identification.sampling import Guide, Sampler
 from lvida.identification.scenarios import STAGE, Scenario, ScenarioSearch
+from lvida.identification.strategies import diagram_estimands
 from lvida.options import Method, Options, Search
 from lvida.progress import Progress, part, silent
 
@@ -45,7 +47,7 @@ Keep = Callable[[int, int, Sequence[Scenario], Progress], None]
 
 def identify(
     question: Question,
-    mags: MagClass,
+    mags: MagClass | Diagram,
     options: Options,
     guide: Guide | None = None,
     progress: Progress = silent,
@@ -56,32 +58,40 @@ def identify(
     """
     treatments = members(mags.graph.mask(question.treatments))
     outcomes, local = mags.graph.mask(question.outcomes), options.search is Search.LOCAL
+    holding = question.held
+    if isinstance(mags, Diagram):
+        return diagram_estimands(mags, treatments, outcomes, holding, progress)
     if options.method is Method.IDA:
+        if holding.nodes:
+            raise InputError("IDA gives only total effects. To hold variables fixed, use LV-IDA+.")
         return ida_estimands(mags, treatments, outcomes, progress, local=local)
     mags.renew()
     size, by_district = mags.size(), guide is not None and guide.by_district
     if local and not by_district:
-        return _by_scenarios(mags, treatments, outcomes, options, guide, progress).build(size)
+        builder = EstimandBuilder(mags, holding=holding)
+        _record_scenarios(mags, builder, treatments, outcomes, options, guide, progress)
+        return builder.build(size)
     if not local and not options.blanket:
         use_local = f"{DEFAULT_FIT} Use it with the default search (local)."
         require_listable(size, remedy=use_local if by_district else DEFAULT_SEARCH)
     kind = BackDoorBuilder if options.method is Method.LV_IDA else EstimandBuilder
-    builder = kind(mags, by_district)
+    builder = kind(mags, by_district, holding)
     record_listed(mags, builder, treatments, outcomes, progress, by_district)
     return builder.build(size)
 
 
-def _by_scenarios(
+def _record_scenarios(
     mags: MagClass,
+    builder: EstimandBuilder,
     treatments: Sequence[int],
     outcomes: int,
     options: Options,
     guide: Guide | None,
     progress: Progress,
-) -> EstimandBuilder:
-    filled = guide is not None and guide.fills_in
+) -> None:
+    filled, total = guide is not None and guide.fills_in, not builder.holding.nodes
     # Missing values are all alike, so the scenarios that give them need not be told apart.
-    search, builder = ScenarioSearch(mags, by_case=not filled), EstimandBuilder(mags)
+    search = ScenarioSearch(mags, total and not filled, builder.holding)
     pairs = 0
     for treatment in treatments:
         progress(STAGE, 0.0)
@@ -105,11 +115,11 @@ def _by_scenarios(
     listing = Budgeter(search, builder.unlisted, keep)
     listing.settle_all(options.budget, progress)
     if not any(builder.unlisted):
-        return builder
+        return
     sampler = Sampler(mags, builder, options, guide, progress)
     cases = Budgeter(ScenarioSearch(mags, by_case=True), builder.unlisted[:], sampler.keep_cases)
     sampler.sample()
-    if filled:
+    if filled and total:
         cases.settle_all(options.budget // BY_CASE_DIVISOR, progress)
     sampler.search()
     # Last of all, so that pressing one pair changes no other, and only ever widens its own.
@@ -118,10 +128,9 @@ def _by_scenarios(
             treatment, outcome = mags.graph.index(cause), 1 << mags.graph.index(effect)
             listing.press(treatment, outcome, budget, progress)
             if builder.unlisted[treatment] & outcome:
-                if filled:
+                if filled and total:
                     cases.press(treatment, outcome, budget // BY_CASE_DIVISOR, progress)
                 sampler.press(treatment, outcome, budget)
-    return builder
 
 
 class Budgeter:

@@ -6,7 +6,8 @@ even where the bounds are a point or the true MAG gives an extreme.
 
 A value's interval is the hull of two. Student's interval on the bootstrap standard error makes up
 for the narrowness of percentiles in small samples, and the percentile interval follows the skew
-of a product along a path.
+of a product along a path. For instruments, Anderson and Rubin's interval takes the place of
+Student's, which fails when they are weak.
 """
 
 from __future__ import annotations
@@ -59,8 +60,11 @@ def bootstrap(result: Result, options: Options, progress: Progress = silent) -> 
     freedom = 1 / (1 / np.where(left > 0, left, np.nan) + 1 / (used - 1))
     # The bootstrap understates the error where a few rows carry the treatment's variation.
     margin = student(options.confidence, freedom) * np.maximum(spread, np.nan_to_num(errors))
-    lower = np.minimum(estimates - margin, low.end())
-    upper = np.maximum(estimates + margin, -high.end())
+    lower, upper = estimates - margin, estimates + margin
+    if strength := estimator.strength(estimands, options.confidence):
+        own = strength.lower < strength.upper
+        lower, upper = np.where(own, strength.lower, lower), np.where(own, strength.upper, upper)
+    lower, upper = np.minimum(lower, low.end()), np.maximum(upper, -high.end())
     return Intervals(
         count, options.confidence, source.drawn, failed, lower, upper, low.counts, errors
     )
@@ -99,7 +103,7 @@ def _predictors(estimands: Estimands) -> Floats:
             return None
         return np.array([given.bit_count() for *_, given in formulas.rows], dtype=np.float64)
 
-    return 1 + np.nan_to_num(estimands.evaluate(adjusted_for))
+    return 1 + np.nan_to_num(estimands.evaluate(adjusted_for, combine=False))
 
 
 def student(confidence: float, freedom: Floats) -> Floats:

@@ -5,21 +5,33 @@ Fonts follow Matplotlib's settings, and the colours suit the background of the a
 """
 
 from lvida.plotting.advice import plot_causes, plot_check, plot_circles, plot_confounding
-from lvida.plotting.chart import PICTURE_FORMATS, Chart, Raster, Span, picture_format
+from lvida.plotting.chart import (
+    PICTURE_FORMATS as PICTURE_FORMATS,
+    Chart as Chart,
+    Raster as Raster,
+    Span as Span,
+    picture_format as picture_format,
+)
 from lvida.plotting.graph import plot_graph
-from lvida.plotting.heat_map import HeatMap
-from lvida.plotting.legend import LOOKS, OF_CASE, effect_tip
+from lvida.plotting.heat_map import HeatMap as HeatMap
+from lvida.plotting.legend import LOOKS as LOOKS, OF_CASE as OF_CASE, effect_tip as effect_tip
 from lvida.plotting.methods import (
-    CURVE,
-    compared,
-    convergence,
-    evaluated,
+    CURVE as CURVE,
+    compared as compared,
+    convergence as convergence,
+    evaluated as evaluated,
     plot_comparison,
     plot_em,
     plot_evaluation,
 )
-from lvida.plotting.results import Values, forest, intervals, plot_result, relearned_interval
-from lvida.plotting.rows import Rows
+from lvida.plotting.results import (
+    Values as Values,
+    forest as forest,
+    intervals as intervals,
+    plot_result,
+    relearned_interval as relearned_interval,
+)
+from lvida.plotting.rows import Rows as Rows
 
 __all__ = [
     "plot_causes",

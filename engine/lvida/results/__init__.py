@@ -9,8 +9,12 @@ from lvida.results.em_fits import (
     fits_behind,
     parameter_cells,
 )
-from lvida.results.interval_notes import failure_notes, level, relearning_notes
-from lvida.results.interval_notes import interval_notes as notes_on_intervals
+from lvida.results.interval_notes import (
+    failure_notes,
+    interval_notes as notes_on_intervals,
+    level,
+    relearning_notes,
+)
 from lvida.results.ranking import by_importance, least_size
 from lvida.results.rounded import (
     EDGE_HEADER,

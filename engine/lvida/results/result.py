@@ -17,11 +17,12 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.estimation.estimator import Estimates, Estimator
 from lvida.estimation.gaussian.em import EmFit
+from lvida.graph.conversion import to_pag
 from lvida.graph.graph import Graph
 from lvida.identification.estimands import Estimands
 from lvida.identification.question import Question
 from lvida.knowledge import Knowledge
-from lvida.options import Method, Options
+from lvida.options import Method, Options, Quantity
 from lvida.phrases import counted, listing
 from lvida.results.table import Status, Table, tabulate
 from lvida.results.uncertainty import RELEARNED, EdgeFrequency, Intervals, Relearning, Stability
@@ -37,6 +38,11 @@ if TYPE_CHECKING:
     from lvida.results.summary import Summary
 
 PlotKind = Literal["heatmap", "forest", "values", "intervals", "graph-error"]
+_HELD = {
+    Quantity.DIRECT: "Effects are direct, with {} held fixed",
+    Quantity.MEDIATED: "Effects are only the part that passes through {}",
+    Quantity.JOINT: "Effects are joint: the treatment and {} each rise by one unit",
+}
 
 
 class Effect(NamedTuple):
@@ -55,6 +61,10 @@ class Effect(NamedTuple):
     ci_upper: float | None = None
     ci_failed: int | None = None
     all_values: bool = True
+    strategy: str | None = None
+    instrument_f: float | None = None
+    ar_lower: float | None = None
+    ar_upper: float | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,11 +123,11 @@ class Result:
 
     @cached_property
     def deviations(self) -> Floats | None:
-        """Each variable's standard deviation in the sample, in the graph's order."""
+        """Each variable's standard deviation in the sample, in the graph's order; NaN if latent."""
         if self.estimator is None:
             return None
-        places = [self.estimands.pag.index(name) for name in self.graph.names]
-        return np.sqrt(self.sample.covariance.diagonal()[places])
+        own = dict(zip(self.sample.names, self.sample.covariance.diagonal(), strict=True))
+        return np.sqrt([own.get(name, np.nan) for name in self.graph.names])
 
     @property
     def em(self) -> tuple[EmFit, ...]:
@@ -152,12 +162,16 @@ class Result:
     @property
     def member(self) -> str:
         """What the class size counts, and what shares are fractions of."""
+        if self.graph.is_diagram:
+            return "diagram"
         return "DAG" if self.options.method is Method.IDA else "MAG"
 
     @property
     def conditions(self) -> tuple[str, ...]:
         """Short labels that hold for every pair, and must go wherever its numbers go."""
-        labels = ["IDA assumes no hidden causes"] * (self.options.method is Method.IDA)
+        labels = ["IDA assumes no hidden causes"] * (self.member == "DAG")
+        if held := listing(self.question.holding, 5):
+            labels.append(_HELD[self.question.effect].format(held))
         if self.options.blanket:
             labels.append(f"Treatments keep to the Markov blanket of {listing(self.outcomes, 3)}")
         return tuple(labels)
@@ -244,9 +258,7 @@ class Result:
         """
         self._row(treatment, outcome)
         pair = treatment, outcome
-        return distinct_values(
-            self.estimands, self.estimates.values, self.graph, *pair, self.intervals
-        )
+        return distinct_values(self.estimands, self.estimates, self.question, *pair, self.intervals)
 
     def _relearned(self) -> Relearning:
         if self.relearning is None:
@@ -286,7 +298,11 @@ class Result:
         --------
         >>> frequencies = lvida.estimate(graph, data, relearn=20, cores=1).edge_frequencies()
         """
-        graph = MagClass(self.graph, self.knowledge).implied if self.knowledge else self.graph
+        graph = self.graph
+        if graph.is_diagram:
+            graph = to_pag(graph)
+        elif self.knowledge:
+            graph = MagClass(graph, self.knowledge).implied
         return self._relearned().edges(graph)
 
     def relearned_columns(self, table: Table) -> dict[str, Floats]:

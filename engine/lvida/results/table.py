@@ -15,7 +15,7 @@ from lvida.estimation.estimator import Estimates
 from lvida.graph.bits import members
 from lvida.graph.graph import Graph
 from lvida.identification.estimands import Estimands
-from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED
+from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Case
 
 if TYPE_CHECKING:
     from lvida.results.uncertainty import Intervals
@@ -60,6 +60,14 @@ _MEANINGS = {
 }
 
 
+_NO_EFFECT = {
+    **dict.fromkeys(("share_zero", "exact_shares", "all_values"), 1),
+    **dict.fromkeys(("instrument_f", "ar_lower", "ar_upper"), np.nan),
+    "strategy": Case.ZERO.value,
+}
+"""The cells of a pair with no effect, where they are not 0."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """One row a pair, as read-only arrays. A missing bound is NaN."""
@@ -82,6 +90,12 @@ class Table:
     ci_upper: Floats | None = None
     ci_failed: Indices | None = None
     """The most resamples that any one of the pair's values could not be computed in."""
+    strategy: NDArray[np.str_] | None = None
+    """In a causal diagram, the `Case` of the estimate that is reported."""
+    instrument_f: Floats | None = None
+    ar_lower: Floats | None = None
+    ar_upper: Floats | None = None
+    """Where that rests on instruments, their strength and an interval that allows for it."""
 
     def __post_init__(self) -> None:
         for _, column in self.columns():
@@ -111,8 +125,7 @@ class Table:
         columns = {"treatment": treatment, "outcome": outcome}
         for name, column in self.columns():
             if name not in columns:
-                make = np.ones if name in ("share_zero", "exact_shares", "all_values") else np.zeros
-                columns[name] = make(len(treatment), column.dtype)
+                columns[name] = np.full(len(treatment), _NO_EFFECT.get(name, 0), column.dtype)
                 columns[name][rows] = column
         return Table(**columns)  # type: ignore[arg-type]
 
@@ -137,6 +150,7 @@ def tabulate(
     starts, count = estimands.starts, len(estimands.starts)
     pair = np.repeat(np.arange(count), np.diff(starts, append=len(estimands.case)))
     weights = np.bincount(3 * pair + estimands.case, estimands.share, 3 * count).reshape(-1, 3).T
+    filled &= not graph.is_diagram
     codes = np.array([status_of(members(cases), filled).code for cases in range(8)], np.int8)
     status = codes[np.bitwise_or.reduceat(1 << estimands.case, starts)]
     lower = upper = np.full(count, np.nan)
@@ -153,9 +167,16 @@ def tabulate(
         *(position[estimands.treatment], position[estimands.outcome], lower, upper, status),
         *(zero, adjusted, unidentified, estimands.exact_shares, estimands.all_values),
     )
+    if graph.is_diagram:
+        names = np.array([formulas.case.value for formulas in estimands.formulas])
+        table = replace(table, strategy=names[estimands.kind[starts]])
+    if estimates and estimates.strength:
+        f, low, high = (column[starts] for column in estimates.strength[:3])
+        table = replace(table, instrument_f=f, ar_lower=low, ar_upper=high)
     if estimates and intervals:
         # A pair's interval holds those of all its values, so it needs every one of them.
         wanted, bounds = ~np.isnan(estimates.values), estimands.bounds
+        wanted &= True if estimands.spare is None else ~estimands.spare
         lacking = np.logical_or.reduceat(wanted & np.isnan(intervals.lower), starts)
         table = replace(
             table,

@@ -119,7 +119,7 @@ class Relearning:
     def columns(self, names: Sequence[str], table: Table) -> tuple[Floats, ...]:
         """The fields of `Stability` for the rows of a table whose nodes follow `names`."""
         place = {name: index for index, name in enumerate(self.names)}
-        position = np.array([place[name] for name in names], dtype=np.intp)
+        position = np.array([place.get(name, 0) for name in names], dtype=np.intp)
         cells = position[table.treatment], position[table.outcome]
         assert table.ci_lower is not None
         assert table.ci_upper is not None

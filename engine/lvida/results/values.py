@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from lvida.arrays import Floats
-from lvida.equivalence.circles import Circles
+from lvida.arrays import Floats, Indices
+from lvida.estimation.estimator import Estimates
+from lvida.graph.bits import closure
 from lvida.graph.graph import Edge, Graph
-from lvida.identification.adjustment import invisible_starts, obstacles
+from lvida.identification.adjustment import about_invisible, invisible_starts, obstacles
+from lvida.identification.back_doors import BackDoors, Obstacle
 from lvida.identification.estimands import Estimands
-from lvida.identification.formulas import UNIDENTIFIED, Case
+from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Case
+from lvida.identification.question import Question
+from lvida.options import Quantity
+from lvida.phrases import listing
+from lvida.results.strategy import Strategy, strategy_of, what_is_open
 from lvida.results.uncertainty import Intervals
 
 
@@ -31,74 +39,139 @@ class Value:
     """What to regress the outcome on, besides the treatment, to reproduce an adjusted value."""
     entry: int | None = field(repr=False, compare=False)
     """Its place among the estimands' entries, if the pair can have an effect."""
-    _witness: tuple[Circles, int, tuple[str, ...]] = field(repr=False, compare=False)
+    _source: tuple[Estimands, Question] = field(repr=False, compare=False)
     standard_error: float | None = None
     """That of least squares, for an adjusted value after a bootstrap."""
     ci_lower: float | None = None
     ci_upper: float | None = None
     """After a bootstrap, the interval that would hold if `mag` were the true MAG."""
+    instrument_f: float | None = None
+    """The first stage's F, if the value comes from instruments."""
+    weak: bool = False
+    """Whether it rests on instruments too weak for the estimate to be trusted."""
 
     @cached_property
     def _member(self) -> Graph:
-        circles, tails, _ = self._witness
-        return circles.mag(tails)
+        estimands = self._source[0]
+        circles = estimands.circles
+        return circles.mag(
+            circles.base_tails if self.entry is None else estimands.witness[self.entry]
+        )
 
     @cached_property
     def mag(self) -> Graph:
-        """One MAG that gives this value."""
-        return self._member.subgraph(self._witness[2])
+        """One MAG that gives this value, or the causal diagram."""
+        return self._member.subgraph(self._source[1].graph.names)
+
+    @cached_property
+    def strategy(self) -> Strategy | None:
+        """The variables and the formula that identify the value, if any do."""
+        if self.entry is None or self.case.standing != ADJUSTED:
+            return None
+        return strategy_of(*self._source, self.entry)
+
+    @cached_property
+    def obstacle(self) -> Obstacle | None:
+        """In a causal diagram, the open paths, and what it would be enough to measure."""
+        question = self._source[1]
+        if self.case is not Case.UNIDENTIFIED or not question.graph.is_diagram:
+            return None
+        found = (
+            BackDoors(question.graph, x, self.outcome, held).obstacle() for x, held in self._parts
+        )
+        return next(filter(None, found), None)
+
+    @property
+    def _parts(self) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """The cause and the held variables of each effect that this one is made of."""
+        estimands, question = self._source
+        for _, cause, held in question.held.parts(estimands.pag.index(self.treatment)):
+            yield estimands.names[cause], estimands.pag.named(held)
 
     @property
     def invisible(self) -> tuple[Edge, ...]:
-        """The invisible edges out of the treatment that keep `mag` from identifying the effect."""
-        if self.case is not Case.UNIDENTIFIED:
+        """The invisible edges that keep `mag` from identifying the effect."""
+        if self.case is not Case.UNIDENTIFIED or self._member.is_diagram:
             return ()
-        return invisible_starts(self._member, self.treatment, self.outcome)
+        causes = self.treatment, *self._source[1].holding
+        below = closure(self._member.tails, self._member.mask(x for x, _ in self._parts))
+        starts = (x for x in causes if below >> self._member.index(x) & 1)
+        return tuple(
+            edge for x in starts for edge in invisible_starts(self._member, x, self.outcome)
+        )
 
     @property
     def reason(self) -> str:
-        """Why the value is zero, or why `mag` has no adjustment set; empty if it has one."""
+        """Why the value is zero, or why nothing identifies it; empty if something does."""
+        x, y, question = self.treatment, self.outcome, self._source[1]
+        held = listing(question.holding, 4)
         if self.case is Case.ZERO:
-            return f"No directed path leads from {self.treatment} to {self.outcome}."
-        if self.case is Case.ADJUSTED:
+            route = {
+                Quantity.DIRECT: f"{x} to {y}" + f" without passing {held}" * bool(held),
+                Quantity.MEDIATED: f"{x} to {y} through {held}",
+                Quantity.JOINT: f"{x} or from {held} to {y}",
+            }
+            return f"No directed path leads from {route[question.effect]}."
+        if self.case is not Case.UNIDENTIFIED:
             return ""
-        return " ".join(obstacles(self._member, self.treatment, self.outcome))
+        if question.graph.is_diagram:
+            return what_is_open(self.obstacle)
+        if not held:
+            return " ".join(obstacles(self._member, x, y))
+        if edges := self.invisible:
+            return about_invisible(edges)
+        return f"No one set blocks every other path from {x} and from {held} to {y}."
 
 
 def distinct_values(
     estimands: Estimands,
-    estimates: Floats,
-    graph: Graph,
+    estimates: Estimates,
+    question: Question,
     treatment: str,
     outcome: str,
     intervals: Intervals | None = None,
 ) -> tuple[Value, ...]:
-    """A pair's values in ascending order, missing ones last, with names in the order of `graph`."""
-    entries = estimands.entries(treatment, outcome)
+    """A pair's values in ascending order, missing ones last. A diagram's reported one is first."""
+    entries, source, graph = (
+        estimands.entries(treatment, outcome),
+        (estimands, question),
+        question.graph,
+    )
     if not entries:
-        anywhere = estimands.circles, estimands.circles.base_tails, graph.names
-        zero = Value(treatment, outcome, Case.ZERO, 0.0, 1.0, None, None, anywhere)
+        zero = Value(treatment, outcome, Case.ZERO, 0.0, 1.0, None, None, source)
         return (replace(zero, ci_lower=0.0, ci_upper=0.0) if intervals else zero,)
-    run = slice(entries.start, entries.stop)
-    ranks = np.nan_to_num(estimates[run], nan=np.inf)
-    order = np.lexsort((ranks, estimands.case[run]))
-    ranks, unidentified = ranks[order], estimands.case[run][order] == UNIDENTIFIED
+    kept, shares = np.array(entries), estimands.share[entries.start : entries.stop]
+    if not graph.is_diagram:
+        kept, shares = _distinct(kept, estimates.values[kept], estimands.case[kept], shares)
+    values, strength = [], estimates.strength
+    for entry, share in zip(kept.tolist(), shares.tolist(), strict=True):
+        if given := estimands.adjustment(entry):
+            given = graph.named(graph.mask(given))
+        case, estimate = (
+            estimands.formulas[estimands.kind[entry]].case,
+            float(estimates.values[entry]),
+        )
+        errors = intervals.of_entry(entry) if intervals else ()
+        value = Value(treatment, outcome, case, estimate, share, given, entry, source, *errors)
+        if strength:
+            f = float(strength.f[entry])
+            value = replace(
+                value, instrument_f=None if math.isnan(f) else f, weak=bool(strength.weak[entry])
+            )
+        values.append(value)
+    return tuple(values)
+
+
+def _distinct(
+    entries: Indices, values: Floats, cases: Indices, shares: Floats
+) -> tuple[Indices, Floats]:
+    """One entry for each value, ascending, with the share of all that give it."""
+    ranks = np.nan_to_num(values, nan=np.inf)
+    order = np.lexsort((ranks, cases))
+    ranks, unidentified = ranks[order], cases[order] == UNIDENTIFIED
     # Different sums of paths can be one number, since the fit obeys the graph's independences.
     repeats = unidentified[:-1] & np.isclose(ranks[1:], ranks[:-1], rtol=1e-10, atol=0)
     firsts = np.flatnonzero(np.concatenate([[True], ~repeats]))
-    shares = np.add.reduceat(estimands.share[run][order], firsts)
+    shares = np.add.reduceat(shares[order], firsts)
     ascending = np.argsort(ranks[firsts], kind="stable")
-    kept, shares = order[firsts][ascending] + entries.start, shares[ascending] / shares.sum()
-    cases, values = tuple(Case), []
-    for entry, code, estimate, share in zip(
-        *(column.tolist() for column in (kept, estimands.case[kept], estimates[kept], shares)),
-        strict=True,
-    ):
-        if given := estimands.adjustment(entry):
-            given = graph.named(graph.mask(given))
-        witness = estimands.circles, estimands.witness[entry], graph.names
-        errors = intervals.of_entry(entry) if intervals else ()
-        values.append(
-            Value(treatment, outcome, cases[code], estimate, share, given, entry, witness, *errors)
-        )
-    return tuple(values)
+    return entries[order][firsts][ascending], shares[ascending] / shares.sum()

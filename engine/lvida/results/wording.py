@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from lvida.data.preparation import Transform
@@ -14,6 +15,9 @@ from lvida.data.sample import DataSummary
 from lvida.equivalence.counting import class_size, magnitude
 from lvida.errors import InputError
 from lvida.identification.formulas import Case
+from lvida.identification.question import Question
+from lvida.identification.strategies import identified_as_diagram
+from lvida.options import Quantity
 from lvida.phrases import ESTIMATED, counted, excerpt, listing, number, percents, series
 from lvida.results.interval_notes import interval_notes, level, relearning_notes
 from lvida.results.result import Effect, Result
@@ -27,6 +31,7 @@ CANONICAL = (
     "cause for each <-> edge, describes the data"
 )
 
+_MOST_CHECKS = 3
 _CONDITIONS = {
     Status.APPROXIMATE: "If no hidden cause lies behind an invisible edge",
     Status.INCOMPLETE: "In the MAGs that identify the effect",
@@ -37,6 +42,15 @@ _IDA_NOTES = {
     Status.NO_EFFECT: "zero in every DAG, if there are no hidden causes",
     Status.IDENTIFIED: "zero or adjusted in every DAG, if there are no hidden causes",
 }
+_DIAGRAM_NOTES = {
+    Status.NO_EFFECT: "the diagram has no causal path",
+    Status.IDENTIFIED: "the diagram identifies it, if it shows every hidden cause",
+    Status.UNIDENTIFIED: "nothing in the diagram identifies it, so it has no number",
+}
+AS_DIAGRAM = (
+    "If the drawing shows every hidden cause, read it as a causal diagram, which identifies this "
+    "effect."
+)
 _WITHOUT_NUMBERS = {
     Status.NO_EFFECT: "According to the graph, {x} has no effect on {y}.",
     Status.IDENTIFIED: "Any effect of {x} on {y} can be identified by adjustment.",
@@ -82,18 +96,47 @@ def describe(
     effect = result.effect(treatment, outcome)
     if values is None:
         values = result.values(treatment, outcome)
-    verdict = _verdict(effect, values, result)
-    return Description(verdict, _reason(effect, values, result), _assumes(effect, values, result))
+    if result.graph.is_diagram:
+        reason = _strategies(values, result)
+    else:
+        reason = _reason(effect, values, result)
+        reason += f" {AS_DIAGRAM}" * gains_as_diagram(result, effect)
+    return Description(_verdict(effect, values, result), reason, _assumes(effect, values, result))
+
+
+def gains_as_diagram(result: Result, effect: Effect) -> bool:
+    """Whether the ancestral reading of a drawing without circles costs it an identified effect."""
+    doubtful = effect.share_unidentified > 0 and not (result.graph.is_diagram or result.origin)
+    return doubtful and identified_as_diagram(result.question, effect.treatment, effect.outcome)
 
 
 def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
     x, y, data = excerpt(effect.treatment), excerpt(effect.outcome), result.data
+    question = result.question
     if data is None or effect.status is Status.NO_EFFECT or math.isnan(effect.lower):
-        return _for_method(_WITHOUT_NUMBERS[effect.status].format(x=x, y=y), result)
+        sentence = _WITHOUT_NUMBERS[effect.status]
+        if result.graph.is_diagram:
+            sentence = sentence.replace(" by adjustment", " in this diagram")
+        return _for_method(sentence.format(x=x, y=y + _held(question)), result)
+    if values[0].weak and not math.isfinite(effect.ar_lower or 0):
+        return f"The instruments are too weak to bound the effect of {x} on {y}{_held(question)}."
     low, high = number(effect.lower), number(effect.upper)
     amount = f"an estimated {low}" if low == high else f"an estimated {low} to {high}"
-    claim = f"{_step(effect.treatment, data)} changes {_response(effect.outcome, data, amount)}."
+    raised = effect.treatment, *question.holding * (question.effect is Quantity.JOINT)
+    step = series([_step(name, data) for name in raised]) + " together" * (len(raised) > 1)
+    route = _held(question) * (len(raised) == 1)
+    claim = f"{step} changes {_response(effect.outcome, data, amount)}{route}."
     return conditional(claim, result, effect, values)
+
+
+def _held(question: Question) -> str:
+    """What tells an effect from the total one, to follow its name."""
+    phrases = {
+        Quantity.DIRECT: " with {} held fixed",
+        Quantity.MEDIATED: " by way of {}",
+        Quantity.JOINT: " jointly with {}",
+    }
+    return phrases[question.effect].format(listing(question.holding, 4)) * bool(question.holding)
 
 
 def conditional(claim: str, result: Result, effect: Effect, values: Sequence[Value]) -> str:
@@ -102,6 +145,10 @@ def conditional(claim: str, result: Result, effect: Effect, values: Sequence[Val
         if effect.status is Status.SAMPLED and _fills_in(values):
             condition += f", and {_CONDITIONS[Status.APPROXIMATE].lower()}"
         claim = f"{condition}, {claim}"
+    elif disagreeing(values):
+        claim = f"by one of several strategies that disagree, {claim}"
+    elif values[0].weak:
+        claim = f"by weak instruments, which make the estimate unreliable, {claim}"
     return _for_method(_capital(claim), result)
 
 
@@ -155,6 +202,44 @@ def _reason(effect: Effect, values: Sequence[Value], result: Result) -> str:
     return f"Of {mags}, {series(clauses)} ({kind}, not probabilities)."
 
 
+def _strategies(values: Sequence[Value], result: Result) -> str:
+    """How a causal diagram identifies an effect, and what its other strategies give."""
+    first, *others = values
+    if first.strategy is None:
+        return first.reason
+    sentences = [f"It is identified by {first.strategy}{_strength(first)}."]
+    if others and result.data is None:
+        sentences.append(f"So it is by {series([str(value.strategy) for value in others])}.")
+    elif others:
+        found = [
+            f"{value.strategy}{_strength(value)} gives {number(value.estimate)}" for value in others
+        ]
+        sentences.append(f"As a check, {series(found[:_MOST_CHECKS])}.")
+    if disagreeing(values):
+        sentences.append(
+            f"Their {level(result)} intervals do not meet, so the diagram or linearity is wrong."
+        )
+    return " ".join(sentences)
+
+
+def _strength(value: Value) -> str:
+    if value.instrument_f is None:
+        return " (weak)" * value.weak
+    return f" ({'weak: ' * value.weak}F = {number(value.instrument_f)})"
+
+
+def disagreeing(values: Sequence[Value]) -> bool:
+    """Whether some strategies for one effect have confidence intervals that do not meet."""
+    if values[-1].share:  # the values of different MAGs need not agree
+        return False
+    ends = [
+        (v.ci_lower, v.ci_upper)
+        for v in values
+        if v.ci_lower is not None and v.ci_upper is not None
+    ]
+    return any(low > high for (low, _), (_, high) in permutations(ends, 2))
+
+
 def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
     given = _given(result)
     given[0] += " with no hidden causes" * (result.member == "DAG")
@@ -179,12 +264,19 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
     elif effect.share_unidentified:
         sentences.append("Where no adjustment set exists, the effect may have any size.")
     if effect.status is Status.UNIDENTIFIED:
-        return sentences[0]
+        return "The effect may have any size." if result.graph.is_diagram else sentences[0]
     if result.data is None:
         return " ".join([*sentences, f"With data, the bounds will assume {assumed}."])
     error = "Sampling error is not included."
+    if (
+        effect.ar_lower is not None
+        and effect.ar_upper is not None
+        and effect.ar_lower < effect.ar_upper
+    ):
+        span = _ends(effect.ar_lower, effect.ar_upper)
+        error = f"A {level(result)} confidence interval that allows for weak instruments is {span}."
     if effect.ci_lower is not None and effect.ci_upper is not None:
-        span = f"{number(effect.ci_lower)} to {number(effect.ci_upper)}"
+        span = _ends(effect.ci_lower, effect.ci_upper)
         error = f"On those terms, the {level(result)} confidence interval is {span}."
         if not effect.all_values:
             error = f"In the MAGs examined, the {level(result)} confidence interval is {span}."
@@ -195,7 +287,12 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
 
 def _given(result: Result) -> list[str]:
     """What the user supplied, and every bound takes to be right."""
-    return ["a correct graph", *["correct knowledge"] * bool(result.knowledge)]
+    graph = (
+        "a correct diagram that shows every hidden cause"
+        if result.graph.is_diagram
+        else "a correct graph"
+    )
+    return [graph, *["correct knowledge"] * bool(result.knowledge)]
 
 
 def _fills_in(values: Iterable[Value]) -> bool:
@@ -212,6 +309,8 @@ def derivation(value: Value) -> str:
     """How one value of a pair's multiset comes about."""
     if value.case is Case.ZERO:
         return "No causal path."
+    if value.adjustment is None and value.strategy:
+        return f"By {value.strategy}{_strength(value)}: {value.strategy.formula}."
     if value.adjustment is None:
         return value.reason
     if not value.adjustment:
@@ -232,13 +331,16 @@ def overview(result: Result) -> str:
     pairs = counted(len(result), "ordered pair") + f": {series(counts)}" * bool(counts)
     subject = "With the knowledge, the graph" if result.knowledge else "The graph"
     graph = f"{subject} of {counted(len(result.graph), 'variable')} stands for {mags}"
+    if result.graph.is_diagram:
+        latent = f" and {len(result.graph.latent):,} latent" * bool(result.graph.latent)
+        graph = f"The causal diagram has {len(result.graph.measured):,} measured{latent} variables"
     return ". ".join([*result.conditions, graph, data, pairs]) + "."
 
 
 def status_note(status: Status, member: str) -> str:
     """What a status means and assumes in a result with this `member`, for legends and footnotes."""
-    if member == "DAG" and status in _IDA_NOTES:
-        return _IDA_NOTES[status]
+    if note := {"DAG": _IDA_NOTES, "diagram": _DIAGRAM_NOTES}.get(member, {}).get(status):
+        return note
     if status is Status.APPROXIMATE:
         return f"no adjustment set exists in some MAG; the bounds assume that {CANONICAL}"
     if status is Status.SAMPLED:
@@ -305,9 +407,13 @@ def unlisted(effect: Effect) -> str:
     return "This pair is sampled" if sampled else "This pair has too many values to list"
 
 
+def _ends(lower: float, upper: float) -> str:
+    return "unbounded" if math.isinf(upper - lower) else f"{number(lower)} to {number(upper)}"
+
+
 def _span(lower: float, upper: float) -> str:
     zero = "excludes" if lower > 0 or upper < 0 else "includes"
-    return f"{number(lower)} to {number(upper)}, which {zero} zero"
+    return f"{_ends(lower, upper)}, which {zero} zero"
 
 
 def sampling_error(result: Result, treatment: str, outcome: str) -> str:

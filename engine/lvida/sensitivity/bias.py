@@ -32,7 +32,7 @@ from numpy.typing import ArrayLike
 from lvida.arrays import Floats, Indices
 from lvida.estimation.gaussian.regression import Regressions
 from lvida.graph.bits import closure, members
-from lvida.identification.adjustment import adjustment_sets, causal_order
+from lvida.identification.adjustment import causal_order, nearest_sets
 from lvida.identification.branching import MagProbe, Maybe, both, negated, sure
 from lvida.progress import Progress
 
@@ -61,13 +61,13 @@ def formula(view: MagProbe, treatment: int, outcome: int) -> tuple[Summand, ...]
     mag, source = view.member, 1 << treatment
     below = closure(mag.tails, source) ^ source
     order = causal_order(mag, 1 << outcome, below)
-    identified = adjustment_sets(mag, treatment, below, order)
+    identified = nearest_sets(mag, treatment, below, order)
     if not order or outcome in identified or view.is_randomized(treatment):
         return ()
     # An arrowhead from a node that touches nothing else makes the treatment's edges visible.
     instrumented = mag.thaw()
     instrumented.arrows[treatment] |= 1 << len(mag)
-    canonical = adjustment_sets(instrumented, treatment, below, order)
+    canonical = nearest_sets(instrumented, treatment, below, order)
     summands, needed = [], 1 << outcome
     for node in reversed(order):
         if not needed >> node & 1:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from lvida import DoubtError, InputError, Preparation
 from lvida.data import EVERY_COLUMN
-from lvida.errors import Answer
+from lvida.errors import Remedy
 from lvida.phrases import excerpt
 from lvida_gui.panes.data.variables import Row, VariablesModel
 from lvida_gui.state.document import Document
@@ -21,7 +21,7 @@ _MOST_OFFERS = 20
 
 
 def answer_buttons(document: Document, doubt: DoubtError) -> dict[str, Callable[[], object]]:
-    def settle(answer: Answer) -> None:
+    def settle(answer: Remedy) -> None:
         chosen = document.study.preparation.adding(**answer.settings)
         document.change(answer.text, preparation=chosen)
 

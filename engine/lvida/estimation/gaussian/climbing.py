@@ -18,7 +18,8 @@ from lvida.equivalence.clauses import End
 from lvida.equivalence.mag_class import MagClass
 from lvida.estimation.gaussian.proof.prover import Prover
 from lvida.graph.bits import closure, mask, members
-from lvida.identification.adjustment import adjustment_sets, causal_order
+from lvida.identification.adjustment import causal_order, nearest_sets
+from lvida.identification.question import Holding
 from lvida.identification.sampling import Limits, Witnesses
 from lvida.progress import Progress
 
@@ -58,10 +59,14 @@ class Climber:
         mags: MagClass,
         covariance: Floats,
         fitted: Floats | None,
+        holding: Holding,
         rng: random.Random,
         progress: Progress,
     ) -> None:
-        self._prover = None if fitted is None else partial(Prover, mags, fitted, progress=progress)
+        self._holding = holding
+        self._prover = None
+        if fitted is not None and not holding.nodes:
+            self._prover = partial(Prover, mags, fitted, progress=progress)
         self._walker = mags.walker()
         self._rng = rng
         self._randomized = mags.graph.mask(mags.knowledge.randomized)
@@ -75,25 +80,44 @@ class Climber:
         mag, source = self._walker.mag, 1 << treatment
         below = closure(mag.tails, source) ^ source
         order = causal_order(mag, outcomes, below)
-        sets = adjustment_sets(mag, treatment, below, order, bool(self._randomized & source))
         found = dict.fromkeys(order, math.nan)
+        if self._holding.nodes:  # path sums are near enough to the values to guide the climb
+            parts = [
+                (sign, self._sums(cause, held, outcomes))
+                for sign, cause, held in self._holding.parts(treatment)
+            ]
+            return {node: sum(sign * own.get(node, 0) for sign, own in parts) for node in order}
+        sets = nearest_sets(mag, treatment, below, order, bool(self._randomized & source))
         if self._fitted is not None and len(sets) < len(order):
-            for node in order:
-                parents = mag.far_tails[node]
-                weights = self._fitted[node, parents]
-                total = weights[treatment] if parents & source else 0.0
-                for mediator in members(parents & below):
-                    total += weights[mediator] * found[mediator]
-                found[node] = total
+            found = self._along(treatment, below, order)
         for node, given in sets.items():
             if outcomes >> node & 1:
                 found[node] = self._sample[node, given | source][treatment]
         return found
 
+    def _sums(self, cause: int, held: int, outcomes: int) -> dict[int, float]:
+        mag = self._walker.mag
+        below = closure(mag.tails, 1 << cause, ~held) ^ 1 << cause
+        return self._along(cause, below, causal_order(mag, outcomes, below))
+
+    def _along(self, cause: int, below: int, order: Sequence[int]) -> dict[int, float]:
+        """A cause's effect on each node in a causal order, along the paths within `below`."""
+        found: dict[int, float] = {}
+        far_tails = self._walker.mag.far_tails
+        coefficients = self._sample if self._fitted is None else self._fitted
+        for node in order:
+            parents = far_tails[node]
+            weights = coefficients[node, parents]
+            total = weights.get(cause, 0.0)
+            for mediator in members(parents & below):
+                total += weights[mediator] * found[mediator]
+            found[node] = total
+        return found
+
     def prove(
         self, pairs: Mapping[int, int], provable: Sequence[int], budget: int
     ) -> Mapping[int, tuple[Witnesses, Limits]]:
-        """Only path sums can be proved, and those only where there is a fit."""
+        """Only the path sums of total effects can be proved, and only where there is a fit."""
         return self._prover(budget).extremes(pairs, provable) if self._prover else {}
 
     def climb(

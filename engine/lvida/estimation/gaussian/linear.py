@@ -1,7 +1,8 @@
 """The default estimator, for a linear model, which needs only the sample's covariance.
 
 An adjustment is a coefficient of least squares. A path sum takes its weights from regressions on
-the maximum-likelihood covariance, which all the MAGs of a class share.
+the maximum-likelihood covariance, which all the MAGs of a class share. Instruments give two-stage
+least squares.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 import random
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -18,15 +19,25 @@ from lvida.data.resampling import Resampler, require_resampling
 from lvida.data.sample import Sample
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
-from lvida.estimation.estimator import Estimates, Estimator
+from lvida.estimation.estimator import Estimates, Estimator, Strength
 from lvida.estimation.gaussian.climbing import Climber
+from lvida.estimation.gaussian.instruments import WEAK, TwoStage, half_trek_weights, weak_equations
 from lvida.estimation.gaussian.likelihood import DistrictFit, fit
 from lvida.estimation.gaussian.regression import Regressions
 from lvida.graph.bits import closure, image
 from lvida.graph.conversion import sparsest_member
 from lvida.graph.graph import Graph
 from lvida.identification.estimands import Estimands
-from lvida.identification.formulas import ZERO, Adjustments, Formulas, PathSums
+from lvida.identification.formulas import (
+    ADJUSTED,
+    ZERO,
+    Adjustments,
+    Formulas,
+    HalfTrekSums,
+    Instruments,
+    PathSums,
+)
+from lvida.identification.question import Holding
 from lvida.identification.sampling import Extremes
 from lvida.options import Options
 from lvida.progress import Progress, part, silent
@@ -88,6 +99,7 @@ class LinearEstimator(Estimator):
         self._districts: dict[int, DistrictFit] = {}
         self._coefficients = lru_cache(1)(Coefficients)
         self._products = lru_cache(1)(PathProducts)
+        self._two_stage = lru_cache(1)(TwoStage)
 
     def fitted(self, pag: Graph, needed: int, progress: Progress = silent) -> Floats:
         """The class's covariance among the `needed` nodes. No district is fitted twice."""
@@ -96,7 +108,8 @@ class LinearEstimator(Estimator):
         return fit(mag, covariance, pag.names, needed, progress, self._districts).covariance
 
     def estimate(self, estimands: Estimands, progress: Progress = silent) -> Estimates:
-        return Estimates(self.evaluate(estimands, self.sample.covariance, progress))
+        values = self.evaluate(estimands, self.sample.covariance, progress)
+        return Estimates(values, strength=self.strength(estimands, self.options.confidence))
 
     def resampled(
         self, estimands: Estimands, source: Resampler, numbers: range, progress: Progress = silent
@@ -117,6 +130,10 @@ class LinearEstimator(Estimator):
         def values_of(formulas: Formulas) -> Floats | None:
             if isinstance(formulas, Adjustments):
                 return self._adjusted(formulas, covariance)
+            if isinstance(formulas, Instruments):
+                return self._two_stage(formulas).estimates(covariance)
+            if isinstance(formulas, HalfTrekSums):
+                return self._along(formulas, half_trek_weights(formulas.systems, covariance))
             if isinstance(formulas, PathSums) and self.fills_in:
                 return self._path_sums(formulas, estimands.pag, covariance, progress)
             return None
@@ -136,6 +153,44 @@ class LinearEstimator(Estimator):
         fitted = fit(sparsest_member(pag), covariance, pag.names, needed, progress, known)
         return products(products.regressions.solve(fitted.covariance, pag.names))
 
+    def _along(self, sums: HalfTrekSums, weights: Mapping[int, Floats]) -> Floats:
+        return self._products(sums)(
+            np.concatenate([weights[node] for node, *_ in sums.equations], -1)
+        )
+
+    def strength(self, estimands: Estimands, confidence: float) -> Strength | None:
+        covariance, samples = self.sample.covariance, self.sample.summary.rows_used
+        if estimands.spare is None or samples is None:
+            return None
+
+        @cache
+        def tested(formulas: Formulas) -> Floats | None:
+            if isinstance(formulas, Instruments):
+                return self._two_stage(formulas).tested(covariance, samples, confidence)
+            return None
+
+        def spoiled(formulas: Formulas) -> Floats | None:
+            """NaN for a weak formula, so that it spreads to every sum that has it."""
+            if isinstance(formulas, HalfTrekSums):
+                weak, systems = (
+                    weak_equations(formulas.systems, covariance, samples),
+                    formulas.systems,
+                )
+                marks = {
+                    v: np.full(s.parents.bit_count(), np.nan if weak >> v & 1 else 0.0)
+                    for v, s in systems.items()
+                }
+                return self._along(formulas, marks)
+            if (found := tested(formulas)) is not None:
+                return np.where(found[0] >= WEAK, 0.0, np.nan)
+            return np.zeros(len(formulas.rows)) if isinstance(formulas, Adjustments) else None
+
+        f, lower, upper = estimands.evaluate(tested, (3,), combine=False)
+        weak = np.isnan(estimands.evaluate(spoiled)) & (estimands.case == ADJUSTED)
+        # No interval is known to hold for a sum with a weak part, short of the whole line.
+        lower[weak & np.isnan(f)], upper[weak & np.isnan(f)] = -np.inf, np.inf
+        return Strength(f, lower, upper, weak)
+
     def standard_errors(self, estimands: Estimands) -> Floats:
         def errors_of(formulas: Formulas) -> Floats | None:
             if not isinstance(formulas, Adjustments):
@@ -143,19 +198,26 @@ class LinearEstimator(Estimator):
             own, rows = self._coefficients(formulas), require_resampling(self.sample)
             return own.regressions.standard_errors(self.sample.covariance, rows)[own.places]
 
-        return np.where(estimands.case == ZERO, np.nan, estimands.evaluate(errors_of))
+        return np.where(
+            estimands.case == ZERO, np.nan, estimands.evaluate(errors_of, combine=False)
+        )
 
     def extremes(
-        self, mags: MagClass, pairs: Mapping[int, int], rng: random.Random, progress: Progress
+        self,
+        mags: MagClass,
+        pairs: Mapping[int, int],
+        holding: Holding,
+        rng: random.Random,
+        progress: Progress,
     ) -> Extremes:
         fitted, needed = None, 0
         if self.fills_in:
             parents, children = mags.marks.possible_parent_sets(), mags.marks.possible_child_sets()
             for treatment, outcomes in pairs.items():
-                below = closure(children, 1 << treatment) ^ 1 << treatment
+                below = closure(children, 1 << treatment | holding.nodes) ^ 1 << treatment
                 between = closure(parents, outcomes, below)
                 needed |= between | image(parents, between)
             # The values may all be adjusted. If any found does need the fit, it is refused later.
             with suppress(InputError):
                 fitted = self.fitted(mags.pag, needed, progress)
-        return Climber(mags, self.sample.covariance, fitted, rng, progress)
+        return Climber(mags, self.sample.covariance, fitted, holding, rng, progress)
