@@ -51,7 +51,8 @@ from lvida.results.result import Effect, Result
 from lvida.results.table import Status
 from lvida.results.uncertainty import EdgeFrequency, Stability
 from lvida.results.values import Value
-from lvida.results.wording import caveats, describe, graph_error, sampling_error
+from lvida.results.verdicts import describe, graph_error, sampling_error
+from lvida.results.wording import caveats
 from lvida.sensitivity.confounding import Confounding, confounding
 from lvida.study import Study
 from lvida.version import __version__

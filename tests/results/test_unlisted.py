@@ -10,7 +10,8 @@ import pytest
 import lvida
 from lvida.estimation.estimator import Estimates
 from lvida.plotting.legend import effect_tip
-from lvida.results.wording import caveats, describe
+from lvida.results.verdicts import describe
+from lvida.results.wording import caveats
 from result_cases import chain, complete_study, proved
 
 

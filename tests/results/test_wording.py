@@ -11,7 +11,8 @@ from lvida.equivalence.counting import class_size, magnitude
 from lvida.phrases import interval, number, percents
 from lvida.results.ranking import by_importance, standardized
 from lvida.results.summary import result_lines
-from lvida.results.wording import caveats, describe, overview
+from lvida.results.verdicts import describe
+from lvida.results.wording import caveats, overview
 from result_cases import chain, random_study, sampled
 
 

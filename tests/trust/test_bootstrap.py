@@ -12,7 +12,8 @@ from lvida.data.resampling import resampler
 from lvida.estimation.gaussian.regression import inverse
 from lvida.inference.bootstrap import student
 from lvida.inference.percentiles import LowTail
-from lvida.results.wording import caveats, describe
+from lvida.results.verdicts import describe
+from lvida.results.wording import caveats
 from lvida.simulation.designs import Design, random_design
 
 CHAIN = Graph.of("a o-> x", "b o-> x", "x --> y")

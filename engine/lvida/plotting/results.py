@@ -25,11 +25,11 @@ from lvida.plotting.legend import (
 from lvida.plotting.rows import BoundsRow, Rows
 from lvida.results import ranking
 from lvida.results.interval_notes import level
+from lvida.results.reasons import derivation
 from lvida.results.result import Effect, PlotKind, Result
 from lvida.results.sheets import effects
 from lvida.results.table import Status
 from lvida.results.values import Value
-from lvida.results.wording import derivation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

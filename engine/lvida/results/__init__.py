@@ -16,6 +16,7 @@ from lvida.results.interval_notes import (
     relearning_notes,
 )
 from lvida.results.ranking import by_importance, least_size
+from lvida.results.reasons import derivation, invisible_edges
 from lvida.results.rounded import (
     EDGE_HEADER,
     RARE,
@@ -44,16 +45,8 @@ from lvida.results.summary import (
 )
 from lvida.results.table import Table
 from lvida.results.uncertainty import Intervals, Relearning
-from lvida.results.wording import (
-    CANONICAL,
-    ESTIMATED_SHARES,
-    SHARES,
-    Description,
-    derivation,
-    invisible_edges,
-    overview,
-    status_note,
-)
+from lvida.results.verdicts import Description
+from lvida.results.wording import CANONICAL, ESTIMATED_SHARES, SHARES, overview, status_note
 
 __all__ = [
     "CANONICAL",

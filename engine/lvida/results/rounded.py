@@ -9,19 +9,13 @@ import numpy as np
 from lvida.phrases import counted, interval, number, percents
 from lvida.progress import Progress, silent
 from lvida.results.interval_notes import interval_notes, level, relearning_notes
+from lvida.results.reasons import derivation
 from lvida.results.result import Effect, Result
 from lvida.results.sheets import STATUSES, Shape, effects, multisets, pair_grid
 from lvida.results.table import Status, Table
 from lvida.results.uncertainty import EdgeFrequency, Stability
 from lvida.results.values import Value
-from lvida.results.wording import (
-    ESTIMATED_SHARES,
-    SHARES,
-    derivation,
-    kinds,
-    status_note,
-    unlisted_notes,
-)
+from lvida.results.wording import ESTIMATED_SHARES, SHARES, kinds, status_note, unlisted_notes
 from lvida.typesetting.display import Display
 
 LETTERS = {

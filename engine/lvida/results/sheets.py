@@ -12,10 +12,10 @@ import numpy as np
 from lvida.graph.marks import Mark
 from lvida.phrases import listing
 from lvida.progress import Progress, silent
+from lvida.results.reasons import invisible_edges
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status, Table
 from lvida.results.values import Value
-from lvida.results.wording import invisible_edges
 
 STAGE = "Writing the result"
 STATUSES = tuple(Status)

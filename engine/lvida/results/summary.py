@@ -23,7 +23,8 @@ from lvida.results.rounded import (
     share_note,
 )
 from lvida.results.sheets import Shape
-from lvida.results.wording import caveats, describe, graph_error, overview
+from lvida.results.verdicts import describe, graph_error
+from lvida.results.wording import caveats, overview
 from lvida.typesetting.display import Display, html_table
 from lvida.typesetting.latex import latex_table
 from lvida.typesetting.plain_text import bullets, printable, table, wrapped

@@ -1,0 +1,300 @@
+"""The verdict on one pair, for the window, the command and the report alike.
+
+A verdict carries its own condition, so that it stays true when quoted alone.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lvida.data.preparation import Transform
+from lvida.data.sample import DataSummary
+from lvida.errors import InputError
+from lvida.identification.formulas import Case
+from lvida.identification.question import Question
+from lvida.identification.strategies import identified_as_diagram
+from lvida.options import Quantity
+from lvida.phrases import counted, excerpt, listing, number, percents, series
+from lvida.results.interval_notes import level
+from lvida.results.reasons import by_strategies, disagreeing, invisible_edges, over_the_class
+from lvida.results.result import Effect, Result
+from lvida.results.table import Status
+from lvida.results.values import Value
+from lvida.results.wording import capital, kinds, supplied
+
+_CONDITIONS = {
+    Status.APPROXIMATE: "If no hidden cause lies behind an invisible edge",
+    Status.INCOMPLETE: "In the MAGs that identify the effect",
+    Status.SAMPLED: "In the MAGs examined",
+    Status.UNCONVERGED: "By an EM fit that did not converge, and is not to be relied on",
+}
+
+AS_DIAGRAM = (
+    "If the drawing shows every hidden cause, read it as a causal diagram, which identifies this "
+    "effect."
+)
+
+_WITHOUT_NUMBERS = {
+    Status.NO_EFFECT: "According to the graph, {x} has no effect on {y}.",
+    Status.IDENTIFIED: "Any effect of {x} on {y} can be identified by adjustment.",
+    Status.APPROXIMATE: "The effect of {x} on {y} can only be approximated.",
+    Status.INCOMPLETE: "The effect of {x} on {y} is identified in only some of the MAGs.",
+    Status.UNIDENTIFIED: "The effect of {x} on {y} cannot be identified by adjustment.",
+    Status.SAMPLED: "The effect of {x} on {y} was examined in only some of the MAGs.",
+}
+
+
+class Description(NamedTuple):
+    """What is known of one pair."""
+
+    verdict: str
+    reason: str
+    assumes: str
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
+def describe(
+    result: Result, treatment: str, outcome: str, values: Sequence[Value] | None = None
+) -> Description:
+    """The verdict on a pair, its reason, and what it assumes.
+
+    Parameters
+    ----------
+    result : Result
+    treatment, outcome : str
+    values : sequence of Value, optional
+        The pair's `result.values`, to save a second look-up.
+
+    Returns
+    -------
+    Description
+
+    Examples
+    --------
+    >>> lvida.describe(lvida.estimate(graph, data), "sleep", "test_score").verdict
+    'Raising sleep by one unit changes test_score by an estimated 4.55.'
+    """
+    effect = result.effect(treatment, outcome)
+    if values is None:
+        values = result.values(treatment, outcome)
+    if result.graph.is_diagram:
+        reason = by_strategies(values, result)
+    else:
+        reason = over_the_class(effect, values, result)
+        reason += f" {AS_DIAGRAM}" * gains_as_diagram(result, effect)
+    return Description(_verdict(effect, values, result), reason, _assumes(effect, values, result))
+
+
+def gains_as_diagram(result: Result, effect: Effect) -> bool:
+    """Whether the ancestral reading of a drawing without circles costs it an identified effect."""
+    doubtful = effect.share_unidentified > 0 and not (result.graph.is_diagram or result.origin)
+    return doubtful and identified_as_diagram(result.question, effect.treatment, effect.outcome)
+
+
+def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
+    x, y, data = excerpt(effect.treatment), excerpt(effect.outcome), result.data
+    question = result.question
+    if data is None or effect.status is Status.NO_EFFECT or math.isnan(effect.lower):
+        sentence = _WITHOUT_NUMBERS[effect.status]
+        if result.graph.is_diagram:
+            sentence = sentence.replace(" by adjustment", " in this diagram")
+        return _for_method(sentence.format(x=x, y=y + _held(question)), result)
+    if values[0].weak and not math.isfinite(effect.ar_lower or 0):
+        return f"The instruments are too weak to bound the effect of {x} on {y}{_held(question)}."
+    low, high = number(effect.lower), number(effect.upper)
+    amount = f"an estimated {low}" if low == high else f"an estimated {low} to {high}"
+    raised = effect.treatment, *question.holding * (question.effect is Quantity.JOINT)
+    step = series([_step(name, data) for name in raised]) + " together" * (len(raised) > 1)
+    route = _held(question) * (len(raised) == 1)
+    claim = f"{step} changes {_response(effect.outcome, data, amount)}{route}."
+    return conditional(claim, result, effect, values)
+
+
+def _held(question: Question) -> str:
+    """What tells an effect from the total one, to follow its name."""
+    phrases = {
+        Quantity.DIRECT: " with {} held fixed",
+        Quantity.MEDIATED: " by way of {}",
+        Quantity.JOINT: " jointly with {}",
+    }
+    return phrases[question.effect].format(listing(question.holding, 4)) * bool(question.holding)
+
+
+def conditional(claim: str, result: Result, effect: Effect, values: Sequence[Value]) -> str:
+    """A claim about a pair's bounds, as a sentence led by the condition on which they hold."""
+    if condition := _CONDITIONS.get(effect.status):
+        if effect.status is Status.SAMPLED and _fills_in(values):
+            condition += f", and {_CONDITIONS[Status.APPROXIMATE].lower()}"
+        claim = f"{condition}, {claim}"
+    elif disagreeing(values):
+        claim = f"by one of several strategies that disagree, {claim}"
+    elif values[0].weak:
+        claim = f"by weak instruments, which make the estimate unreliable, {claim}"
+    return _for_method(capital(claim), result)
+
+
+def _for_method(sentence: str, result: Result) -> str:
+    if result.member == "DAG":
+        return f"If there are no hidden causes (IDA), {sentence[0].lower()}{sentence[1:]}"
+    return sentence
+
+
+def _in_deviations(name: str, data: DataSummary) -> bool:
+    return data.standardized or data.transforms.get(name) not in (None, Transform.LOG)
+
+
+def _quantity(name: str, data: DataSummary) -> str:
+    prefixes = {Transform.LOG.value: "the log of ", Transform.RANK_NORMAL.value: "rank-normal "}
+    return prefixes.get(data.transforms.get(name, ""), "") + excerpt(name)
+
+
+def _step(name: str, data: DataSummary) -> str:
+    if name in data.codings and name not in data.transforms:
+        zero, one = map(excerpt, data.codings[name])
+        return f"moving {excerpt(name)} from {zero} to {one}"
+    unit = "standard deviation" if _in_deviations(name, data) else "unit"
+    return f"raising {_quantity(name, data)} by one {unit}"
+
+
+def _response(name: str, data: DataSummary, amount: str) -> str:
+    if name in data.codings and name not in data.transforms:
+        return f"the proportion with {excerpt(name)} = {excerpt(data.codings[name][1])} by {amount}"
+    unit = " standard deviations" if _in_deviations(name, data) else ""
+    return f"{_quantity(name, data)} by {amount}{unit}"
+
+
+def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
+    given = supplied(result)
+    given[0] += " with no hidden causes" * (result.member == "DAG")
+    if effect.status is Status.NO_EFFECT:
+        return f"This assumes only {series(given)}."
+    sentences, assumed = [], series([*given, "linear relations"])
+    if effect.status is Status.UNCONVERGED:
+        sentences.append("EM stopped before it converged; allow it more iterations.")
+    if effect.status is Status.SAMPLED:
+        sentences.append("The work budget ran out, so the bounds may be too narrow.")
+    elif not effect.all_values:
+        sentences.append("The bounds cover every MAG, but not every value is listed.")
+    if _fills_in(values) or effect.status in (Status.APPROXIMATE, Status.UNCONVERGED):
+        # A pair can have thousands of values, and each would need its MAG built.
+        doubtful = [value for value in values if value.case is Case.UNIDENTIFIED]
+        edges = invisible_edges(doubtful[:1] + doubtful[1:][-1:])
+        example = f" such as {excerpt(edges[0], 130)}" if edges else ""
+        assumed = (
+            f"{', '.join(given)}, linear relations and the canonical DAG, which has no hidden "
+            f"cause behind invisible edges{example}"
+        )
+    elif effect.share_unidentified:
+        sentences.append("Where no adjustment set exists, the effect may have any size.")
+    if effect.status is Status.UNIDENTIFIED:
+        return "The effect may have any size." if result.graph.is_diagram else sentences[0]
+    if result.data is None:
+        return " ".join([*sentences, f"With data, the bounds will assume {assumed}."])
+    error = "Sampling error is not included."
+    if (
+        effect.ar_lower is not None
+        and effect.ar_upper is not None
+        and effect.ar_lower < effect.ar_upper
+    ):
+        span = _ends(effect.ar_lower, effect.ar_upper)
+        error = f"A {level(result)} confidence interval that allows for weak instruments is {span}."
+    if effect.ci_lower is not None and effect.ci_upper is not None:
+        span = _ends(effect.ci_lower, effect.ci_upper)
+        error = f"On those terms, the {level(result)} confidence interval is {span}."
+        if not effect.all_values:
+            error = f"In the MAGs examined, the {level(result)} confidence interval is {span}."
+        if math.isnan(effect.ci_lower):
+            error = "There are too few distinct rows for a confidence interval."
+    return " ".join([*sentences, f"This assumes {assumed}.", error])
+
+
+def _fills_in(values: Iterable[Value]) -> bool:
+    """Whether the method gave a number to some value that is not identified."""
+    return any(v.case is Case.UNIDENTIFIED and not math.isnan(v.estimate) for v in values)
+
+
+def _ends(lower: float, upper: float) -> str:
+    return "unbounded" if math.isinf(upper - lower) else f"{number(lower)} to {number(upper)}"
+
+
+def _span(lower: float, upper: float) -> str:
+    zero = "excludes" if lower > 0 or upper < 0 else "includes"
+    return f"{_ends(lower, upper)}, which {zero} zero"
+
+
+def sampling_error(result: Result, treatment: str, outcome: str) -> str:
+    """What the confidence interval says of one pair, with the condition of its bounds.
+
+    Parameters
+    ----------
+    result : Result
+        From `estimate` with `bootstrap`.
+    treatment, outcome : str
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> result = lvida.estimate(graph, data, bootstrap=200)
+    >>> text = lvida.sampling_error(result, "sleep", "test_score")
+    """
+    effect = result.effect(treatment, outcome)
+    if effect.ci_lower is None or effect.ci_upper is None:
+        raise InputError("There are no intervals. Estimate with bootstrap=1000, for example.")
+    name = f"the effect of {excerpt(treatment)} on {excerpt(outcome)}"
+    if effect.status is Status.NO_EFFECT:
+        claim = f"the graph makes {name} exactly 0, so it has no sampling error."
+    elif math.isnan(effect.lower):
+        return f"There are no bounds on {name}, and so no interval."
+    elif math.isnan(effect.ci_lower):
+        return f"There are too few distinct rows to give {name} an interval."
+    else:
+        span = _span(effect.ci_lower, effect.ci_upper)
+        left_out = f" (singular, and left out: {counted(effect.ci_failed or 0, 'resample')})"
+        claim = f"the {level(result)} confidence interval for {name} is {span}"
+        if not effect.all_values and effect.status is not Status.SAMPLED:
+            claim = f"in the MAGs examined {claim}"
+        claim += left_out * bool(effect.ci_failed) + "."
+    return conditional(claim, result, effect, result.values(treatment, outcome))
+
+
+def graph_error(result: Result, treatment: str, outcome: str) -> str:
+    """How one pair's effect fares over the relearned graphs.
+
+    Parameters
+    ----------
+    result : Result
+        From `estimate` with `relearn`.
+    treatment, outcome : str
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> result = lvida.estimate(graph, data, relearn=20, cores=1)
+    >>> text = lvida.graph_error(result, "sleep", "test_score")
+    """
+    found = result.stability(treatment, outcome)
+    assert result.relearning is not None
+    shares = found[2:]
+    parts = zip(kinds(result), percents(shares), shares, strict=True)
+    often = series([f"{kind} in {text}" for kind, text, share in parts if share])
+    lead = "If there are no hidden causes (IDA), then over" if result.member == "DAG" else "Over"
+    interval = "it has no interval"
+    if not math.isnan(found.lower):
+        span = "exactly 0" if found.lower == found.upper == 0 else _span(found.lower, found.upper)
+        interval = f"its {level(result)} interval with graph error is {span}"
+        if found.approximate and not result.options.method.fills_in:
+            interval += " but covers only the identified values"
+    return (
+        f"{lead} {counted(len(result.relearning.graphs), 'relearned graph')}, the effect of "
+        f"{excerpt(treatment)} on {excerpt(outcome)} is {often}; {interval}."
+    )
