@@ -65,6 +65,8 @@ class Effect(NamedTuple):
     instrument_f: float | None = None
     ar_lower: float | None = None
     ar_upper: float | None = None
+    weak_instrument: bool | None = None
+    strategies_disagree: bool | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -175,6 +177,19 @@ class Result:
         if self.options.blanket:
             labels.append(f"Treatments keep to the Markov blanket of {listing(self.outcomes, 3)}")
         return tuple(labels)
+
+    @property
+    def held_columns(self) -> dict[str, str]:
+        """The columns that tell each row of a table from a total effect, if it is not one."""
+        held = ", ".join(self.question.holding)
+        return {"effect": self.question.effect.value, "holding": held} if held else {}
+
+    def treatment_label(self, treatment: str) -> str:
+        """What a reader must take a row's cause to be. In a joint effect it is never one name."""
+        others = self.question.holding * (self.question.effect is Quantity.JOINT)
+        if len(others) > 3:
+            return f"{treatment} + {len(others):,} others"
+        return " + ".join([treatment, *others])
 
     def __len__(self) -> int:
         """The number of requested pairs."""
@@ -395,4 +410,4 @@ class Result:
             names[columns["outcome"]],
         )
         columns["status"] = statuses[columns["status"]]
-        return pd.DataFrame(columns)
+        return pd.DataFrame({**columns, **self.held_columns})

@@ -96,6 +96,9 @@ class Table:
     ar_lower: Floats | None = None
     ar_upper: Floats | None = None
     """Where that rests on instruments, their strength and an interval that allows for it."""
+    weak_instrument: NDArray[np.bool_] | None = None
+    strategies_disagree: NDArray[np.bool_] | None = None
+    """After a bootstrap, whether two of a pair's strategies have intervals that do not meet."""
 
     def __post_init__(self) -> None:
         for _, column in self.columns():
@@ -171,8 +174,11 @@ def tabulate(
         names = np.array([formulas.case.value for formulas in estimands.formulas])
         table = replace(table, strategy=names[estimands.kind[starts]])
     if estimates and estimates.strength:
-        f, low, high = (column[starts] for column in estimates.strength[:3])
-        table = replace(table, instrument_f=f, ar_lower=low, ar_upper=high)
+        f, low, high, weak = (column[starts] for column in estimates.strength)
+        table = replace(table, instrument_f=f, ar_lower=low, ar_upper=high, weak_instrument=weak)
+    if intervals and graph.is_diagram:
+        low = np.fmax.reduceat(intervals.lower, starts)
+        table = replace(table, strategies_disagree=low > np.fmin.reduceat(intervals.upper, starts))
     if estimates and intervals:
         # A pair's interval holds those of all its values, so it needs every one of them.
         wanted, bounds = ~np.isnan(estimates.values), estimands.bounds

@@ -16,7 +16,7 @@ from lvida.graph.graph import Edge, Graph
 from lvida.identification.adjustment import about_invisible, invisible_starts, obstacles
 from lvida.identification.back_doors import BackDoors, Obstacle
 from lvida.identification.estimands import Estimands
-from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Case
+from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Adjustments, Case
 from lvida.identification.question import Question
 from lvida.options import Quantity
 from lvida.phrases import listing
@@ -49,6 +49,9 @@ class Value:
     """The first stage's F, if the value comes from instruments."""
     weak: bool = False
     """Whether it rests on instruments too weak for the estimate to be trusted."""
+    ar_lower: float | None = None
+    ar_upper: float | None = None
+    """The interval that allows for weak instruments. NaN if they contradict each other."""
 
     @cached_property
     def _member(self) -> Graph:
@@ -145,19 +148,21 @@ def distinct_values(
         kept, shares = _distinct(kept, estimates.values[kept], estimands.case[kept], shares)
     values, strength = [], estimates.strength
     for entry, share in zip(kept.tolist(), shares.tolist(), strict=True):
-        if given := estimands.adjustment(entry):
-            given = graph.named(graph.mask(given))
-        case, estimate = (
-            estimands.formulas[estimands.kind[entry]].case,
-            float(estimates.values[entry]),
-        )
+        formulas, given = estimands.formulas[estimands.kind[entry]], None
+        if isinstance(formulas, Adjustments):
+            x, _, nodes = formulas.rows[estimands.formula[entry]]
+            # A joint effect may be a held variable's coefficient, and not the treatment's.
+            if estimands.names[x] == treatment:
+                given = graph.named(graph.mask(estimands.pag.named(nodes)))
+        case, estimate = formulas.case, float(estimates.values[entry])
         errors = intervals.of_entry(entry) if intervals else ()
         value = Value(treatment, outcome, case, estimate, share, given, entry, source, *errors)
         if strength:
-            f = float(strength.f[entry])
-            value = replace(
-                value, instrument_f=None if math.isnan(f) else f, weak=bool(strength.weak[entry])
-            )
+            f, low, high = (float(column[entry]) for column in strength[:3])
+            value = replace(value, weak=bool(strength.weak[entry]))
+            if value.weak or not math.isnan(f):
+                own = None if math.isnan(f) else f
+                value = replace(value, instrument_f=own, ar_lower=low, ar_upper=high)
         values.append(value)
     return tuple(values)
 
