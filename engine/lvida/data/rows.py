@@ -58,7 +58,7 @@ class Observations:
         aside[totals] = True
         self.frame = dataset.frame[~aside] if aside.any() else dataset.frame
         self.numbers = numbers[~aside]
-        below = len(numbers) - 1 - totals[-1] if len(totals) else 0
+        below = len(numbers) - 1 - totals[-1] if len(totals) and totals[0] else 0
         few = 0 < below <= LONGEST_FOOTER and 2 * below < len(self.frame)
         self.stragglers = numbers[-below:].tolist() if few else []
         """The last few rows, if they stand below a total. They may be further statistics."""
