@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ from lvida.identification.question import Question
 from lvida.phrases import counted, excerpt, listing, series
 
 NOTATION = "b(y ~ x | z) is the coefficient of x when y is regressed on x and z."
+_MOST_HIDDEN = 4
 
 
 class Strategy(NamedTuple):
@@ -128,6 +129,18 @@ class _Namer:
         return Strategy(sums.case, formula, (), self._named(outside), self._named(solved))
 
 
+def hidden_causes(names: Sequence[str]) -> str:
+    """Latent nodes by their names, and the causes that are drawn as <-> by their edges."""
+    texts = [
+        f"the hidden cause behind {excerpt(name[1:-1], 130)}"
+        if re.fullmatch(r"\(.+ <-> .+\)", name)
+        else excerpt(name)
+        for name in names[:_MOST_HIDDEN]
+    ]
+    more = len(names) - len(texts)
+    return series(texts + [counted(more, "more hidden cause")] * bool(more))
+
+
 def what_is_open(obstacle: Obstacle | None) -> str:
     """Why nothing identifies an effect in a causal diagram, and what would."""
     if obstacle is None:
@@ -135,12 +148,6 @@ def what_is_open(obstacle: Obstacle | None) -> str:
     paths = [spelled(path) for path in obstacle.paths[:3]]
     paths += [counted(len(obstacle.paths) - 3, "other")] * (len(obstacle.paths) > 3)
     lead = "The path {} stays" if len(paths) == 1 else "The paths {} stay"
-    hidden = [
-        f"the hidden cause behind {name[1:-1]}"
-        if re.fullmatch(r"\(.+ <-> .+\)", name)
-        else excerpt(name)
-        for name in obstacle.hidden
-    ]
     beside = f", and to adjust for {listing(obstacle.given, 6)} too" * bool(obstacle.given)
-    remedy = f"It would be enough to measure {series(hidden)}{beside}."
+    remedy = f"It would be enough to measure {hidden_causes(obstacle.hidden)}{beside}."
     return f"{lead.format(series(paths))} open. {remedy}"

@@ -13,16 +13,15 @@ from lvida.data.preparation import Transform
 from lvida.data.sample import DataSummary
 from lvida.errors import InputError
 from lvida.identification.formulas import Case
-from lvida.identification.question import Question
 from lvida.identification.strategies import identified_as_diagram
 from lvida.options import Quantity
-from lvida.phrases import counted, excerpt, listing, number, percents, series
+from lvida.phrases import counted, excerpt, number, percents, series
 from lvida.results.interval_notes import level
 from lvida.results.reasons import by_strategies, disagreeing, invisible_edges, over_the_class
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status
 from lvida.results.values import Value
-from lvida.results.wording import capital, kinds, supplied
+from lvida.results.wording import capital, held_phrase, kinds, supplied
 
 _CONDITIONS = {
     Status.APPROXIMATE: "If no hidden cause lies behind an invisible edge",
@@ -102,26 +101,16 @@ def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
         sentence = _WITHOUT_NUMBERS[effect.status]
         if result.graph.is_diagram:
             sentence = sentence.replace(" by adjustment", " in this diagram")
-        return _for_method(sentence.format(x=x, y=y + _held(question)), result)
+        return _for_method(sentence.format(x=x, y=y + held_phrase(question)), result)
     if values[0].weak and not math.isfinite(effect.ar_lower or 0):
-        return f"The instruments are too weak to bound the effect of {x} on {y}{_held(question)}."
+        return f"The instruments are too weak to bound the effect of {x} on {y}{held_phrase(question)}."
     low, high = number(effect.lower), number(effect.upper)
     amount = f"an estimated {low}" if low == high else f"an estimated {low} to {high}"
     raised = effect.treatment, *question.holding * (question.effect is Quantity.JOINT)
     step = series([_step(name, data) for name in raised]) + " together" * (len(raised) > 1)
-    route = _held(question) * (len(raised) == 1)
+    route = held_phrase(question) * (len(raised) == 1)
     claim = f"{step} changes {_response(effect.outcome, data, amount)}{route}."
     return conditional(claim, result, effect, values)
-
-
-def _held(question: Question) -> str:
-    """What tells an effect from the total one, to follow its name."""
-    phrases = {
-        Quantity.DIRECT: " with {} held fixed",
-        Quantity.MEDIATED: " by way of {}",
-        Quantity.JOINT: " jointly with {}",
-    }
-    return phrases[question.effect].format(listing(question.holding, 4)) * bool(question.holding)
 
 
 def conditional(claim: str, result: Result, effect: Effect, values: Sequence[Value]) -> str:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from lvida.equivalence.counting import class_size
-from lvida.phrases import ESTIMATED, counted, series
+from lvida.identification.question import Question
+from lvida.options import Quantity
+from lvida.phrases import ESTIMATED, counted, excerpt, listing, series
 from lvida.results.interval_notes import interval_notes, relearning_notes
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status, Table
@@ -117,6 +119,20 @@ def capital(text: str) -> str:
 def with_conditions(result: Result, sentence: str) -> str:
     """A sentence, followed by the labels that go wherever the result's numbers go."""
     return " ".join([sentence, *(f"{label}." for label in result.conditions)])
+
+
+def held_phrase(question: Question) -> str:
+    """What tells an effect from the total one, to follow its name."""
+    phrases = {
+        Quantity.DIRECT: " with {} held fixed",
+        Quantity.MEDIATED: " by way of {}",
+        Quantity.JOINT: " jointly with {}",
+    }
+    return phrases[question.effect].format(listing(question.holding, 4)) * bool(question.holding)
+
+
+def effect_name(question: Question, treatment: str, outcome: str) -> str:
+    return f"the effect of {excerpt(treatment)} on {excerpt(outcome)}{held_phrase(question)}"
 
 
 def unlisted(effect: Effect) -> str:
