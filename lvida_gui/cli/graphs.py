@@ -18,9 +18,14 @@ from lvida import (
     write_graph,
     write_mags,
 )
-from lvida.equivalence import is_legal
+from lvida.equivalence import (
+    NOT_A_DIAGRAM,
+    ONLY_A_DIAGRAM,
+    diagram_problems,
+    is_legal,
+    is_only_a_diagram,
+)
 from lvida.files import GRAPH_FORMATS, LIST_SUFFIXES, format_for, with_edges
-from lvida.graph import directed_cycles
 from lvida.progress import Progress
 from lvida.typesetting import fitted
 from lvida_gui.cli.inputs import (
@@ -28,7 +33,6 @@ from lvida_gui.cli.inputs import (
     add_study_options,
     check_output,
     load_study,
-    open_study,
 )
 from lvida_gui.system.terminal import progress_bar, say, warn
 
@@ -44,14 +48,28 @@ def run_check(args: Namespace) -> int:
         study = load_study(args.graph, args, progress)
         verdict = check(study.graph, study.knowledge, progress)
     if not verdict.problems:
-        say(f"MAGs: {verdict.size}")
+        say("A valid causal diagram." if study.graph.is_diagram else f"MAGs: {verdict.size}")
         return 0
     say(*fitted(map(str, verdict.problems), sys.stdout))
     if all(problem.kind is ProblemKind.KNOWLEDGE for problem in verdict.problems):
-        warn("lvida: No MAG of this graph agrees with the knowledge.")
+        subject = (
+            "The diagram disagrees" if study.graph.is_diagram else "No MAG of this graph agrees"
+        )
+        warn(f"lvida: {subject} with the knowledge.")
     else:
-        warn("lvida: No MAG fits this graph. 'lvida convert G OUT --repair' can mend it.")
+        warn(f"lvida: {_remedy(study.graph)}")
     return 1
+
+
+def _remedy(illegal: Graph) -> str:
+    if illegal.is_diagram:
+        return NOT_A_DIAGRAM
+    if is_only_a_diagram(illegal):
+        return (
+            f"{ONLY_A_DIAGRAM} Add --reading diagram, or else mend it: "
+            "'lvida convert G OUT --reading ancestral --repair'."
+        )
+    return "No MAG fits this graph. 'lvida convert G OUT --repair' can mend it."
 
 
 def convert_arguments(parser: ArgumentParser) -> None:
@@ -71,7 +89,7 @@ def convert_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--to",
         choices=("mag", "pag"),
-        help="turn a DAG into the MAG or PAG over its measured variables",
+        help="turn a causal diagram into the MAG or PAG over its measured variables",
     )
     parser.add_argument(
         "--latent",
@@ -94,17 +112,19 @@ def run_convert(args: Namespace) -> int:
     check_output(args.output, [args.graph])
     changes = []
     with progress_bar() as progress:
-        drawing = open_study(args.graph, args, progress).drawing
+        drawing = load_study(args.graph, args, progress).drawing
         graph = drawing.graph.with_latent(drawing.graph.latent.union(args.latent))
         # Read as a DAG, where <-> is a hidden cause, a graph needs no more than to be acyclic.
-        if args.to and _is_dag(graph):
+        if args.to and not any(diagram_problems(graph)):
             graph = to_mag(graph)
         if args.repair:
             mended = repair(graph, progress)
             graph, changes = mended.graph, list(map(str, mended.changes))
         if args.to:
             graph = to_mag(graph) if args.to == "mag" else _pag(graph, progress)
-        legal = args.repair or is_legal(graph, progress)
+        legal = args.repair or (
+            not any(diagram_problems(graph)) if graph.is_diagram else is_legal(graph, progress)
+        )
     kept = Drawing(
         graph,
         {name: point for name, point in drawing.positions.items() if name in graph},
@@ -115,22 +135,17 @@ def run_convert(args: Namespace) -> int:
     if args.repair:
         say(*fitted(changes, sys.stdout) or ["The graph is legal, so nothing was changed."])
     if not legal:
-        remedy = ", or --to mag if it is a DAG with hidden causes" if _is_dag(graph) else ""
-        warn(f"lvida: The graph was written, but no MAG fits it. Try --repair{remedy}.")
+        warn(f"lvida: The graph was written. {_remedy(graph)}")
     if kept != Drawing(graph) and not GRAPH_FORMATS[key].keeps_layout:
         warn(f"lvida: {GRAPH_FORMATS[key].title} keeps no positions or roles; DAGitty and DOT do.")
     return 0
 
 
-def _is_dag(graph: Graph) -> bool:
-    oriented = all(edge.token in ("-->", "<->") for edge in graph.edges)
-    return oriented and not any(directed_cycles(graph))
-
-
 def _pag(graph: Graph, progress: Progress) -> Graph:
     """The PAG of a DAG or MAG, or of the class that a graph with circles stands for."""
     has_circles = any(graph.circles(node) for node in range(len(graph)))
-    return to_pag(MagClass(graph, None, progress).member() if has_circles else graph)
+    is_class = has_circles and not graph.is_diagram
+    return to_pag(MagClass(graph, None, progress).member() if is_class else graph)
 
 
 def mags_arguments(parser: ArgumentParser) -> None:
@@ -159,5 +174,5 @@ def run_mags(args: Namespace) -> int:
     if args.output is None:
         for _, edges in with_edges(mags):
             say(", ".join(edges))
-    warn(f"Listed {mags}.")
+    warn(f"Listed {mags}{', that of the causal diagram' * study.graph.is_diagram}.")
     return 0

@@ -18,14 +18,18 @@ from lvida import (
     Options,
     Preparation,
     ProblemKind,
+    Quantity,
+    Reading,
     Study,
     Transform,
     read_drawing,
     read_knowledge,
     read_study,
     repair,
+    to_mag,
 )
 from lvida.data import DECIMAL_MARKS, EVERY_COLUMN, Data, match_columns, with_spare_columns
+from lvida.equivalence import NOT_A_DIAGRAM, ONLY_A_DIAGRAM
 from lvida.files import (
     CODINGS,
     NAME_SOURCES,
@@ -41,11 +45,19 @@ from lvida.progress import Progress, silent
 from lvida_gui.cli.settings import chosen_settings
 from lvida_gui.system.terminal import warn
 
+_EITHER_READING = "Add --reading diagram, or else --reading ancestral --repair."
 _NEED_DATA = ("samples", "sheet", "header", "decimal", "encoding", "transpose")
 
 
 def add_graph_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading a graph that could mean several things")
+    group.add_argument(
+        "--reading",
+        type=str.lower,
+        choices=list(map(str, Reading)),
+        help="diagram: it shows every hidden cause; ancestral: it is a PAG or MAG (default: "
+        "diagram for a DAGitty dag, or with latent nodes or <-> beside an arrow)",
+    )
     group.add_argument(
         "--coding", choices=CODINGS, metavar="CODING", help=f"of a matrix: {', '.join(CODINGS)}"
     )
@@ -217,7 +229,7 @@ def is_study(path: str) -> bool:
     return Path(path).suffix.lower() == ".lvida"
 
 
-def open_study(
+def load_study(
     path: str, args: Namespace, progress: Progress, columns: Sequence[str] | None = None
 ) -> Study:
     """`path` is a study or a graph. `columns` are the data's, which can name a bare matrix."""
@@ -225,6 +237,8 @@ def open_study(
         study = read_study(path, progress)
     else:
         study = Study(load_drawing(path, args, columns), options=Options())
+    if args.reading is not None:
+        study = _read_as(study, args.reading)
     if args.knowledge is None:
         return study
     # As in learning, what it says of columns that are not in the graph is set aside.
@@ -234,17 +248,15 @@ def open_study(
     return replace(study, knowledge=knowledge.renamed({name: name for name in nodes}))
 
 
-def load_study(
-    path: str, args: Namespace, progress: Progress, columns: Sequence[str] | None = None
-) -> Study:
-    """As `open_study`, for work that needs every variable to be measured."""
-    study = open_study(path, args, progress, columns)
-    if latent := sorted(study.graph.latent):
-        raise InputError(
-            f"The graph has latent nodes ({listing(latent)}). Turn it into the MAG or PAG of its "
-            "measured variables first: lvida convert G OUT --to mag (or --to pag)."
+def _read_as(study: Study, reading: str) -> Study:
+    graph = study.graph
+    if reading == Reading.ANCESTRAL and (graph.latent or graph.bows):
+        graph = to_mag(graph)
+        warn(
+            "lvida: Only a diagram has latent nodes or <-> beside an arrow, so its MAG is used. "
+            "That no longer says where the hidden causes are."
         )
-    return study
+    return study.with_graph(graph.with_reading(reading))
 
 
 def add_inputs(parser: ArgumentParser) -> None:
@@ -255,7 +267,9 @@ def add_inputs(parser: ArgumentParser) -> None:
     parser.add_argument(
         "study", nargs="?", metavar="STUDY", help="a .lvida file; options override its settings"
     )
-    parser.add_argument("--graph", metavar="G", help="a PAG, or a MAG, in any graph format")
+    parser.add_argument(
+        "--graph", metavar="G", help="a PAG, a MAG or a causal diagram, in any format"
+    )
     for role, letter in ("treatment", "X"), ("outcome", "Y"):
         parser.add_argument(
             f"--{role}",
@@ -264,6 +278,19 @@ def add_inputs(parser: ArgumentParser) -> None:
             metavar=letter,
             help=f"only this {role} (default: every variable); may be repeated",
         )
+    parser.add_argument(
+        "--holding",
+        action="append",
+        metavar="M",
+        help="hold this variable fixed (default: none, for total effects); may be repeated",
+    )
+    parser.add_argument(
+        "--effect",
+        type=str.lower,
+        choices=list(map(str, Quantity)),
+        help="with --holding: direct (the default) avoids the held variables, mediated passes "
+        "through them, and joint raises them along with the treatment",
+    )
     parser.add_argument(
         "--repair", action="store_true", help="mend an illegal graph first, and list the changes"
     )
@@ -282,7 +309,10 @@ def repair_hint() -> Iterator[None]:
     try:
         yield
     except IllegalGraphError as error:
-        if all(problem.kind is ProblemKind.KNOWLEDGE for problem in error.problems):
+        if str(error).startswith(ONLY_A_DIAGRAM):
+            raise InputError(f"{error}\n{_EITHER_READING}") from error
+        is_knowledge = all(problem.kind is ProblemKind.KNOWLEDGE for problem in error.problems)
+        if is_knowledge or str(error).startswith(NOT_A_DIAGRAM):
             raise
         raise InputError(f"{error}\nAdd --repair to use the nearest legal graph.") from error
 
@@ -300,13 +330,14 @@ def described_study(args: Namespace, progress: Progress) -> Study:
     if data is None and study.data is None:
         raise InputError("There is no data. Give --data or --covariance.")
     saved = study.preparation if data is None else study.preparation.for_other_data()
+    settings = chosen_settings(args)
+    if args.holding:
+        settings["holding"] = chosen("holding", args, study)
     study = replace(
         study,
         data=study.data if data is None else data,
         preparation=preparation_from(args, study.variables, saved),
-        options=replace(
-            study.options.using(args.method or study.options.method), **chosen_settings(args)
-        ),
+        options=replace(study.options.using(args.method or study.options.method), **settings),
     )
     if args.repair:
         mended = repair(study.graph, progress=progress)
@@ -316,8 +347,8 @@ def described_study(args: Namespace, progress: Progress) -> Study:
 
 
 def chosen(role: str, args: Namespace, study: Study) -> list[str]:
-    """The variables given as `--treatment` or `--outcome`, as the graph spells them."""
-    return [variable_named(f"--{role}", name, study.variables) for name in getattr(args, role)]
+    """The variables given as `--treatment`, `--outcome` or `--holding`, as the graph has them."""
+    return [variable_named(f"--{role}", name, study.graph.names) for name in getattr(args, role)]
 
 
 def check_output(

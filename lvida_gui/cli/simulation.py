@@ -15,14 +15,14 @@ from lvida.files import (
 )
 from lvida.simulation import Design, Experiment, evaluate, simulate
 from lvida.typesetting import bullets, table, wrapped
-from lvida_gui.cli.inputs import add_study_options, check_output, open_study
+from lvida_gui.cli.inputs import add_study_options, check_output, load_study
 from lvida_gui.cli.settings import add_search_options, chosen_settings
 from lvida_gui.system.terminal import progress_bar, say, warn
 
 
 def simulate_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "graph", metavar="G", help="a PAG, a MAG, a DAG with latent nodes, or a .lvida study"
+        "graph", metavar="G", help="a PAG, a MAG, a causal diagram, or a .lvida study"
     )
     parser.add_argument("--output", metavar="D", required=True, help="a .csv file for the data")
     parser.add_argument("--truth", metavar="T", help="a .csv file for the true total effects")
@@ -41,7 +41,7 @@ def run_simulate(args: Namespace) -> int:
     check_output(args.output, inputs, [".csv"])
     check_output(args.truth, inputs, [".csv"], also=[args.output])
     with progress_bar() as progress:
-        study = open_study(args.graph, args, progress)
+        study = load_study(args.graph, args, progress)
         data = simulate(
             study.graph,
             args.rows,

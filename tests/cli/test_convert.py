@@ -72,7 +72,7 @@ def test_repair_happens_only_on_request(convert):
     _, printed, drawing = convert(text, "g.txt")
     assert "--repair" in printed.err
     assert drawing.graph == Graph.of("a --> b", "b --> c", "a <-> c")
-    _, printed, drawing = convert(text, "g.txt", "--repair")
+    _, printed, drawing = convert(text, "g.txt", "--repair", "--reading", "ancestral")
     assert printed.out.startswith("Change a <-> c to a --> c. ")
     assert drawing.graph == Graph.of("a --> b", "b --> c", "a --> c")
 

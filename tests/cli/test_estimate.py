@@ -115,7 +115,6 @@ def test_a_study_keeps_its_settings_unless_they_are_overridden(run):
         ("estimate --graph sleep.pag.txt --data farm.csv", "caffeine"),
         ("estimate --graph sleep.csv --data sleep.pag.txt", "sleep."),
         ("estimate --graph cycle.txt --data sleep.csv", "cycle"),
-        ("estimate --graph sleep.dag.txt --data sleep.csv", "--to pag"),
         (f"{SLEEP} --treatment coffee", "coffee"),
         (f"{SLEEP} --treatment sleep --outcome sleep", "differ"),
         (f"{SLEEP} --budget 0", "budget"),

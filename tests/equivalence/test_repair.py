@@ -1,17 +1,19 @@
 import json
 import random
-import sys
+from functools import partial
 from itertools import combinations, product
 
 import pytest
 
 import lvida
-from lvida import Edge, Graph, repair
+from lvida import Edge, Graph
+from lvida.equivalence import repair_search
 from lvida.equivalence.legality import is_legal
 from lvida.graph.graph import TOKENS
 from lvida.simulation import random_dag
 from reference import SHARED, needs_shared
 
+repair = partial(lvida.repair, reading="ancestral")
 WITHOUT_SELECTION = [token for token in TOKENS if token != "---"]
 
 
@@ -92,17 +94,17 @@ def test_any_marks_repair_to_a_legal_graph():
 
 
 def test_the_last_resort_also_ends_in_a_legal_graph(monkeypatch):
-    monkeypatch.setattr(sys.modules[repair.__module__], "WORK_PER_EDGE", 0)
+    monkeypatch.setattr(repair_search, "WORK_PER_EDGE", 0)
     rng = random.Random(2)
     for budget, _ in product((0, 3_000), range(4)):
-        monkeypatch.setattr(sys.modules[repair.__module__], "BASE_WORK", budget)
+        monkeypatch.setattr(repair_search, "BASE_WORK", budget)
         graph = random_marks(rng, 12, rng.uniform(0.3, 1))
         assert_accounted_for(graph, repair(graph))
 
 
 def test_a_hopeless_graph_keeps_its_adjacencies(monkeypatch):
-    monkeypatch.setattr(sys.modules[repair.__module__], "WORK_PER_EDGE", 0)
-    monkeypatch.setattr(sys.modules[repair.__module__], "BASE_WORK", 0)
+    monkeypatch.setattr(repair_search, "WORK_PER_EDGE", 0)
+    monkeypatch.setattr(repair_search, "BASE_WORK", 0)
     graph = random_marks(random.Random(6), 20, 0.9)
     result = repair(graph)
     assert_accounted_for(graph, result)
@@ -113,7 +115,7 @@ def test_a_legal_graph_is_left_alone():
     for seed in range(10):
         dag = random_dag(12, 3, 3, seed)
         for graph in dag, lvida.to_mag(dag), lvida.to_pag(dag):
-            assert repair(graph) == lvida.Repair(graph, ())
+            assert lvida.repair(graph) == lvida.Repair(graph, ())
 
 
 def test_no_nearer_graph_is_legal():
@@ -153,11 +155,6 @@ def test_a_long_ring_is_explained_without_testing_each_of_its_parts(token):
     assert set(problem.nodes) == set(ring(200, token).names)
     assert "ring without a chord" in problem.message
     assert len(calls) < 2000
-
-
-def test_latent_flags_are_kept():
-    graph = ring(4, "-->").with_latent(["V1"])
-    assert repair(graph).graph.latent == {"V1"}
 
 
 def test_it_can_be_cancelled():

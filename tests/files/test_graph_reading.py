@@ -115,12 +115,6 @@ def test_dagitty_chains_groups_and_attributes():
     assert edges("a -> {b edge}") == ["a --> b", "a --> edge"]
 
 
-def test_a_confounded_edge_gets_a_latent_node():
-    graph = parse_drawing("dag { L1 x -> y x <-> y y <-> x y <-> z }").graph
-    assert sorted(map(str, graph.edges)) == ["L2 --> x", "L2 --> y", "x --> y", "y <-> z"]
-    assert graph.latent == {"L2"}
-
-
 @pytest.mark.parametrize("links", ["x y @0.5,0.5\nmy%20u x y", "0 1 0\n0 0 0\n1 1 0"])
 def test_the_older_dagitty_form(links):
     drawing = parse_drawing(f"x E @0,1\ny O @2,1\nmy%20u U @1,0\n\n{links}\n")

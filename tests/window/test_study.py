@@ -92,7 +92,8 @@ def test_a_study_comes_back_exactly(saved):
 
 def test_a_file_of_version_1_still_opens():
     study = read_study(VERSION_1)
-    assert_same(study, full_study())
+    wanted = full_study()
+    assert_same(study, replace(wanted, preparation=replace(wanted.preparation, keep_all=True)))
     rows = study.data.frame.dropna(subset=["mg"])
     slope = np.polyfit(np.log(rows["mg"]), rows[ODD], 1)[0]
     assert study.estimate().effect("dose", ODD).lower == pytest.approx(slope)
@@ -131,7 +132,7 @@ def test_a_record_may_gain_fields():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda r: r.update(version=2, drawing="unknown"), "newer format"),
+        (lambda r: r.update(version=3, drawing="unknown"), "newer format"),
         (lambda r: r["options"].update(from_the_future=1), "from_the_future.*Update"),
         (lambda r: r["options"].update(method="other"), "other.*Update"),
         (lambda r: r["options"].update(seed="5"), "damaged"),

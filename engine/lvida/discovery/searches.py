@@ -128,7 +128,7 @@ def _narrowed(graph: Graph, task: Task) -> Graph:
 
 
 def _as_pag(found: Graph, task: Task, background: Background) -> Repair:
-    legal = repair(found, task.progress)
+    legal = repair(found, task.progress, reading="ancestral")
     try:
         return Repair(_narrowed(legal.graph, task), legal.changes)
     except IllegalGraphError:

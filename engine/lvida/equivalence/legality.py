@@ -16,7 +16,7 @@ from typing import TypeVar
 
 from lvida.equivalence.clauses import ContradictionError, build_groups
 from lvida.errors import InputError
-from lvida.graph.ancestry import almost_directed_cycles, directed_cycles, inducing_paths
+from lvida.graph.ancestry import almost_directed_cycles, directed_cycles, inducing_paths, is_mag
 from lvida.graph.bits import image, lowest, mask, members, shortest_path
 from lvida.graph.conversion import sparsest_member
 from lvida.graph.graph import Graph
@@ -32,6 +32,8 @@ MAX_LISTED = 8
 MAX_SETTLED_PROBLEMS = 500
 MAX_CIRCLE_PROBLEMS = 25
 _MOST_SHRUNK = 24
+NOT_A_DIAGRAM = "This is not a valid causal diagram."
+ONLY_A_DIAGRAM = "No MAG fits the graph, but it is a valid causal diagram."
 
 
 class ProblemKind(StrEnum):
@@ -151,6 +153,22 @@ def problems(graph: Graph, progress: Progress = silent) -> tuple[Problem, ...]:
             found.append(_explain(_illegal_core(rest, error.node, progress)))
             rest = _without_one_of_each(rest, found[-1:])
     return tuple(found)
+
+
+def diagram_problems(graph: Graph) -> Iterator[Problem]:
+    """The reasons why a drawing is no causal diagram."""
+    for edge in graph.edges:
+        if edge.token not in ("-->", "<->"):
+            text = f"{edge} has no place in a causal diagram, which has only --> and <->."
+            yield Problem(ProblemKind.UNDECIDED_EDGE, edge[:2], (edge[:2],), text)
+    for cycle in directed_cycles(graph):
+        text = "{path} is a cycle, and no variable can cause itself."
+        yield _on_path(graph, ProblemKind.CYCLE, (*cycle, cycle[0]), text)
+
+
+def is_only_a_diagram(graph: Graph) -> bool:
+    """Whether a drawing that is read as ancestral is illegal so, but valid as a causal diagram."""
+    return not (graph.is_diagram or any(diagram_problems(graph)) or is_mag(graph))
 
 
 def _without_one_of_each(graph: Graph, known: Iterable[Problem]) -> Graph:

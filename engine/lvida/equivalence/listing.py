@@ -18,6 +18,7 @@ from lvida.equivalence.dag_class import DagClass
 from lvida.equivalence.mag_class import MagClass, class_of
 from lvida.errors import InputError, LimitError
 from lvida.graph.bits import unions
+from lvida.graph.conversion import to_mag
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
 from lvida.phrases import short_repr
@@ -78,6 +79,7 @@ class MagList:
 
     With `dags`, only the DAGs. A list of more than `MAX_LISTED` is refused at once, unless `first`
     keeps it shorter. The order of the list does not depend on the order of the graph's nodes.
+    A causal diagram has one MAG, over its measured nodes.
     """
 
     def __init__(
@@ -92,6 +94,8 @@ class MagList:
         self.member = "DAG" if dags else "MAG"
         if first is not None and not 1 <= first <= MAX_LISTED:
             raise InputError(f"The number to list must be from 1 to {MAX_LISTED:,}.")
+        if graph.is_diagram:
+            graph, knowledge = to_mag(graph), None
         self.graph = graph
         self._mags = class_of(graph, knowledge, progress)
         self._dags = DagClass(self._mags, progress) if dags else None

@@ -20,10 +20,12 @@ from lvida.equivalence.circles import Circles, Walker
 from lvida.equivalence.clauses import Choice, ContradictionError, End, Group, build_groups
 from lvida.equivalence.counting import COUNT_ALLOWANCE, STAGE, ClassSize, GroupCounter
 from lvida.equivalence.legality import (
+    ONLY_A_DIAGRAM,
     IllegalGraphError,
     Problem,
     ProblemKind,
     close,
+    is_only_a_diagram,
     minimal_failure,
     problems,
 )
@@ -189,6 +191,11 @@ class MagClass:
             pag, drawn = close(graph, progress)
         except ContradictionError:
             headline = "No MAG fits this graph. Repair it, or mend these problems:"
+            if graph.stated is None and is_only_a_diagram(graph):
+                headline = (
+                    f"{ONLY_A_DIAGRAM} Read it as a diagram if it shows every hidden cause, or "
+                    "else read it as ancestral and repair it."
+                )
             raise IllegalGraphError(headline, problems(graph, progress)) from None
         self.pag = graph.with_marks(pag)
         """The marks of the whole Markov equivalence class, before drawn marks and knowledge."""

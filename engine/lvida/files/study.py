@@ -1,7 +1,5 @@
 """The `.lvida` file: a zip archive of `study.json` and the data as plain little-endian arrays.
 
-Immutable records to and from JSON values, guided by their type hints.
-
 Records go to and from JSON by their type hints, so a field added to one is saved without more code,
 and an older file that lacks it gets its default. Only the types that the hints name are ever built.
 """
@@ -27,7 +25,7 @@ from lvida.data.dataset import Covariance, Data, Dataset, Truth
 from lvida.errors import InputError, LimitError
 from lvida.files.disk import PathLike, reading, replacing
 from lvida.files.text import parse_json
-from lvida.graph.graph import Edge, Graph
+from lvida.graph.graph import Edge, Graph, Reading
 from lvida.knowledge import Knowledge
 from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
@@ -35,7 +33,7 @@ from lvida.study import Study
 from lvida.version import __version__
 
 SUFFIX = ".lvida"
-VERSION = 1
+VERSION = 2
 """A new field needs none: an older file gets its default, and an older program refuses it."""
 MAX_BYTES = 4 * 10**9
 """The limit for the file, and for all its members once unpacked."""
@@ -151,10 +149,14 @@ def _read(archive: zipfile.ZipFile, progress: Progress) -> Study:
             f"The study was saved in a newer format ({version}) than this version reads "
             f"({VERSION}). {_UPDATE}"
         )
+    if version == 1 and record["data"] is not None:
+        # Its numbers rest on every row and value, since codes and totals were not looked for.
+        record["preparation"] = {**record.get("preparation", {}), "keep_all": True}
     heading = ("format", "version", "written_by", "data")
     study: Study = from_json(Study, {k: v for k, v in record.items() if k not in heading})
     drawing = study.drawing
     study.graph.mask((*drawing.positions, *drawing.treatments, *drawing.outcomes))
+    study.graph.mask(study.options.holding)
     if record["data"] is None:
         return study
     data = _read_data(archive, from_json(_DataRecord, record["data"]), progress)
@@ -253,6 +255,7 @@ class _GraphRecord:
     nodes: tuple[str, ...]
     edges: tuple[Edge, ...]
     latent: tuple[str, ...]
+    reading: Reading | None = None
 
 
 @cache
@@ -270,7 +273,7 @@ def to_json(value: Any) -> Any:
     if isinstance(value, Edge):
         return [value.a, value.token, value.b]
     if isinstance(value, Graph):
-        value = _GraphRecord(value.names, value.edges, tuple(sorted(value.latent)))
+        value = _GraphRecord(value.names, value.edges, tuple(sorted(value.latent)), value.stated)
     if hints := _fields(value.__class__):
         return {name: to_json(getattr(value, name)) for name in hints}
     if isinstance(value, Mapping):
@@ -296,7 +299,7 @@ def from_json(kind: Any, value: Any) -> Any:
         return Edge.of(*from_json(tuple[str, str, str], value))
     if kind is Graph:
         record = from_json(_GraphRecord, value)
-        return Graph(record.nodes, record.edges, record.latent)
+        return Graph(record.nodes, record.edges, record.latent, record.reading)
     if hints := _fields(kind):
         for name in _checked(dict, value).keys() - hints.keys():
             raise UnknownNameError(name)

@@ -29,6 +29,11 @@ class Reading(StrEnum):
     DIAGRAM = "diagram"  # a causal diagram, which shows them all
 
 
+def is_bow(one: Edge, other: Edge) -> bool:
+    """Whether two edges on one pair are an arrow and <->."""
+    return {one.token, other.token} in ({"-->", "<->"}, {"<--", "<->"})
+
+
 class Edge(NamedTuple):
     """An edge between `a` and `b`, with the mark at each."""
 
@@ -70,14 +75,15 @@ class Graph(MarkView):
     bows: frozenset[tuple[int, int]]
     """The places of the cause and the effect of each arrow that has <-> beside it. The bit sets of
     marks show only the arrow, but `spouse_sets` and `edges` have both."""
-    reading: Reading
+    stated: Reading | None
+    """The reading that the user, a file or the graph's own parts have settled, if any has."""
 
     def __init__(
         self,
         names: Iterable[str] = (),
         edges: Iterable[Edge] = (),
         latent: Iterable[str] = (),
-        reading: Reading | str = Reading.ANCESTRAL,
+        reading: Reading | str | None = None,
     ) -> None:
         vars(self).update(names=tuple(names), latent=frozenset(latent))
         if len(self.names) > MAX_NODES:
@@ -99,9 +105,8 @@ class Graph(MarkView):
                 raise InputError(f"The edge {edge} joins a node to itself.")
             if marks.adjacent[a] >> b & 1:
                 earlier = Edge(edge.a, edge.b, marks.mark_at(a, b), marks.mark_at(b, a))
-                tokens = {earlier.token, edge.token}
-                if tokens in ({"-->", "<->"}, {"<--", "<->"}):
-                    a, b = (a, b) if "-->" in tokens else (b, a)
+                if is_bow(earlier, edge):
+                    a, b = (a, b) if "-->" in (earlier.token, edge.token) else (b, a)
                     edge = Edge(self.names[a], self.names[b], Mark.TAIL, Mark.ARROW)
                     bows.add((a, b))
                 elif earlier != edge:
@@ -120,13 +125,14 @@ class Graph(MarkView):
         return cls(names, [Edge.of(*row) for row in rows if len(row) == 3])
 
     def _freeze(
-        self, marks: MarkView, bows: Iterable[tuple[int, int]], reading: Reading | str
+        self, marks: MarkView, bows: Iterable[tuple[int, int]], reading: str | None
     ) -> None:
-        if reading not in (Reading.ANCESTRAL, Reading.DIAGRAM):
+        if reading not in (None, Reading.ANCESTRAL, Reading.DIAGRAM):
             raise InputError(f"The reading must be one of: {', '.join(Reading)}.")
         kept = frozenset((a, b) for a, b in bows if (marks.tails[a] & marks.far_arrows[a]) >> b & 1)
         vars(self).update(
-            bows=kept, reading=Reading.DIAGRAM if kept or self.latent else Reading(reading)
+            bows=kept,
+            stated=Reading.DIAGRAM if kept or self.latent else reading and Reading(reading),
         )
         vars(self).update({name: tuple(getattr(marks, name)) for name in MarkView.__annotations__})
 
@@ -167,8 +173,12 @@ class Graph(MarkView):
         return notebook_picture(self)
 
     @property
+    def reading(self) -> Reading:
+        return self.stated or Reading.ANCESTRAL
+
+    @property
     def is_diagram(self) -> bool:
-        return self.reading is Reading.DIAGRAM
+        return self.stated is Reading.DIAGRAM
 
     @property
     def measured(self) -> tuple[str, ...]:
@@ -227,9 +237,9 @@ class Graph(MarkView):
 
     def with_marks(self, marks: MarkView) -> Graph:
         """These nodes with the edges of `marks`. A bow stays if its arrow does."""
-        return self._with(marks, self.bows, self.reading)
+        return self._with(marks, self.bows, self.stated)
 
-    def _with(self, marks: MarkView, bows: Iterable[tuple[int, int]], reading: str) -> Graph:
+    def _with(self, marks: MarkView, bows: Iterable[tuple[int, int]], reading: str | None) -> Graph:
         graph = object.__new__(Graph)
         vars(graph).update(names=self.names, latent=self.latent, _index=self._index)
         graph._freeze(marks, bows, reading)
@@ -249,7 +259,7 @@ class Graph(MarkView):
         if self.edge(cause, effect) != Edge.of(cause, "-->", effect):
             raise InputError(f"The graph has no edge {cause} --> {effect}.")
         bow = {(self.index(cause), self.index(effect))}
-        return self._with(self, self.bows | bow if present else self.bows - bow, self.reading)
+        return self._with(self, self.bows | bow if present else self.bows - bow, self.stated)
 
     def with_edges(self, edges: Iterable[Edge]) -> Graph:
         """Add edges, or replace those on the same pairs."""
@@ -269,11 +279,11 @@ class Graph(MarkView):
 
     def with_nodes(self, names: Iterable[str]) -> Graph:
         """Add nodes without edges."""
-        return Graph((*self.names, *names), self.edges, self.latent, self.reading)
+        return Graph((*self.names, *names), self.edges, self.latent, self.stated)
 
     def with_latent(self, names: Iterable[str]) -> Graph:
         """Mark exactly these nodes as unmeasured."""
-        return Graph(self.names, self.edges, names, self.reading)
+        return Graph(self.names, self.edges, names, self.stated)
 
     def subgraph(self, names: Iterable[str]) -> Graph:
         """These nodes, in the order given, with the edges among them."""
@@ -284,11 +294,11 @@ class Graph(MarkView):
         new = {old: place for place, old in enumerate(places)}
         bows = ((new[a], new[b]) for a, b in self.bows if a in new and b in new)
         nodes = Graph(kept, (), self.latent.intersection(kept))
-        return nodes._with(self.induced(places), bows, self.reading)
+        return nodes._with(self.induced(places), bows, self.stated)
 
     def renamed(self, new_names: Mapping[str, str]) -> Graph:
         nodes = Graph(
             (new_names.get(name, name) for name in self.names),
             latent=(new_names.get(name, name) for name in self.latent),
         )
-        return nodes._with(self, self.bows, self.reading)
+        return nodes._with(self, self.bows, self.stated)

@@ -13,9 +13,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from lvida.equivalence.legality import IllegalGraphError, Problem, ProblemKind
+from lvida.equivalence.legality import (
+    NOT_A_DIAGRAM,
+    IllegalGraphError,
+    Problem,
+    ProblemKind,
+    diagram_problems,
+)
 from lvida.equivalence.mag_class import misnamed
-from lvida.graph.ancestry import ancestor_sets, directed_cycles
+from lvida.graph.ancestry import ancestor_sets
 from lvida.graph.bits import closure, image, members, transposed
 from lvida.graph.conversion import project
 from lvida.graph.graph import Graph
@@ -119,19 +125,8 @@ class Diagram:
 
 
 def require_valid(graph: Graph, knowledge: Knowledge) -> None:
-    if found := list(_malformed(graph)) or list(_contradicted(graph, knowledge)):
-        raise IllegalGraphError("This is not a valid causal diagram.", found)
-
-
-def _malformed(graph: Graph) -> Iterator[Problem]:
-    for edge in graph.edges:
-        if edge.token not in ("-->", "<->"):
-            text = f"{edge} has no place in a causal diagram, which has only --> and <->."
-            yield Problem(ProblemKind.UNDECIDED_EDGE, edge[:2], (edge[:2],), text)
-    for cycle in directed_cycles(graph):
-        names = [graph.names[node] for node in (*cycle, cycle[0])]
-        text = f"{graph.spell(names)} is a cycle, and no variable can cause itself."
-        yield Problem(ProblemKind.CYCLE, tuple(names[:-1]), tuple(pairwise(names)), text)
+    if found := list(diagram_problems(graph)) or list(_contradicted(graph, knowledge)):
+        raise IllegalGraphError(NOT_A_DIAGRAM, found)
 
 
 def _contradicted(graph: Graph, knowledge: Knowledge) -> Iterator[Problem]:

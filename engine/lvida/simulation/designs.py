@@ -18,6 +18,7 @@ from lvida.graph.conversion import InducingPaths, canonical_dag, to_pag
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.marks import Mark
 from lvida.graph.visibility import visible_edges
+from lvida.identification.diagram import require_valid
 from lvida.knowledge import Knowledge
 from lvida.progress import Progress, silent
 from lvida.simulation.model import LinearModel, random_dag, random_model
@@ -108,8 +109,8 @@ def simulate(
     """Draw rows from a random linear model that the graph describes correctly.
 
     The model is the canonical DAG of a uniformly chosen MAG. `confounded` adds hidden causes behind
-    invisible edges, which breaks the assumption of LV-IDA+ and leaves the MAG as it is. A DAG that
-    has latent nodes is taken as drawn.
+    invisible edges, which breaks the assumption of LV-IDA+ and leaves the MAG as it is. A causal
+    diagram is taken as drawn, with a hidden cause for each edge <->.
 
     Parameters
     ----------
@@ -137,10 +138,12 @@ def simulate(
     if rows < 2 or seed < 0:
         raise InputError("A simulation needs at least 2 rows, and a seed that is not negative.")
     generator = np.random.default_rng(seed)
-    dag, kind = graph, "the DAG as drawn"
-    if graph.latent and confounded:
-        raise InputError("A DAG with latent nodes is taken as drawn, so no more can be added.")
-    if not graph.latent:
+    if graph.is_diagram:
+        if confounded:
+            raise InputError("A causal diagram is taken as drawn, so no hidden cause can be added.")
+        require_valid(graph, knowledge or Knowledge())
+        dag, kind = canonical_dag(graph), "the causal diagram as drawn"
+    else:
         mag = uniform_member(graph, generator, knowledge, progress)
         randomized = knowledge.randomized if knowledge else ()
         behind = _confoundable(mag, randomized, progress) if confounded else []

@@ -26,9 +26,8 @@ from lvida.files.graphs.draft import (
 )
 from lvida.files.graphs.tetrad import frequency
 from lvida.files.text import brief, require_writable
-from lvida.graph.ancestry import is_mag
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import TOKENS, Edge, Graph
+from lvida.graph.graph import TOKENS, Edge, Reading
 from lvida.graph.marks import Mark
 
 MAX_DEPTH = 100
@@ -80,6 +79,8 @@ class Statements:
     """A graph's type, its nodes with their own attributes, and its edges."""
 
     kind: str
+    reading: str = ""
+    """The graph's attribute of that name."""
     nodes: dict[str, Attributes] = field(default_factory=dict)
     links: list[WrittenEdge] = field(default_factory=list)
 
@@ -167,6 +168,8 @@ class _Parser:
                 if self.word != "[":
                     raise self.expected(f"'[' after the keyword {keyword!r}")
                 given = self.attributes()
+                if keyword == "graph":
+                    self.found.reading = given.get("reading", self.found.reading)
                 defaults = defaults | {
                     key: given[key] for key in given.keys() & _INHERITED[keyword]
                 }
@@ -214,7 +217,9 @@ class _Parser:
         while not names or self.take(","):
             name = self.name().strip()
             if self.take("="):  # an attribute of the graph
-                self.name("a value")
+                value = self.name("a value")
+                if name == "reading":
+                    self.found.reading = value
                 return []
             while self.is_dot and self.take(":"):  # a port
                 self.name("a port")
@@ -226,7 +231,8 @@ class _Parser:
 
 
 def dagitty_draft(found: Statements) -> GraphDraft:
-    draft = GraphDraft(undirected=_UNDIRECTED.get(found.kind))
+    draft = GraphDraft(undirected=_UNDIRECTED.get(found.kind), is_dag=found.kind == "dag")
+    draft.read_as(found.reading if draft.is_dag else Reading.ANCESTRAL)
     for name, attributes in found.nodes.items():
         add_node(draft, name, attributes)
     for link in found.links:
@@ -237,7 +243,7 @@ def dagitty_draft(found: Statements) -> GraphDraft:
 def parse_old_dagitty(text: str) -> GraphDraft:
     """Lines of `name status @x,y`, a blank line, then each node's children or a 0/1 matrix."""
     nodes, _, edges = text.strip().partition("\n\n")
-    draft = GraphDraft()
+    draft = GraphDraft(is_dag=True)
     for name, status, *rest in map(str.split, nodes.split("\n")):
         position = {"pos": rest[0][1:]} if rest else {}
         add_node(draft, unquote(name), dict.fromkeys(status.lower(), "") | position)
@@ -267,7 +273,10 @@ def format_dagitty(drawing: Drawing) -> str:
         "has a backslash or an outer space, or is 'graph' or 'node'",
     )
     spelled = {n: n if re.fullmatch(r"[\w.]+", n, re.ASCII) else quote(n) for n in graph.names}
-    lines = [f"{_kind(graph)} {{"]
+    has_circles = any(map(graph.circles, range(len(graph))))
+    # In a dag, an arrow also claims that no hidden cause lies behind it.
+    lines = ["dag {" if graph.is_diagram else "pag {" if has_circles else "mag {"]
+    lines += ["reading=diagram"] * (graph.is_diagram and has_circles)
     for name, attributes in roles(drawing).items():
         if name in drawing.positions:
             attributes.append('pos="{},{}"'.format(*drawing.positions[name]))
@@ -276,16 +285,9 @@ def format_dagitty(drawing: Drawing) -> str:
     return "\n".join(lines) + "\n}\n"
 
 
-def _kind(graph: Graph) -> str:
-    tokens = {edge.token for edge in graph.edges}
-    if any("o" in token for token in tokens):
-        return "pag"
-    # In a dag, an arrow would also claim that no hidden cause lies behind it.
-    return "mag" if "---" in tokens or (not graph.latent and is_mag(graph)) else "dag"
-
-
 def dot_draft(found: Statements) -> GraphDraft:
     draft = GraphDraft()
+    draft.read_as(found.reading)
     names = {node: name_of(node, attributes) for node, attributes in found.nodes.items()}
     for node, attributes in found.nodes.items():
         add_node(draft, names[node], attributes, upward=True)
@@ -323,7 +325,7 @@ def _marks(link: WrittenEdge) -> tuple[Mark, Mark]:
 def format_dot(drawing: Drawing) -> str:
     graph = drawing.graph
     require_writable(graph.names, "DOT", r"\\|^\s|\s$", "has a backslash or an outer space")
-    lines = []
+    lines = ["reading=diagram"] * graph.is_diagram
     if len(drawing.positions) == len(graph) > 1:
         # Graphviz takes positions in inches: scale them to leave room for each node.
         extent = max(

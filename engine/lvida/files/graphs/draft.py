@@ -6,12 +6,11 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import count
 
 from lvida.errors import AmbiguityError, InputError, LimitError
 from lvida.files.text import UNPRINTABLE, brief
 from lvida.graph.drawing import Drawing, Point
-from lvida.graph.graph import MAX_EDGES, MAX_NODES, TOKENS, Edge, Graph
+from lvida.graph.graph import MAX_EDGES, MAX_NODES, TOKENS, Edge, Graph, Reading
 from lvida.graph.marks import Mark
 from lvida.phrases import listing
 
@@ -26,7 +25,6 @@ RARE_EDGES = {
 }
 
 _DIRECTED = Mark.TAIL, Mark.ARROW
-_BIDIRECTED = Mark.ARROW, Mark.ARROW
 _PLAIN = Mark.TAIL, Mark.TAIL
 Attributes = dict[str, str]
 
@@ -80,6 +78,10 @@ class GraphDraft:
     outcomes: dict[str, None] = field(default_factory=dict)
     undirected: str | None = None
     """The meaning of `---`, where the file itself states it."""
+    reading: Reading | None = None
+    """As the file itself states it."""
+    is_dag: bool = False
+    """The file calls it a DAG, so it is a causal diagram if it has only --> and <->."""
     nameless: bool = False
     """The file has no names, and X1 to Xp stand in for them."""
 
@@ -97,6 +99,11 @@ class GraphDraft:
         self.add_node(edge.b)
         (self.rare if frequency < 0.5 else self.edges).append(edge)
         check_size(edges=len(self.edges) + len(self.rare))
+
+    def read_as(self, word: object) -> None:
+        """Take the value of a graph's attribute `reading`, if it is one of ours."""
+        if (said := str(word).strip().lower()) in tuple(Reading):
+            self.reading = Reading(said)
 
     def place(self, name: str, x: object, y: object, upward: bool = False) -> None:
         """Keep a position if it is two finite numbers. A bad one is no reason to lose a graph."""
@@ -123,27 +130,29 @@ class GraphDraft:
             plain = next(edge for edge in self.edges if edge[2:] == _PLAIN)
             question = f"What does an undirected edge such as {plain} mean in this graph?"
             raise AmbiguityError(question, "undirected", UNDIRECTED)
-        edges = self._single_edges(undirected, is_dag=not has_circles and not self.undirected)
+        edges = self._single_edges(undirected)
         if meaning == "cpdag":
             edges = [Edge.of(e.a, "o-o", e.b) if e[2:] == _PLAIN else e for e in edges]
-        graph = Graph(self.names, edges, self.latent)
+        is_oriented = all(Mark.ARROW in e[2:] and Mark.CIRCLE not in e[2:] for e in edges)
+        reading = self.reading or (Reading.DIAGRAM if self.is_dag and is_oriented else None)
+        graph = Graph(self.names, edges, self.latent, reading)
+        if graph.bows and (reading is Reading.ANCESTRAL or not (reading or is_oriented)):
+            a, b = (graph.names[node] for node in min(graph.bows))
+            raise InputError(
+                f"A pair can have only one edge, not {a} --> {b} and {a} <-> {b}. Only a causal "
+                "diagram, such as a DAGitty dag, may have both."
+            )
         return Drawing(graph, self.positions, tuple(self.treatments), tuple(self.outcomes))
 
-    def _single_edges(self, undirected: str | None, is_dag: bool) -> list[Edge]:
-        """Merge the edges that share a pair, where together they have a meaning."""
+    def _single_edges(self, undirected: str | None) -> list[Edge]:
+        """Merge the arrows that point both ways on a pair."""
         arcs = {e[:2] for e in self.edges if e[2:] == _DIRECTED}
         arcs.update((e.b, e.a) for e in self.edges if (e.at_b, e.at_a) == _DIRECTED)
-        spare = (name for number in count(1) if (name := f"L{number}") not in self.names)
-        confounded = set()
         edges = []
         for edge in self.edges:
             a, b = edge[:2]
             forth, back = (a, b) in arcs, (b, a) in arcs
-            if edge[2:] == _BIDIRECTED and is_dag and (forth or back):
-                if (b, a) not in confounded and (a, b) not in confounded:
-                    confounded.add((a, b))
-                    edges += self._common_cause(next(spare), a, b)
-            elif forth and back and a != b and {edge.at_a, edge.at_b} == set(_DIRECTED):
+            if forth and back and a != b and {edge.at_a, edge.at_b} == set(_DIRECTED):
                 if not undirected:
                     question = f"The graph has both {a} --> {b} and {b} --> {a}. What is meant?"
                     raise AmbiguityError(question, "undirected", UNDIRECTED)
@@ -151,15 +160,6 @@ class GraphDraft:
             else:
                 edges.append(edge)
         return edges
-
-    def _common_cause(self, name: str, a: str, b: str) -> list[Edge]:
-        """A latent parent of two nodes, placed beside the edge between them."""
-        self.add_node(name)
-        self.latent.add(name)
-        if a in self.positions and b in self.positions:
-            (ax, ay), (bx, by) = self.positions[a], self.positions[b]
-            self.place(name, (ax + bx) / 2 + (by - ay) / 3, (ay + by) / 2 - (bx - ax) / 3)
-        return [Edge(name, a, *_DIRECTED), Edge(name, b, *_DIRECTED)]
 
 
 def check_size(nodes: int = 0, edges: int = 0) -> None:

@@ -27,10 +27,11 @@ from lvida.files.graphs.matrix import SplitText
 from lvida.files.graphs.tetrad import NO_EDGE, NUMBER, frequency, is_annotation
 from lvida.files.text import UNPRINTABLE, brief, require_writable
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import TOKENS, Edge, Graph
+from lvida.graph.graph import TOKENS, Edge, Graph, Reading, is_bow
 
 TITLE = "# Edge list"
 """The first line of a saved list, by which one without edges is still recognised."""
+_OF_A_DIAGRAM = f"{TITLE} of a causal diagram"
 MAX_ERRORS = 1_000
 
 _ARROWS = ARROWS | {NO_EDGE: NO_EDGE}
@@ -39,6 +40,10 @@ _GLUED = re.compile(r"(<->|-->|<--|---|->|<-|[→←↔])")
 _EDGE_LIKE = re.compile(r"--|->|<-|[→←↔]|^[o*@.]*+[-<>=][-<>=o*@.]*+$")
 _BARE = re.compile(r'(?!\d+[.)]$|\.\.\.$|.*o-o)[^\s,;"#(\[{@][^\s,;"]*')
 _ROW_NAME = re.compile(r"\d+:?|\[\d+,\]")
+
+
+_Slot = tuple[frozenset[str], bool]
+"""A pair, and whether its edge is <->, which may stand beside an arrow."""
 
 
 class LineError(NamedTuple):
@@ -67,18 +72,23 @@ def parse_edge_list(text: str) -> EdgeList:
     """Read names and edges, one a line or with commas between. `(U)` is latent; `#` a comment."""
     names: dict[str, None] = {}
     latent: set[str] = set()
-    edges: dict[frozenset[str], tuple[Edge, int]] = {}
+    edges: dict[_Slot, tuple[Edge, int]] = {}
     spellings: dict[str, str] = {}
     errors = []
     for number, line in enumerate(text.split("\n"), 1):
         try:
             nodes, found = _parse_line(line, spellings)
-            added: dict[frozenset[str], tuple[Edge, int]] = {}
+            added: dict[_Slot, tuple[Edge, int]] = {}
             for edge in found:
-                pair = frozenset(edge[:2])
-                other, where = edges.get(pair) or added.setdefault(pair, (edge, number))
-                if other not in (edge, edge.reversed()):
-                    raise InputError(f"A pair can have only one edge; line {where} has {other}.")
+                pair, both_ways = frozenset(edge[:2]), edge.token == "<->"
+                for slot in (pair, True), (pair, False):
+                    other, where = edges.get(slot) or added.get(slot) or (edge, number)
+                    if other not in (edge, edge.reversed()) and not is_bow(edge, other):
+                        raise InputError(
+                            f"A pair can have only one edge; line {where} has {other}."
+                        )
+                if (pair, both_ways) not in edges:
+                    added[pair, both_ways] = edge, number
             fresh = {node.text for node in nodes if node.text not in names}
             check_size(len(names) + len(fresh), len(edges) + len(added))
         except InputError as error:
@@ -199,6 +209,8 @@ def parse_lines(text: str) -> GraphDraft:
     if errors:
         raise InputError("\n".join(map(str, errors[:10])))
     draft = GraphDraft(latent=set(graph.latent))
+    if text.startswith(_OF_A_DIAGRAM):
+        draft.reading = Reading.DIAGRAM
     for name in graph.names:
         draft.add_node(name)
     lines = (line for line in text.split("\n") if ":" in line and frequency(line) < 0.5)
@@ -210,7 +222,8 @@ def parse_lines(text: str) -> GraphDraft:
 
 def write(drawing: Drawing) -> str:
     require_writable(drawing.graph.names, "An edge list", "^$", "is empty")
-    return f"{TITLE}\n{format_edge_list(drawing.graph)}"
+    title = _OF_A_DIAGRAM if drawing.graph.is_diagram else TITLE
+    return f"{title}\n{format_edge_list(drawing.graph)}"
 
 
 def _heading(table: SplitText) -> tuple[int, list[str], str, str] | None:

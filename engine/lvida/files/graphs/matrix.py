@@ -28,7 +28,7 @@ from lvida.files.text import brief, require_writable
 from lvida.graph.ancestry import is_mag
 from lvida.graph.conversion import sparsest_member
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import MAX_NODES, TOKENS, Edge, Graph
+from lvida.graph.graph import MAX_NODES, TOKENS, Edge, Graph, Reading
 from lvida.graph.marks import Mark
 from lvida.graph.orientation import oriented_like
 
@@ -73,6 +73,10 @@ CODINGS = {
     "amat.pag-transposed": _of_marks("Tetrad's export of amat.pag", "row", 3, 2, 1),
     "causal-learn-transposed": _of_marks("G.graph transposed", "column", -1, 1, 2),
 }
+
+
+_DIAGRAM = re.compile(rf'\A(["# ]*+(?:{"|".join(CODINGS)})) diagram\b')
+"""The name of a coding, with the word that follows it in the matrix of a causal diagram."""
 
 
 def array_draft(
@@ -137,6 +141,7 @@ def array_draft(
             question = "The matrix fits codings that give different marks. How is it coded?"
             raise AmbiguityError(question, "coding", dict(zip(fitting, said, strict=True)))
     draft.edges = readings[fitting[0]]
+    draft.reading = Reading.ANCESTRAL  # only the codings of PAGs can hold <->
     return draft
 
 
@@ -153,6 +158,11 @@ def encode(graph: Graph, coding: str) -> list[list[str]]:
     if graph.latent:
         raise InputError(
             f"A matrix cannot mark {brief(min(graph.latent))} as latent. "
+            "Turn the graph into its MAG or PAG, or choose another format."
+        )
+    for a, b in sorted(graph.bows):
+        raise InputError(
+            f"A matrix cannot hold <-> beside {graph.names[a]} --> {graph.names[b]}. "
             "Turn the graph into its MAG or PAG, or choose another format."
         )
     codes = {token: pair for pair, token in CODINGS[coding].tokens.items()}
@@ -237,6 +247,14 @@ def is_matrix(text: str) -> bool:
 
 
 def parse(text: str, coding: str | None) -> GraphDraft:
+    text, is_diagram = _DIAGRAM.subn(r"\1", text)
+    draft = _parse(text, coding)
+    if is_diagram:
+        draft.reading = Reading.DIAGRAM
+    return draft
+
+
+def _parse(text: str, coding: str | None) -> GraphDraft:
     table = SplitText(text)
     rows = table.rows()
     stated = next((line for line in table.comments if line in CODINGS), None)
@@ -362,7 +380,10 @@ def write_csv(drawing: Drawing, coding: str) -> str:
         "a spreadsheet would take for a formula, or that has an outer space",
     )
     rows = zip(map(_quote, names), encode(drawing.graph, coding), strict=True)
-    lines = [map(_quote, (coding, *names)), *([name, *row] for name, row in rows)]
+    lines = [
+        map(_quote, (coding + " diagram" * drawing.graph.is_diagram, *names)),
+        *([name, *row] for name, row in rows),
+    ]
     return "".join(",".join(line) + "\n" for line in lines)
 
 
@@ -371,4 +392,5 @@ def write_array(drawing: Drawing) -> str:
     names = drawing.graph.names
     require_writable(names, "A causal-learn matrix", r"^\s|\s$", "has an outer space")
     lines = [map(_quote, names), *encode(drawing.graph, "causal-learn")]
-    return "# causal-learn\n# " + "".join(" ".join(line) + "\n" for line in lines)
+    title = "causal-learn" + " diagram" * drawing.graph.is_diagram
+    return f"# {title}\n# " + "".join(" ".join(line) + "\n" for line in lines)

@@ -12,7 +12,7 @@ from lvida.errors import InputError
 from lvida.files.graphs.draft import GraphDraft, add_node, mark_of
 from lvida.files.text import brief, parse_json, require_writable
 from lvida.graph.drawing import Drawing
-from lvida.graph.graph import TOKENS, Edge
+from lvida.graph.graph import TOKENS, Edge, Reading
 
 HEADING = re.compile(r"^[ \t]*+graph[ \t]++(nodes|edges)[ \t]*+(?::|$)", re.I | re.M)
 NO_EDGE = "..."
@@ -62,6 +62,8 @@ def parse(text: str) -> GraphDraft:
         words = line.split()
         token = next((i for i, w in enumerate(words) if w in TOKENS or w == NO_EDGE), None)
         if not section:
+            if line.startswith("reading:"):
+                draft.read_as(line.partition(":")[2])
             if token in (1, 2) and words[token] != NO_EDGE and words[token - 1] in draft.names:
                 raise InputError(
                     f"Line {number} has an edge, but a heading above it has ended the list of "
@@ -134,7 +136,8 @@ def write(drawing: Drawing) -> str:
     )
     nodes = ";".join(f"({name})" if name in graph.latent else name for name in graph.names)
     edges = "".join(f"{number}. {edge}\n" for number, edge in enumerate(graph.edges, 1))
-    return f"Graph Nodes:\n{nodes}\n\nGraph Edges:\n{edges}"
+    attributes = "\nGraph Attributes:\nreading: diagram\n" * graph.is_diagram
+    return f"Graph Nodes:\n{nodes}\n\nGraph Edges:\n{edges}{attributes}"
 
 
 def parse_json_graph(text: str) -> GraphDraft:
@@ -147,7 +150,8 @@ def parse_json_graph(text: str) -> GraphDraft:
     flags = {key.lower() for key, value in top.items() if value is True}
     is_cpdag, is_pag = bool(flags & {"pattern", "cpdag"}), "pag" in flags
     draft = GraphDraft(
-        undirected=None if is_cpdag == is_pag else "selection" if is_pag else "cpdag"
+        undirected=None if is_cpdag == is_pag else "selection" if is_pag else "cpdag",
+        reading=Reading.ANCESTRAL if is_pag or is_cpdag else None,
     )
     for node in top["nodes"]:
         name, fields = _name(node), node if isinstance(node, dict) else {}
