@@ -21,7 +21,7 @@ from lvida.results.reasons import by_strategies, disagreeing, invisible_edges, o
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status
 from lvida.results.values import Value
-from lvida.results.wording import capital, held_phrase, kinds, supplied
+from lvida.results.wording import capital, effect_name, held_phrase, kinds, supplied
 
 _CONDITIONS = {
     Status.APPROXIMATE: "If no hidden cause lies behind an invisible edge",
@@ -103,7 +103,7 @@ def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
             sentence = sentence.replace(" by adjustment", " in this diagram")
         return _for_method(sentence.format(x=x, y=y + held_phrase(question)), result)
     if values[0].weak and not math.isfinite(effect.ar_lower or 0):
-        return f"The instruments are too weak to bound the effect of {x} on {y}{held_phrase(question)}."
+        return f"The instruments are too weak to bound {effect_name(question, *effect[:2])}."
     low, high = number(effect.lower), number(effect.upper)
     amount = f"an estimated {low}" if low == high else f"an estimated {low} to {high}"
     raised = effect.treatment, *question.holding * (question.effect is Quantity.JOINT)
