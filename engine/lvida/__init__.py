@@ -1,5 +1,6 @@
 """Bounds on causal effects from a partial ancestral graph and linear Gaussian data."""
 
+from lvida.advice.adjustment import AdjustmentChoices
 from lvida.advice.circles import CircleRanking, rank_circles
 from lvida.advice.interventions import CauseRanking, rank_causes
 from lvida.advisor import Advice, advise
@@ -58,6 +59,7 @@ from lvida.study import Study
 from lvida.version import __version__
 
 __all__ = [
+    "AdjustmentChoices",
     "AdjustmentSets",
     "Advice",
     "Algorithm",

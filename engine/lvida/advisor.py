@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from lvida.advice import tables
+from lvida.advice.adjustment import AdjustmentChoices, adjustment_choices
 from lvida.advice.circles import CircleRanking, rank_circles
 from lvida.advice.interventions import CauseRanking, rank_causes
 from lvida.diagnostics.pair_checks import PairChecks, check_pair
 from lvida.errors import InputError
+from lvida.identification.back_doors import spelled
+from lvida.identification.question import as_names
+from lvida.options import Quantity
 from lvida.phrases import excerpt
 from lvida.plotting import advice as charts
 from lvida.plotting.chart import Chart
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
 from lvida.results.sheets import Sheet
+from lvida.results.strategy import hidden_causes
 from lvida.sensitivity.confounding import DEFAULT_STRENGTH, Confounding, confounding
 from lvida.typesetting.display import Display, html_table
 from lvida.typesetting.plain_text import bullets, table, wrapped
@@ -25,9 +30,10 @@ from lvida.typesetting.plain_text import bullets, table, wrapped
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Found = Confounding | CauseRanking | CircleRanking | PairChecks
+Found = Confounding | AdjustmentChoices | CauseRanking | CircleRanking | PairChecks
 TOPICS = {
     "confounding": "Hidden confounding",
+    "adjustment": "What to adjust for",
     "interventions": "Which intervention",
     "circles": "Which circle",
     "checks": "Model checks",
@@ -40,7 +46,8 @@ class Advice:
     """The answer to one question about a pair, ready to be shown."""
 
     found: Found
-    """What `confounding`, `rank_causes`, `rank_circles` or `check_pair` returns."""
+    """What `confounding`, `rank_causes`, `rank_circles` or `check_pair` returns, or the
+    `AdjustmentChoices`."""
     sentence: str
     sheet: Sheet
     """Its numbers at full precision."""
@@ -78,6 +85,18 @@ class Advice:
         return self.charts[0].plot(ax)
 
 
+def topics(result: Result) -> list[str]:
+    """The questions that apply to a result."""
+    diagram, data = result.graph.is_diagram, result.data is not None
+    applies = {
+        "adjustment": diagram and result.question.effect is Quantity.DIRECT,
+        "interventions": data,
+        "circles": data and not diagram,
+        "checks": data,
+    }
+    return [topic for topic in TOPICS if applies.get(topic, True)]
+
+
 def advise(
     result: Result,
     treatment: str,
@@ -86,6 +105,7 @@ def advise(
     *,
     strength: float = DEFAULT_STRENGTH,
     outcome_strength: float | None = None,
+    given: str | Iterable[str] | None = None,
     standardized: bool = True,
     most: int | None = None,
     progress: Progress = silent,
@@ -97,15 +117,18 @@ def advise(
     result : Result
     treatment, outcome : str
         The pair. Advice on interventions uses only the outcome.
-    about : {"confounding", "interventions", "circles", "checks"}
-        How far hidden causes could move the bounds; which cause is the safest to change; which
-        circle is most worth settling; or whether the data fit the model.
+    about : {"confounding", "adjustment", "interventions", "circles", "checks"}
+        How far hidden causes could move the bounds; what to adjust for in a causal diagram; which
+        cause is the safest to change; which circle is most worth settling; or whether the data fit
+        the model.
     strength, outcome_strength : float
         The partial R² of the hidden causes with the treatment and, if it differs, the outcome.
+    given : str or iterable of str, optional
+        A set of your own, for advice on adjustment to check.
     standardized : bool
         Whether causes are ranked in standard deviations.
     most : int, optional
-        The most rows that a chart, or the table of circles, shows.
+        The most rows that a chart, or a table of circles or sets, shows.
     progress : callable, optional
 
     Returns
@@ -119,7 +142,11 @@ def advise(
     >>> lvida.advise(result, "caffeine", "test_score", "circles").found.circles[0].node
     'caffeine'
     """
+    if given is not None and about != "adjustment":
+        raise InputError("A set to check goes with advice about adjustment.")
     found = find(result, treatment, outcome, about, standardized, progress)
+    if given is not None and isinstance(found, AdjustmentChoices):
+        found = found.proposing(result, as_names(given))
     strengths = strength, strength if outcome_strength is None else outcome_strength
     return present(result, found, strengths, most)
 
@@ -137,6 +164,8 @@ def find(
         raise InputError(f"There is no advice about {about!r}. Choose from {', '.join(TOPICS)}.")
     if about == "interventions":
         return rank_causes(result, outcome, standardized=standardized)
+    if about == "adjustment":
+        return adjustment_choices(result, treatment, outcome, progress)
     asks: dict[str, Callable[..., Found]]
     asks = {"confounding": confounding, "circles": rank_circles, "checks": check_pair}
     return asks[about](result, None, treatment, outcome, progress=progress)
@@ -159,8 +188,17 @@ def present(
                 tables.confounding_display(found, strengths),
                 {
                     "Invisible edges": list(map(str, found.edges)),
+                    "Open paths": list(map(spelled, found.paths)),
+                    "Enough to measure": [hidden_causes([name]) for name in found.hidden],
                     "Regressions": list(map(str, found.coefficients)),
                 },
+            )
+        case AdjustmentChoices():
+            return Advice(
+                found,
+                found.sentence,
+                tables.adjustment_sheet(result, found),
+                table=tables.adjustment_display(result, found, most),
             )
         case CauseRanking():
             return Advice(

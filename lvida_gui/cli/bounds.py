@@ -15,6 +15,7 @@ from lvida import (
     InputError,
     Method,
     PairChecks,
+    Quantity,
     Result,
     Study,
     advise,
@@ -23,7 +24,7 @@ from lvida import (
     write_edge_frequencies,
     write_result,
 )
-from lvida.advisor import TOPICS
+from lvida.advisor import TOPICS, topics
 from lvida.comparison import comparison_display
 from lvida.files import RESULT_SUFFIXES, Shape, truth_in, write_comparison, write_em, write_sheet
 from lvida.progress import Progress
@@ -139,7 +140,14 @@ def advise_arguments(parser: ArgumentParser) -> None:
     asked.add_argument(
         "--about",
         choices=list(TOPICS),
-        help="one question (default: all four, or only interventions if there is no treatment)",
+        help="one question (default: all that apply, or only interventions without a treatment)",
+    )
+    asked.add_argument(
+        "--given",
+        action="append",
+        default=[],
+        metavar="Z",
+        help="in a causal diagram, check whether adjusting for these is enough; may be repeated",
     )
     asked.add_argument(
         "--strength",
@@ -177,21 +185,24 @@ def run_advise(args: Namespace) -> int:
     check_output(args.output, inputs, [".csv"])
     check_output(args.plot, inputs, PLOTS)
     with progress_bar() as progress:
-        study = described_study(args, progress)
+        study = _with_joint_held(described_study(args, progress, diagram_alone=True), args)
         treatment, outcome = _one("treatment", args, study), _one("outcome", args, study)
-        topics = _topics(args, treatment, outcome)
-        treatments = () if "interventions" in topics else [treatment]
+        about, given = _topic(args, treatment, outcome), chosen("given", args, study)
+        treatments = [treatment] * bool(treatment)
+        if about in (None, "interventions"):
+            treatments += (v for v in study.graph.measured if v not in study.options.holding)
         with repair_hint():
             result = study.bounds(progress, treatments=treatments, outcomes=[outcome])
         ask = partial(advise, result, treatment, outcome, most=_MOST, progress=progress)
         ask = partial(ask, strength=args.strength, outcome_strength=args.outcome_strength)
+        asked = [about] if about else topics(result)
         lines: list[str] = []
-        for topic in topics:
-            lines += ["", TOPICS[topic], "=" * len(TOPICS[topic])] * (len(topics) > 1)
+        for topic in asked:
+            lines += ["", TOPICS[topic], "=" * len(TOPICS[topic])] * (not about)
             try:
-                answer = ask(topic, standardized=not args.raw)
+                answer = ask(topic, standardized=not args.raw, given=given or None)
             except InputError as error:
-                if len(topics) == 1:
+                if about:
                     raise
                 lines += wrapped(str(error))
             else:
@@ -204,10 +215,19 @@ def run_advise(args: Namespace) -> int:
     if args.output is not None:
         write_sheet(answer.sheet, args.output, study.graph.names)
     notes = [*data_notes(result.data), *(f"Repair: {change}" for change in study.repairs)]
-    say(*lines[len(topics) > 1 :], *[""] * bool(notes), *bullets(notes))
+    say(*lines[not about :], *[""] * bool(notes), *bullets(notes))
     if written := [path for path in (args.output, args.plot) if path is not None]:
         warn(f"Wrote {' and '.join(written)}.")
     return 0
+
+
+def _with_joint_held(study: Study, args: Namespace) -> Study:
+    """The treatments of a joint effect, after the first, as the held variables that they are."""
+    names = chosen("treatment", args, study) or study.drawing.treatments
+    if study.options.effect is not Quantity.JOINT or study.options.holding or not names:
+        return study
+    args.treatment = names[:1]
+    return replace(study, options=replace(study.options, holding=tuple(names[1:])))
 
 
 def _one(role: str, args: Namespace, study: Study) -> str:
@@ -218,18 +238,20 @@ def _one(role: str, args: Namespace, study: Study) -> str:
     return next(iter(names), "")
 
 
-def _topics(args: Namespace, treatment: str, outcome: str) -> list[str]:
+def _topic(args: Namespace, treatment: str, outcome: str) -> str | None:
+    """The one question that is asked, or None for all that apply."""
+    about: str | None = args.about or ("adjustment" if args.given else None)
     if not outcome:
         raise InputError("Give --outcome, and --treatment for advice about one effect.")
     if treatment == outcome:
         raise InputError("The treatment and the outcome must differ.")
-    if not treatment and args.about not in (None, "interventions"):
-        raise InputError(f"--about {args.about} needs a --treatment.")
-    if args.about or not treatment:
-        return [args.about or "interventions"]
+    if not treatment and about not in (None, "interventions"):
+        raise InputError(f"--about {about} needs a --treatment.")
+    if about or not treatment:
+        return about or "interventions"
     if args.output is not None or args.plot is not None:
         raise InputError("A file holds the answer to one question. Choose it with --about.")
-    return list(TOPICS)
+    return None
 
 
 def _remedies(answer: Advice) -> Iterator[str]:

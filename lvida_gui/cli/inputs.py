@@ -317,7 +317,7 @@ def repair_hint() -> Iterator[None]:
         raise InputError(f"{error}\nAdd --repair to use the nearest legal graph.") from error
 
 
-def described_study(args: Namespace, progress: Progress) -> Study:
+def described_study(args: Namespace, progress: Progress, diagram_alone: bool = False) -> Study:
     if args.study is not None and not is_study(args.study):
         raise InputError(f"{args.study} is not a .lvida study. A graph goes after --graph.")
     if (args.study is None) == (args.graph is None):
@@ -327,7 +327,7 @@ def described_study(args: Namespace, progress: Progress) -> Study:
     data = load_data(args, progress)
     source = args.graph if args.study is None else args.study
     study = load_study(source, args, progress, None if data is None else data.names)
-    if data is None and study.data is None:
+    if data is None and study.data is None and not (diagram_alone and study.graph.is_diagram):
         raise InputError("There is no data. Give --data or --covariance.")
     saved = study.preparation if data is None else study.preparation.for_other_data()
     settings = chosen_settings(args)

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from lvida import Confounding, InputError, Result, advise, graph_error, sampling_error
 from lvida.advice import STRENGTH
+from lvida.advisor import topics
 from lvida.phrases import counted, excerpt
 from lvida.plotting import intervals, relearned_interval
 from lvida.results import (
@@ -82,8 +83,13 @@ def has_effects(result: Result) -> bool:
     return result.data is not None and len(result.table) > 0
 
 
-def has_approximate(result: Result) -> bool:
-    return has_effects(result) and bool(result.table.share_unidentified.any())
+def has_confounding(result: Result) -> bool:
+    doubtful = result.graph.is_diagram or bool(result.table.share_unidentified.any())
+    return has_effects(result) and doubtful
+
+
+def has_choices(result: Result) -> bool:
+    return "adjustment" in topics(result) and len(result.table) > 0
 
 
 def has_rows(result: Result) -> bool:
@@ -94,12 +100,13 @@ def _advice(flow: Flow, focus: Focus, about: str, caption: str) -> None:
     """Each discussed pair's sentence and details, with a chart for the first that has one."""
     for x, y in focus.discussed[:_PAIRS]:
         try:
-            advice = advise(focus.result, x, y, about, progress=focus.progress)
+            advice = advise(focus.result, x, y, about, most=_MOST_LISTED, progress=focus.progress)
         except InputError as error:
             flow.paragraph(str(error))
             continue
         status = advice.found.effect.status if isinstance(advice.found, Confounding) else None
-        flow.paragraph(advice.sentence, bullet=status, keep=any(advice.lists.values()))
+        keep = any(advice.lists.values()) or bool(advice.table.rows)
+        flow.paragraph(advice.sentence, bullet=status, keep=keep)
         for heading, items in advice.lists.items():
             texts = [
                 *items[:_MOST_LISTED],
@@ -116,11 +123,15 @@ def _advice(flow: Flow, focus: Focus, about: str, caption: str) -> None:
             flow.plot(advice.charts[0], caption)
             caption = ""
         if advice.table.rows:
-            flow.table(advice.table._replace(notes=()))
+            flow.table(advice.table._replace(notes=()) if status else advice.table)
 
 
 def confounding_section(flow: Flow, focus: Focus) -> None:
     _advice(flow, focus, "confounding", f"{_METHOD} {STRENGTH}")
+
+
+def choices_section(flow: Flow, focus: Focus) -> None:
+    _advice(flow, focus, "adjustment", "")
 
 
 def checks_section(flow: Flow, focus: Focus) -> None:
@@ -129,11 +140,12 @@ def checks_section(flow: Flow, focus: Focus) -> None:
 
 def next_steps_section(flow: Flow, focus: Focus) -> None:
     result, pairs = focus.result, focus.discussed[:_PAIRS]
+    size = "absolute effect" if result.graph.is_diagram else "smallest absolute effect"
     for outcome in dict.fromkeys(y for _, y in pairs):
         advice = advise(result, "", outcome, "interventions", most=_RANKED_CAUSES)
         flow.paragraph(advice.sentence, keep=len(advice.table.rows) > 1)
         if len(advice.table.rows) > 1:
-            caption = f"The causes of {excerpt(outcome)}, by their smallest absolute effect."
+            caption = f"The causes of {excerpt(outcome)}, by their {size}."
             flow.plot(advice.charts[0], caption)
     for x, y in pairs:
         with suppress(InputError):  # advice that cannot be given is of no use to a reader

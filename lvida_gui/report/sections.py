@@ -26,8 +26,10 @@ from lvida.results import (
 from lvida.typesetting import Display
 from lvida_gui.report.advice import (
     checks_section,
+    choices_section,
     confounding_section,
-    has_approximate,
+    has_choices,
+    has_confounding,
     has_effects,
     has_rows,
     next_steps_section,
@@ -225,8 +227,9 @@ SECTIONS = {
     "sampling": Section("Sampling error", sampling_section, applies=lambda r: r.intervals),
     "relearning": Section("Graph error", relearning_section, applies=lambda r: r.relearning),
     "adjustment": Section("Adjustment sets", _adjustment),
+    "choices": Section("What to adjust for", choices_section, applies=has_choices),
     "assumptions": Section("Assumptions", _assumptions),
-    "confounding": Section("Hidden confounding", confounding_section, applies=has_approximate),
+    "confounding": Section("Hidden confounding", confounding_section, applies=has_confounding),
     "checks": Section("Model checks", checks_section, applies=has_rows),
     "next": Section("What to do next", next_steps_section, applies=has_effects),
     "data": Section("Data", _data),

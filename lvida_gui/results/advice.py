@@ -1,27 +1,56 @@
-"""The advice on a bound: hidden causes, model checks, which intervention and which circle."""
+"""The advice on a bound: hidden causes, adjustment, model checks, interventions and circles."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QPlainTextEdit, QSizePolicy
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QSizePolicy,
+)
 
-from lvida import CauseRanking, CircleRanking, Confounding, InputError, PairChecks, rank_causes
+from lvida import (
+    AdjustmentChoices,
+    CauseRanking,
+    CircleRanking,
+    Confounding,
+    InputError,
+    PairChecks,
+    rank_causes,
+)
 from lvida.advice import STRENGTH, Circle
+from lvida.advisor import present
 from lvida.diagnostics import Finding
 from lvida.graphics import Highlight
 from lvida.phrases import excerpt, listing
 from lvida.sensitivity import DEFAULT_STRENGTH
 from lvida_gui.painting.shapes import RULER
 from lvida_gui.results.tab import Showing, TrustView
-from lvida_gui.widgets.controls import MessageList, button, label, menu_text, plain_tip, vbox
+from lvida_gui.widgets.controls import (
+    FLUSH,
+    MessageList,
+    button,
+    hbox,
+    label,
+    menu_text,
+    named,
+    panel,
+    plain_tip,
+    vbox,
+)
 from lvida_gui.widgets.dialogs import Dialog
 
 _LIST_LINES = 6
 _BUTTON_PADDING = 44
+_INVISIBLE = "The bounds assume no hidden cause behind these edges, where they are invisible."
+_TICKS = Qt.CheckState.Unchecked, Qt.CheckState.Checked
 
 
 def _percent_box(name: str, maximum: float) -> QDoubleSpinBox:
@@ -59,12 +88,13 @@ class ConfoundingView(TrustView):
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result or new_pair:
             self._take(None)
-            self.ask("Finding invisible edges", self._take, "confounding")
+            self.ask("Finding the hidden causes that matter", self._take, "confounding")
 
     def _take(self, found: Confounding | None) -> None:
         self.found = found
-        for part in self.show_edges, self.details:
-            part.setVisible(bool(found and found.edges))
+        self.show_edges.setText("Show paths" if found and found.paths else "Show edges")
+        self.show_edges.setVisible(bool(found and (found.edges or found.paths)))
+        self.details.setVisible(bool(found and (found.edges or found.paths or found.coefficients)))
         self._strengths.setVisible(bool(found and found.coefficients))
         self._present()
 
@@ -80,24 +110,106 @@ class ConfoundingView(TrustView):
     def _light(self) -> None:
         if found := self.found:
             x, y = found.effect[:2]
-            edges = tuple(edge[:2] for edge in found.edges)
+            edges = tuple(edge[:2] for path in (found.edges, *found.paths) for edge in path)
             caption = (
-                "The bounds assume no hidden cause behind these edges, where they are invisible."
+                "These paths stay open, because their hidden causes are not measured."
+                if found.paths
+                else _INVISIBLE
             )
             nodes = tuple({x, y, *(name for edge in edges for name in edge)})
             self.highlighted.emit(Highlight(None, nodes, edges, (), x, y, caption))
 
     def _explain(self) -> None:
-        if not (found := self.found):
+        if not (found := self.found) or not self.showing:
             return
         where = "all the MAGs together" if found.all_edges else "the MAGs examined"
-        lines = [f"The invisible edges that matter in {where}:", *(f"• {e}" for e in found.edges)]
-        if found.coefficients:
-            lines += ["", f"{STRENGTH} The regressions:", *(f"• {c}" for c in found.coefficients)]
+        headings = {
+            "Invisible edges": f"The invisible edges that matter in {where}",
+            "Regressions": f"{STRENGTH} The regressions",
+        }
+        text = "\n\n".join(
+            "\n• ".join([f"{headings.get(heading, heading)}:", *items])
+            for heading, items in present(self.showing.result, found).lists.items()
+            if items
+        )
         dialog = Dialog(self, self.title, "Close")
-        vbox(QPlainTextEdit("\n".join(lines), readOnly=True), dialog.buttons, on=dialog)
+        vbox(QPlainTextEdit(text, readOnly=True), dialog.buttons, on=dialog)
         dialog.resize(620, 380)
         dialog.open()
+
+
+class AdjustmentView(TrustView):
+    title = "What to adjust for"
+
+    def build(self) -> None:
+        super().build()
+        self.found: AdjustmentChoices | None = None
+        self._names: list[str] = []
+        self.sets = MessageList("Adjustment sets")
+        self.variables = named(QListWidget(), "Variables to adjust for")
+        self.variables.setMinimumHeight(40)
+        self._listed = panel(vbox(label("Choose a set", "muted"), self.sets, margins=FLUSH))
+        own = panel(vbox(label("Tick your own", "muted"), self.variables, margins=FLUSH))
+        self._lists = panel(hbox((self._listed, 2), (own, 1), margins=(10, 0, 8, 6)))
+        self.column.addWidget(self._lists, 1)
+        self.sets.currentRowChanged.connect(self._tick_set)
+        self.variables.itemChanged.connect(self._check)
+
+    def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
+        if new_result or new_pair:
+            self.found = None
+            self._lists.hide()
+            self.view.show()
+            self.ask("Listing adjustment sets", self._take, "adjustment")
+
+    def _take(self, found: AdjustmentChoices) -> None:
+        assert self.showing is not None
+        self.sets.show_rows(
+            f"{listing(own.given, 12) or 'nothing'} ({own.kind})"
+            + f": {own.figures}" * bool(own.figures)
+            for own in found.sets
+        )
+        self.sets.setCurrentRow(-1)
+        self._names = [n for n in self.showing.result.graph.measured if n not in found.effect[:2]]
+        self.variables.clear()
+        self.variables.addItems([excerpt(name) for name in self._names])
+        self._tick(())
+        self.found = found
+        self._listed.setVisible(bool(found.sets))
+        if found.doors.causal_edges:
+            self.view.hide()
+            self._lists.show()
+        self.advise(found)
+
+    def _items(self) -> dict[str, QListWidgetItem]:
+        return {name: self.variables.item(row) for row, name in enumerate(self._names)}
+
+    def _tick(self, given: tuple[str, ...]) -> None:
+        with QSignalBlocker(self.variables):
+            for name, item in self._items().items():
+                item.setCheckState(_TICKS[name in given])
+
+    def _tick_set(self, row: int) -> None:
+        if self.found and row >= 0:
+            self._tick(self.found.sets[row].given)
+            self._check()
+
+    def _check(self) -> None:
+        if not (self.found and self.showing):
+            return
+        given = [name for name, item in self._items().items() if item.checkState() is _TICKS[True]]
+        checked = self.found.proposing(self.showing.result, given)
+        own, pair = checked.proposed, checked.effect[:2]
+        assert own is not None
+        with QSignalBlocker(self.sets):
+            self.sets.setCurrentRow(checked.sets.index(own) if own in checked.sets else -1)
+        self.advise(checked)
+        edges = tuple(edge[:2] for edge in own.path or checked.doors.causal_edges)
+        nodes = tuple({*pair, *(name for edge in edges for name in edge)})
+        caption = own.objection or f"Every biasing path is blocked by {own.phrase}."
+        self.highlighted.emit(
+            Highlight(None, nodes, edges, own.given, *pair, caption, fault=bool(own.path))
+        )
 
 
 class ModelChecksView(TrustView):

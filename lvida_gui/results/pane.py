@@ -15,7 +15,13 @@ from lvida.graphics import Highlight, Pair
 from lvida.plotting import Chart
 from lvida.results import by_importance
 from lvida_gui.painting import highlights
-from lvida_gui.results.advice import CircleView, ConfoundingView, InterventionView, ModelChecksView
+from lvida_gui.results.advice import (
+    AdjustmentView,
+    CircleView,
+    ConfoundingView,
+    InterventionView,
+    ModelChecksView,
+)
 from lvida_gui.results.charts import ForestTab, HeatMapTab, ValuesTab
 from lvida_gui.results.exports import Exports
 from lvida_gui.results.headline import Chooser, Headline
@@ -34,6 +40,7 @@ VIEWS: tuple[type[TrustView], ...] = (
     SamplingErrorView,
     GraphErrorView,
     ConfoundingView,
+    AdjustmentView,
     ModelChecksView,
     InterventionView,
     CircleView,

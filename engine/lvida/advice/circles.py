@@ -28,7 +28,7 @@ from lvida.phrases import excerpt, interval, short_repr
 from lvida.progress import Progress, silent
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status, status_of
-from lvida.results.wording import unlisted
+from lvida.results.wording import effect_name, unlisted
 
 _STAGE = "Ranking the circles"
 _DIGITS = 9
@@ -74,13 +74,13 @@ class Circle(NamedTuple):
 @dataclass(frozen=True)
 class CircleRanking:
     effect: Effect
+    name: str
     circles: tuple[Circle, ...]
     """Those with an answer that narrows the bounds or makes them identified, the best first."""
 
     @property
     def sentence(self) -> str:
-        effect = self.effect
-        pair = f"the effect of {excerpt(effect.treatment)} on {excerpt(effect.outcome)}"
+        effect, pair = self.effect, self.name
         if not self.circles:
             if effect.lower < effect.upper:
                 return f"No single mark would narrow the bounds on {pair}."
@@ -135,8 +135,9 @@ def rank_circles(
     result.require_own(data, preparation)
     effect = result.effect(treatment, outcome)
     _require_promise(result, effect)
+    name = effect_name(result.question, treatment, outcome)
     if len(result.estimands.entries(treatment, outcome)) < 2:
-        return CircleRanking(effect, ())
+        return CircleRanking(effect, name, ())
     search = Branching(result.question, (treatment, outcome), result.options, progress)
     filled = result.options.method is Method.LV_IDA_PLUS
     scenarios = _scenarios(search, result)
@@ -162,11 +163,13 @@ def rank_circles(
         if any(gains) or (effect.status not in _SURE and any(a.status in _SURE for a in answers)):
             node, _, other = answers[0].statement
             circles.append(Circle(node, other, *answers, sum(gains) / 2, min(gains)))
-    return CircleRanking(effect, tuple(sorted(circles, key=_rank)))
+    return CircleRanking(effect, name, tuple(sorted(circles, key=_rank)))
 
 
 def _require_promise(result: Result, effect: Effect) -> None:
     options = result.options
+    if result.graph.is_diagram:
+        raise InputError("A causal diagram has no circles, so there is none to settle.")
     if result.data is None:
         raise InputError("Without data there are no bounds to narrow.")
     # These give different numbers within one scenario, or have other members than MAGs.
@@ -183,7 +186,7 @@ def _require_promise(result: Result, effect: Effect) -> None:
 
 def _scenarios(search: Branching, result: Result) -> list[_Scenario]:
     x, y, view = search.treatment, search.outcome, search.view
-    builder, found = EstimandBuilder(search.mags), []
+    builder, found = EstimandBuilder(search.mags, holding=result.question.held), []
     for part, _ in search.split(search.whole, partial(view.settle, x, y), _STAGE):
         (key,) = builder.record(view.member, part[1], x, 1 << y, 1.0)
         found.append((part, key[1:]))

@@ -41,6 +41,10 @@ class Cause(NamedTuple):
     """What turns an effect into standard deviations per standard deviation."""
     values: Floats
     """The distinct values that the MAGs give, per unit and ascending."""
+    single: bool = False
+    """Whether the graph is a causal diagram, which gives one value at most."""
+    weak: bool = False
+    """Whether that value rests on weak instruments."""
 
     @property
     def name(self) -> str:
@@ -61,7 +65,7 @@ class Cause(NamedTuple):
     @property
     def sign(self) -> int:
         """1 or -1 if the effect is known to have that sign in every MAG, else 0."""
-        if self.effect.status not in _WHOLE:
+        if self.effect.status not in _WHOLE or self.weak:
             return 0
         return (self.effect.lower > 0) - (self.effect.upper < 0)
 
@@ -71,9 +75,11 @@ class Cause(NamedTuple):
         effect = self.effect
         if effect.lower < 0 < effect.upper:
             return "+ or −"
-        if effect.status not in _WHOLE:
+        if effect.status not in _WHOLE or self.weak:
             return "not known"
         sign = "+" if effect.upper > 0 else "−"
+        if self.single:
+            return sign
         star = "*" * (effect.status is Status.APPROXIMATE)
         return f"{'always' if self.sign else '0 or'} {sign}{star}"
 
@@ -121,35 +127,50 @@ def rank_causes(result: Result, outcome: str, *, standardized: bool = True) -> C
         raise InputError(f"The effects on {outcome!r} were not estimated.")
     if deviations is None:
         raise InputError("Without data there are no effects to rank.")
-    causes = []
+    causes, strength = [], result.estimates.strength
     for node in result.table.treatment[result.table.outcome == target].tolist():
         name = graph.names[node]
-        entries = result.estimands.entries(name, outcome)
+        # A diagram's further entries are other estimates of the same number.
+        entries = result.estimands.entries(name, outcome)[: 1 if graph.is_diagram else None]
+        weak = bool(strength and strength.weak[entries.start])
         values = np.unique(result.estimates.values[entries.start : entries.stop])
         values = values[~np.isnan(values)]
         least = float(np.abs(values).min()) if len(values) else math.nan
         scale = float(deviations[node] / deviations[target])
-        causes.append(Cause(result.effect(name, outcome), least, scale, values))
+        causes.append(
+            Cause(result.effect(name, outcome), least, scale, values, graph.is_diagram, weak)
+        )
 
-    def rank(cause: Cause) -> tuple[float, float, str]:
+    def rank(cause: Cause) -> tuple[bool, float, float, str]:
         if math.isnan(cause.least):
-            return math.inf, 0, cause.name
+            return True, math.inf, 0, cause.name
         scale = cause.scale if standardized else 1
-        return -scale * cause.least, -scale * np.abs(cause.values).max(), cause.name
+        return cause.weak, -scale * cause.least, -scale * np.abs(cause.values).max(), cause.name
 
     causes.sort(key=rank)
     sentence = with_conditions(result, _sentence(result, outcome, causes, standardized))
     return CauseRanking(outcome, standardized, tuple(causes), sentence)
 
 
+def _unranked(causes: list[Cause]) -> str:
+    """The causes in a diagram that have no number, or none to be trusted."""
+    groups = {
+        "there is no estimate for": [c.name for c in causes if math.isnan(c.least)],
+        "the instruments are weak for": [c.name for c in causes if c.weak and c.least >= 0],
+    }
+    return ", and ".join(f"{why} {listing(names, 4)}" for why, names in groups.items() if names)
+
+
 def _sentence(result: Result, outcome: str, causes: list[Cause], standardized: bool) -> str:
     y, member = excerpt(outcome), result.member
     among = " among the treatments estimated" * (
-        len({*result.treatments, outcome}) < len(result.graph)
+        len({*result.treatments, *result.question.holding, outcome}) < len(result.graph.measured)
     )
     if not causes:
         return f"According to the graph, no variable{among} has an effect on {y}."
     best = causes[0]
+    if best.single and (best.weak or math.isnan(best.least)):
+        return f"No effect on {y}{among} can be ranked: {_unranked(causes)}."
     if not best.least > 0:
         why = "is missing or 0" if any(math.isnan(cause.least) for cause in causes) else "is 0"
         return (
@@ -163,6 +184,12 @@ def _sentence(result: Result, outcome: str, causes: list[Cause], standardized: b
     verb = (
         "raises" if best.values[0] > 0 else "lowers" if best.values[-1] < 0 else "raises or lowers"
     )
+    if best.single:
+        rest = f" Others may be larger: {others}." if (others := _unranked(causes)) else ""
+        return (
+            f"If the diagram is right, the largest identified effect on {y}{among} is that of {x}, "
+            f"which {verb} it by an estimated {sizes[0]} ({sizes[1]}).{rest}"
+        )
     where, condition = _WHERE.get(status, member), _CONDITIONS.get(status, "")
     if best.partial and status not in _PARTIAL:
         where, condition = _WHERE[Status.SAMPLED], f"{condition}; other MAGs may give less"

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 
+from lvida.advice.adjustment import AdjustmentChoices, Candidate
 from lvida.advice.circles import CircleRanking
 from lvida.advice.interventions import Cause, CauseRanking
 from lvida.diagnostics.pair_checks import PairChecks
-from lvida.phrases import interval, number
+from lvida.phrases import interval, listing, number
 from lvida.results.result import Result
 from lvida.results.sheets import Cell, Sheet, braced, labelled
 from lvida.results.table import Status
@@ -29,7 +30,9 @@ Strengths = tuple[float, float]
 
 def _widened(found: Confounding, chosen: Strengths | None) -> list[tuple[float, ...]]:
     """Two strengths and the bounds, for some usual strengths and the chosen one."""
-    ladder = {(strength, strength) for strength in _LADDER} | ({chosen} if chosen else set())
+    # At a strength of 0, an unidentified effect would be given its confounded coefficient.
+    steps = _LADDER[bool(found.hidden) :]
+    ladder = {(strength, strength) for strength in steps} | ({chosen} if chosen else set())
     return [(*own, *(found.bounds(*own) or (math.nan, math.nan))) for own in sorted(ladder)]
 
 
@@ -54,6 +57,9 @@ def confounding_sheet(result: Result, found: Confounding, chosen: Strengths) -> 
         braced(map(str, found.edges)),
         found.reason or None,
     ]
+    if result.graph.is_diagram:
+        header = header.replace("invisible_edges", "hidden_causes")
+        rest[2] = braced(found.hidden)
     rows = [[*found.effect[:2], *row, *rest] for row in _widened(found, chosen)]
     return labelled(result, header.split(), rows)
 
@@ -62,6 +68,7 @@ def causes_notes(causes: Sequence[Cause]) -> list[str]:
     notes = {
         "* If the approximation holds.": any("*" in cause.sign_note for cause in causes),
         "≤ The MAGs left out could give less.": any(cause.partial for cause in causes),
+        "A sign is not known where instruments are weak.": any(cause.weak for cause in causes),
     }
     return [note for note, needed in notes.items() if needed]
 
@@ -90,6 +97,9 @@ def causes_display(result: Result, ranking: CauseRanking) -> Display:
         *causes_notes(ranking.causes),
         *_status_notes((cause.effect.status for cause in ranking.causes), result.member),
     ]
+    if result.graph.is_diagram:
+        header = "Cause", "Size", "Standardized", "Sign", "Estimate", "Status"
+        notes[0] = "Sampling error is not included."
     return Display(header, rows, (1, 2, 4), notes * bool(rows))
 
 
@@ -122,6 +132,45 @@ def circles_sheet(result: Result, ranking: CircleRanking) -> Sheet:
     rows: list[Sequence[Cell]] = [
         [rank, *ranking.effect[:2], *c[:2], *c.causes[1:], *c.does_not[1:], *c[4:]]
         for rank, c in enumerate(ranking.circles, 1)
+    ]
+    return labelled(result, header.split(), rows)
+
+
+def _candidates(found: AdjustmentChoices) -> list[Candidate]:
+    """Any proposed set first, and then the others."""
+    own = found.proposed
+    return [own, *(c for c in found.sets if c.given != own.given)] if own else [*found.sets]
+
+
+def adjustment_display(result: Result, found: AdjustmentChoices, most: int | None) -> Display:
+    shown = (listed := _candidates(found))[:most]
+    rows = [
+        [
+            listing(c.given, 12) or "nothing",
+            "proposed: " * (c is found.proposed) + c.kind,
+            *map(number, c[1:3]),
+        ]
+        for c in shown
+    ]
+    notes = {
+        "Nothing can be dropped from a minimal set. The most precise set gives the least variance, "
+        "of all that hold only ancestors of the pair.": found.sets,
+        "SE is the standard error of least squares. Choose a set before you look at its "
+        "estimate.": found.sets and result.data,
+        "There are more minimal sets, and some may be smaller.": not found.complete,
+        f"Not listed: {len(listed) - len(shown):,} more.": found.complete
+        and len(shown) < len(listed),
+    }
+    header = "Adjust for", "Kind", "Estimate", "SE"
+    table = Display(header, rows, (2, 3), [note for note, needed in notes.items() if needed])
+    return table if result.data else table.without(*header[2:])
+
+
+def adjustment_sheet(result: Result, found: AdjustmentChoices) -> Sheet:
+    header = "treatment outcome adjustment kind proposed estimate standard_error objection"
+    rows: list[Sequence[Cell]] = [
+        [*found.effect[:2], braced(c.given), c.kind, c is found.proposed, *c[1:3], c.objection]
+        for c in _candidates(found)
     ]
     return labelled(result, header.split(), rows)
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +15,18 @@ from lvida.data.preparation import Preparation
 from lvida.data.prepare import Source
 from lvida.data.sample import Sample
 from lvida.diagnostics.model_checks import Concern, Finding, Regression, check_model
-from lvida.graph.bits import closure
-from lvida.identification.adjustment import causal_order
-from lvida.identification.formulas import UNIDENTIFIED
-from lvida.phrases import counted, excerpt, listing, short_repr
+from lvida.graph.bits import members
+from lvida.identification.formulas import (
+    Adjustments,
+    Combinations,
+    HalfTrekSums,
+    Instruments,
+    PathSums,
+)
+from lvida.phrases import counted, listing, short_repr
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
+from lvida.results.wording import effect_name
 
 MAX_REGRESSIONS = 60
 _MOST_POINTS = 1000
@@ -44,6 +52,7 @@ class Scatter(NamedTuple):
 class PairChecks:
     treatment: str
     outcome: str
+    name: str
     variables: tuple[str, ...] = ()
     regressions: tuple[Regression, ...] = ()
     complete: bool = True
@@ -54,9 +63,9 @@ class PairChecks:
 
     @property
     def sentence(self) -> str:
-        pair = f"the effect of {excerpt(self.treatment)} on {excerpt(self.outcome)}"
+        pair = self.name
         if not self.regressions:
-            return f"The bounds on {pair} use no regression, so there is nothing to check."
+            return f"No regression gives {pair}, so there is nothing to check."
         fits = counted(len(self.regressions), "regression")
         used = f"the {len(self.variables)} variables and {fits}"
         used += f" behind {pair}" if self.complete else f" behind the most extreme values of {pair}"
@@ -107,17 +116,18 @@ def check_pair(
             complete = False
             break
         used[regression] = None
+    name = effect_name(result.question, treatment, outcome)
     if not used:
-        return PairChecks(treatment, outcome)
-    variables = tuple(sorted({name for y, xs in used for name in (y, *xs)}))
+        return PairChecks(treatment, outcome, name)
+    variables = tuple(sorted({v for y, xs in used for v in (y, *xs)}))
     findings = check_model(sample, variables, used, progress)
     pictures = [_picture(sample, finding) for finding in findings]
     if not findings:
-        own = [regression for regression in used if treatment in regression.predictors]
-        shown = min(own, key=lambda regression: regression.outcome != outcome)
-        pictures.append(_residuals(sample, shown, (treatment,)))
+        shown = min(used, key=lambda r: (treatment not in r.predictors, r.outcome != outcome))
+        across = treatment if treatment in shown.predictors else shown.predictors[0]
+        pictures.append(_residuals(sample, shown, (across,)))
     return PairChecks(
-        treatment, outcome, variables, tuple(used), complete, findings, tuple(pictures)
+        treatment, outcome, name, variables, tuple(used), complete, findings, tuple(pictures)
     )
 
 
@@ -126,18 +136,56 @@ def _regressions(
 ) -> Iterator[Regression]:
     """The regressions of each value in turn, from both ends of the multiset inward."""
     estimands, values = result.estimands, result.estimates.values
-    source, target = estimands.pag.mask([treatment]), estimands.pag.mask([outcome])
+    equations = cache(lambda sums: list(sums.equations))
+
+    def behind(kind: int, number: int) -> Iterator[tuple[int, int]]:
+        """The response and the predictors of each regression in a formula."""
+        match formulas := estimands.formulas[kind]:
+            case Adjustments():
+                x, y, given = formulas.rows[number]
+                yield y, given | 1 << x
+            case Instruments():
+                x, y, instruments, given = formulas.rows[number]
+                yield from ((node, instruments | given) for node in (x, y))
+            case Combinations():
+                for _, *factors in formulas.rows[number]:
+                    yield from (found for factor in factors for found in behind(*factor))
+            case PathSums():
+                own = [equations(formulas)[place][:2] for place in _equations(formulas, number)]
+                yield from _stages(formulas, own) if isinstance(formulas, HalfTrekSums) else own
+
     entries = [e for e in estimands.entries(treatment, outcome) if not np.isnan(values[e])]
     entries.sort(key=values.__getitem__)
     ends = (entry for pair in zip(entries, reversed(entries), strict=True) for entry in pair)
     for entry in dict.fromkeys(ends):
         progress("Checking the model", 0.0)
-        if (given := estimands.adjustment(entry)) is not None:
-            yield Regression(outcome, tuple(sorted([*given, treatment])))
-        elif estimands.case[entry] == UNIDENTIFIED:
-            mag = estimands.circles.mag(estimands.witness[entry])
-            for node in causal_order(mag, target, closure(mag.tails, source) ^ source):
-                yield Regression(estimands.names[node], mag.named(mag.far_tails[node]))
+        for node, predictors in behind(estimands.kind[entry], estimands.formula[entry]):
+            yield Regression(estimands.names[node], estimands.pag.named(predictors))
+
+
+def _equations(sums: PathSums, term: int) -> list[int]:
+    """The numbers of the equations on the paths of a term, causes first."""
+    products, found, stack = sums.products, {}, [term]
+    starts = range(0, len(products), 4)  # the products are in the order of their terms
+    while stack:
+        if (term := stack.pop()) and term not in found:
+            first, stop = (
+                4 * bisect_left(starts, own, key=products.__getitem__) for own in (term, term + 1)
+            )
+            found[term] = products[first + 1]
+            stack += products[first + 3 : stop : 4]
+    return [found[term] for term in sorted(found)]
+
+
+def _stages(sums: HalfTrekSums, equations: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Each node and its parents on their instruments, and the same for any that those need."""
+    nodes = [node for node, _ in equations]
+    for node in nodes:
+        parents, plain, cleaned = sums.systems[node]
+        needed = [other for other in members(cleaned) if other in sums.systems]
+        nodes += [other for other in needed if other not in nodes]
+        used = plain | cleaned
+        yield from ((response, used) for response in members(parents & ~used | 1 << node))
 
 
 def _column(sample: Sample, name: str) -> Floats:

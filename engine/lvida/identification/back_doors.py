@@ -4,11 +4,14 @@ These are the paths of the proper back-door graph, which lacks the first edge of
 A set of measured nodes is an adjustment set if it blocks them all, and holds no descendant of a
 mediator (Shpitser, VanderWeele and Robins 2010). Among the pair's ancestors, blocking is plain
 separation in the moral graph.
+
+With held variables, only the paths that avoid them are causal. If a mediator also acts through a
+held variable, no set will do, since the path can be blocked only below that mediator.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -21,6 +24,7 @@ from lvida.identification.diagram import require_valid
 from lvida.identification.question import as_names
 from lvida.knowledge import Knowledge
 from lvida.phrases import excerpt
+from lvida.progress import Progress, silent
 
 
 class Obstacle(NamedTuple):
@@ -38,17 +42,21 @@ class BackDoors:
     """A hidden cause that is drawn as an edge is named by that edge, in parentheses."""
 
     def __init__(
-        self, graph: Graph, treatment: str, outcome: str, holding: Iterable[str] = ()
+        self, graph: Graph, treatment: str, outcome: str, holding: Collection[str] = ()
     ) -> None:
         require_valid(graph, Knowledge())
         if treatment == outcome or graph.latent.intersection((treatment, outcome)):
             raise InputError("The treatment and the outcome must be two measured variables.")
+        if {treatment, outcome, *graph.latent}.intersection(holding):
+            raise InputError("Only measured variables other than the pair can be held.")
         self._drawn = graph
         self._dag = dag = explicit(graph.subgraph(sorted(graph.names)))
         self._x, self._y = x, y = dag.index(treatment), dag.index(outcome)
         below = closure(dag.tails, 1 << x, ~dag.mask(holding)) ^ 1 << x
         self._mediators = closure(dag.far_tails, 1 << y & below, below)
-        self._forbidden = closure(dag.tails, self._mediators) | 1 << x | 1 << y
+        after = closure(dag.tails, self._mediators)
+        self._forbidden = after | 1 << x | 1 << y
+        self._entangled = after & dag.mask(holding) & closure(dag.far_tails, 1 << y)
         self._hidden = dag.mask(dag.latent)
         self._cut = dag.thaw()
         for child in members(dag.tails[x] & self._mediators):
@@ -76,7 +84,7 @@ class BackDoors:
 
     def _nearest(self, allowed: int) -> int | None:
         """The minimal separator among these that is nearest to the outcome, if there is any."""
-        if closure(self._moral, 1 << self._y, ~allowed) >> self._x & 1:
+        if self._entangled or closure(self._moral, 1 << self._y, ~allowed) >> self._x & 1:
             return None
         return self._border(1 << self._x, self._border(1 << self._y, allowed))
 
@@ -100,11 +108,12 @@ class BackDoors:
             return None
         return self._named(self._border(1 << self._y, self._allowed))
 
-    def minimal_sets(self) -> Iterator[tuple[str, ...]]:
+    def minimal_sets(self, progress: Progress = silent) -> Iterator[tuple[str, ...]]:
         """Each adjustment set from which nothing can be dropped, by Takata's (2010) search."""
         # The nodes that must lie on the outcome's side, and those that must not.
-        stack = [(1 << self._y, 0)]
+        stack = [] if self._entangled else [(1 << self._y, 0)]
         while stack:
+            progress("Listing adjustment sets", 0.0)
             inside, outside = stack.pop()
             allowed = self._allowed & ~inside
             if closure(self._moral, inside, ~allowed) >> self._x & 1:
@@ -118,9 +127,17 @@ class BackDoors:
             else:
                 yield self._named(found)
 
+    def sets(self, most: int, progress: Progress = silent) -> AdjustmentSets:
+        found = list(islice(self.minimal_sets(progress), most + 1))
+        minimal = sorted(found[:most], key=lambda names: (len(names), names))
+        return AdjustmentSets(tuple(minimal), len(found) <= most, self.most_precise())
+
     def objection(self, given: Iterable[str]) -> tuple[str, tuple[Edge, ...]] | None:
         """None if this is an adjustment set; else a sentence on why not, and any open path."""
         chosen = self._dag.mask(given)
+        if names := self._named(self._entangled):
+            why = "is held, but is an effect of a variable on a causal path, so no set will do."
+            return f"{excerpt(names[0])} {why}", ()
         if names := self._named(chosen & (1 << self._x | 1 << self._y)):
             return f"{excerpt(names[0])} is the treatment or the outcome itself.", ()
         if names := self._named(chosen & self._hidden):
@@ -197,6 +214,7 @@ def adjustment_sets(
     *,
     holding: str | Iterable[str] = (),
     most: int = 100,
+    progress: Progress = silent,
 ) -> AdjustmentSets:
     """List the adjustment sets of an effect in a causal diagram.
 
@@ -209,6 +227,7 @@ def adjustment_sets(
         Variables that are held fixed. A set includes those of them that it needs.
     most : int
         The most minimal sets to list.
+    progress : callable, optional
 
     Returns
     -------
@@ -220,7 +239,4 @@ def adjustment_sets(
     >>> lvida.adjustment_sets(diagram, "x", "y")
     AdjustmentSets(minimal=(('a',), ('b',)), complete=True, most_precise=('b', 'c'))
     """
-    doors = BackDoors(diagram, treatment, outcome, as_names(holding))
-    found = list(islice(doors.minimal_sets(), most + 1))
-    minimal = sorted(found[:most], key=lambda names: (len(names), names))
-    return AdjustmentSets(tuple(minimal), len(found) <= most, doors.most_precise())
+    return BackDoors(diagram, treatment, outcome, as_names(holding)).sets(most, progress)

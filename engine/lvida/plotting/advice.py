@@ -13,7 +13,7 @@ from lvida.diagnostics.pair_checks import Histogram, PairChecks, Scatter
 from lvida.errors import InputError
 from lvida.phrases import excerpt, interval, listing
 from lvida.plotting.chart import Chart, Margins
-from lvida.plotting.legend import effect_tip, effect_title, not_shown, plot_note, status_keys
+from lvida.plotting.legend import effect_tip, not_shown, plot_note, status_keys
 from lvida.plotting.rows import BoundsRow, Rows
 from lvida.results.result import Result
 from lvida.sensitivity.bias import bias_factor, equal_strength
@@ -126,6 +126,10 @@ def plot_check(checks: PairChecks, finding: int = 0, *, ax: Axes | None = None) 
     return CheckChart(checks.pictures[finding]).plot(ax)
 
 
+def _title(name: str) -> str:
+    return "E" + name.removeprefix("the e")
+
+
 def _require(content: object, sentence: str) -> None:
     if not content:
         raise InputError(f"There is nothing to plot. {sentence}")
@@ -143,10 +147,12 @@ class WideningChart(Chart):
         self._percents = np.linspace(0, 100 * span, 33)
         self._ends = found.curve(self._percents / 100)
         note = "Sampling error is not included."
+        if found.hidden:
+            note += " The point at 0 is the confounded coefficient, and no estimate."
         if strength != outcome_strength:
             note += f" The two strengths widen as much as {self._chosen:.1%} on both sides."
         super().__init__(
-            title=effect_title(found.effect),
+            title=_title(found.name),
             xlabel="Partial R² of the hidden causes on both sides, in percent",
             note=note,
             tip=lambda percent: f"At {percent}%: {interval(*found.bounds(percent / 100) or ())}",
@@ -187,11 +193,15 @@ def causes(result: Result, ranking: CauseRanking, most: int | None = None) -> Ro
             BoundsRow(cause.name, cause.effect.status, (least, least), figures, values=values)
         )
     unit = "in standard deviations" if ranking.standardized else "per unit of each cause"
-    notes = ["Ticks are values; the symbol is on the least in size.", *causes_notes(shown)]
-    notes += not_shown(len(ranking.causes) - len(shown), "weaker possible cause")
+    several = not result.graph.is_diagram
+    notes = ["Ticks are values; the symbol is on the least in size."] * several + causes_notes(
+        shown
+    )
+    kind = "weaker possible cause" if several else "further cause"
+    notes += not_shown(len(ranking.causes) - len(shown), kind)
     return Rows(
         rows=rows,
-        headings=("Least, raw", "in SDs", "Sign"),
+        headings=("Least, raw" if several else "Size, raw", "in SDs", "Sign"),
         label_share=0.26,
         xlabel=f"Effect on {excerpt(ranking.outcome)}, {unit}",
         keys=status_keys(row.status for row in rows),
@@ -219,7 +229,7 @@ def circles(ranking: CircleRanking, most: int | None = None) -> Rows:
         items=range(len(shown)),
         label_share=0.48,
         shaded=now,
-        xlabel=effect_title(ranking.effect),
+        xlabel=_title(ranking.name),
         keys=status_keys(row.status for row in rows),
         note=" ".join([f"Shaded: the bounds now, {interval(*now)}.", *more]),
         tip=tip,

@@ -194,7 +194,7 @@ def widening(
     depths, roots = [0], set()
     levels: dict[int, list[tuple[int, int, int]]] = {}
     for summands in formulas:
-        progress("BiasBounds the bounds", 0.0)
+        progress("Widening the bounds", 0.0)
         by_response: dict[int, list[Summand]] = {}
         for summand in summands:
             by_response.setdefault(summand.response, []).append(summand)
@@ -211,8 +211,17 @@ def widening(
     return BiasBounds(centres, scales, ordered, np.array(sorted(roots)))
 
 
+def signed_sum(
+    signs: Sequence[int], summands: Sequence[Summand], names: Sequence[str], covariance: Floats
+) -> BiasBounds:
+    """The bounds on a sum or a difference of coefficients."""
+    centres, scales = _coefficients(summands, names, lambda _: covariance)
+    level = np.array([(1, place, 0) for place in range(len(signs))])
+    return BiasBounds(centres * signs, scales, (level,), np.array([1]))
+
+
 def _coefficients(
-    summands: list[Summand], names: Sequence[str], fit: Callable[[int], Floats]
+    summands: Sequence[Summand], names: Sequence[str], fit: Callable[[int], Floats]
 ) -> tuple[Floats, Floats]:
     regressions, needed = Regressions(), 0
     for response, regressor, given, *_ in summands:

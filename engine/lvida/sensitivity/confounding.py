@@ -1,6 +1,7 @@
-"""How far hidden causes behind invisible edges could move an approximate bound.
+"""How far hidden causes could move a bound, or an effect in a causal diagram.
 
-`bias` finds the regressions behind each unidentified value, and bounds their bias.
+`bias` finds the regressions behind each unidentified value of a PAG, and bounds their bias.
+`diagram` finds those of a causal diagram.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +20,16 @@ from lvida.data.preparation import Preparation
 from lvida.data.prepare import Source
 from lvida.errors import InputError, LimitError
 from lvida.estimation.gaussian.linear import LinearEstimator
-from lvida.graph.graph import Edge
+from lvida.graph.graph import Edge, Graph
 from lvida.identification.branching import Branching, sure
-from lvida.identification.formulas import UNIDENTIFIED
+from lvida.identification.formulas import UNIDENTIFIED, Case
 from lvida.identification.scenarios import Part
 from lvida.options import Fit, Method
 from lvida.phrases import counted, excerpt, interval, listing, series, short_repr
 from lvida.progress import Progress, silent
 from lvida.results.result import Effect, Result
-from lvida.results.wording import unlisted
+from lvida.results.strategy import hidden_causes
+from lvida.results.wording import effect_name, unlisted
 from lvida.sensitivity.bias import (
     Arc,
     BiasBounds,
@@ -35,13 +38,20 @@ from lvida.sensitivity.bias import (
     biasing_edges,
     formula,
     least_strength,
+    signed_sum,
     widening,
 )
+from lvida.sensitivity.diagram import omission, premise
 
 DEFAULT_STRENGTH = 0.05
 _STAGE = "Finding invisible edges"
 _MOST_WITNESSES = 300
 _MOST_NAMED, _NAMING_ROOM = 3, 100
+_ONLY_TOTAL = (
+    "Hidden causes could bias {}, but in a PAG or a MAG their bias can be bounded only for a total "
+    "effect. Hold nothing fixed, or draw a causal diagram."
+)
+_NO_SET = "Measuring them would not give an adjustment set, so their bias cannot be bounded."
 _Formulas = list[tuple[Part, tuple[Summand, ...]]]
 
 
@@ -62,6 +72,8 @@ class Confounding:
     """What one pair's bounds assume about hidden causes, and what they become without that."""
 
     effect: Effect
+    name: str
+    """The effect in words, with any held variables."""
     edges: tuple[Edge, ...] = ()
     """The invisible edges that the bounds rest on in some MAG."""
     all_edges: bool = True
@@ -75,6 +87,11 @@ class Confounding:
 
     It is infinite if no strength is enough, and None if there is a `reason` or no `sign`.
     """
+    hidden: tuple[str, ...] = ()
+    """In a causal diagram, the hidden causes that keep the effect from being identified."""
+    paths: tuple[tuple[Edge, ...], ...] = ()
+    """The paths that they leave open."""
+    _diagram: bool = False
     _widening: BiasBounds | None = None
 
     def bounds(
@@ -103,17 +120,21 @@ class Confounding:
         if self._widening is None:
             return lower, upper
         least, greatest = self._widening(factors)
-        return np.minimum(lower, least), np.maximum(upper, greatest)
+        return np.fmin(lower, least), np.fmax(upper, greatest)
 
     @property
     def sign(self) -> int:
         """1 if the bounds rule out a negative effect, -1 if a positive one, else 0."""
-        return (self.effect.upper > 0) - (self.effect.lower < 0)
+        lower, upper = self.effect[2:4]
+        if self.hidden:  # there are then no bounds until a strength is chosen
+            lower, upper = self.bounds(0) or (0, 0)
+        return (upper > 0) - (lower < 0)
 
     def _with_flip(self) -> Confounding:
         if self.reason or not self.sign:
             return self
-        found = least_strength(lambda factors: self.sign * self._at(factors)[self.sign < 0] < 0)
+        sign = self.sign
+        found = least_strength(lambda factors: sign * self._at(factors)[sign < 0] < 0)
         return replace(self, flip=math.inf if found is None else found)
 
     def sentence(
@@ -121,23 +142,35 @@ class Confounding:
     ) -> str:
         """The answer at a strength, in words that stay true when quoted alone."""
         widened, effect = self.bounds(strength, outcome_strength), self.effect
-        x, y = excerpt(effect.treatment), excerpt(effect.outcome)
         edges = _some_of(self.edges)
         if widened is None:
             among = "" if self.all_edges else ", and perhaps others,"
-            risk = f"Hidden causes behind {edges}{among} could bias the effect of {x} on {y}. "
+            risk = f"Hidden causes behind {edges}{among} could bias {self.name}. "
             return f"{risk if edges else ''}{self.reason}"
-        if not edges:
+        if not edges and not self.coefficients:
+            if self._diagram:
+                return f"The diagram makes {self.name} exactly 0, whatever the hidden causes."
             return (
-                f"The bounds on the effect of {x} on {y} rest on no invisible edge, so no hidden "
+                f"The bounds on {self.name} rest on no invisible edge, so no hidden "
                 "cause that the graph allows can move them."
             )
-        amount = self._about_strength(strength, outcome_strength)
+        amount, flip = self._about_strength(strength, outcome_strength), self._about_flip()
         before, after = interval(effect.lower, effect.upper), interval(*widened)
+        if self.hidden:
+            verb = "explains" if len(self.hidden) == 1 else "together explain"
+            return (
+                f"Nothing identifies {self.name}. If {hidden_causes(self.hidden)} {verb} at most "
+                f"{amount}, the effect is within {after}; {flip}."
+            )
+        if self._diagram:
+            return (
+                f"If hidden causes that the diagram lacks explain at most {amount}, {self.name} "
+                f"is within {after}, around its estimate of {before}; {flip}."
+            )
         change = f"stay at {before}" if before == after else f"widen from {before} to {after}"
         return (
-            f"If hidden causes behind {edges} explain at most {amount}, the bounds on the effect "
-            f"of {x} on {y} {change}; {self._about_flip()}."
+            f"If hidden causes behind {edges} explain at most {amount}, the bounds on "
+            f"{self.name} {change}; {flip}."
         )
 
     def _about_strength(self, strength: float, outcome_strength: float | None) -> str:
@@ -162,9 +195,8 @@ class Confounding:
 
     def __repr__(self) -> str:
         edges = _some_of(self.edges) or "no invisible edge"
-        return short_repr(
-            self, f"{self.effect.treatment} on {self.effect.outcome} rests on {edges}"
-        )
+        pair = f"{self.effect.treatment} on {self.effect.outcome}"
+        return short_repr(self, pair if self._diagram else f"{pair} rests on {edges}")
 
 
 def _some_of(edges: tuple[Edge, ...]) -> str:
@@ -203,6 +235,9 @@ def confounding(
 ) -> Confounding:
     """Name the invisible edges that a pair's bounds rest on, and prepare to widen the bounds.
 
+    In a causal diagram, the hidden causes are those that keep the effect from being identified or,
+    if adjustment identifies it, any that the diagram lacks.
+
     Parameters
     ----------
     result : Result
@@ -228,6 +263,9 @@ def confounding(
         raise InputError(
             "IDA assumes that there are no hidden causes at all. To allow for them, use LV-IDA+."
         )
+    found = Confounding(effect, effect_name(result.question, treatment, outcome))
+    if result.graph.is_diagram:
+        return _in_diagram(result, replace(found, _diagram=True))._with_flip()
     entries = estimands.entries(treatment, outcome)
     witnesses = [
         estimands.witness[entry] for entry in entries if estimands.case[entry] == UNIDENTIFIED
@@ -235,7 +273,9 @@ def confounding(
     unsure = not effect.all_values
     if not witnesses and not unsure:
         reason = "" if result.data or not entries else _obstacle(result)
-        return Confounding(effect, reason=reason)._with_flip()
+        return replace(found, reason=reason)._with_flip()
+    if result.question.holding:
+        return replace(found, all_edges=False, reason=_ONLY_TOTAL.format(found.name))
     search = Branching(result.question, (treatment, outcome), result.options, progress)
     ask = partial(formula, search.view, search.treatment, search.outcome)
     reason = _obstacle(result)
@@ -247,28 +287,52 @@ def confounding(
         )
     else:
         try:
-            formulas = [found for found in search.split(search.whole, ask, _STAGE) if found[1]]
+            formulas = [own for own in search.split(search.whole, ask, _STAGE) if own[1]]
         except LimitError as error:
             unsure, reason = True, f"No widened bounds can be promised. {error}"
     if unsure:
         everything = (1 << len(estimands.circles.ends)) - 1
         single: Iterable[Part] = (({}, tails, everything) for tails in witnesses[:_MOST_WITNESSES])
         formulas = [next(search.split(part, ask, _STAGE)) for part in single]
-    found = Confounding(effect, _edges(search, formulas, result), not unsure, reason=reason)
+    found = replace(
+        found, edges=_edges(search, formulas, result), all_edges=not unsure, reason=reason
+    )
     if reason:
         return found
     distinct = dict.fromkeys(summands for _, summands in formulas)
     assert isinstance(result.estimator, LinearEstimator)
     fitted = partial(result.estimator.fitted, estimands.pag, progress=progress)
-    names, named = estimands.names, estimands.pag.named
-    exposed = {summand[:3] for summands in distinct for summand in summands if summand.exposed}
     return replace(
         found,
-        coefficients=tuple(
-            sorted(Coefficient(names[y], names[x], named(z)) for y, x, z in exposed)
-        ),
-        _widening=widening(distinct, search.treatment, names, fitted, progress),
+        coefficients=_exposed(estimands.pag, chain.from_iterable(distinct)),
+        _widening=widening(distinct, search.treatment, estimands.names, fitted, progress),
     )._with_flip()
+
+
+def _exposed(nodes: Graph, summands: Iterable[Summand]) -> tuple[Coefficient, ...]:
+    names, exposed = nodes.names, {summand[:3] for summand in summands if summand.exposed}
+    return tuple(sorted(Coefficient(names[y], names[x], nodes.named(z)) for y, x, z in exposed))
+
+
+def _in_diagram(result: Result, found: Confounding) -> Confounding:
+    (x, y), nodes = found.effect[:2], result.estimands.pag
+    value = result.values(x, y)[0]
+    if value.case is Case.ZERO:
+        return found
+    lead = f"Nothing identifies {found.name}. {value.reason}"
+    if value.strategy:
+        lead = f"The diagram identifies {found.name} by {value.strategy}."
+    if not (omitted := omission(result, x, y, drawn=not value.strategy)):
+        rest = premise(value.strategy, x, y) if value.strategy else _NO_SET
+        return replace(found, reason=f"{lead} {rest}")
+    found = replace(found, hidden=omitted.hidden, paths=omitted.paths)
+    if result.data is None:
+        return replace(found, reason=f"{lead} Data are needed to bound the bias of hidden causes.")
+    return replace(
+        found,
+        coefficients=_exposed(nodes, omitted.summands),
+        _widening=signed_sum(*omitted[:2], nodes.names, result.sample.covariance),
+    )
 
 
 def _obstacle(result: Result) -> str:
