@@ -103,13 +103,15 @@ def compare(
             "The published methods take a PAG, and would assume away the hidden causes that this "
             "diagram shows. To compare them all the same, turn it into its PAG."
         )
+    reread = ["These methods read the diagram as ancestral, so it may hide further causes."]
+    reread *= graph.is_diagram
     graph = graph.with_reading(Reading.ANCESTRAL)
     question = asked(graph, knowledge, treatments, outcomes, options)
     sample = prepare(data, question.names, preparation, progress)
     mags = class_of(graph, knowledge, progress, options.effort)
 
     def by(method: Method) -> Result:
-        if known is not None and known.options.method is method:
+        if known is not None and known.options.method is method and not reread:
             return known
         return answer(question, mags, sample, options.using(method), progress)
 
@@ -133,9 +135,10 @@ def compare(
         note = f"IDA could not be run. {error}"
     results[Method.LV_IDA] = by(Method.LV_IDA)
     results[Method.LV_IDA_PLUS] = main
-    notes = note, *dict.fromkeys((*main.notes, *results[Method.LV_IDA].notes))
+    notes = note, *reread, *dict.fromkeys((*main.notes, *results[Method.LV_IDA].notes))
     truth = None
-    if isinstance(data, Dataset) and data.truth is not None:
+    # A simulation's truth is of total effects.
+    if isinstance(data, Dataset) and data.truth is not None and not question.holding:
         columns = match_columns(graph.names, data.names, preparation)
         truth = _true_effects(main, data.truth, columns)
     return _aligned(results, truth, notes)
@@ -181,7 +184,8 @@ def header(comparison: Comparison) -> list[str]:
 
 def cells(comparison: Comparison, row: int, line: tuple[Effect, ...]) -> list[str]:
     truth = [] if comparison.truth is None else [number(float(comparison.truth[row]))]
-    return [*line[0][:2], *truth, *map(matrix_cell, line)]
+    pair = comparison.main.treatment_label(line[0].treatment), line[0].outcome
+    return [*pair, *truth, *map(matrix_cell, line)]
 
 
 def key(comparison: Comparison) -> list[str]:
@@ -197,7 +201,8 @@ def key(comparison: Comparison) -> list[str]:
 def comparison_display(comparison: Comparison, most: int | None = None) -> Display:
     titles = header(comparison)
     rows = [cells(comparison, *line) for line in enumerate(lines(comparison, slice(most)))]
-    notes = [*comparison.notes, *key(comparison)]
+    conditions = (f"{label}." for label in comparison.main.conditions)
+    notes = [*conditions, *comparison.notes, *key(comparison)]
     if len(rows) < len(comparison):
         notes.append(f"These are the first {len(rows)} of {len(comparison):,} pairs.")
     if others := len(comparison.main) - len(comparison):

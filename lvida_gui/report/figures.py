@@ -48,7 +48,7 @@ def graph_section(flow: Flow, focus: Focus) -> None:
     if focus.result.member == "DAG":  # IDA takes every edge to be unconfounded
         visible = frozenset()
     whole = Figure(focus.drawing, None, visible, implied) if len(graph) <= _MOST_DRAWN else None
-    caption = "The graph that produced these results"
+    caption = f"The {'causal diagram' if graph.is_diagram else 'graph'} that produced these results"
     if focus.result.repairs:
         caption += ", after repair"
     if whole and _is_readable(flow, whole):
@@ -94,9 +94,12 @@ def forest_section(flow: Flow, focus: Focus) -> None:
             spreads.max(initial=0) > _UNLIKE_UNITS * spreads.min(initial=float("inf"))
         )
         text = f"The range of effects on {excerpt(outcome)} that the {result.member}s allow."
-        if result.data is None:
+        if result.graph.is_diagram:
+            what = "the estimate of its effect" if result.data else "what identifies its effect"
+            text = f"Each cause of {excerpt(outcome)}, with {what}."
+        elif result.data is None:
             text = f"How many {result.member}s make each variable a cause of {excerpt(outcome)}."
-        elif scaled:
+        if scaled:
             text += (
                 " The units differ widely, so effects here are standardized, unlike the tables'."
             )

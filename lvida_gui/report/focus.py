@@ -25,8 +25,9 @@ class Focus:
         self.result = result
         self.progress = progress
         drawing = drawing or Drawing()
-        self.treatments = _roles(drawing.treatments, result.treatments, len(result.graph))
-        self.outcomes = _roles(drawing.outcomes, result.outcomes, len(result.graph))
+        free = len(result.graph.measured) - len(result.question.holding)
+        self.treatments = _roles(drawing.treatments, result.treatments, free)
+        self.outcomes = _roles(drawing.outcomes, result.outcomes, free)
         self.drawing = replace(
             drawing, graph=result.graph, treatments=self.treatments, outcomes=self.outcomes
         )

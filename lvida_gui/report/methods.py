@@ -2,18 +2,35 @@
 
 from __future__ import annotations
 
-from lvida import Fit, Method, Result, Search, Status, __version__
+from lvida import Case, Fit, Method, Result, Search, Status, __version__
 from lvida.equivalence import magnitude
-from lvida.phrases import counted
-from lvida.results import CANONICAL, PROGRAM, failure_notes, level, relearning_notes
+from lvida.options import Quantity
+from lvida.phrases import counted, listing
+from lvida.results import (
+    CANONICAL,
+    PROGRAM,
+    cases_used,
+    effect_kind,
+    failure_notes,
+    level,
+    relearning_notes,
+)
 
 REFERENCES = {
+    "Anderson and Rubin 1949": "Anderson, T. W. and Rubin, H. (1949). Estimation of the parameters "
+    "of a single equation in a complete system of stochastic equations. The Annals of Mathematical "
+    "Statistics 20(1), 46–63.",
+    "Angrist and Pischke 2009": "Angrist, J. D. and Pischke, J.-S. (2009). Mostly Harmless "
+    "Econometrics: An Empiricist's Companion. Princeton University Press.",
     "Bejos Mendoza 2020": "Bejos Mendoza, J. S. (2020). Estimating causal effects considering "
     "unmeasured common causes. Master's thesis, Instituto Nacional de Astrofísica, Óptica y "
     "Electrónica, Tonantzintla, Mexico.",
     "Drton and Richardson 2004": "Drton, M. and Richardson, T. S. (2004). Iterative conditional "
     "fitting for Gaussian ancestral graph models. Proceedings of the 20th Conference on "
     "Uncertainty in Artificial Intelligence, 130–137.",
+    "Foygel et al. 2012": "Foygel, R., Draisma, J. and Drton, M. (2012). Half-trek criterion for "
+    "generic identifiability of linear structural equation models. The Annals of Statistics 40(3), "
+    "1682–1713.",
     "Maathuis and Colombo 2015": "Maathuis, M. H. and Colombo, D. (2015). A generalized back-door "
     "criterion. The Annals of Statistics 43(3), 1060–1088.",
     "Maathuis et al. 2009": "Maathuis, M. H., Kalisch, M. and Bühlmann, P. (2009). Estimating "
@@ -22,15 +39,22 @@ REFERENCES = {
     "Malinsky and Spirtes 2017": "Malinsky, D. and Spirtes, P. (2017). Estimating bounds on causal "
     "effects in high-dimensional and possibly confounded systems. International Journal of "
     "Approximate Reasoning 88, 371–384.",
+    "Pearl 1995": "Pearl, J. (1995). Causal diagrams for empirical research. Biometrika 82(4), "
+    "669–688.",
     "Perković et al. 2018": "Perković, E., Textor, J., Kalisch, M. and Maathuis, M. H. (2018). "
     "Complete graphical characterization and construction of adjustment sets in Markov "
     "equivalence classes of ancestral graphs. Journal of Machine Learning Research 18(220), 1–62.",
     "Richardson and Spirtes 2002": "Richardson, T. and Spirtes, P. (2002). Ancestral graph Markov "
     "models. The Annals of Statistics 30(4), 962–1030.",
+    "Staiger and Stock 1997": "Staiger, D. and Stock, J. H. (1997). Instrumental variables "
+    "regression with weak instruments. Econometrica 65(3), 557–586.",
+    "van der Zander et al. 2015": "van der Zander, B., Textor, J. and Liśkiewicz, M. (2015). "
+    "Efficiently finding conditional instruments for causal inference. Proceedings of the 24th "
+    "International Joint Conference on Artificial Intelligence, 3243–3249.",
     "Zhang 2008": "Zhang, J. (2008). Causal reasoning with ancestral graphs. Journal of Machine "
     "Learning Research 9, 1437–1474.",
 }
-"""Each reference under the citation by which the paragraph calls it."""
+"""Each reference under the citation by which the paragraph calls it, in order."""
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _NAMES = {
@@ -44,10 +68,28 @@ _UNIDENTIFIED = {
     f"value are marked approximate; they assume that {CANONICAL}.",
     Method.LV_IDA: "Otherwise it was left missing, and the bounds cover only the other MAGs.",
 }
+_STRATEGIES = {
+    Case.ADJUSTED: "by regression on a minimal adjustment set (Perković et al. 2018)",
+    Case.INSTRUMENT: "by two-stage least squares (Angrist and Pischke 2009) with conditional "
+    "instruments (van der Zander et al. 2015)",
+    Case.FRONT_DOOR: "by the front door (Pearl 1995), as a sum of products of two regression "
+    "coefficients",
+    Case.HALF_TREK: "by the half-trek criterion (Foygel et al. 2012)",
+}
+_HELD = {
+    Quantity.DIRECT: "Effects are controlled direct effects, with {} held fixed: the sum over the "
+    "causal paths that avoid what is held.",
+    Quantity.MEDIATED: "Effects are those mediated by {0}: the total effect less the controlled "
+    "direct effect with {0} held fixed.",
+    Quantity.JOINT: "Effects are joint, of raising the treatment and {} by one unit each: the sum "
+    "of each one's controlled direct effect with the others held fixed.",
+}
 
 
 def methods_paragraph(result: Result) -> str:
-    if result.options.method is Method.IDA:
+    if result.graph.is_diagram:
+        sentences = _diagram(result)
+    elif result.options.method is Method.IDA:
         sentences = _ida(result)
     else:
         sentences = [*_graph(result), *(_estimates(result) if result.data else _no_data(result))]
@@ -56,15 +98,69 @@ def methods_paragraph(result: Result) -> str:
     return " ".join([*sentences, *result.origin, *_resampling(result)])
 
 
+def _held(result: Result) -> list[str]:
+    question = result.question
+    return [_HELD[question.effect].format(listing(question.holding, 20))] * bool(question.holding)
+
+
+def _diagram(result: Result) -> list[str]:
+    graph, rows = result.graph, result.data and result.data.rows_used
+    latent = f" and {len(graph.latent):,} latent" * bool(graph.latent)
+    sentences = [
+        f"We represented the causal structure among {len(graph.measured):,} measured{latent} "
+        "variables by a causal diagram (Pearl 1995), which we took to show every unmeasured common "
+        "cause, and we assumed linear relations and no selection bias.",
+        *_held(result),
+        f"With {PROGRAM} {__version__} we determined whether the diagram identifies each "
+        f"{effect_kind(result)} effect. One with no causal path is zero.",
+    ]
+    cases = cases_used(result.estimands)
+    if ways := [text for case, text in _STRATEGIES.items() if case in cases]:
+        source = counted(rows, "observation") if rows else "a covariance matrix"
+        lead = f"From {source}, effects were estimated" if result.data else "Effects are identified"
+        sentences.append(f"{lead} {'; or '.join(ways)}.")
+    if len(ways) > 1:
+        sentences.append(
+            "Where several of these apply, the first is reported, and the rest check it."
+        )
+    if count := result.status_counts().get(Status.UNIDENTIFIED):
+        sentences.append(
+            f"No estimate is given for {counted(count, 'pair')} that nothing identifies."
+        )
+    if rows and cases & {Case.INSTRUMENT, Case.HALF_TREK}:
+        sentences.append(
+            "Instruments were called weak if their first-stage F was below 10 (Staiger and Stock "
+            "1997)."
+        )
+    if rows and Case.INSTRUMENT in cases:
+        sentences.append(
+            f"Each two-stage estimate has a {level(result)} interval that holds however weak they "
+            "are (Anderson and Rubin 1949)."
+        )
+    return sentences
+
+
 def _resampling(result: Result) -> list[str]:
     if (intervals := result.intervals) is None:
         return []
+    hull = (
+        f"the hull of its {level(result)} percentile interval and Student's interval on its "
+        "bootstrap standard error (or that of least squares, if larger)"
+    )
+    hulls = (
+        f"Each possible value of an effect was given {hull}, and each effect the hull of its "
+        "values' intervals."
+    )
+    if result.graph.is_diagram:
+        hulls = f"Each estimate was given {hull}."
+        if Case.INSTRUMENT in (cases := cases_used(result.estimands)):
+            hulls += " For a two-stage estimate, the Anderson–Rubin interval replaced Student's."
+        if cases & {Case.HALF_TREK, Case.COMBINED} and result.table.weak_instrument is not None:
+            hulls += " Any other that rests on weak instruments has an unbounded interval."
     sentences = [
         f"For sampling error we drew {counted(intervals.resamples, 'resample')} {intervals.drawn} "
-        f"(seed {result.options.seed}), with the graph held fixed. Each possible value of an "
-        f"effect was given the hull of its {level(result)} percentile interval and Student's "
-        "interval on its bootstrap standard error (or that of least squares, if larger), and each "
-        "effect the hull of its values' intervals. These are not adjusted for multiplicity.",
+        f"(seed {result.options.seed}), with the graph held fixed. {hulls} These are not adjusted "
+        "for multiplicity.",
         *failure_notes(result),
     ]
     if found := result.relearning:
@@ -100,7 +196,7 @@ def _ida(result: Result) -> list[str]:
 
 def references(paragraph: str) -> list[str]:
     """The works that a paragraph cites."""
-    return [entry for citation, entry in sorted(REFERENCES.items()) if citation in paragraph]
+    return [entry for citation, entry in REFERENCES.items() if citation in paragraph]
 
 
 def _graph(result: Result) -> list[str]:
@@ -124,8 +220,10 @@ def _typeset(count: str) -> str:
 
 def _no_data(result: Result) -> list[str]:
     return [
-        f"With {PROGRAM} {__version__} we determined, for each pair and MAG, whether the total "
-        "effect is zero, identified by covariate adjustment (Perković et al. 2018), or neither.",
+        *_held(result),
+        f"With {PROGRAM} {__version__} we determined, for each pair and MAG, whether the "
+        f"{effect_kind(result)} effect is zero, identified by covariate adjustment (Perković et "
+        "al. 2018), or neither.",
         *_unlisted(result),
     ]
 
@@ -137,13 +235,18 @@ def _estimates(result: Result) -> list[str]:
     chosen = "a minimal such set"
     if method is Method.LV_IDA and result.options.search is Search.ENUMERATE:
         criterion, chosen = "generalized back-door criterion (Maathuis and Colombo 2015)", "D-SEP"
+    zero = "the effect was zero if the outcome was not a descendant of the treatment"
+    if result.question.holding:
+        criterion = "generalized adjustment criterion (Perković et al. 2018)"
+        zero = "an effect, or each term of it, was zero if no causal path carried it"
+        chosen = "such a set, with the held variables that lie on its causal paths"
     return [
-        f"Assuming linear relations with Gaussian errors, we bounded each total effect by its "
-        f"least and greatest value over these MAGs, from {source}, using {_NAMES[method]}, as "
-        f"implemented in {PROGRAM} {__version__}.",
-        "In each MAG the effect was zero if the outcome was not a descendant of the treatment. "
-        f"Where the {criterion} admitted a set, it was the treatment's coefficient in the "
-        f"regression of the outcome on the treatment and {chosen}.",
+        *_held(result),
+        "Assuming linear relations with Gaussian errors, we bounded each "
+        f"{effect_kind(result)} effect by its least and greatest value over these MAGs, from "
+        f"{source}, using {_NAMES[method]}, as implemented in {PROGRAM} {__version__}.",
+        f"In each MAG {zero}. Where the {criterion} admitted a set, it was the treatment's "
+        f"coefficient in the regression of the outcome on the treatment and {chosen}.",
         _em(result) if result.options.fit is Fit.EM else _UNIDENTIFIED[method],
         *_unlisted(result),
         "The bounds reflect doubt about the orientation of edges, not sampling error or errors in "

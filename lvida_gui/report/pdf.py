@@ -11,7 +11,7 @@ from lvida import Drawing, InputError, Result, Study, __version__
 from lvida.files import PathLike
 from lvida.graphics import LIGHT
 from lvida.progress import Progress, part, silent
-from lvida.results import PROGRAM
+from lvida.results import PROGRAM, result_title
 from lvida_gui.painting.figure import open_buffer, store
 from lvida_gui.painting.shapes import RULER
 from lvida_gui.report.flow import LEFT, MARGIN, RIGHT, Flow, Ink, require_fonts
@@ -19,9 +19,12 @@ from lvida_gui.report.focus import Focus
 from lvida_gui.report.sections import SECTIONS, Section
 
 PAPERS = {"a4": QPageSize.PageSizeId.A4, "letter": QPageSize.PageSizeId.Letter}
-TITLE = "Bounds on causal effects"
 _DPI = 96
 _STAGE = "Making the report"
+
+
+def default_title(result: Result) -> str:
+    return "Causal effects" if result.graph.is_diagram else "Bounds on causal effects"
 
 
 class Report:
@@ -43,13 +46,13 @@ class Report:
                 f"There is no section {unknown[0]!r}. Choose from {', '.join(SECTIONS)}."
             )
         require_fonts()
-        self.title = title.strip() or TITLE
+        self.title = title.strip() or default_title(result)
         self.paper = QPageSize(PAPERS[paper])
         self.size = QSizeF(self.paper.sizePixels(_DPI))
         flow = Flow(self.size)
         flow.paragraph(self.title, 24, after=0)
         source = [result.data.source] if result.data and result.data.source else []
-        flow.paragraph(" · ".join([result.options.method.upper(), *source]), muted=True, after=0)
+        flow.paragraph(" · ".join([result_title(result), *source]), muted=True, after=0)
         focus = Focus(result, drawing, silent)
         waiting = [section for key, section in SECTIONS.items() if key in sections]
         waiting = [section for section in waiting if section.applies(result)]
@@ -80,7 +83,7 @@ def _add_next(flow: Flow, focus: Focus, waiting: list[Section]) -> tuple[Section
     tried = []
     for section in [waiting[0], *(s for s in waiting[1:] if s.floats and waiting[0].floats)]:
         trial = flow.fork()
-        trial.heading(section.title)
+        trial.heading(section.title_for(focus.result))
         section.write(trial, focus)
         if len(trial.pages[len(flow.pages) - 1]) > len(flow.pages[-1]):
             return section, trial
@@ -94,7 +97,7 @@ def write_report(
     drawing: Drawing | None = None,
     paper: str = "a4",
     sections: Collection[str] = tuple(SECTIONS),
-    title: str = TITLE,
+    title: str = "",
     progress: Progress = silent,
     *,
     study: Study | None = None,

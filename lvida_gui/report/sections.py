@@ -6,22 +6,25 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from lvida import Case, Result, caveats, describe, graph_error
+from lvida import Case, Result, Status, caveats, describe, graph_error
 from lvida.phrases import counted, excerpt, listing, number, percents
 from lvida.results import (
+    NOTATION,
     Fact,
     braced,
+    column_notes,
     data_facts,
     em_display,
     error_cells,
+    formula_or_reason,
     graph_facts,
     invisible_edges,
     omitted_note,
     overview,
     pairs_display,
     setting_facts,
-    share_note,
     status_note,
+    strategies_display,
 )
 from lvida.typesetting import Display
 from lvida_gui.report.advice import (
@@ -48,6 +51,17 @@ _MOST_EDGES = 1500
 _MOST_FACTS = 150
 _MOST_FITS = 30
 _MOST_VARIABLES = 60
+_IN_A_CLASS = (
+    "Every result assumes that the graph and any knowledge are right, and that there is no "
+    "feedback and no selection bias. Every number also assumes linear relations. Beyond that, a "
+    "bound assumes what its status says."
+)
+_IN_A_DIAGRAM = (
+    "Every result assumes that the diagram is right and shows every hidden common cause, and that "
+    "there is no feedback and no selection bias. Every number also assumes linear relations. One "
+    "from instruments, the front door or half-treks also assumes that every unit has the same "
+    "effect."
+)
 
 
 def _findings(flow: Flow, focus: Focus) -> None:
@@ -64,6 +78,8 @@ def _findings(flow: Flow, focus: Focus) -> None:
         order = "how far their standardized bounds stay from zero"
         if result.data is None:
             order = f"the share of {result.member}s with a causal path"
+        if result.graph.is_diagram:
+            order = "their standardized size" if result.data else "whether they are identified"
         first = ", with those of the treatment or outcome first" * bool(
             focus.treatments or focus.outcomes
         )
@@ -93,6 +109,9 @@ def _intervals(flow: Flow, focus: Focus) -> None:
     flow.paragraph(lead, keep=bool(len(listed)))
     if len(listed):
         table = pairs_display(result, listed)
+        if result.graph.is_diagram:
+            flow.table(table._replace(notes=[*omitted_note(result), *table.notes]))
+            return
         cases = f"Zero, Adjusted and Unidentified give the share of {result.member}s in each case."
         if result.intervals:  # whose columns leave no room for long titles
             table = table._replace(header=[*table.header[:-2], "Adj.", "Unid."])
@@ -100,47 +119,80 @@ def _intervals(flow: Flow, focus: Focus) -> None:
         flow.table(table._replace(notes=[*omitted_note(result), cases, *table.notes]))
 
 
+def _strategies(flow: Flow, focus: Focus) -> None:
+    result, listed = focus.result, focus.listed
+    among = "" if focus.complete else " among the leading pairs"
+    identified = listed.take(listed.status == Status.IDENTIFIED.code)
+    if len(identified):
+        flow.paragraph(f"Every strategy that identifies an effect{among}.", keep=True)
+        shown = strategies_display(result, identified, focus.progress)
+        # The formulas need the room, and a bootstrap's interval holds the other.
+        flow.table(shown.without("SE", *["AR interval"] * bool(result.intervals)))
+    else:
+        flow.paragraph(f"No effect{among} is identified.")
+    rows = [
+        (result.treatment_label(effect.treatment), effect.outcome, values[0].reason)
+        for effect, values in focus.values
+        if effect.status is Status.UNIDENTIFIED
+    ]
+    if rows:
+        flow.heading("Effects that nothing identifies", 12)
+        flow.table(Display(("Treatment", "Outcome", "Why, and what to measure"), rows, (), ()))
+
+
 def _adjustment(flow: Flow, focus: Focus) -> None:
+    if focus.result.graph.is_diagram:
+        _strategies(flow, focus)
+        return
+    held = focus.result.question.holding
     rows, member, errors = [], focus.result.member, ["SE"] * bool(focus.result.intervals)
     for effect, values in focus.values:
         shares = percents([value.share for value in values], effect.exact_shares)
-        sets = [pair for pair in zip(values, shares, strict=True) if pair[0].case is Case.ADJUSTED]
-        sets.sort(key=lambda pair: -pair[0].share)
+        both = zip(values, shares, strict=True)
+        sets = [own for own in both if own[0].case not in (Case.ZERO, Case.UNIDENTIFIED)]
+        sets.sort(key=lambda own: -own[0].share)
+        pair = focus.result.treatment_label(effect.treatment), effect.outcome
         for value, share in sets[:_SETS_OF_A_PAIR]:
             names = braced(value.adjustment) if value.adjustment else "nothing"
+            names = formula_or_reason(value) if held else names
             cells = number(value.estimate), *error_cells(value)[:1], share, effect.status
-            rows.append([*effect[:2], names, *cells])
+            rows.append([*pair, names, *cells])
         if more := len(sets[_SETS_OF_A_PAIR:]):
             blank = [""] * (2 + len(errors))
-            rows.append([*effect[:2], counted(more, "rarer set"), *blank, effect.status])
+            rows.append([*pair, counted(more, "rarer set"), *blank, effect.status])
     among = "" if focus.complete else " among the leading pairs"
     if not rows:
         flow.paragraph(f"No effect{among} is identified by adjustment in any {member} examined.")
         return
+    how = "the treatment's coefficient when the outcome is regressed on it and the set"
     flow.paragraph(
-        f"The effects{among} that adjustment identifies in some {member}. Each value is the "
-        "treatment's coefficient when the outcome is regressed on it and the set, and holds only "
-        f"in the stated share of {member}s. The status is that of the pair as a whole.",
+        f"The effects{among} that adjustment identifies in some {member}. Each value is "
+        f"{'given by its formula' if held else how}, and holds only in the stated share of "
+        f"{member}s. The status is that of the pair as a whole.",
         keep=True,
     )
-    header = "Treatment", "Outcome", "Adjust for", "Value", *errors, "Share", "Status"
+    way = "Formula" if held else "Adjust for"
+    header = "Treatment", "Outcome", way, "Value", *errors, "Share", "Status"
     notes = ["SE is the regression's standard error."] * len(errors)
-    notes.append(share_note(focus.listed, member))
+    notes += *[NOTATION] * bool(held), *column_notes(focus.result, focus.listed)
+    notes += (f"{label}." for label in focus.result.conditions)
     table = Display(header, rows, range(3, len(header) - 1), notes)
     flow.table(table if focus.result.data else table.without("Value"))
 
 
 def _assumptions(flow: Flow, focus: Focus) -> None:
-    flow.paragraph(
-        "Every result assumes that the graph and any knowledge are right, and that there is no "
-        "feedback and no selection bias. Every number also assumes linear relations. Beyond "
-        "that, a bound assumes what its status says.",
-        keep=True,
-    )
+    diagram = focus.result.graph.is_diagram
+    flow.paragraph(_IN_A_DIAGRAM if diagram else _IN_A_CLASS, keep=True)
     counts = focus.result.status_counts()
     notes = {status: status_note(status, focus.result.member) for status in counts}
     rows = [(s, f"{counts[s]:,}", note[0].upper() + note[1:]) for s, note in notes.items()]
-    flow.table(Display(("Status", "Pairs", "What the bounds rest on"), rows, (1,), ()))
+    last = "Meaning" if diagram else "What the bounds rest on"
+    flow.table(Display(("Status", "Pairs", last), rows, (1,), ()))
+    if not diagram:
+        _invisible_edges(flow, focus)
+
+
+def _invisible_edges(flow: Flow, focus: Focus) -> None:
     resting: dict[tuple[str, str], list[str]] = {}
     for effect, values in focus.values:
         doubtful = [value for value in values if value.case is Case.UNIDENTIFIED]
@@ -156,7 +208,10 @@ def _assumptions(flow: Flow, focus: Focus) -> None:
         "MAG for each value, and other MAGs may add more.",
         keep=True,
     )
-    edges = [(edge, excerpt(x), listing(ys, 12)) for (x, edge), ys in resting.items()]
+    edges = [
+        (edge, excerpt(focus.result.treatment_label(x)), listing(ys, 12))
+        for (x, edge), ys in resting.items()
+    ]
     flow.table(Display(("Invisible edge", "Effect of", "On"), edges, (), ()))
 
 
@@ -178,8 +233,11 @@ def _data(flow: Flow, focus: Focus) -> None:
         flow.paragraph(
             "Standard deviations, after any transform:", SMALL, muted=True, keep=True, after=2
         )
+        latent = result.graph.latent
         spreads = zip(result.graph.names, result.deviations.tolist(), strict=True)
-        flow.columns([f"{name}: {number(spread)}" for name, spread in spreads])
+        flow.columns(
+            [f"{name}: {number(spread)}" for name, spread in spreads if name not in latent]
+        )
 
 
 def _settings(flow: Flow, focus: Focus) -> None:
@@ -216,6 +274,11 @@ class Section(NamedTuple):
     """It is a picture, which may change places with another to fill a page."""
     applies: Callable[[Result], object] = lambda result: True
     """Whether a result has anything for it."""
+    in_a_diagram: str = ""
+    """The title for a causal diagram, if it is another."""
+
+    def title_for(self, result: Result) -> str:
+        return self.in_a_diagram * result.graph.is_diagram or self.title
 
 
 SECTIONS = {
@@ -223,10 +286,10 @@ SECTIONS = {
     "graph": Section("Graph", graph_section, floats=True),
     "forest": Section("Forest plot", forest_section, floats=True),
     "matrix": Section("Heat map", matrix_section, floats=True),
-    "intervals": Section("Bounds", _intervals),
+    "intervals": Section("Bounds", _intervals, in_a_diagram="Estimates"),
     "sampling": Section("Sampling error", sampling_section, applies=lambda r: r.intervals),
     "relearning": Section("Graph error", relearning_section, applies=lambda r: r.relearning),
-    "adjustment": Section("Adjustment sets", _adjustment),
+    "adjustment": Section("Adjustment sets", _adjustment, in_a_diagram="Identification"),
     "choices": Section("What to adjust for", choices_section, applies=has_choices),
     "assumptions": Section("Assumptions", _assumptions),
     "confounding": Section("Hidden confounding", confounding_section, applies=has_confounding),

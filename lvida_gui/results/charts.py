@@ -5,10 +5,18 @@ from __future__ import annotations
 import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
-from lvida import Status
+from lvida import Result, Status
 from lvida.phrases import number, percents
-from lvida.plotting import OF_CASE, HeatMap, Values, forest
-from lvida.results import ESTIMATED_SHARES, SHARES, derivation
+from lvida.plotting import OF_CASE, HeatMap, forest, values_chart
+from lvida.results import (
+    ESTIMATED_SHARES,
+    NOTATION,
+    SHARES,
+    derivation,
+    formula_or_reason,
+    strategy_label,
+    strength_cells,
+)
 from lvida_gui.painting import highlights
 from lvida_gui.results.tab import Showing, Tab
 from lvida_gui.widgets.controls import label
@@ -22,6 +30,11 @@ _VALUE_COLUMNS = (
     Column("SE", numeric=True, tip="The regression's standard error"),
     Column("MAGs", "~>99%", numeric=True, tip=f"{SHARES} {ESTIMATED_SHARES}"),
     Column("Adjustment set, or why none exists"),
+)
+_STRATEGY_COLUMNS = (
+    Column("Strategy"),
+    Column("F", numeric=True, tip="The instruments' strength in the first stage"),
+    Column("Formula, or why there is none", tip=NOTATION),
 )
 
 
@@ -51,7 +64,7 @@ class HeatMapTab(_PairsTab):
 
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result:
-            large = len(showing.result.graph) > _ALWAYS_FITS
+            large = len(showing.result.graph.measured) > _ALWAYS_FITS
             self.option.setEnabled(large)
             self.view.set_plot(HeatMap(showing.result, overview=large and self.option.isChecked()))
         self.view.select(showing.pair, reveal=new_pair)
@@ -89,8 +102,44 @@ class ValuesTab(Tab):
         self.grid.selectionModel().selectionChanged.connect(self._show_selected)
         self.canonical.toggled.connect(self._show_selected)
 
+    def title_for(self, result: Result) -> str:
+        return "Strategies" if result.graph.is_diagram else self.title
+
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
-        values, effect = showing.values, showing.effect
+        result = showing.result
+        if new_result or new_pair:
+            self.clear_highlight()
+        self._list_strategies(showing) if result.graph.is_diagram else self._list_values(showing)
+        self.canonical.setVisible(result.member == "MAG")
+        if new_pair:
+            self.grid.scrollToTop()
+        chart = values_chart(result, *showing.pair, showing.values) if result.data else None
+        self.view.set_plot(chart)
+        self.view.setVisible(chart is not None)
+
+    def _list_strategies(self, showing: Showing) -> None:
+        """The plot above has their estimates and intervals."""
+        lines = [
+            Line(
+                (strategy_label(showing.effect, v), strength_cells(v)[0], formula_or_reason(v)),
+                showing.effect.status,
+                derivation(v),
+            )
+            for v in showing.values
+        ]
+        kinds, strengths, texts = zip(*(line.cells for line in lines), strict=True)
+        kind, strength, formula = _STRATEGY_COLUMNS
+        columns = (
+            kind._replace(sample=max(kinds, key=len)),
+            strength._replace(sample=max(strengths, key=len) or "0"),
+            formula._replace(longest=max(texts, key=len)),
+        )
+        self.grid.fill(columns, len(lines), lines.__getitem__, [1] * (not any(strengths)))
+        notation = f" {NOTATION}" * bool(showing.values[0].strategy)
+        self._hint.setText(f"Select a row to see it on the diagram.{notation}")
+
+    def _list_values(self, showing: Showing) -> None:
+        result, values, effect = showing.result, showing.values, showing.effect
         shares = percents([value.share for value in values], effect.exact_shares)
 
         def line(row: int) -> Line:
@@ -99,9 +148,6 @@ class ValuesTab(Tab):
             cells = value.case, number(value.estimate), error, shares[row], how
             return Line(cells, OF_CASE[value.case], how)
 
-        if new_result or new_pair:
-            self.clear_highlight()
-        result = showing.result
         columns = [column.over(result.member) for column in _VALUE_COLUMNS]
         longest = max(map(derivation, values[:2] + values[-2:]), key=len)
         columns[-1] = columns[-1]._replace(longest=longest)
@@ -113,11 +159,6 @@ class ValuesTab(Tab):
         errors = result.intervals or showing.awaits_intervals
         self.grid.fill(columns, len(values), line, [1] * (not result.data) + [2] * (not errors))
         self._hint.setText(f"Select a value to see a {result.member} that gives it.")
-        self.canonical.setVisible(result.member == "MAG")
-        if new_pair:
-            self.grid.scrollToTop()
-        self.view.set_plot(Values(result, *showing.pair, values) if result.data else None)
-        self.view.setVisible(self.view.plot is not None)
 
     def _show_selected(self) -> None:
         if self.showing and (rows := self.grid.selected_rows()):

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox
 from lvida import Case, Mark, Result
 from lvida.equivalence import magnitude
 from lvida.phrases import excerpt, number
+from lvida.plotting import effect_title
 from lvida.results import derivation
 from lvida_gui.painting import highlights
 from lvida_gui.results.tab import Showing, Tab
@@ -46,7 +47,7 @@ class MagsTab(Tab):
         self._lane = Lane(self, self.worker, partial(show_error, self))
 
     def title_for(self, result: Result) -> str:
-        return f"{result.member}s"
+        return "" if result.graph.is_diagram else f"{result.member}s"
 
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result:
@@ -119,8 +120,10 @@ class MagsTab(Tab):
             amount = f"unidentified; its canonical DAG gives {amount}"
         if not visited.converged:
             amount += ", by an EM fit that did NOT converge"
-        pair = f"{excerpt(value.treatment)} on {excerpt(value.outcome)}"
-        self.effect.setText(f"Here the effect of {pair} is {amount}. {derivation(value)}")
+        title = effect_title(self.showing.effect, result)
+        self.effect.setText(
+            f"Here the {title[0].lower()}{title[1:]} is {amount}. {derivation(value)}"
+        )
         circled = [edge for edge in result.graph.edges if Mark.CIRCLE in edge[2:]]
 
         def line(row: int) -> Line:

@@ -63,6 +63,10 @@ class CompareTab(Tab):
         self.add_row(self.key, self.export)
         self.grid.selectionModel().selectionChanged.connect(self._choose)
 
+    def title_for(self, result: Result) -> str:
+        """The published methods take a PAG."""
+        return "" if result.graph.is_diagram else self.title
+
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result:
             self._start()
@@ -177,7 +181,8 @@ class EmTab(Tab):
         self.narrowed.toggled.connect(self._list)
 
     def title_for(self, result: Result) -> str:
-        return self.title if result.options.fit is Fit.EM and result.data else ""
+        fitted = result.options.fit is Fit.EM and result.data and not result.graph.is_diagram
+        return self.title if fitted else ""
 
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         result = showing.result

@@ -206,6 +206,8 @@ class ResultsPane(QWidget):
         self._present()
 
     def _show_method(self, result: Result) -> None:
+        if not self.tab.title_for(result):  # or Qt would turn to the next tab that is to be hidden
+            self.tabs.setCurrentIndex(0)
         for index, tab in enumerate(self._all_tabs):
             self.tabs.setTabText(index, title := tab.title_for(result))
             self.tabs.setTabVisible(index, bool(title))
@@ -232,7 +234,7 @@ class ResultsPane(QWidget):
         if self.showing and _has(self.showing.result, (treatment, outcome)):
             self._wanted = treatment, outcome
             self._turn_to(self._wanted)
-            self._light(highlights.of_pair(self.showing.values, self.showing.result.member))
+            self._light(highlights.of_pair(self.showing.values, self.showing.result))
 
     def clear_highlight(self) -> None:
         """The canvas has stopped showing this pane's highlight."""

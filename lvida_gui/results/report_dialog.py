@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QScrollArea, QW
 
 from lvida import Drawing, Result
 from lvida.phrases import counted
-from lvida_gui.report.pdf import PAPERS, TITLE, preview_pages, write_report
+from lvida_gui.report.pdf import PAPERS, default_title, preview_pages, write_report
 from lvida_gui.report.sections import SECTIONS
 from lvida_gui.widgets.controls import combo, hbox, label, named, timer, vbox
 from lvida_gui.widgets.dialogs import Dialog, ask_save_path, show_error
@@ -70,11 +70,13 @@ class ReportDialog(Dialog):
         self._lane = Lane(self, worker, self._failed)
         self._timer = timer(self, _DELAY_MS, self._preview)
 
-        self.title = QLineEdit(placeholderText=TITLE, maxLength=200)
+        self.title = QLineEdit(placeholderText=default_title(result), maxLength=200)
         self.paper = combo("Paper", (paper.capitalize() for paper in PAPERS))
         if QLocale.system().territory() in (QLocale.Country.UnitedStates, QLocale.Country.Canada):
             self.paper.setCurrentText("Letter")
-        self.sections = {k: QCheckBox(s.title) for k, s in SECTIONS.items() if s.applies(result)}
+        self.sections = {
+            k: QCheckBox(s.title_for(result)) for k, s in SECTIONS.items() if s.applies(result)
+        }
         self.status = label(role="muted")
         self._lane.cancelled.connect(lambda: self.status.setText("It was cancelled."))
         self.strip = PageStrip()

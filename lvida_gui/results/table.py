@@ -15,12 +15,22 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QLocale, QMimeDa
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit
 
-from lvida import Result, Status
+from lvida import Case, Result, Status
 from lvida.arrays import Indices
 from lvida.graphics import Pair
 from lvida.phrases import counted, excerpt
 from lvida.plotting import effect_tip
-from lvida.results import ESTIMATED_SHARES, SHARES, Table, effects, least_size, pair_cells
+from lvida.results import (
+    ESTIMATED_SHARES,
+    SHARES,
+    Table,
+    cautioned,
+    effects,
+    flagged,
+    least_size,
+    pair_cells,
+    pair_fields,
+)
 from lvida_gui.results.tab import Showing, Tab
 from lvida_gui.widgets.controls import action, combo, label, named
 from lvida_gui.widgets.dialogs import show_error
@@ -40,6 +50,7 @@ _COLUMNS = {
     "outcome": Column("Outcome"),
     "lower": Column("Lower", numeric=True, tip="The least effect in any MAG"),
     "upper": Column("Upper", numeric=True, tip="The greatest effect in any MAG"),
+    "estimate": Column("Estimate", numeric=True),
     "ci_lower": Column("CI low", numeric=True, tip="The confidence interval's start", optional=3),
     "ci_upper": Column("CI high", numeric=True, tip="The confidence interval's end", optional=3),
     "status": Column("Status", Status.UNCONVERGED),
@@ -49,6 +60,11 @@ _COLUMNS = {
     ),
     "share_unidentified": Column(
         "Unid.", numeric=True, tip=f"MAGs with no adjustment set. {_SHARES}"
+    ),
+    "strategy": Column("Strategy", tip="How the diagram identifies the effect"),
+    "instrument_f": Column("F", numeric=True, tip="The instruments' strength", optional=1),
+    "ar_lower": Column(
+        "AR interval", numeric=True, tip="It holds however weak the instruments are", optional=1
     ),
 }
 
@@ -100,11 +116,14 @@ def arrange(result: Result, query: Query) -> Indices:
     if text := query.text.strip().casefold():
         kept &= _matches(table, names, text)
     keys: Indices = keys_of(result, table)[kept]
-    if query.column is None or (column := getattr(table, query.column)) is None:
+    field = "lower" if query.column == "estimate" else query.column
+    if field is None or (column := getattr(table, field)) is None:
         return keys
     values = column[kept]
-    if query.column in ("treatment", "outcome"):
+    if field in ("treatment", "outcome"):
         values = _name_ranks(names)[values]
+    elif field == "strategy":
+        values = np.unique(values, return_inverse=True)[1]
     # Negating, unlike reversing, keeps ties in order and missing bounds last.
     return keys[np.argsort(-values if query.descending else values, kind="stable")]
 
@@ -234,14 +253,14 @@ class TableTab(Tab):
         unmoved = same_names and np.array_equal(keys, self.keys)
         self._listed, self.keys = result, keys
         # The intervals' columns keep their place while they are awaited, so that nothing jumps.
-        awaited = self.showing.awaits_intervals
-        fields = [name for name in _COLUMNS if awaited or getattr(result.table, name) is not None]
+        awaited = ["ci_lower", "ci_upper"] * self.showing.awaits_intervals
+        present = {*pair_fields(result, result.table), *awaited}
+        fields = [name for name in _COLUMNS if name in present]
         unmoved, self._fields = unmoved and fields == self._fields, fields
         self.grid.lines.symbol_column = fields.index("status")
-        line = partial(_line, result, keys, keys_of(result, result.table), awaited)
-        bounds = () if result.data else range(2, fields.index("status"))
-        columns = _columns(result, fields, longest_name(result.graph.names, self.grid))
-        self.grid.fill(columns, len(keys), line, bounds)
+        line = partial(_line, result, keys, keys_of(result, result.table), fields)
+        names = [result.treatment_label(name) for name in result.graph.measured]
+        self.grid.fill(_columns(result, fields, longest_name(names, self.grid)), len(keys), line)
         self.count.setText(f"{len(keys):,} of {len(result):,}")
         if self._reveal or not unmoved:
             if before and not same_names:
@@ -318,19 +337,26 @@ def _columns(result: Result, fields: list[str], longest: str) -> list[Column]:
             # They make room for the intervals. The headline still gives them.
             column = column._replace(optional=1) if "ci_lower" in fields else column
             return column._replace(sample=">99%" if table.exact_shares.all() else "~>99%")
+        if name == "strategy":
+            return column._replace(longest=cautioned(Case.INSTRUMENT, list(flagged(table))[-1:]))
+        if name == "ar_lower":
+            assert table.ar_lower is not None
+            assert table.ar_upper is not None
+            end = number_sample(table.ar_lower, table.ar_upper)
+            return column._replace(sample=f"[{end}, {end}]")
         if column.numeric:
-            own = getattr(table, name)
-            bounds = getattr(table, name.removeprefix("ci_"))
+            own = getattr(table, name, None)
+            bounds = table.upper if name.endswith("upper") else table.lower
             return column._replace(sample=number_sample(bounds if own is None else own))
         return column._replace(longest=longest)
 
     return [_COLUMNS[name] if name == "status" else sized(name) for name in fields]
 
 
-def _line(result: Result, keys: Indices, known: Indices, awaited: bool, row: int) -> Line:
+def _line(result: Result, keys: Indices, known: Indices, fields: list[str], row: int) -> Line:
     effect = next(effects(result, rows_of(result, keys[row : row + 1], known)))
-    cells = [excerpt(cell, 200) for cell in pair_cells(effect)]
-    cells[4:4] = ["…"] * 2 * awaited
+    texts = pair_cells(result, effect)
+    cells = [excerpt(texts.get(name, "…"), 200) for name in fields]
     tip = effect_tip(effect, result)
     return Line(cells, effect.status, tip, effect.status is Status.NO_EFFECT)
 

@@ -62,7 +62,7 @@ class Column(NamedTuple):
 
 def number_sample(*columns: Floats) -> str:
     """The longest text that these numbers need, since one cut short would be misread."""
-    sizes = [np.abs(column[column != 0]) for column in columns]
+    sizes = [np.abs(column[(column != 0) & ~np.isinf(column)]) for column in columns]
     ends = [pick.reduce(s) for s in sizes if len(s) for pick in (np.fmin, np.fmax)]
     return max(["-0.000", *(number(-end) for end in ends)], key=len)
 

@@ -5,7 +5,6 @@ Matplotlib draws in another process, which sends back an image and the place of 
 
 from __future__ import annotations
 
-import atexit
 import math
 from collections.abc import Sequence
 from functools import cache
@@ -45,8 +44,6 @@ def plotter() -> Worker:
     """Plots have a worker of their own, so that bounds never wait for one, nor one for bounds."""
     worker = Worker()
     worker.warm_up()
-    # Only now is it sure to come before multiprocessing's handler, which would wait for ever.
-    atexit.register(worker.shutdown)
     return worker
 
 

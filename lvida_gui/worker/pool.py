@@ -6,6 +6,7 @@ import atexit
 import contextlib
 import logging
 import multiprocessing
+import multiprocessing.util
 import queue
 import select
 import socket
@@ -177,7 +178,8 @@ class Worker(QObject):
         self._retry.timeout.connect(self._dispatch)
         self._rest = QTimer(self, singleShot=True, interval=_IDLE_MS)
         self._rest.timeout.connect(self._retire_spares)
-        # Python waits at exit for child processes that are not daemons.
+        # At exit, `multiprocessing.util` waits for children that are not daemons. It is imported
+        # by now, and the handler that is registered last runs first.
         atexit.register(self.shutdown)
 
     @property

@@ -17,7 +17,7 @@ from lvida.graphics.text import Ruler
 from lvida.plotting.heat_map import HeatMap
 from lvida.plotting.legend import LOOKS
 from lvida.plotting.methods import LineChart
-from lvida.plotting.results import Values, forest
+from lvida.plotting.results import forest, values_chart
 from lvida_gui.painting.shapes import status_icon
 from lvida_gui.widgets.plot_view import PlotView, plotter
 from result_cases import AWKWARD, chain, random_study, sampled, with_intervals
@@ -145,7 +145,7 @@ def test_every_kind_of_result_can_be_drawn_in_little_room(make):
     result = make()
     x, y = result.graph.names[0], result.graph.names[-1]
     charts = [HeatMap(result), HeatMap(result, overview=True), forest(result, y), forest(result, x)]
-    for chart in charts + ([Values(result, x, y)] if result.data else []):
+    for chart in charts + ([values_chart(result, x, y)] if result.data else []):
         sent = pickle.dumps(chart.near((0, 0)))
         assert b"Result" not in sent
         assert np.frombuffer(pickle.loads(sent).raster((40, 30), 1, DARK, (0, 0)).rgba, "u1").any()

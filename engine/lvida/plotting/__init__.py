@@ -14,7 +14,12 @@ from lvida.plotting.chart import (
 )
 from lvida.plotting.graph import plot_graph
 from lvida.plotting.heat_map import HeatMap as HeatMap
-from lvida.plotting.legend import LOOKS as LOOKS, OF_CASE as OF_CASE, effect_tip as effect_tip
+from lvida.plotting.legend import (
+    LOOKS as LOOKS,
+    OF_CASE as OF_CASE,
+    effect_tip as effect_tip,
+    effect_title as effect_title,
+)
 from lvida.plotting.methods import (
     CURVE as CURVE,
     compared as compared,
@@ -25,11 +30,11 @@ from lvida.plotting.methods import (
     plot_evaluation,
 )
 from lvida.plotting.results import (
-    Values as Values,
     forest as forest,
     intervals as intervals,
     plot_result,
     relearned_interval as relearned_interval,
+    values_chart as values_chart,
 )
 from lvida.plotting.rows import Rows as Rows
 

@@ -14,7 +14,8 @@ from lvida.graphics.picture import Pair
 from lvida.graphics.shapes import blend
 from lvida.phrases import number
 from lvida.plotting.chart import Chart, Margins, Span
-from lvida.plotting.legend import LOOKS, effect_tip, plot_note, status_keys
+from lvida.plotting.legend import LOOKS, caution_keys, effect_tip, plot_note, status_keys
+from lvida.results.cautions import flagged
 from lvida.results.result import Result
 from lvida.results.rounded import present
 from lvida.results.table import Status
@@ -49,7 +50,9 @@ class HeatMap(Chart):
         self._rows, self._columns = (_places(result, n) for n in (self.treatments, self.outcomes))
         if treatments or outcomes:
             self._table = self._table.take(self._within(0, 0, len(result.graph)))
-        self._conditions = plot_note(result)
+        self._conditions, self._ranges = plot_note(result), not result.graph.is_diagram
+        self._labels = tuple(map(result.treatment_label, self.treatments))
+        self._cautions = caution_keys(self._table, letters=True)
         super().__init__(
             keys=status_keys(present(self._table), bool(result.data)),
             tip=lambda pair: effect_tip(result.effect(*pair), result),
@@ -59,8 +62,9 @@ class HeatMap(Chart):
 
     def _describe(self) -> None:
         self._shaded = self._deviations is not None and not self._overview
-        halves = "; lower bound at left, upper at right" * self._shaded
+        halves = "; lower bound at left, upper at right" * self._shaded * self._ranges
         self.note = f"{self._conditions} Effect of row on column{halves}. Blank: no effect.".strip()
+        self.note = " ".join([self.note, *self._cautions * self._shaded])
         if self._overview:
             # Each block of cells takes its most doubtful status.
             self._block = block = math.ceil(max(self.cells) / _MOST_BLOCKS)
@@ -98,7 +102,7 @@ class HeatMap(Chart):
         ax.spines[:].set(visible=True, color=panel.colors.border)
         if self._overview:
             return self._draw_overview(panel)
-        left = min(ruler.widest(self.treatments, small) + 1, 0.26 * panel.width)
+        left = min(ruler.widest(self._labels, small) + 1, 0.26 * panel.width)
         slanted = min(ruler.widest(self.outcomes, small) + 1, 0.22 * panel.width)
         top, right = slanted * math.sin(slant) + small, slanted * math.cos(slant)
         bottom = panel.size * (2.2 if self._shaded else 0.4)
@@ -123,7 +127,7 @@ class HeatMap(Chart):
         ax.xaxis.tick_top()
         names = [ruler.name(self.outcomes[x], self.outcomes, slanted, small) for x in columns]
         panel.names("x", columns.start, names, rotation=_SLANT, ha="left", rotation_mode="anchor")
-        names = [ruler.name(self.treatments[y], self.treatments, left, small) for y in rows]
+        names = [ruler.name(self._labels[y], self._labels, left, small) for y in rows]
         panel.names("y", rows.start, names)
         ax.set(xlim=(xs[0], xs[-1]), ylim=(ys[-1], ys[0]))
         width, height = cell * counts
@@ -142,7 +146,8 @@ class HeatMap(Chart):
             panel.symbol_color, scale = panel.colors.text, min(1, cell[0] / 2.5, cell[1] / 1.35)
             unit = self._deviations[table.treatment] / self._deviations[table.outcome]
             numbered = bool((cell >= _WITH_NUMBERS).all())
-            for way, side, bounds in (-1, "left", table.lower), (1, "right", table.upper):
+            halves = (-1, "left", table.lower), (1, "right", table.upper)
+            for way, side, bounds in halves[: 1 + self._ranges]:
                 # The lower bound fills the cell, so that no seam shows between equal halves.
                 edge = 0.0 if way > 0 else -0.5
                 corners = np.array([(edge, -0.5), (0.5, -0.5), (0.5, 0.5), (edge, 0.5)])
@@ -157,6 +162,11 @@ class HeatMap(Chart):
                     # In grey print, only this dash tells a negative bound from a positive one.
                     dashes = xs[bounds < 0] + way * 0.34, ys[bounds < 0]
                     ax.plot(*dashes, "_", color=panel.colors.text, markersize=3, mew=0.8)
+            for word, marked in flagged(table).items():
+                for x, y in zip(xs[marked], ys[marked], strict=True):
+                    up = 0.22 if word == "weak" else -0.22
+                    size = 0.75 * panel.size
+                    panel.text(x + 0.46, y - up, word[0], ha="right", size=size, weight="bold")
             more = "figures are in the data's units" if numbered else "a dash means negative"
             _draw_scale(panel, left, f"in SDs; {more}")
         for status in self.keys:

@@ -8,9 +8,12 @@ from typing import Literal, NamedTuple
 from lvida.graphics.colors import Colors
 from lvida.identification.formulas import Case
 from lvida.phrases import counted, excerpt, interval
+from lvida.results.cautions import cautioned, cautions, flagged
 from lvida.results.interval_notes import level
 from lvida.results.result import Effect, Result
-from lvida.results.table import Status
+from lvida.results.rounded import strength_cells
+from lvida.results.summary import effect_kind
+from lvida.results.table import Status, Table
 from lvida.results.wording import status_note
 
 
@@ -33,18 +36,22 @@ LOOKS = {
         "D", "--", "warning", "approximate: assumes no hidden cause behind an invisible edge"
     ),
     Status.INCOMPLETE: Look("s", "-.", "warning", "incomplete: leaves out some MAGs"),
-    Status.UNIDENTIFIED: Look("x", "-", "error", "unidentified: no bounds"),
+    Status.UNIDENTIFIED: Look("x", "-", "error", "unidentified: no number"),
     Status.SAMPLED: Look("^", ":", "adjusted", "sampled: may be too narrow, and approximate"),
     Status.UNCONVERGED: Look(
         "v", "-.", "error", "unconverged: EM stopped short, so not to be relied on"
     ),
 }
 OF_CASE = {
+    **dict.fromkeys(Case, Status.IDENTIFIED),
     Case.ZERO: Status.NO_EFFECT,
-    Case.ADJUSTED: Status.IDENTIFIED,
     Case.UNIDENTIFIED: Status.APPROXIMATE,
 }
 """A single value borrows the symbol of the status that it would give a pair by itself."""
+_CAUTION_KEYS = {
+    "weak": "the instruments are weak, so the estimate can be far off",
+    "disputed": "the intervals of its strategies disagree",
+}
 
 
 def status_keys(statuses: Iterable[Status], with_data: bool = True) -> dict[Status, str]:
@@ -64,8 +71,19 @@ def not_shown(count: int, noun: str) -> list[str]:
     return [f"Not shown: {counted(count, noun)}."] * bool(count)
 
 
-def effect_title(effect: Effect, most: int = 60) -> str:
-    return f"Effect of {excerpt(effect.treatment, most)} on {excerpt(effect.outcome, most)}"
+def effect_title(effect: Effect, result: Result | None = None, most: int = 60) -> str:
+    kind, x = "Effect", effect.treatment
+    if result and result.question.holding:
+        kind, x = f"{effect_kind(result).capitalize()} effect", result.treatment_label(x)
+    return f"{kind} of {excerpt(x, most)} on {excerpt(effect.outcome, most)}"
+
+
+def caution_keys(table: Table, letters: bool = False) -> list[str]:
+    """The meaning of each flag that occurs, for a plot's note."""
+    return [
+        f"{word[0] if letters else word.capitalize()}: {_CAUTION_KEYS[word]}."
+        for word in flagged(table)
+    ]
 
 
 def effect_tip(effect: Effect, result: Result) -> str:
@@ -74,7 +92,11 @@ def effect_tip(effect: Effect, result: Result) -> str:
         ends = interval(effect.ci_lower, effect.ci_upper)
         bounds += f"\n{level(result)} confidence interval: {ends}"
         bounds += ", in the MAGs examined" * (not effect.all_values)
+    if effect.strategy and effect.status is Status.IDENTIFIED:
+        bounds += f"\nStrategy: {cautioned(effect.strategy, cautions(effect))}"
+        f, ends = strength_cells(effect)
+        bounds += f"; F = {f}, {level(result)} Anderson–Rubin interval: {ends}" * bool(f)
     return (
-        f"{effect_title(effect, 200)}{bounds}\n"
+        f"{effect_title(effect, result, 200)}{bounds}\n"
         f"{effect.status.capitalize()}: {status_note(effect.status, result.member)}."
     )

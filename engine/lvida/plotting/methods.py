@@ -108,7 +108,7 @@ def compared(comparison: Comparison, treatment: str, outcome: str) -> Rows:
     return Rows(
         rows=rows,
         truth=truth,
-        xlabel=effect_title(main.effect(treatment, outcome)),
+        xlabel=effect_title(main.effect(treatment, outcome), main),
         keys=status_keys(row.status for row in rows),
         note=plot_note(main, comparison.notes[0]),
         tip=lambda place: f"{rows[place].label}: {rows[place].figures[0]}, {rows[place].status}",

@@ -133,8 +133,8 @@ class Panel:
         for label in getattr(self.ax, f"get_{axis}ticklabels")():
             label.set(**plain(label.get_text()))
 
-    def _symbol(self, status: Status, scale: float = 1.0) -> dict[str, Any]:
-        color = self.symbol_color or LOOKS[status].color(self.colors)
+    def _symbol(self, status: Status, scale: float = 1.0, color: str = "") -> dict[str, Any]:
+        color = color or self.symbol_color or LOOKS[status].color(self.colors)
         return {
             "linestyle": "",
             "marker": LOOKS[status].marker,
@@ -147,7 +147,7 @@ class Panel:
     def symbols(
         self, status: Status, xs: ArrayLike, ys: ArrayLike, scale: float = 1.0, **style: Any
     ) -> None:
-        style |= self._symbol(status, scale)
+        style |= self._symbol(status, scale, style.get("color", ""))
         [line] = self.ax.plot(xs, ys, label=status.value, zorder=3, clip_on=False, **style)
         line.set_in_layout(False)
 

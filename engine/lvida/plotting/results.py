@@ -16,6 +16,7 @@ from lvida.plotting.heat_map import HeatMap
 from lvida.plotting.legend import (
     LOOKS,
     OF_CASE,
+    caution_keys,
     effect_tip,
     effect_title,
     not_shown,
@@ -24,10 +25,13 @@ from lvida.plotting.legend import (
 )
 from lvida.plotting.rows import BoundsRow, Rows
 from lvida.results import ranking
+from lvida.results.cautions import cautioned, cautions
 from lvida.results.interval_notes import level
 from lvida.results.reasons import derivation
 from lvida.results.result import Effect, PlotKind, Result
+from lvida.results.rounded import nowhere, strategy_label
 from lvida.results.sheets import effects
+from lvida.results.summary import effect_kind
 from lvida.results.table import Status
 from lvida.results.values import Value
 
@@ -79,7 +83,7 @@ def plot_result(
     """
     x, y = _chosen(treatment, result.treatments), _chosen(outcome, result.outcomes)
     kind = kind or ("values" if x and y and result.data else "forest" if y else "heatmap")
-    of_pair = {"values": Values, "intervals": intervals, "graph-error": relearned_interval}
+    of_pair = {"values": values_chart, "intervals": intervals, "graph-error": relearned_interval}
     if kind == "heatmap":
         return HeatMap(result, x, y).plot(ax)
     if kind == "forest" and y:
@@ -111,23 +115,28 @@ def forest(
     table = causes.take(ranking.by_importance(result, causes)[:most])
     table = ranking.standardized(result, table) if standardized else table
     xlabel = f"Percent of {result.member}s with a causal path (not a probability)"
+    diagram = result.graph.is_diagram
+    xlabel *= not diagram
     if result.data:
         table = table.take(np.argsort(-table.lower - table.upper, kind="stable"))
         deviations = standardized or result.data.standardized
         unit = "in standard deviations" if deviations else "per unit of each cause"
-        xlabel = f"Bounds on the effect on {excerpt(outcome)}, {unit}"
+        kind = f"{effect_kind(result)} effect".removeprefix("total ")
+        lead = kind.capitalize() if diagram else f"Bounds on the {kind}"
+        xlabel = f"{lead} on {excerpt(outcome)}, {unit}"
     found = list(effects(result, table))
-    notes = [f"Thin lines are {level(result)} confidence intervals."] * bool(result.intervals)
+    rows = [_cause_row(result, effect) for effect in found]
+    notes = [*_lines_note(result, rows), *caution_keys(table)]
     if result.intervals and (partial := [e.treatment for e in found if not e.all_values]):
         notes.append(f"They cover only the MAGs examined for {listing(partial, 3)}.")
     notes += not_shown(len(causes) - len(table), "weaker possible cause")
     if others := len(result.treatments) - (outcome in result.treatments) - len(causes):
-        notes.append(f"No effect in any {result.member}: {counted(others, 'other variable')}.")
+        notes.append(f"No effect {nowhere(result)}: {counted(others, 'other variable')}.")
     return Rows(
-        rows=[effect_row(e.treatment, e) if result.data else _share_row(e) for e in found],
+        rows=rows,
         items=[effect[:2] for effect in found],
-        percentages=result.data is None,
-        title=f"Possible causes of {excerpt(outcome)}",
+        percentages=result.data is None and not diagram,
+        title=f"{'Causes' if diagram else 'Possible causes'} of {excerpt(outcome)}",
         xlabel=xlabel,
         keys=status_keys((effect.status for effect in found), bool(result.data)),
         note=plot_note(result, *notes),
@@ -136,28 +145,76 @@ def forest(
 
 
 def effect_row(label: str, effect: Effect) -> BoundsRow:
-    bounds = effect.lower, effect.upper
-    return BoundsRow(
-        label, effect.status, bounds, [interval(*bounds)], (effect.ci_lower, effect.ci_upper)
+    bounds, words = (effect.lower, effect.upper), cautions(effect)
+    figures = [cautioned(interval(*bounds), words)]
+    return BoundsRow(label, effect.status, bounds, figures, _ends(effect), doubtful=bool(words))
+
+
+def _ends(own: Effect | Value) -> tuple[float | None, float | None]:
+    """The bootstrap's interval, or else the one that instruments have without it."""
+    return (own.ar_lower, own.ar_upper) if own.ci_lower is None else (own.ci_lower, own.ci_upper)
+
+
+def _lines_note(result: Result, rows: Sequence[BoundsRow]) -> list[str]:
+    ends = [end for row in rows for end in row.ends]
+    kind = "confidence intervals" if result.intervals else "intervals, for instruments only"
+    notes = [f"Thin lines are {level(result)} {kind}."] * bool(result.intervals or ends)
+    return notes + ["An arrow marks an unbounded one."] * any(map(math.isinf, ends))
+
+
+def _cause_row(result: Result, effect: Effect) -> BoundsRow:
+    label = result.treatment_label(effect.treatment)
+    if result.data:
+        return effect_row(label, effect)
+    if effect.strategy:
+        return BoundsRow(label, effect.status, (math.nan, math.nan), [effect.strategy])
+    share = effect.share_adjusted + effect.share_unidentified
+    figures = percents([share, effect.share_zero], effect.exact_shares)[:1]
+    return BoundsRow(label, effect.status, (0, 100 * share), figures)
+
+
+def values_chart(
+    result: Result, treatment: str, outcome: str, values: Sequence[Value] = ()
+) -> Chart:
+    """A pair's values over a class, or its strategies in a diagram. Items are their positions."""
+    if result.data is None:
+        raise InputError("Without data, an effect has no values to plot.")
+    values = values or result.values(treatment, outcome)
+    chart = _strategies if result.graph.is_diagram else Values
+    return chart(result, result.effect(treatment, outcome), values)
+
+
+def _strategies(
+    result: Result, effect: Effect, values: Sequence[Value], items: Sequence[object] = ()
+) -> Rows:
+    rows = []
+    for value in values:
+        status = Status.IDENTIFIED if value.strategy else effect.status
+        label, point = strategy_label(effect, value), (value.estimate, value.estimate)
+        doubtful = value.weak or bool(effect.strategies_disagree)
+        row = BoundsRow(label, status, point, (), _ends(value), doubtful=doubtful)
+        rows.append(row._replace(figures=[number(value.estimate), _figure(row, "")]))
+    notes = ["The first strategy gives the estimate; the others check it."] * (len(rows) > 1)
+    headings = ["Estimate", f"{level(result)} interval"]
+    return Rows(
+        rows=rows,
+        items=items,
+        headings=headings if any(row.ends for row in rows) else headings[:1],
+        xlabel=effect_title(effect, result),
+        keys=status_keys(row.status for row in rows),
+        note=plot_note(result, *notes, *_lines_note(result, rows)),
+        tip=lambda item: derivation(item if isinstance(item, Value) else values[item]),
     )
 
 
-def _share_row(effect: Effect) -> BoundsRow:
-    share = effect.share_adjusted + effect.share_unidentified
-    figures = percents([share, effect.share_zero], effect.exact_shares)[:1]
-    return BoundsRow(effect.treatment, effect.status, (0, 100 * share), figures)
+def _figure(row: BoundsRow, otherwise: str) -> str:
+    return interval(*row.ends) if row.ends else otherwise
 
 
 class Values(Chart):
     """Each of a pair's values as a stem as tall as its share. Items are positions among them."""
 
-    def __init__(
-        self, result: Result, treatment: str, outcome: str, values: Sequence[Value] = ()
-    ) -> None:
-        if result.data is None:
-            raise InputError("Without data, an effect has no values to plot.")
-        effect = result.effect(treatment, outcome)
-        values = values or result.values(treatment, outcome)
+    def __init__(self, result: Result, effect: Effect, values: Sequence[Value]) -> None:
         shares = percents([value.share for value in values], effect.exact_shares)
         self._stems = {
             place: (value.estimate, 100 * value.share, OF_CASE[value.case])
@@ -177,7 +234,7 @@ class Values(Chart):
             notes.append("EM did not converge, so the approximate values are not to be relied on.")
         keys = status_keys(status for _, _, status in self._stems.values())
         super().__init__(
-            xlabel=effect_title(effect),
+            xlabel=effect_title(effect, result),
             keys={status: _CASE_KEYS.get(status, key) for status, key in keys.items()},
             note=plot_note(result, *notes),
             tip=lambda at: (
@@ -223,6 +280,9 @@ def intervals(result: Result, treatment: str, outcome: str) -> Rows:
     if result.intervals is None:
         raise InputError("There are no intervals. Estimate with bootstrap=1000, for example.")
     effect = result.effect(treatment, outcome)
+    if result.graph.is_diagram:
+        every = result.values(treatment, outcome)
+        return _strategies(result, effect, every, every)
     values = [v for v in result.values(treatment, outcome) if not math.isnan(v.estimate)]
     shown = _leading(values)
     rows = [_value_row(value) for value in shown]
@@ -239,13 +299,14 @@ def relearned_interval(result: Result, treatment: str, outcome: str) -> Rows:
     effect, found = result.effect(treatment, outcome), result.stability(treatment, outcome)
     fixed = effect_row("Graph held fixed", effect)
     rows = [fixed, fixed._replace(label="Graph relearned", interval=found[:2])]
-    return _intervals(result, effect, rows, [0, 1], "Symbols mark the drawn graph's bounds.")
+    symbols = cautioned("Symbols mark the drawn graph's bounds", cautions(effect))
+    return _intervals(result, effect, rows, [0, 1], f"{symbols}.")
 
 
 def _intervals(
     result: Result, effect: Effect, rows: list[BoundsRow], items: list[object], *notes: str
 ) -> Rows:
-    rows = [row._replace(figures=[interval(*row.ends) if row.ends else "none"]) for row in rows]
+    rows = [row._replace(figures=[_figure(row, "none")]) for row in rows]
     where = " in the MAGs examined" * (not effect.all_values)
 
     def tip(item: object) -> str:
@@ -261,7 +322,7 @@ def _intervals(
     return Rows(
         rows=rows,
         items=items,
-        xlabel=effect_title(effect),
+        xlabel=effect_title(effect, result),
         keys=status_keys(row.status for row in rows),
         note=plot_note(result, lines, *notes),
         tip=tip,
@@ -284,5 +345,8 @@ def _value_row(value: Value) -> BoundsRow:
     label = "no causal path" if value.case is Case.ZERO else "canonical DAG"
     if value.adjustment is not None:
         label = f"given {listing(value.adjustment, 3)}" if value.adjustment else "no adjustment"
+    elif value.strategy:  # a sum of regressions, or that on a held variable
+        given = listing(value.strategy.given, 3)
+        label = f"{value.case}, given {given}" if given else value.case
     point = value.estimate, value.estimate
     return BoundsRow(label, OF_CASE[value.case], point, (), (value.ci_lower, value.ci_upper))

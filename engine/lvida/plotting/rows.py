@@ -31,11 +31,13 @@ class BoundsRow(NamedTuple):
     interval: tuple[float | None, float | None] = None, None
     values: Floats | None = None
     """Drawn as ticks, in ascending order."""
+    doubtful: bool = False
+    """Drawn in the colour of a warning, whatever its status. A figure or the label says why."""
 
     @property
     def ends(self) -> list[float]:
-        """Those of the interval, or none if there is none."""
-        ends = [end for end in self.interval if end is not None and math.isfinite(end)]
+        """Those of the interval, which may be infinite, or none if there is none."""
+        ends = [end for end in self.interval if end is not None and not math.isnan(end)]
         return ends if len(ends) == 2 else []
 
 
@@ -71,11 +73,14 @@ class Rows(Chart):
         # The axis holds every row, so that it stays still while they scroll.
         ends = [100.0 * self.percentages, *(self.shaded or ())]
         for row in self.rows:
-            ends += *row.bounds, *row.ends
+            ends += *row.bounds, *filter(math.isfinite, row.ends)
             ends += [] if row.values is None else [*row.values[:1], *row.values[-1:]]
         ax.update_datalim([(np.nanmin(ends), first), (np.nanmax(ends), first)])
         ax.set_ylim(first + count - 0.5, first - 0.5)
-        panel.zero_line()
+        if self.xlabel:
+            panel.zero_line()
+        else:  # there are no numbers, only statuses
+            ax.set_xticks([])
         if self.shaded:
             ax.axvspan(*self.shaded, color=colors.faint, alpha=0.18, linewidth=0)
         if math.isfinite(self.truth):
@@ -88,6 +93,7 @@ class Rows(Chart):
                 ax.axhline(y - 0.5, color=colors.border, linewidth=0.5)
         _draw_marks(panel, shown, both_ends=not self.percentages)
         ax.autoscale(axis="x")
+        _draw_intervals(panel, shown)
         left, right = self._label(panel, first, shown), self._figure(panel, top, shown)
         return Margins(left, top, right, panel.axis_height, count * pitch)
 
@@ -133,12 +139,25 @@ class Rows(Chart):
         return self._item(self.items.index(key) + down if key in self.items else 0)
 
 
+def _draw_intervals(panel: Panel, rows: dict[int, BoundsRow]) -> None:
+    """Once the axis is settled. An unbounded end runs to its edge, and has an arrow there."""
+    ax, muted = panel.ax, panel.colors.muted
+    if not (intervals := [(y, *row.ends) for y, row in rows.items() if row.ends]):
+        return
+    ys, lows, highs = np.array(intervals).T
+    ends = np.array([lows, highs])
+    xs = ends.clip(*ax.set_xlim(ax.get_xlim()))
+    ax.hlines(ys, xs[0], xs[1], muted, label="interval", linewidth=0.8, zorder=1.9)
+    for own, places, arrow in zip(ends, xs, "<>", strict=True):
+        open_ = np.isinf(own)
+        ax.plot(places[~open_], ys[~open_], "|", color=muted, markersize=4.5, mew=0.8, zorder=1.9)
+        if open_.any():
+            style = {"color": muted, "markersize": 4, "clip_on": False, "in_layout": False}
+            ax.plot(places[open_], ys[open_], arrow, label="unbounded")[0].set(**style)
+
+
 def _draw_marks(panel: Panel, rows: dict[int, BoundsRow], *, both_ends: bool) -> None:
     ax, colors = panel.ax, panel.colors
-    if intervals := [(y, *row.ends) for y, row in rows.items() if row.ends]:
-        ys, lows, highs = zip(*intervals, strict=True)
-        ax.hlines(ys, lows, highs, colors.muted, label="interval", linewidth=0.8)
-        ax.plot(lows + highs, ys + ys, "|", color=colors.muted, markersize=4.5, mew=0.8)
     for y, row in rows.items():
         if row.values is not None and len(values := row.values):
             if len(values) > _MOST_TICKS:
@@ -158,3 +177,6 @@ def _draw_marks(panel: Panel, rows: dict[int, BoundsRow], *, both_ends: bool) ->
             ax.hlines(ys, lows, highs, [ax.get_facecolor()], linewidth=1.5)  # hides the interval
             ax.hlines(ys, lows, highs, look.color(colors), look.line, label="bounds", lw=width)
             panel.symbols(status, lows * both_ends + highs, ys * both_ends + ys)
+    for y, row in rows.items():
+        if row.doubtful:
+            panel.symbols(row.status, row.bounds[1:], [y], 1.05, color=colors.warning)

@@ -1,5 +1,6 @@
 """The result of an analysis, with its tables and sentences."""
 
+from lvida.results.cautions import cautioned, flagged
 from lvida.results.em_fits import (
     EM_HEADER,
     by_concern,
@@ -20,27 +21,35 @@ from lvida.results.reasons import derivation, invisible_edges
 from lvida.results.rounded import (
     EDGE_HEADER,
     RARE,
+    column_notes,
     edge_cells,
     edges_display,
     error_cells,
+    formula_or_reason,
     notable_edges,
     notable_pairs,
     omitted_note,
     pair_cells,
+    pair_fields,
     pairs_display,
     percent,
-    share_note,
     stability_display,
+    strategies_display,
+    strategy_label,
+    strength_cells,
 )
 from lvida.results.sheets import braced, effects, multisets, pairs_sheet
+from lvida.results.strategy import NOTATION, cases_used
 from lvida.results.summary import (
     PROGRAM,
     Fact,
     data_facts,
     data_notes,
+    effect_kind,
     graph_facts,
     reader_notes,
     result_lines,
+    result_title,
     setting_facts,
 )
 from lvida.results.table import Table
@@ -53,6 +62,7 @@ __all__ = [
     "EDGE_HEADER",
     "EM_HEADER",
     "ESTIMATED_SHARES",
+    "NOTATION",
     "PROGRAM",
     "RARE",
     "SHARES",
@@ -64,11 +74,15 @@ __all__ = [
     "braced",
     "by_concern",
     "by_importance",
+    "cases_used",
+    "cautioned",
+    "column_notes",
     "data_facts",
     "data_notes",
     "derivation",
     "edge_cells",
     "edges_display",
+    "effect_kind",
     "effects",
     "em_display",
     "em_verdict",
@@ -76,6 +90,8 @@ __all__ = [
     "failure_notes",
     "fit_cells",
     "fits_behind",
+    "flagged",
+    "formula_or_reason",
     "graph_facts",
     "invisible_edges",
     "least_size",
@@ -87,6 +103,7 @@ __all__ = [
     "omitted_note",
     "overview",
     "pair_cells",
+    "pair_fields",
     "pairs_display",
     "pairs_sheet",
     "parameter_cells",
@@ -94,8 +111,11 @@ __all__ = [
     "reader_notes",
     "relearning_notes",
     "result_lines",
+    "result_title",
     "setting_facts",
-    "share_note",
     "stability_display",
     "status_note",
+    "strategies_display",
+    "strategy_label",
+    "strength_cells",
 ]

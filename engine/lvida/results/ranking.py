@@ -16,7 +16,7 @@ def standardized(result: Result, table: Table) -> Table:
     if result.deviations is None:
         return table
     scale = result.deviations[table.treatment] / result.deviations[table.outcome]
-    bounds = ("lower", "upper", "ci_lower", "ci_upper")
+    bounds = ("lower", "upper", "ci_lower", "ci_upper", "ar_lower", "ar_upper")
     return replace(table, **{name: c * scale for name, c in table.columns() if name in bounds})
 
 
@@ -28,9 +28,13 @@ def least_size(table: Table) -> Floats:
 def by_importance(result: Result, table: Table) -> Indices:
     """Row numbers, led by the bounds farthest from zero and then by those that reach farthest.
 
-    Without data, the pairs that more of the MAGs give an effect come first.
+    Without data, the pairs that more of the MAGs give an effect come first. The size of an estimate
+    from weak instruments means little, so it counts as none.
     """
     scaled = standardized(result, table)
     reach = np.fmax(np.fmax(scaled.upper, -scaled.lower), 0.0)
     none = table.status == Status.NO_EFFECT.code
-    return np.lexsort((-table.share_adjusted, table.share_zero, -reach, -least_size(scaled), none))
+    sizes = np.array([reach, least_size(scaled)])
+    if table.weak_instrument is not None:
+        sizes[:, table.weak_instrument] = 0
+    return np.lexsort((-table.share_adjusted, table.share_zero, *-sizes, none))

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 
+from lvida.identification.formulas import Case
 from lvida.phrases import counted, interval, number, percents
 from lvida.progress import Progress, silent
+from lvida.results.cautions import caution_notes, cautioned, cautions, flagged
 from lvida.results.interval_notes import interval_notes, level, relearning_notes
 from lvida.results.reasons import derivation
 from lvida.results.result import Effect, Result
-from lvida.results.sheets import STATUSES, Shape, effects, multisets, pair_grid
+from lvida.results.sheets import SHARE_COLUMNS, STATUSES, Shape, effects, multisets, pair_grid
+from lvida.results.strategy import NOTATION
 from lvida.results.table import Status, Table
 from lvida.results.uncertainty import EdgeFrequency, Stability
 from lvida.results.values import Value
@@ -30,15 +36,63 @@ RARE = 0.25
 """Tables for reading leave out an edge or effect that is not drawn and is rarer than this."""
 
 
-def pair_cells(effect: Effect) -> list[str]:
+_TITLES = {
+    "ci_lower": "CI lower",
+    "ci_upper": "CI upper",
+    "share_zero": "Zero",
+    "share_adjusted": "Adjusted",
+    "share_unidentified": "Unidentified",
+    "instrument_f": "F",
+    "ar_lower": "AR interval",
+}
+_WORDS = "treatment", "outcome", "status", "strategy"
+
+
+def pair_fields(result: Result, table: Table) -> list[str]:
+    """The keys of `pair_cells` that these rows are shown with. A diagram has no range or shares."""
+    intervals = ["ci_lower", "ci_upper"] * (table.ci_lower is not None)
+    if not result.graph.is_diagram:
+        bounds = ["lower", "upper"] * bool(result.data)
+        return ["treatment", "outcome", *bounds, *intervals, "status", *SHARE_COLUMNS]
+    strength = ["instrument_f", "ar_lower"] * _has_instruments(table)
+    estimate = ["estimate"] * bool(result.data)
+    return ["treatment", "outcome", *estimate, *intervals, "status", "strategy", *strength]
+
+
+def _has_instruments(table: Table) -> bool:
+    if table.instrument_f is None or table.weak_instrument is None:
+        return False
+    return bool((table.weak_instrument | (table.instrument_f >= 0)).any())
+
+
+def pair_cells(result: Result, effect: Effect) -> dict[str, str]:
     bounds = effect.lower, effect.upper, effect.ci_lower, effect.ci_upper
-    shares = effect.share_zero, effect.share_adjusted, effect.share_unidentified
-    return [
-        *(effect.treatment, effect.outcome),
-        *(number(bound) for bound in bounds if bound is not None),
-        effect.status.value,
-        *percents(shares, effect.exact_shares),
-    ]
+    ends = zip(("lower", "upper", "ci_lower", "ci_upper"), bounds, strict=True)
+    cells = {name: number(end) for name, end in ends if end is not None}
+    cells["treatment"], cells["outcome"] = result.treatment_label(effect.treatment), effect.outcome
+    cells["status"] = effect.status.value
+    if effect.strategy is None:
+        shares = effect.share_zero, effect.share_adjusted, effect.share_unidentified
+        return cells | dict(zip(SHARE_COLUMNS, percents(shares, effect.exact_shares), strict=True))
+    named = effect.strategy * (effect.strategy not in (Case.ZERO, Case.UNIDENTIFIED))
+    cells["estimate"], cells["strategy"] = cells["lower"], cautioned(named, cautions(effect))
+    cells["instrument_f"], cells["ar_lower"] = strength_cells(effect)
+    return cells
+
+
+def strength_cells(own: Effect | Value) -> tuple[str, str]:
+    """The instruments' F and Anderson–Rubin interval, each empty if there is none."""
+    f = "" if own.instrument_f is None or math.isnan(own.instrument_f) else number(own.instrument_f)
+    if own.ar_lower is None or own.ar_upper is None or math.isnan(own.ar_lower):
+        return f, "empty" * bool(f)
+    return f, interval(own.ar_lower, own.ar_upper)
+
+
+def strength_note(result: Result) -> str:
+    return (
+        "F is the instruments' strength in the first stage. AR is the "
+        f"{level(result)} Anderson–Rubin interval, which holds however weak they are."
+    )
 
 
 def present(table: Table) -> list[Status]:
@@ -46,8 +100,24 @@ def present(table: Table) -> list[Status]:
     return [STATUSES[code] for code in np.flatnonzero(np.bincount(table.status))]
 
 
-def share_note(table: Table, member: str) -> str:
-    return SHARES.replace("MAG", member) + f" {ESTIMATED_SHARES}" * (not table.exact_shares.all())
+def column_notes(result: Result, table: Table) -> list[str]:
+    """What the columns after the status mean: the shares or, in a diagram, the strength."""
+    if result.graph.is_diagram:
+        return [strength_note(result)] * _has_instruments(table)
+    estimated = f" {ESTIMATED_SHARES}" * (not table.exact_shares.all())
+    return [SHARES.replace("MAG", result.member) + estimated]
+
+
+def sheet_notes(result: Result) -> list[str]:
+    """How to read the columns that a file has for every kind of graph."""
+    if not result.graph.is_diagram:
+        return [SHARES.replace("MAG", result.member)]
+    columns = (
+        "A causal diagram gives each effect one estimate, so lower equals upper. share_adjusted is "
+        "1 if any strategy identifies it. Among its values, the reported one has the share 1, and "
+        "the other strategies, which check it, have 0."
+    )
+    return [columns, NOTATION]
 
 
 def status_notes(result: Result, table: Table) -> list[str]:
@@ -56,18 +126,18 @@ def status_notes(result: Result, table: Table) -> list[str]:
 
 
 def footnotes(result: Result, table: Table) -> list[str]:
-    """The meaning of the statuses and shares of these rows."""
-    return [*status_notes(result, table), share_note(table, result.member), *interval_notes(result)]
+    """The meaning of the statuses, shares and flags of these rows."""
+    notes = status_notes(result, table), column_notes(result, table), caution_notes(result, table)
+    return [*chain(*notes), *interval_notes(result)]
 
 
 def pairs_display(result: Result, table: Table, progress: Progress = silent) -> Display:
-    intervals = [] if table.ci_lower is None else ["CI lower", "CI upper"]
-    shares = "Zero", "Adjusted", "Unidentified"
-    header = ["Treatment", "Outcome", "Lower", "Upper", *intervals, "Status", *shares]
-    numeric = [column for column in range(2, len(header)) if header[column] != "Status"]
-    rows = [pair_cells(effect) for effect in effects(result, table, progress)]
-    shown = Display(header, rows, numeric, footnotes(result, table))
-    return shown if result.data else shown.without("Lower", "Upper")
+    fields = pair_fields(result, table)
+    header = [_TITLES.get(name, name.capitalize()) for name in fields]
+    numeric = [column for column, name in enumerate(fields) if name not in _WORDS]
+    pick = itemgetter(*fields)
+    rows = [list(pick(pair_cells(result, effect))) for effect in effects(result, table, progress)]
+    return Display(header, rows, numeric, footnotes(result, table))
 
 
 def matrix_cell(effect: Effect) -> str:
@@ -75,12 +145,15 @@ def matrix_cell(effect: Effect) -> str:
     low, high = effect.ci_lower, effect.ci_upper
     if low is not None and high is not None and low < high:
         text += f" ({number(low)}, {number(high)})"
-    return f"{text} {LETTERS.get(effect.status, '')}".rstrip()
+    letters = LETTERS.get(effect.status, "") + "".join(word[0] for word in cautions(effect))
+    return f"{text} {letters}".rstrip()
 
 
 def matrix_key(result: Result) -> str:
     letters = [f"{LETTERS[s]} = {s}" for s in present(result.table) if s in LETTERS]
-    lead = "Each cell bounds the effect of its row on its column"
+    letters += [f"{word[0]} = {word}" for word in flagged(result.table)]
+    verb = "gives" if result.graph.is_diagram else "bounds"
+    lead = f"Each cell {verb} the effect of its row on its column"
     lead += ", with the CI in parentheses" * bool(result.intervals)
     return "; ".join([lead, *letters]) + "."
 
@@ -89,24 +162,63 @@ def matrix_display(result: Result, progress: Progress = silent) -> Display:
     def texts(table: Table) -> list[str]:
         return [matrix_cell(effect) for effect in effects(result, table)]
 
-    rows = [[name, *row] for name, row in pair_grid(result, texts, progress, itself=[""])]
+    grid = pair_grid(result, texts, progress, itself=[""])
+    rows = [[result.treatment_label(name), *row] for name, row in grid]
     columns = range(1, len(result.outcomes) + 1)
-    notes = [matrix_key(result), *status_notes(result, result.table), *interval_notes(result)]
+    notes = [matrix_key(result), *status_notes(result, result.table)]
+    notes += *caution_notes(result, result.table), *interval_notes(result)
     return Display(["Treatment", *result.outcomes], rows, columns, notes)
 
 
 def multiset_display(result: Result, table: Table, progress: Progress = silent) -> Display:
+    if result.graph.is_diagram:
+        return strategies_display(result, table, progress)
     rows: list[Sequence[str]] = []
     for effect, values in multisets(result, table, progress):
+        pair = result.treatment_label(effect.treatment), effect.outcome
         shares = percents([value.share for value in values], effect.exact_shares)
         rows += [
-            (*effect[:2], effect.status, number(v.estimate), *error_cells(v), share, derivation(v))
+            (*pair, effect.status, number(v.estimate), *error_cells(v), share, derivation(v))
             for v, share in zip(values, shares, strict=True)
         ]
     errors = ("SE", "CI") * bool(result.intervals)
     header = "Treatment", "Outcome", "Status", "Value", *errors, "Share", "How it is obtained"
     notes = [*footnotes(result, table), *unlisted_notes(table)]
+    notes += [NOTATION] * bool(result.question.holding)
     return Display(header, rows, range(3, len(header) - 1), notes)
+
+
+def strategy_label(effect: Effect, value: Value) -> str:
+    """The kind of one of a pair's strategies, with its cautions."""
+    return cautioned(value.case.value, cautions(effect._replace(weak_instrument=value.weak)))
+
+
+def formula_or_reason(value: Value) -> str:
+    return value.strategy.formula if value.strategy else value.reason
+
+
+def strategies_display(result: Result, table: Table, progress: Progress = silent) -> Display:
+    """Every way in which a diagram identifies each pair, or why none does."""
+    rows = [
+        [
+            *(result.treatment_label(effect.treatment), effect.outcome),
+            *(strategy_label(effect, value), number(value.estimate), *error_cells(value)),
+            *(*strength_cells(value), formula_or_reason(value)),
+        ]
+        for effect, values in multisets(result, table, progress)
+        for value in values
+    ]
+    errors = ("SE", "CI") * bool(result.intervals)
+    header = "Treatment", "Outcome", "Strategy", "Estimate", *errors, "F", "AR interval", "Formula"
+    unused = [title for at, title in enumerate(header) if at > 3 and not any(r[at] for r in rows)]
+    notes = [*footnotes(result, table), *strategy_notes(result, "F" not in unused)]
+    shown = Display(header, rows, range(3, len(header) - 1), list(dict.fromkeys(notes)))
+    return shown.without(*unused, *["Estimate"] * (result.data is None))
+
+
+def strategy_notes(result: Result, instruments: bool) -> list[str]:
+    first = "A pair's first strategy gives its estimate, and any others check it."
+    return [f"{first} {NOTATION}", *[strength_note(result)] * instruments]
 
 
 def error_cells(value: Value) -> tuple[str, ...]:
@@ -130,7 +242,12 @@ def omitted_note(result: Result) -> Iterable[str]:
     """A note on the pairs that `result.table` leaves out, if there are any."""
     if count := len(result) - len(result.table):
         pairs = f"{count:,} of {counted(len(result), 'pair')}"
-        yield f"Left out, with no effect in any {result.member}: {pairs}."
+        yield f"Left out, with no effect {nowhere(result)}: {pairs}."
+
+
+def nowhere(result: Result) -> str:
+    """What follows "no effect"."""
+    return "in the diagram" if result.graph.is_diagram else f"in any {result.member}"
 
 
 def percent(share: float) -> str:
@@ -175,7 +292,8 @@ def stability_display(result: Result, table: Table) -> Display:
     for effect, cells in zip(effects(result, table), columns.T.tolist(), strict=True):
         found = Stability(*cells)
         ends = number(found.lower), number(found.upper)
-        rows.append([*effect[:2], effect.status, *ends, *percents(found[2:])])
+        pair = result.treatment_label(effect.treatment), effect.outcome
+        rows.append([*pair, effect.status, *ends, *percents(found[2:])])
     titles = [kind.capitalize() for kind in kinds(result)]
     header = "Treatment", "Outcome", "Status", "From", "To", *titles
     note = (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
+from functools import partial
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ STATUSES = tuple(Status)
 CHUNK = 4096
 """The rows that become Python objects at a time."""
 
+SHARE_COLUMNS = "share_zero", "share_adjusted", "share_unidentified"
 FLAGS = "exact_shares", "all_values"
 
 Cell = str | float | bool | None
@@ -83,13 +85,13 @@ def constants(result: Result) -> dict[str, Cell]:
 
 
 def note_column(result: Result) -> dict[str, Cell]:
-    """What ends every row of a sheet: the result's conditions and unusual units, if any."""
+    """What ends every row of a sheet: what is held, the conditions and unusual units, if any."""
     labels = list(result.conditions)
     if result.data and result.data.standardized:
         labels.append("Effects are in standard-deviation units")
     elif result.data and result.data.transforms:
         labels.append(f"Transformed: {listing(list(result.data.transforms), 3)}")
-    return {"note": "; ".join(labels)} if labels else {}
+    return {**result.held_columns, **({"note": "; ".join(labels)} if labels else {})}
 
 
 def labelled(result: Result, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Sheet:
@@ -162,7 +164,7 @@ def multiset_sheet(result: Result, table: Table, progress: Progress = silent) ->
         "treatment outcome status estimate share exact_shares case adjustment_set reason "
         "invisible_edges all_values"
     )
-    errors = value_errors(result)
+    more = value_fields(result)
     rows: Iterator[list[Cell]] = (
         [
             *(effect.treatment, effect.outcome, effect.status),
@@ -171,17 +173,29 @@ def multiset_sheet(result: Result, table: Table, progress: Progress = silent) ->
             value.reason or None,
             braced(invisible_edges([value])) if value.invisible else None,
             effect.all_values,
-            *(getattr(value, name) for name in errors),
+            *(cell(effect, value) for cell in more.values()),
         ]
         for effect, values in multisets(result, table, progress)
         for value in values
     )
-    return labelled(result, [*header.split(), *errors], rows)
+    return labelled(result, [*header.split(), *more], rows)
 
 
-def value_errors(result: Result) -> tuple[str, ...]:
-    """The fields of each `Value` that a bootstrap has filled."""
-    return ("standard_error", "ci_lower", "ci_upper") if result.intervals else ()
+def value_fields(result: Result) -> dict[str, Callable[[Effect, Value], Cell]]:
+    """The columns of a multiset that only some results have, with how to find each cell."""
+
+    def own(*names: str) -> dict[str, Callable[[Effect, Value], Cell]]:
+        return {name: partial(lambda key, _, value: getattr(value, key), name) for name in names}
+
+    fields = own("standard_error", "ci_lower", "ci_upper") if result.intervals else {}
+    if result.graph.is_diagram or result.question.holding:
+        fields["formula"] = lambda _, value: value.strategy and value.strategy.formula
+    if result.table.weak_instrument is not None:
+        fields |= own("instrument_f", "ar_lower", "ar_upper")
+        fields["weak_instrument"] = lambda _, value: value.weak
+    if result.table.strategies_disagree is not None:
+        fields["strategies_disagree"] = lambda effect, _: effect.strategies_disagree
+    return fields
 
 
 def edges_sheet(result: Result) -> Sheet:

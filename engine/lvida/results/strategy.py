@@ -59,6 +59,16 @@ def strategy_of(estimands: Estimands, question: Question, entry: int) -> Strateg
     return _Namer(estimands, question.graph).of(estimands.kind[entry], estimands.formula[entry])
 
 
+def cases_used(estimands: Estimands) -> set[Case]:
+    """The strategies behind some value, alone or as part of a sum."""
+    formulas = estimands.formulas
+    kinds = set(estimands.kind.tolist())
+    for own in formulas:
+        if isinstance(own, Combinations) and own.case is Case.COMBINED:
+            kinds.update(kind for row in own.rows for _, *parts in row for kind, _ in parts)
+    return {formulas[kind].case for kind in kinds}
+
+
 class _Namer:
     def __init__(self, estimands: Estimands, graph: Graph) -> None:
         self._estimands, self._graph = estimands, graph

@@ -15,14 +15,16 @@ from lvida.phrases import MISSING, counted, excerpt, listing
 from lvida.results.ranking import by_importance
 from lvida.results.result import Result
 from lvida.results.rounded import (
+    column_notes,
     display,
     matrix_key,
     omitted_note,
     pairs_display,
     relearned_displays,
-    share_note,
+    strategy_notes,
 )
 from lvida.results.sheets import Shape
+from lvida.results.strategy import NOTATION
 from lvida.results.verdicts import describe, graph_error
 from lvida.results.wording import caveats, overview
 from lvida.typesetting.display import Display, html_table
@@ -33,12 +35,13 @@ from lvida.version import __version__
 PROGRAM = "LV-IDA Studio"
 
 Fact = tuple[str, str]
+_OF_A_CLASS = "method", "search", "fit", "budget", "further"
 _RELEARNED = "Effects in the relearned graphs:", "Edges in the relearned graphs:"
 
 
 def data_facts(data: DataSummary | None) -> Iterator[Fact]:
     if data is None:
-        yield "Data", "None. The graph alone gives statuses and adjustment sets."
+        yield "Data", "None. The graph alone gives statuses, and how each effect is identified."
         return
     if data.source:
         yield "Data", excerpt(data.source, 300)
@@ -86,8 +89,12 @@ def _knowledge_facts(knowledge: Knowledge) -> Iterator[Fact]:
 def graph_facts(result: Result) -> Iterator[Fact]:
     graph = result.graph
     yield "Graph", f"{counted(len(graph), 'variable')}, {counted(len(graph.edges), 'edge')}"
-    size = result.class_size
-    yield f"{result.member}s", class_size(size) + " (estimated)" * (not size.exact)
+    if graph.is_diagram:
+        yield "Reading", "Causal diagram"
+        yield "Latent", ", ".join(graph.named(graph.mask(graph.latent))) or "None"
+    else:
+        size = result.class_size
+        yield f"{result.member}s", class_size(size) + " (estimated)" * (not size.exact)
     for repair in result.repairs or ["None"]:
         yield "Repair", str(repair)
     yield from _knowledge_facts(result.knowledge)
@@ -97,7 +104,11 @@ def setting_facts(result: Result) -> Iterator[Fact]:
     unused: tuple[str, ...] = () if result.options.fit is Fit.EM else ("restarts", "iterations")
     unused += ("bootstrap", "confidence") * (not result.intervals)
     unused += ("relearn",) * (not result.relearning)
-    for name, value in asdict(result.options).items():
+    unused += ("effect",) * (not result.question.holding)
+    settings = asdict(result.options) | {"holding": result.question.holding}
+    if result.graph.is_diagram:  # which has no class to search, and always gives AR intervals
+        unused = tuple(name for name in (*unused, *_OF_A_CLASS) if name != "confidence")
+    for name, value in settings.items():
         if isinstance(value, bool):
             value = "yes" if value else "no"
         elif isinstance(value, tuple):
@@ -113,6 +124,8 @@ def facts(result: Result) -> list[Fact]:
 
 def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
     """A summary, the table, and what its numbers assume. A single pair gets its own sentences."""
+    if len(result) == 1 and result.graph.is_diagram and shape == Shape.PAIRS:
+        shape = Shape.MULTISETS
     shown = display(result, Shape(shape))
     if len(result) == 1:
         x, y = next((x, y) for x in result.treatments for y in result.outcomes if x != y)
@@ -123,12 +136,13 @@ def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
         lines = wrapped(overview(result))
     if shown.rows:
         lines += ["", *table(shown.header, shown.rows, shown.numeric)]
+    notes = [*omitted_note(result), *column_notes(result, result.table)] * bool(shown.rows)
     if shape == Shape.MATRIX:
         notes = [matrix_key(result)]
-    else:
-        notes = (
-            [*omitted_note(result), share_note(result.table, result.member)] if shown.rows else []
-        )
+    elif shape == Shape.MULTISETS and result.graph.is_diagram and result.table.share_adjusted.any():
+        notes = [*omitted_note(result), *strategy_notes(result, "F" in shown.header)]
+    elif shape == Shape.MULTISETS and result.question.holding and not result.graph.is_diagram:
+        notes += [NOTATION] * bool(shown.rows)
     for title, more in zip(_RELEARNED, relearned_displays(result), strict=False):
         if more.rows:
             lines += ["", title, *table(more.header, more.rows, more.numeric)]
@@ -186,15 +200,29 @@ def summarize(result: Result, most: int) -> Summary:
         notes.append(
             f"Only the surest and largest effects are listed; to_frame() has {more:,} more."
         )
+    size = {f"{result.member}s": magnitude(result.class_size)}
+    if result.graph.is_diagram:
+        size = {"Latent": f"{len(result.graph.latent):,}"}
     facts = {
         "Variables": f"{len(result.graph):,}",
         "Edges": f"{len(result.graph.edges):,}",
-        f"{result.member}s": magnitude(result.class_size),
+        **size,
         "Data": "none" if data is None else excerpt(data.source, 30) or "given",
         "Rows used": f"{data.rows_used:,}" if data and data.rows_used else MISSING,
         "Pairs": f"{len(result):,}",
     }
     notes += (f"{label}." for label in result.conditions)
-    notes += share_note(shown, result.member), *reader_notes(result)
-    title = f"{result.options.method.label} bounds on total effects"
-    return Summary(title, list(facts.items()), pairs_display(result, shown)._replace(notes=notes))
+    notes += *column_notes(result, shown), *reader_notes(result)
+    listed = pairs_display(result, shown)._replace(notes=notes)
+    return Summary(result_title(result), list(facts.items()), listed)
+
+
+def result_title(result: Result) -> str:
+    if result.graph.is_diagram:
+        return f"{effect_kind(result).capitalize()} effects in a causal diagram"
+    return f"{result.options.method.label} bounds on {effect_kind(result)} effects"
+
+
+def effect_kind(result: Result) -> str:
+    """Total, direct, mediated or joint."""
+    return result.question.effect.value if result.question.holding else "total"

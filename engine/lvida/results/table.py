@@ -174,7 +174,8 @@ def tabulate(
         names = np.array([formulas.case.value for formulas in estimands.formulas])
         table = replace(table, strategy=names[estimands.kind[starts]])
     if estimates and estimates.strength:
-        f, low, high, weak = (column[starts] for column in estimates.strength)
+        f, low, high = (column[starts] for column in estimates.strength[:3])
+        weak = estimates.strength.weak[starts]
         table = replace(table, instrument_f=f, ar_lower=low, ar_upper=high, weak_instrument=weak)
     if intervals and graph.is_diagram:
         low = np.fmax.reduceat(intervals.lower, starts)

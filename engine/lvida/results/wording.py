@@ -6,6 +6,7 @@ from lvida.equivalence.counting import class_size
 from lvida.identification.question import Question
 from lvida.options import Quantity
 from lvida.phrases import ESTIMATED, counted, excerpt, listing, series
+from lvida.results.cautions import caution_notes
 from lvida.results.interval_notes import interval_notes, relearning_notes
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status, Table
@@ -108,7 +109,7 @@ def caveats(result: Result) -> tuple[str, ...]:
     if result.data is not None and len(result.table):
         error = ", and leave out sampling error" if result.table.ci_lower is None else ""
         found.append(f"All bounds assume {series([*supplied(result), 'linear relations'])}{error}.")
-    found += unlisted_notes(result.table)
+    found += unlisted_notes(result.table) + caution_notes(result, result.table)
     return (*found, *interval_notes(result), *relearning_notes(result), *result.notes)
 
 

@@ -38,10 +38,10 @@ _WIDTHS = {
 """In Computer Modern, rounded up."""
 _GREEK = dict(
     zip(
-        "αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ−≤≥",
+        "αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ−≤≥∞",
         "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho "  # noqa: SIM905
         "varsigma sigma tau upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma "
-        "Upsilon Phi Psi Omega mathord- leq geq".split(),
+        "Upsilon Phi Psi Omega mathord- leq geq infty".split(),
         strict=True,
     )
 )
@@ -67,7 +67,9 @@ _IN_NUMBERS = {
     r"~": r"{\\sim}",
     r"([<>])": r"{\1}",
     r"n/a": r"\\mathrm{n/a}",
-    r" ([a-z!])$": r"{}^{\\mathrm{\1}}",
+    r"∞": r"\\infty",
+    r"empty": r"\\mathrm{empty}",
+    r" ([a-z!]+)$": r"{}^{\\mathrm{\1}}",
     r" \(": r"\\ (",
 }
 

@@ -13,6 +13,7 @@ from lvida.graph.graph import Edge
 from lvida.progress import Progress, part, silent
 from lvida.results.em_fits import em_sheet
 from lvida.results.result import Result
+from lvida.results.rounded import sheet_notes
 from lvida.results.sheets import (
     STATUSES,
     Sheet,
@@ -20,22 +21,23 @@ from lvida.results.sheets import (
     multisets,
     pair_columns,
     pair_grid,
-    value_errors,
+    value_fields,
 )
 from lvida.results.summary import PROGRAM
-from lvida.results.table import Table
-from lvida.results.wording import SHARES, caveats, overview, status_note
+from lvida.results.table import Status, Table
+from lvida.results.wording import caveats, overview, status_note
 from lvida.version import __version__
 
 FORMAT = 1
 
+_INFINITE = {math.inf: "Infinity", -math.inf: "-Infinity"}
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def _entry(record: dict[str, Any]) -> str:
-    """An object in which a number that is missing or infinite is null."""
-    lacking = [key for key, v in record.items() if isinstance(v, float) and not math.isfinite(v)]
-    return _encode(record | dict.fromkeys(lacking))
+    """An object in which a missing number is null. JSON has no infinity, so that is text."""
+    odd = (key for key, v in record.items() if isinstance(v, float) and not math.isfinite(v))
+    return _encode(record | {key: _INFINITE.get(record[key]) for key in odd})
 
 
 def _edge(edge: Edge | None) -> dict[str, str] | None:
@@ -44,20 +46,24 @@ def _edge(edge: Edge | None) -> dict[str, str] | None:
 
 def _heading(result: Result) -> dict[str, Any]:
     knowledge = result.knowledge
-    statuses = STATUSES[:2] if result.member == "DAG" else STATUSES
+    statuses = {"DAG": STATUSES[:2], "diagram": (*STATUSES[:2], Status.UNIDENTIFIED)}
+    graph = {"nodes": result.graph.names, "edges": list(map(_edge, result.graph.edges))}
+    if result.graph.is_diagram:
+        graph["latent"] = sorted(result.graph.latent)
+    # Text, because most readers would round a count of many digits.
+    size = {"count": f"{Decimal(result.class_size.count)}", "exact": result.class_size.exact}
     return {
         "program": PROGRAM,
         "version": __version__,
         "format": FORMAT,
         "summary": overview(result),
-        "caveats": [*caveats(result), SHARES.replace("MAG", result.member)],
-        "statuses": {status: status_note(status, result.member) for status in statuses},
-        "graph": {"nodes": result.graph.names, "edges": list(map(_edge, result.graph.edges))},
-        # Text, because most readers would round a count of many digits.
-        f"{result.member.lower()}s": {
-            "count": f"{Decimal(result.class_size.count)}",
-            "exact": result.class_size.exact,
+        "caveats": [*caveats(result), *sheet_notes(result)],
+        "statuses": {
+            status: status_note(status, result.member)
+            for status in statuses.get(result.member, STATUSES)
         },
+        "graph": {**graph, "reading": result.graph.reading},
+        **({} if result.graph.is_diagram else {f"{result.member.lower()}s": size}),
         "repairs": [
             {"before": _edge(change.before), "after": _edge(change.after), "reason": change.reason}
             for change in result.repairs
@@ -87,6 +93,7 @@ def _resampling(result: Result) -> Iterator[tuple[str, dict[str, Any]]]:
 def _effects(result: Result, progress: Progress) -> Iterator[str]:
     def texts(table: Table) -> list[str]:
         columns = pair_columns(result, table)
+        columns |= {name: [text] * len(table) for name, text in result.held_columns.items()}
         del columns["treatment"], columns["outcome"]
         sheet = Sheet(list(columns), zip(*columns.values(), strict=True))
         return [_entry(record)[1:] for record in sheet.records()]
@@ -97,6 +104,7 @@ def _effects(result: Result, progress: Progress) -> Iterator[str]:
 
 
 def _values(result: Result, progress: Progress) -> Iterator[str]:
+    more = value_fields(result)
     for effect, values in multisets(result, result.table, progress):
         for value in values:
             entry = {
@@ -110,7 +118,8 @@ def _values(result: Result, progress: Progress) -> Iterator[str]:
                 "reason": value.reason or None,
                 "invisible_edges": sorted(map(str, value.invisible)),
                 "all_values": effect.all_values,
-                **{name: getattr(value, name) for name in value_errors(result)},
+                **{name: cell(effect, value) for name, cell in more.items()},
+                **result.held_columns,
             }
             yield f",\n  {_entry(entry)}"
 

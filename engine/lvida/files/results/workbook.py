@@ -18,7 +18,13 @@ from lvida.phrases import ESTIMATED
 from lvida.progress import Progress, part
 from lvida.results.em_fits import em_sheet
 from lvida.results.result import Result
-from lvida.results.rounded import footnotes, matrix_display, notable_pairs, omitted_note
+from lvida.results.rounded import (
+    footnotes,
+    matrix_display,
+    notable_pairs,
+    omitted_note,
+    sheet_notes,
+)
 from lvida.results.sheets import Cell, Sheet, edges_sheet, multiset_sheet, pairs_sheet
 from lvida.results.summary import facts
 from lvida.results.table import Status
@@ -29,6 +35,7 @@ MOST_PAIRS = 20_000
 """Past this many pairs the workbook leaves out those with no effect, and the matrix."""
 
 _PROSE_WIDTH = 110
+_WIDE = {"formula": 60, "note": 60}
 _HEADER = {"bold": True, "bg_color": "#e9edf2", "bottom": 1}
 _STATUS_COLORS = {
     Status.NO_EFFECT: {"font_color": "#5a6575"},
@@ -57,6 +64,7 @@ def _fill(book: _Book, result: Result, progress: Progress) -> None:
     names = min(40, max([11, *map(len, result.graph.names)]) + 2)
     book.add("Effects", pairs_sheet(result, table, part(progress, stage, 0, 0.4)), [names] * 2)
     notes = list(dict.fromkeys([*caveats(result), *footnotes(result, table)]))
+    notes += sheet_notes(result) * result.graph.is_diagram
     if whole:
         matrix = matrix_display(result)
         rows = chain(matrix.rows, [[]], ([note] for note in matrix.notes))
@@ -102,6 +110,7 @@ class _Book:
             page = self.file.add_worksheet(title if number == 1 else f"{title} {number}")
             for column, name in enumerate(sheet.header):
                 width = widths[column] if column < len(widths) else max(14, len(name) + 5)
+                width = _WIDE.get(name, width) if filters else width
                 page.set_column(column, column, width)
                 # The indent keeps a title clear of its filter's button.
                 side = {"align": "right", "indent": 2} if column in numeric else {}
@@ -135,6 +144,8 @@ class _Book:
                     _write_text(page, row, column, cell, plain)
                 elif isinstance(cell, int):
                     page.write(row, column, cell)
+                elif cell is not None and math.isinf(cell):  # which no cell can hold as a number
+                    page.write_string(row, column, str(cell), self._format(align="right"))
                 elif cell is not None and math.isfinite(cell):
                     code = _number_code(cell)
                     if column in shares:

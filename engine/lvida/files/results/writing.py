@@ -22,6 +22,7 @@ from lvida.results.result import Result
 from lvida.results.rounded import display, relearned_displays
 from lvida.results.sheets import (
     FLAGS,
+    SHARE_COLUMNS,
     Cell,
     Shape,
     Sheet,
@@ -34,7 +35,6 @@ from lvida.results.sheets import (
 )
 from lvida.results.summary import facts
 from lvida.results.table import Table
-from lvida.results.uncertainty import RELEARNED
 from lvida.results.wording import caveats
 from lvida.typesetting.latex import latex_table
 
@@ -177,9 +177,12 @@ def _pair_texts(
     """Some fields of each pair, made a column at a time for speed."""
     columns = pair_columns(result, table)
     for key in keys:
-        if key in FLAGS:
+        first = columns[key][0]
+        if isinstance(first, bool):
             columns[key] = [_FLAG_WORDS[flag] for flag in columns[key]]
-        elif key != "status":
+        elif isinstance(first, str):
+            columns[key] = list(map(text_field, columns[key]))
+        else:
             columns[key] = _numbers(columns[key])
     fields = (columns[key] for key in keys)
     return [separator.join(row) + end for row in zip(*fields, strict=True)]
@@ -198,9 +201,11 @@ def every_pair(result: Result, separator: str, progress: Progress = silent) -> I
 
 def matrix_lines(result: Result, separator: str, progress: Progress = silent) -> Iterator[str]:
     """Several columns for each outcome, so that bounds stay numbers and keep their status."""
-    interval = "ci_lower", "ci_upper", *["all_values"] * bool(result.table.proved.any())
-    keys = "lower", "upper", "status", *interval * bool(result.intervals)
-    keys += RELEARNED * bool(result.relearning)
+    # Every column of the pairs, but for those that say how the bounds were counted.
+    counting = {"treatment", "outcome", "ci_failed", *SHARE_COLUMNS, *FLAGS}
+    if result.intervals and result.table.proved.any():
+        counting.remove("all_values")
+    keys = [key for key in pair_columns(result, result.table.take(slice(0))) if key not in counting]
     note = note_column(result)
     end = _line([None, *note.values()], separator)
     texts = partial(_pair_texts, result, keys, separator, "")

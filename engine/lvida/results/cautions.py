@@ -1,0 +1,57 @@
+"""What makes an identified number doubtful in a causal diagram: its flags, and what they mean."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvida.estimation.gaussian.instruments import WEAK
+from lvida.identification.formulas import Case
+from lvida.phrases import counted
+from lvida.results.interval_notes import level
+from lvida.results.result import Effect, Result
+from lvida.results.table import Table
+
+_BY_INSTRUMENTS = Case.INSTRUMENT.value, Case.HALF_TREK.value
+CAUTIONS = {"weak_instrument": "weak", "strategies_disagree": "disputed"}
+"""The word for each flag of the table. Where room is short, its first letter follows the number."""
+
+
+def cautions(effect: Effect) -> list[str]:
+    return [word for flag, word in CAUTIONS.items() if getattr(effect, flag)]
+
+
+def flagged(table: Table) -> dict[str, NDArray[np.bool_]]:
+    """The rows that have each caution, for those that occur."""
+    columns = ((word, getattr(table, flag)) for flag, word in CAUTIONS.items())
+    return {word: rows for word, rows in columns if rows is not None and rows.any()}
+
+
+def cautioned(text: str, words: list[str]) -> str:
+    return f"{text} ({', '.join(words)})" if words else text
+
+
+def caution_notes(result: Result, table: Table) -> list[str]:
+    """What must be known of the instruments and strategies behind some rows."""
+    meanings = {
+        "weak": f"the instruments have an F below {WEAK:g}, so the estimate can be far off",
+        "disputed": f"strategies for one effect have {level(result)} intervals that do not meet, "
+        "so the diagram or linearity is wrong",
+    }
+    notes = [
+        f"{word.capitalize()} ({counted(int(rows.sum()), 'pair')}): {meanings[word]}."
+        for word, rows in flagged(table).items()
+    ]
+    if table.instrument_f is not None and table.ar_lower is not None:
+        if empty := int((np.isnan(table.ar_lower) & (table.instrument_f >= 0)).sum()):
+            notes.append(
+                f"For {counted(empty, 'pair')} the Anderson–Rubin interval is empty: the "
+                "instruments contradict each other, so one of them may be invalid."
+            )
+    elif (
+        result.data
+        and table.strategy is not None
+        and np.isin(table.strategy, _BY_INSTRUMENTS).any()
+    ):
+        notes.append("Without the sample size, it is not known whether an instrument is weak.")
+    return notes
