@@ -120,6 +120,8 @@ def test_compare_takes_an_examples_truth_and_refuses_anothers(run):
     assert "Truth" in run(f"compare {FARM} --truth farm.truth.csv").out
     assert "the data do not" in run(f"compare {FARM} --truth sleep.truth.csv", 1).err
     assert "needs the columns" in run(f"compare {FARM} --truth farm.csv", 1).err
+    pd.concat([truth := pd.read_csv("farm.truth.csv"), truth[:1].assign(effect=9)]).to_csv("2.csv")
+    assert "a second, other effect" in run(f"compare {FARM} --truth 2.csv", 1).err
 
 
 def test_evaluate_writes_what_it_prints(run):

@@ -125,7 +125,7 @@ def test_stata_labels_and_extended_missing_values(tmp_path):
     assert prepare(data, ["pay"]).summary.notes == ()
     sample = prepare(data, ["area", "pay"])
     assert sample.rows.tolist() == [[1, 1.5], [3, 2.5], [1, 4], [2, 3]]
-    assert "3 = south. These codes are used as numbers" in sample.summary.notes[0]
+    assert "3 = south. Codes count as numbers unless" in sample.summary.notes[0]
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.sav", "a.dta", "a.por"])

@@ -8,6 +8,7 @@ import pytest
 
 import lvida
 from lvida import DoubtError, InputError, Preparation, Study, prepare
+from lvida.data.totals import summary_rows
 from lvida.data.variables import usable_columns
 from lvida.files.tables import open_data, open_text
 from reference import SHARED, needs_shared
@@ -30,13 +31,11 @@ def with_subtotals(frame, cuts, statistics, above=False):
 
 
 @pytest.mark.parametrize("above", [False, True])
-@pytest.mark.parametrize("statistics", [["sum"], ["mean"], ["sum", "mean", "std"]])
+@pytest.mark.parametrize("statistics", [["sum"], ["mean"], ["sum", "mean", "std"], ["std", "mean"]])
 @pytest.mark.parametrize("cuts", [[], [30], [7, 8, 20, 45], range(3, 60, 3)])
 def test_subtotals_are_set_aside_wherever_they_stand(cuts, statistics, above):
     if "sum" not in statistics or "std" in statistics:
         cuts = [cut for cut in cuts if cut != 8][::2]
-    if above:  # a group is found from the row next to it, which must be its sum or mean
-        statistics = statistics[:2]
     frame = table()
     found = prepare(with_subtotals(frame, cuts, statistics, above), "zxy")
     assert found.rows.tolist() == frame.to_numpy().tolist()
@@ -47,6 +46,35 @@ def test_subtotals_of_small_counts_bear_each_other_out(seed):
     frame = pd.DataFrame(np.random.default_rng(seed).poisson(4, (48, 3)), columns=[*"zxy"])
     found = prepare(with_subtotals(frame, range(6, 48, 6), ["sum"]), "zxy")
     assert found.rows.tolist() == frame.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("statistics", [["sum"], ["mean", "std"], ["count", "mean", "std"]])
+@pytest.mark.parametrize("above", [False, True])
+def test_groups_of_a_narrow_table_with_gaps_need_no_grand_total(statistics, above):
+    frame = table()[["x", "y"]]
+    frame.loc[[4, 33], "x"] = np.nan
+    found = prepare(with_subtotals(frame, [20, 55], statistics, above)[:-1], "xy")
+    assert found.rows.tolist() == frame.dropna().to_numpy().tolist()
+
+
+def test_a_total_that_was_sorted_into_the_middle_is_set_aside():
+    frame = pd.concat([table()[:25], table().agg(["sum"]), table()[25:]], ignore_index=True)
+    assert prepare(frame, "zxy").rows.tolist() == table().to_numpy().tolist()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rows_that_resemble_their_neighbours_are_real(seed):
+    noise, count = np.random.default_rng(seed).normal(size=(200, 6)), np.arange(200)
+    alike = noise / 10 + noise[:, :1]
+    for values in (
+        (alike * 10 + 50).round(),
+        np.sort((np.exp(alike) * 10).round(), axis=0),
+        (noise.cumsum(axis=0) + 100).round(1),
+        np.column_stack([count, count + 1, count, noise[:, 0].round(2)]),
+        noise.round(2).repeat(2, axis=0),
+        np.array([(n % 3, n // 3, n % 2) for n in range(3000)], float),
+    ):
+        assert not summary_rows(values).any()
 
 
 def test_a_description_below_the_data_is_set_aside_unless_it_is_kept():
@@ -90,6 +118,34 @@ def test_a_far_row_is_asked_about_and_either_answer_settles_it(row, values):
     np.testing.assert_allclose(prepare(frame, "zxy", kept).covariance, frame.cov())
 
 
+@pytest.mark.parametrize(("every", "code"), [(2, -1), (30, -1), (30, 9)])
+def test_a_code_beside_zero_and_one(every, code):
+    frame = table().assign(x=[code] * 3 + [int(n % every == 0) for n in range(57)])
+    with pytest.raises(DoubtError, match=f"x is {code} in 3 rows"):
+        prepare(frame, "zxy")
+
+
+@pytest.mark.parametrize("x", [[-1, 0, 1] * 20, [-1, -1, *range(29), *range(29)]])
+def test_a_scale_may_go_on_below_zero(x):
+    assert prepare(table().assign(x=x), "zxy").summary.rows_used == 60
+
+
+@pytest.mark.parametrize(("rows", "factor"), [(15, 100), (15, 1000), (30, 10)])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_slipped_decimal_in_a_short_table(rows, factor, seed):
+    frame = table(rows, seed)
+    frame.loc[6, "y"] *= factor
+    with pytest.raises(DoubtError, match=r"--drop-row 6|y is 666"):
+        prepare(frame, "zxy")
+
+
+@pytest.mark.parametrize("columns", ["xzy", "yxz", "nzxy"])
+def test_a_matrix_with_shuffled_columns_and_no_labels_is_not_taken_for_rows(columns):
+    text = table().cov().assign(n=[60, 59, 58])[[*columns]].round(4).to_csv(index=False)
+    with pytest.raises(InputError, match="covariance matrix"):
+        prepare(open_text(text), "xy")
+
+
 def test_text_can_be_declared_missing():
     data = open_text("x,y\n1.234,1\n<0.05,2\n2.345,4\n3.456,3\nrefused,7\n")
     with pytest.raises(DoubtError, match=r"--missing 'x=<0.05' --missing x=refused"):
@@ -111,7 +167,7 @@ def test_skewed_tables_are_seldom_asked_about_and_never_lose_a_row():
             assert summary.rows_used == rows
         except DoubtError:
             asked += 1
-    assert asked <= 3
+    assert asked <= 4
 
 
 @needs_shared

@@ -180,6 +180,13 @@ def test_a_role_set_for_the_nodes_that_follow_reaches_only_them():
 @pytest.mark.parametrize("zero", ["0", "0.00", "0,000", "-0.0", "0e+00", "0.000000e+00", "0%"])
 def test_a_weight_of_zero_is_no_edge_however_it_is_written(zero):
     assert edges(f"from;to;weight\na;b;0.75\nb;c;{zero}") == ["a --> b"]
+    assert edges(f"from;to;Coefficient\na;b;0.75\nb;c;{zero}") == ["a --> b"]
+
+
+@pytest.mark.parametrize("gap", ["NA", "NaN"])
+def test_a_missing_weight_is_refused(gap):
+    with pytest.raises(InputError, match=f"Line 3.*weight is {gap}"):
+        edges(f"from,to,weight\na,b,0.75\nb,c,{gap}")
 
 
 @pytest.mark.parametrize(

@@ -58,12 +58,20 @@ def far_codes(values: Floats, kept: Collection[float] = ()) -> list[float]:
         if abs(code) < 10 and levels <= _TAIL and 4 * repeats > len(values):
             continue  # a level of the design, as in doses of 0, 3 and 9
         # Few measurements are exactly 999, or negative among values that never are.
-        nines = "99" in text_of(code) and abs(code - centre) > tail[0] * (1 if repeats > 2 else 3)
-        unsigned = rest.min() > 0 or (rest.min() == 0 and (levels > _TAIL or code < -6))
-        wrong_sign = code < 0 and unsigned and (repeats > 1 or code < -6)
-        if nines or wrong_sign or (ratio > 1.3 and surprise > 5):
+        shaped = abs(code) > 10 and repeats > 2 and ratio > 1.05
+        shaped |= ratio > 3 and (levels <= _TAIL or "99" in text_of(code))
+        wrong_sign = code < 0 <= rest.min() and (code < -6 or _breaks_off(rest, repeats, levels))
+        if shaped or wrong_sign or (ratio > 1.3 and surprise > 5):
             return codes[:count]
     return []
+
+
+def _breaks_off(rest: Floats, repeats: int, levels: int) -> bool:
+    """Whether a few values such as -1 are too many or too few to carry on the scale of the rest."""
+    if levels <= _TAIL:
+        return bool(rest.min() > 0 or 4 * repeats + 5 < (rest == 0).sum())
+    thin_tail = repeats - 2 <= (rest <= 2).sum() < 0.15 * len(rest) and _grain(rest) >= 1
+    return repeats > 1 and not thin_tail
 
 
 def far_rows(values: Floats) -> Indices:
@@ -72,20 +80,24 @@ def far_rows(values: Floats) -> Indices:
     usual = values[:: len(values) // 2000 + 1]
     centre = np.median(usual)
     reach = max(values.max() - centre, centre - values.min())
-    bulk = np.sort(np.abs(usual - centre))[len(usual) * 3 // 4]
-    if reach < 4 * bulk:
-        return none
-    distances = np.abs(values - centre)
     most = min(_MOST_FAR_ROWS, max(3, len(values) // 10), len(values) - _FEWEST_ROWS)
+    ordered = np.sort(np.abs(usual - centre))
+    if most < 1 or reach <= 4 * ordered[-most - 1]:
+        return none
+    distances, bulk = np.abs(values - centre), ordered[len(usual) * 3 // 4]
     top = _largest(distances, most + _TAIL + 1)
     for count in np.flatnonzero(top[:-1] > 4 * top[1:])[::-1] + 1:
         far = distances >= top[count - 1]
         if count <= most and np.ptp(values[~far]) > 0 and _matters(values, far):
-            _, surprise = _gap(
+            ratio, surprise = _gap(
                 top[count - 1], count, top[count:][: _TAIL + 1], _grain(values[~far])
             )
-            light_tailed = len(values) >= 40 and top[count] < 3 * bulk
-            if light_tailed or surprise > 9 + 2 * (count - 1):
+            light_tailed = top[count] < 3 * bulk and (len(values) >= 40 or ratio > 9)
+            if (
+                light_tailed
+                or ratio > 25
+                or surprise > (9 if ratio < 10 else 4.5) + 2 * (count - 1)
+            ):
                 return np.flatnonzero(far)
     return none
 
@@ -97,7 +109,8 @@ def odd_end_rows(columns: Sequence[Floats]) -> list[int]:
         votes = 0
         for values in columns:
             rest = values[1:] if position == 0 else values[:-1]
-            if values[position] in (values.min(), values.max()) and np.ptp(rest) > 0:
+            inside = rest[:99].min() < values[position] < rest[:99].max()
+            if not inside and values[position] in (values.min(), values.max()) and np.ptp(rest) > 0:
                 centre = rest.mean()
                 tail = _largest(np.abs(rest - centre), _TAIL + 1)
                 ratio, surprise = _gap(abs(values[position] - centre), 1, tail, 0)
@@ -122,11 +135,12 @@ def _grain(values: Floats) -> float:
 def _gap(distance: float, count: int, tail: Floats, grain: float) -> tuple[float, float]:
     """The ratio and the surprise, for `count` values at `distance` and the next ones in `tail`."""
     tail = tail[tail > 0]
-    if len(tail) < 2 or distance <= tail[0]:
+    if not len(tail) or distance <= tail[0]:
         return 1, 0
     ratio = distance / (tail[0] + grain / 2)
     # Ties would make any tail look light, so they are spread over their step.
-    index = np.log(tail[:-1] / tail[-1]).mean() + min(0.25, grain / tail[0] / 4) + 1e-9
+    index = np.log(tail / tail[-1]).sum() / max(1, len(tail) - 1) + 1e-9
+    index += min(0.25, grain / tail[0] / 4)
     # An index from few distances is itself uncertain.
     return ratio, min(count, _TAIL) * np.log(ratio) / index * (len(tail) - 1) / _TAIL
 

@@ -102,9 +102,8 @@ class Outline:
         corner = np.full((len(top), _CORNER + 1), np.nan)
         for index, row in enumerate(top):
             for column, cell in enumerate(self._entries(row)[: _CORNER + 1]):
-                corner[index, column] = next(
-                    iter(cells.readings(_unstarred(cell)).values()), np.nan
-                )
+                numbers = cells.readings(_unstarred(cell))
+                corner[index, column] = next(iter(numbers.values()), np.nan)
         steps = set(np.diff(np.isfinite(corner).sum(axis=1)).tolist())
         lengths = [len(_trimmed(self._entries(row))) for row in top]
         triangle = (steps == {1} and np.isfinite(corner[0]).sum() == 1) or (
@@ -120,11 +119,8 @@ class Outline:
         if extra <= 0:
             return extra == 0 or triangle
         # Means or deviations may follow a matrix, but so may rows follow a chance likeness.
-        return (
-            bool(self.samples or triangle or symmetry > 1)
-            and size > 2
-            and extra <= _MOST_EXTRA_ROWS
-        )
+        likely = bool(self.samples or triangle or symmetry > 1)
+        return likely and size > 2 and extra <= _MOST_EXTRA_ROWS
 
     def read(
         self, mark: str | None, point_is_decimal: bool, progress: Progress = silent
@@ -145,15 +141,13 @@ class Outline:
         counts = [len(_trimmed(self._entries(row))) for row in self.top[: min(size, 3)]]
         lower = counts[0] == 1
         upper = not lower and max(counts[1:], default=size) < size
+        shape = "a lower triangle" if lower else "an upper triangle" if upper else "a square"
         mark = cells.proven_mark(cell for row in self.top[:size] for cell in row.cells) or mark
         matrix, labels = np.full((size, size), np.nan), []
         for index, row in enumerate(islice(source, size)):
             progress("Reading the matrix", index / size)
             line = _trimmed(self._entries(row), left=upper)
             if len(line) != (expected := index + 1 if lower else size - index if upper else size):
-                shape = (
-                    "a lower triangle" if lower else "an upper triangle" if upper else "a square"
-                )
                 raise InputError(
                     f"Row {row.number}, for {excerpt(names[index])}, has {len(line):,} entries, "
                     f"but {shape} with {size:,} names needs {expected:,} there."
@@ -187,6 +181,15 @@ def matrix_in(
     near_square = abs(len(frame) - len(frame.columns)) <= _MOST_EXTRA_ROWS
     if near_square and Outline(rows_of_frame(frame)).is_matrix():
         return Outline(rows_of_frame(frame)).read(mark, point_is_decimal)
+    if 2 < len(frame) <= frame.shape[1] <= 2 * len(frame) + _MOST_EXTRA_ROWS:
+        # Each row of a symmetric matrix holds all the values of one column, in whatever order.
+        top = frame.iloc[:_CORNER].select_dtypes("number").to_numpy(float, na_value=np.nan)
+        varied = top[:, (np.nan_to_num(top) % 1 > 0).any(axis=0) & (top != top[0]).any(axis=0)]
+        if all(np.isin(varied, row).all(axis=0).any() for row in top):
+            raise InputError(
+                "This looks like a covariance matrix whose columns are not those of its rows, in "
+                "the same order. Name its rows in a first column, and remove any other columns."
+            )
     return None
 
 
@@ -239,11 +242,8 @@ def _holds_entries(row: RawRow) -> bool:
 def _starts_entries(row: RawRow, coming: RawRow | None) -> bool:
     """A title such as "Table 2" looks like a label with an entry, but no more of them follow."""
     if coming and kind_of(_trimmed(row.cells)[0]) is CellKind.TEXT:
-        return (
-            _holds_entries(row)
-            and _holds_entries(coming)
-            and not _SAMPLE_SIZE.fullmatch(_short_line(coming))
-        )
+        sized = _SAMPLE_SIZE.fullmatch(_short_line(coming))
+        return _holds_entries(row) and _holds_entries(coming) and not sized
     return _holds_entries(row)
 
 
@@ -277,21 +277,14 @@ def _numbers(
             pass
     values = cells.read_numbers([str(_unstarred(cell)) for cell in row.cells], mark or POINT)
     for index, (name, cell) in enumerate(zip(names, row.cells, strict=False)):
-        place = (
-            f"Row {row.number}, column {excerpt(name)},"
-            if not mark or values[index] != values[index]
-            else ""
-        )
+        place = f"Row {row.number}, column {excerpt(name)},"
         if not isinstance(cell, str):
             values[index] = cell
         elif not mark and (COMMA in cell or not point_is_decimal) and cells.is_ambiguous(cell):
             raise cells.decimal_question(place, cell)
         elif values[index] != values[index] and not cells.is_missing(cell):
-            fault = (
-                "but other entries use another decimal mark"
-                if cells.readings(cell)
-                else "not a number"
-            )
+            other = "but other entries use another decimal mark"
+            fault = other if cells.readings(cell) else "not a number"
             raise InputError(f"{place} has {excerpt(cell)!r}, {fault}.")
     return values
 

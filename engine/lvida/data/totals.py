@@ -1,10 +1,14 @@
 """Rows that sum up other rows: totals, subtotals, means and the like, known by their numbers alone.
 
 A row is one if it equals a statistic of the rows next to it, to the digits that it was printed
-with, in so many columns that chance is no explanation.
+with. The evidence of a match is -log10 of the chance that a real row comes as close. It adds up
+over columns, over the rows of a block such as a mean and a deviation, and over groups.
 """
 
 from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +20,11 @@ Flags = NDArray[np.bool_]
 LONGEST_FOOTER = 12
 _GROUP_SIZES = 64, 4096
 """How far to look for the end of a group: first, and at most."""
-_CHANCE = 1e-3
+_MOST_ROWS = 100_000
+"""In a longer table, a grand total is left to be asked about as a far row."""
+_LAGS = np.array([0, 0, *range(7)])
+"""The places in a block at which to look for the sum, the deviation and the mean."""
+_SURE = 3
 
 
 def last_digit(values: Floats) -> Floats:
@@ -28,16 +36,22 @@ def last_digit(values: Floats) -> Floats:
 
 
 def summary_rows(table: Floats) -> Flags:
-    """Which rows sum up those above or below them."""
+    """Which rows sum up those above them, those below them, or all others."""
     found = np.zeros(len(table), bool)
-    if table.shape[1] > 1 and len(table) > 4:
-        with np.errstate(all="ignore"):
-            judge = _Judge(table)
-            for turn, step in enumerate((1, -1, 1)):
-                # A grand total may show only once the subtotals above their groups are gone.
-                if turn < 2 or found.any():
-                    rest = table[~found] if found.any() else table
-                    found[~found] = _below_their_groups(rest[::step], judge)[::step]
+    if table.shape[1] < 2 or len(table) < 5:
+        return found
+    with np.errstate(all="ignore"):
+        judge = _Judge(table)
+        for turn, step in enumerate((1, -1, 1)):
+            # A grand total may show only once the subtotals above their groups are gone.
+            if turn < 2 or found.any():
+                rest = table[~found] if found.any() else table
+                found[~found] = _below_their_groups(rest[::step], judge)[::step]
+        if not found.any() and len(table) < _MOST_ROWS:  # sorting may have put the total anywhere
+            row = table[largest := np.nansum(np.abs(table), axis=1).argmax()]
+            if np.isclose(2 * row, np.nansum(table, axis=0), rtol=0.01).sum() > 1:
+                others = _statistics(np.delete(table, largest, axis=0))
+                found[largest] = judge.evidence(row, others) > _SURE
     return found
 
 
@@ -45,134 +59,161 @@ class _Judge:
     """Weighs a match by how often the table's values come as close."""
 
     def __init__(self, table: Floats) -> None:
-        self._usual = table[:: len(table) // 2000 + 1]
-        ordered, filled = np.sort(self._usual, axis=0), np.isfinite(self._usual).sum(axis=0)
-        low, self._middle, high = (ordered[filled * k // 4, range(len(filled))] for k in (1, 2, 3))
-        self._spread = 2 * (high - low)
-        self.unit = np.where(np.isnan(self._usual[:50]), 1, last_digit(self._usual[:50])).min(
-            axis=0
-        )
+        # Both ends and a draw from the rest: even steps could fall in with a design's period.
+        drawn = np.random.default_rng(0).random(len(table)) < 2000 / len(table)
+        drawn[:50] = drawn[-50:] = True
+        self._usual = table[drawn]
+        ordered, last = np.sort(self._usual, axis=0), np.isfinite(self._usual).sum(axis=0) - 1
+        self.quartiles = ordered[last * np.arange(5)[:, None] // 4, range(len(last))]
+        self.spread = 2 * (self.quartiles[3] - self.quartiles[1])
+        self.unit = np.median(last_digit(self._usual[:: len(self._usual) // 50 + 1]), axis=0)
 
-    def chance(
-        self, row: Floats, expected: Floats, slack: Floats | float = 0, twins: bool = False
-    ) -> float:
-        """That a real row would be as near to one of the rows of `expected`.
+    @cached_property
+    def _freedom(self) -> Floats:
+        """How much of its spread each column keeps, in ranks, given those before it."""
+        ranks = self._usual.argsort(axis=0).argsort(axis=0) - (len(self._usual) - 1) / 2
+        products = ranks.T @ ranks / (ranks[:, 0] @ ranks[:, 0])
+        return np.linalg.cholesky(products + 1e-9 * np.eye(len(products))).diagonal().astype(float)
 
-        Unless `twins` are allowed, a row that comes twice is real.
-        """
-        tolerance = 0.51 * last_digit(row) + slack + 1e-9 * np.abs(row)
-        filled = np.isfinite(row)
-        matches = np.abs(expected - row) <= tolerance
-        matches = matches[matches.sum(axis=1).argmax()]
-        if matches.sum() < max(2, 0.6 * filled.sum()):
-            return 1
-        near = np.abs(self._usual - row) <= tolerance
-        if not twins and (self._usual[:, matches] == row[matches]).all(axis=1).sum() > 1:
-            return 1
-        share = (near.sum(axis=0) - 1) / len(near)
-        width = 2 * tolerance / (self._spread + np.abs(row - self._middle) + tolerance)
-        each = np.where(share > 0.1 + 0.1 * twins, 1, np.fmin(np.fmax(share, width), 1))
-        return float(each[matches].prod() * 10.0 ** (filled & ~matches).sum())
+    def width(self, rows: Floats, tolerance: Floats) -> Floats:
+        """The share of real values within the tolerance, if they were spread smoothly."""
+        reach = self.spread + np.abs(rows - self.quartiles[2]) + tolerance
+        return np.asarray(np.fmin(2 * tolerance / reach, 1))
 
-    def sums_up(self, row: Floats, group: Floats, chance: float) -> bool:
-        """Whether a row is any of the usual statistics of a group of rows."""
-        # Two columns turn most rows away, at a fraction of the cost.
-        lead = np.flatnonzero(np.isfinite(row))[:2]
-        slack = self.unit * len(group) ** 0.5
-        rough = _statistics(group[:, lead])
-        near = np.abs(rough - row[lead]) <= 0.51 * last_digit(row[lead])
-        if not (near.any() or (np.abs(rough[0] - row[lead]) <= slack[lead]).any()):
-            return False
-        expected = _statistics(group)
-        return min(self.chance(row, expected), self.chance(row, expected[:1], slack)) < chance
+    def evidence(self, row: Floats, expected: Floats, leads: bool = True) -> float:
+        """That a row is one of a group's `_statistics`; -1 if it is none."""
+        filled, best = np.isfinite(row), -1.0
+        digit = 0.51 * last_digit(row) + 1e-9 * np.abs(row)
+        _, count, mean, _, deviation = expected[:5]
+        # The sum may be of values that were rounded later.
+        for options, tolerance in (expected, digit), (expected[:1], digit + self.unit * count**0.5):
+            matches = np.abs(options - row) <= tolerance
+            matches = matches[kind := matches.sum(axis=1).argmax()]
+            if matches.sum() < max(2, 0.6 * filled.sum()):
+                continue
+            # Real rows seldom have fewer digits than their column.
+            near = np.clip(0.51 * self.unit, digit / 5, digit) if tolerance is digit else tolerance
+            share = ((np.abs(self._usual - row) <= near).sum(axis=0) - 1) / len(self._usual)
+            # In a series or a design, a row is much closer to its neighbours than to the rest.
+            local = 2 * near / (3 * deviation + np.abs(row - mean) + 2 * near)
+            each = np.fmax(np.fmax(share, local), self.width(row, near)) / self._freedom
+            weights = -np.log10(each[matches & (share <= 0.2) & (each < 1)])
+            # A column that numbers or sorts the rows matches their count or an extreme anyway.
+            weight = weights.sum() - weights.max(initial=0) * (leads and kind in (1, 7, 11))
+            # A row that comes twice is real, unless it is an exact sum or a count.
+            twice = (self._usual[:, matches] == row[matches]).all(axis=1).sum() > 1
+            missed = (filled & ~matches).sum()
+            real = twice and (missed or kind > 1 or tolerance is not digit)
+            best = max(best, 0 if real else weight - missed, 0)
+        return best
 
 
 def _statistics(group: Floats) -> Floats:
-    """The sum first."""
+    """The sum, count, mean, variance, two deviations, the standard error and five quartiles."""
     count, total = np.isfinite(group).sum(axis=0), np.nansum(group, axis=0)
     variance = np.nansum((group - total / count) ** 2, axis=0) / (count - 1)
     spreads = np.sqrt([variance, variance * (count - 1) / count, variance / count])
-    places = np.linspace(0, 1, 5)[:, None] * np.maximum(count - 1, 0)
-    ordered = np.sort(group, axis=0)
-    below, above = (
-        np.take_along_axis(ordered, f(places).astype(int), 0) for f in (np.floor, np.ceil)
-    )
+    places = np.arange(5)[:, None] / 4 * np.maximum(count - 1, 0)
+    ends = np.array([np.floor(places), np.ceil(places)], int)
+    below, above = np.sort(group, axis=0)[ends, range(len(count))]
     return np.vstack(
-        [total, total / count, count, variance, spreads, below + (above - below) * (places % 1)]
+        [total, count, total / count, variance, spreads, below + (above - below) * (places % 1)]
     )
+
+
+class _Block(NamedTuple):
+    evidence: float
+    start: int
+    stop: int
 
 
 def _below_their_groups(table: Floats, judge: _Judge) -> Flags:
-    """Walk from group to group. The first may stand below a row that belongs to none."""
+    """Walk from group to group. The first may stand below a far row that belongs to none."""
     real = np.ones(len(table), bool)
-    starts = [0]
+    block = _next_block(table, start := 0, judge)
+    far = (table[0] >= judge.quartiles[4]) | (table[0] <= judge.quartiles[0])
+    if far.any() and (other := _next_block(table, 1, judge)) > block:
+        block, start = other, 1
+    starts, blocks = [start], list[_Block]()
+    while block.evidence > 0:
+        real[block.start : (stop := block.stop)] = False
+        # The statistics of several groups may follow: at the end, or outweighing those of one.
+        while blocks and stop < len(table):
+            last = len(table) - stop <= LONGEST_FOOTER
+            if not (last or np.nansum(np.abs(table[stop]) - np.abs(table[block.start])) > 0):
+                break
+            firsts = {*starts[:last], *starts[-LONGEST_FOOTER:]}
+            groups = (table[first:stop][real[first:stop]] for first in firsts)
+            best = max(judge.evidence(table[stop], _statistics(g)) for g in groups)
+            if best < _SURE + 2 * (not last):
+                break
+            real[stop], stop = False, stop + 1
+        starts.append(stop)
+        blocks.append(block)
+        block = _next_block(table, stop, judge)
+    # A weak match counts only if later ones bear it out, or it ends the table.
+    ends = starts[-1] == len(table)
+    while blocks and not ends and blocks[-1].evidence < 2:
+        real[blocks.pop().start :] = True
+    return ~real & (sum(block.evidence for block in blocks) > _SURE + (not ends))
 
-    def sums_up(position: int, stop: int) -> bool:
-        last = len(table) - position <= LONGEST_FOOTER
-        # The total of several groups stands at the end, or outweighs that of one.
-        several = last or np.nansum(np.abs(table[position]) - np.abs(table[stop])) > 0
-        firsts = {*starts[: 2 * last], *starts[-LONGEST_FOOTER if several else -1 :]}
-        groups = (table[first:stop][real[first:stop]] for first in firsts)
-        chance = _CHANCE if last else _CHANCE / 100
-        return any(len(g) > 1 and judge.sums_up(table[position], g, chance) for g in groups)
 
-    end = _group_end(table, 0, judge)
-    if end is None and (end := _group_end(table, 1, judge)) is not None:
-        starts.append(1)
-    end = end or _footer_start(table, judge)
-    while end is not None:
-        # More statistics may follow, of this group or of several, and may have come before.
-        after, real[end] = end + 1, False
-        while after < len(table) and sums_up(after, end):
-            real[after], after = False, after + 1
-        while end > starts[-1] + 3 and sums_up(end - 1, end - 1):
-            real[end - 1], end = False, end - 1
-        starts.append(after)
-        end = _group_end(table, starts[-1], judge, after_another=True)
-    return ~real
+def _next_block(table: Floats, start: int, judge: _Judge) -> _Block:
+    """The likeliest block of statistics of the rows from `start` to it."""
+    best, size = _Block(0, 0, 0), len(table)
+    near, far = (start + rows for rows in _GROUP_SIZES)
+    windows = [(start + 1, near), (near, far)] if start > 1 else [(start + 1, far)]
+    for low, high in windows + [(max(far, size - LONGEST_FOOTER), size)] * (size < _MOST_ROWS):
+        if low < size and best.evidence < 1:
+            for end in _likely_ends(table, start, low, min(high, size), judge):
+                best = max(best, _block_at(table, start, end, judge))
+    return best
 
 
-def _group_end(table: Floats, start: int, judge: _Judge, after_another: bool = False) -> int | None:
-    """The first row that is the sum or the mean of the rows from `start` to it."""
-    for size in _GROUP_SIZES:
-        part = table[start : start + size]
-        counts, sums = np.isfinite(part[:-1]).cumsum(axis=0), np.nancumsum(part[:-1], axis=0)
-        slack, half = judge.unit * np.sqrt(counts), 0.51 * last_digit(part[1:])
-        needed = np.maximum(2, 0.6 * np.isfinite(part[1:]).sum(axis=1))
-        summed = (np.abs(sums - part[1:]) <= half + slack).sum(axis=1) >= needed
-        averaged = (np.abs(sums / counts - part[1:]) <= half).sum(axis=1) >= needed
-        for index in map(int, np.flatnonzero(summed | averaged)[:50]):
-            row, end = part[index + 1], start + index + 1
-            exact = (np.abs(sums[index] - row) <= half[index])[np.isfinite(row)].all()
-            if index == 0:  # the total of one row is a copy of it, which counts can be by chance
-                if after_another and exact and judge.unit.min() < 1:
-                    return end
-                continue
-            # Every row is a chance of a false match, so more is asked of one far from the end.
-            least = _CHANCE / (10 * (len(table) - end))
-            of_sum = judge.chance(row, sums[index, None], 0 if exact else slack[index], twins=exact)
-            if of_sum < least or judge.chance(row, (sums / counts)[index, None]) < least:
-                return end
-            # Small whole numbers prove little, but one subtotal bears out the next.
-            if (
-                exact
-                and of_sum < 0.1
-                and (after_another or (_group_end(table, end + 1, judge, True) or 0) > end + 2)
-            ):
-                return end
-        if start + size >= len(table):
+def _likely_ends(table: Floats, start: int, low: int, high: int, judge: _Judge) -> set[int]:
+    """The few rows from `low` to `high` at which a block may start, from running statistics."""
+    values = np.ascontiguousarray(table[start : high - 1].T)
+    filled = np.isfinite(values)
+    moments = np.array([filled, shifted := np.where(filled, values, 0), shifted**2]).cumsum(axis=2)
+    count, total, squares = moments[:, :, low - start - 1 :]
+    mean = total / count
+    expected = total, np.sqrt((squares - total * mean) / (count - 1)), *[mean] * (len(_LAGS) - 2)
+    rows = np.full((table.shape[1], high - low + _LAGS[-1]), np.nan)
+    rows[:, : len(table) - low] = table[low : high + _LAGS[-1]].T
+    half, slack = 0.51 * last_digit(rows), judge.unit[:, None] * np.sqrt(count)
+    needed, found = np.maximum(2, 0.6 * np.isfinite(rows).sum(axis=0)), list[tuple[float, int]]()
+    for statistic, lag in zip(expected, _LAGS.tolist(), strict=True):
+        part = slice(lag, lag + high - low)
+        gaps = np.abs(statistic - rows[:, part])
+        matches = gaps <= (half[:, part] + slack if statistic is total else half[:, part])
+        if len(ends := np.flatnonzero(matches.sum(axis=0) >= needed[part])):
+            width = judge.width(rows.T[ends + lag], np.fmax(half[:, part], gaps).T[ends])
+            tries = np.where(low + ends + LONGEST_FOOTER < len(table), low + ends - start, 1)
+            chance = np.where(matches.T[ends], width, 1).prod(axis=1) * tries * (1 + lag)
+            found += zip(chance.tolist(), (low + ends).tolist(), strict=True)
+    likely = {end for chance, end in sorted(found)[:6] if chance < 5}
+    # A footer of medians or extremes alone has none of those statistics.
+    last = np.arange(max(low, len(table) - 3), high)
+    gaps = np.abs(judge.quartiles[::2, None] - table[last]) - half.T[last - low]
+    close = (gaps <= 2 * judge.spread / len(table)).sum(axis=2) >= needed[last - low]
+    return likely | {*last[close.any(axis=0)].tolist()}
+
+
+def _block_at(table: Floats, start: int, end: int, judge: _Judge) -> _Block:
+    """The rows from `end` on that are statistics of those from `start` to there."""
+    expected, weights = _statistics(table[start:end]), list[float]()
+    if end - start == 1:  # its total is a copy, which proves nothing but lets the walk go on
+        copies = np.isclose(table[end : end + 3], table[start], 0, 0, True).all(axis=1).cumprod()
+        return _Block(
+            1e-9 * copies[0] * (start > 1 and judge.unit.min() < 1), end, end + int(sum(copies))
+        )
+    for row in table[end : end + LONGEST_FOOTER]:
+        if (weight := judge.evidence(row, expected, not weights)) < 0:
             break
-    return None
-
-
-def _footer_start(table: Floats, judge: _Judge) -> int | None:
-    """The first of the last rows that is a statistic of all above it."""
-    depth = min(LONGEST_FOOTER, len(table) - 4, 200_000 // len(table))
-    for end in range(len(table) - depth, len(table)):
-        row, group, below = table[end], table[:end], len(table) - end
-        if judge.sums_up(row, group, _CHANCE) and (
-            judge.sums_up(row, group, _CHANCE / (10 * below))
-            or (below > 1 and judge.sums_up(table[end + 1], group, _CHANCE))
-        ):
-            return end
-    return None
+        weights.append(weight)
+    ends = end + len(weights) == len(table)
+    while len(weights) > 1 and weights[-1] < (1 if ends else 2.5):
+        weights.pop()
+    # Each further row may match any statistic, and each row of the group might have been its end.
+    tries = 1 if end + len(weights) == len(table) else 3 * (end - start)
+    return _Block(sum(weights) - len(weights[1:]) - np.log10(tries), end, end + len(weights))

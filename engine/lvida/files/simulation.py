@@ -114,7 +114,8 @@ def truth_in(table: Dataset, columns: Sequence[str]) -> Truth:
                 raise InputError(f"The true effects name {excerpt(str(name))}; the data do not.")
         if not isinstance(effect, float) or not math.isfinite(effect) or x == y:
             raise InputError(f"Row {row} of the true effects needs two variables and a number.")
-        truth.setdefault(known[x], {})[known[y]] = effect
+        if truth.setdefault(known[x], {}).setdefault(known[y], effect) != effect:
+            raise InputError(f"Row {row} of the true effects gives a pair a second, other effect.")
     return truth
 
 

@@ -57,7 +57,8 @@ _MARK_KEY = re.compile("mark(?:at)?|endpoint|arrow")
 _KIND_KEY = re.compile(
     "(?:edge)?(?:marks?|type|kind|interaction|relation(?:ship)?|arrow|op|dir)|edge"
 )
-_PRESENCE = "weight", "value", "edge", "present", "exists", "adjacent", "adjacency"
+_WEIGHTS = "weight", "value", "coefficient", "coef", "beta", "estimate", "effect"
+PRESENCE = *_WEIGHTS, "edge", "present", "exists", "adjacent", "adjacency"
 # How often resamples had an edge. bnlearn's "direction" is how often it pointed this way.
 _SHARES = "strength", "direction", "frequency", "freq", "probability", "prob"
 _YES, _NO = ("", "1", "1.0", "true", "yes"), ("0", "0.0", "false", "no")
@@ -255,7 +256,7 @@ def _number(text: str) -> float:
 def add_edge(draft: GraphDraft, a: str, b: str, attributes: Attributes, token: str | None) -> None:
     """Add the edge that a row of a table or a set of attributes describes; by default, `token`."""
     said = {key_of(key): value.strip().lower() for key, value in attributes.items()}
-    if any(said[key] in _NO or _number(said[key]) == 0 for key in said.keys() & _PRESENCE):
+    if any(said[key] in _NO or _number(said[key]) == 0 for key in said.keys() & PRESENCE):
         draft.add_node(a)  # a matrix in long form lists the absent edges too
         draft.add_node(b)
         return

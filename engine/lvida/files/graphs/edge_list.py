@@ -16,6 +16,7 @@ from lvida.files.graphs.draft import (
     ARROWS,
     ENDS,
     MARKS,
+    PRESENCE,
     SIDES,
     SYMBOLS,
     GraphDraft,
@@ -272,6 +273,9 @@ def parse_table(text: str) -> GraphDraft:
         is_whole = len(cells) <= len(keys) and line.count('"') % 2 == 0
         try:
             if is_whole and a and b and a not in SYMBOLS and b not in SYMBOLS:
+                for key, cell in zip(keys, cells, strict=False):
+                    if key in PRESENCE and cell.lower() in ("na", "nan", "#n/a"):
+                        raise InputError(f"The {key} is {cell}. Write 0 for no edge, or a value.")
                 add_edge(draft, a, b, row, "-->" if first in ENDS[0] else None)
             elif is_whole and len(f"{a} {b}".split()) == 1 and not any(row.values()):
                 draft.add_node(a or b)

@@ -47,12 +47,8 @@ def read_delimited(text: DelimitedText, request: ReadRequest, file: Path | None 
         request.progress("Reading the data", 0.9 * start / len(text.content))
 
     # pandas is twice as fast on a whole file, which will do if all its rows are regular.
-    if (
-        file
-        and len(text.content) > 2 * BLOCK_SIZE
-        and not text.comments
-        and text.content.find('"', start) < 0
-    ):
+    large = len(text.content) > 2 * BLOCK_SIZE
+    if file and large and not text.comments and text.content.find('"', start) < 0:
         check_table_size(len(text.content) > MAX_CELLS and text.content.count("\n"), parser.width)
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             ((whole, regular),) = in_threads(
@@ -146,11 +142,8 @@ class _BlockParser:
             return None, False
         if frame.shape[1] != self.width:
             return None, False
-        fractional = [
-            i
-            for i in self._whole
-            if frame[i].dtype.kind == "f" and (np.modf(frame[i].to_numpy())[0] > 0).any()
-        ]
+        floats = (i for i in self._whole if frame[i].dtype.kind == "f")
+        fractional = [i for i in floats if (np.modf(frame[i].to_numpy())[0] > 0).any()]
         if fractional:
             return self.parse(block, file, fractional)
         regular = (

@@ -52,16 +52,12 @@ def find_heading(rows: Iterable[RawRow], header: int | None = None) -> Heading:
         raise InputError(f"There are no names in row {header}: it is empty.")
     if not head:
         raise InputError("There is no table: it is empty.")
-    kinds = np.full(
-        (len(head), min(_COLUMNS_SEEN, max(len(row.cells) for row in head))), CellKind.EMPTY
-    )
+    width = min(_COLUMNS_SEEN, max(len(row.cells) for row in head))
+    kinds = np.full((len(head), width), CellKind.EMPTY)
     for line, row in zip(kinds, head, strict=True):
         line[: len(row.cells)] = [*map(kind_of, row.cells[:_COLUMNS_SEEN])]
-    filled, is_number, is_text = (
-        kinds != CellKind.EMPTY,
-        kinds == CellKind.NUMBER,
-        kinds == CellKind.TEXT,
-    )
+    filled = kinds != CellKind.EMPTY
+    is_number, is_text = kinds == CellKind.NUMBER, kinds == CellKind.TEXT
     # The lower half of the full rows shows which columns are in use, and which hold numbers.
     fills, lengths = filled.sum(axis=1), np.array([len(row.cells) for row in head])
     prose = is_text[:, 0] & (lengths > np.median(lengths) + 1)
@@ -78,9 +74,8 @@ def find_heading(rows: Iterable[RawRow], header: int | None = None) -> Heading:
     for i in range(1, min(30, len(head))):
         if fills[i - 1] > 2 or not is_text[i - 1, filled[i - 1].argmax()]:
             break
-        start = (
-            i if head[i].number > head[i - 1].number + 1 and full[i] and is_wording[i] else start
-        )
+        if head[i].number > head[i - 1].number + 1 and full[i] and is_wording[i]:
+            start = i
     first = next((i for i in range(start, len(head)) if is_data[i] and full[i]), len(head))
 
     def merit(i: int) -> tuple[float, bool]:
@@ -93,13 +88,10 @@ def find_heading(rows: Iterable[RawRow], header: int | None = None) -> Heading:
     index = max(
         above if numeric.any() else [i for i in above if full[i]][:1], key=merit, default=None
     )
+    unnamed = (index is None or not full[index]) and first < len(head)
     if header:
         index = 0
-    elif (
-        (index is None or not full[index])
-        and first < len(head)
-        and _are_names(head[first], head[first + 1 :])
-    ):
+    elif unnamed and _are_names(head[first], head[first + 1 :]):
         index = first
     elif index is None or not (full[index] or merit(index)[0] > 1 or used.sum() <= 2):
         raise InputError(

@@ -56,6 +56,7 @@ _SIGNATURES = {
     "parquet": rb"PAR1[\x00-\x1f]",
 }
 _KINDS = *_SIGNATURES, "por", "sas7bdat"
+_DAMAGE = zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError
 _UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
 
 
@@ -191,14 +192,7 @@ def _read_file(path: PathLike, request: ReadRequest) -> Data:
     with reading(path, MAX_BYTES) as file:
         try:
             data = _read_bytes(*_unpacked(file.read_bytes(), file, request))
-        except (
-            zipfile.BadZipFile,
-            gzip.BadGzipFile,
-            zlib.error,
-            lzma.LZMAError,
-            EOFError,
-            RuntimeError,
-        ) as error:
+        except (*_DAMAGE, RuntimeError) as error:
             raise InputError("The file is damaged, or packed with a password.") from error
         said = (f"The text was read as {request.encoding}.",) * bool(request.encoding)
         return replace(data, source=file.name, notes=said + data.notes)
@@ -211,24 +205,14 @@ def _unpacked(
     if raw.startswith(b"PK\x03\x04"):
         archive = zipfile.ZipFile(io.BytesIO(raw))
         if {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist()):  # else a workbook
-            members = [
-                m
-                for m in archive.infolist()
-                if m.file_size and not re.search(r"(^|/)\.", m.filename)
-            ]
-            tables = [
-                m
-                for m in members
-                if m.filename.lower().endswith(tuple(map(str.lower, DATA_SUFFIXES)))
-            ]
-            chosen = request.choose(
-                {m.filename: f"{m.file_size:,} bytes" for m in tables or members}
-            )
-            stream, name, request = (
-                archive.open(chosen),
-                PurePath(chosen),
-                replace(request, sheet=None),
-            )
+            sizes = {
+                m.filename: f"{m.file_size:,} bytes" for m in archive.infolist() if m.file_size
+            }
+            members = {m: size for m, size in sizes.items() if not re.search(r"(^|/)\.", m)}
+            suffixes = tuple(map(str.lower, DATA_SUFFIXES))
+            tables = {m: size for m, size in members.items() if m.lower().endswith(suffixes)}
+            chosen, request = request.choose(tables or members), replace(request, sheet=None)
+            stream, name = archive.open(chosen), PurePath(chosen)
     for start, module in _UNPACKERS.items():
         if raw.startswith(start):
             packed = name.suffix.lower() in (".gz", ".bz2", ".xz")

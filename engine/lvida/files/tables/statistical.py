@@ -42,12 +42,10 @@ def read_statistical(raw: bytes, kind: str, request: ReadRequest) -> Data:
     remarks = {}
     for name in labels.keys() & set(frame.columns):
         present = set(frame[name].dropna())
-        if shown := [
-            f"{text_of(code)} = {text}" for code, text in labels[name].items() if code in present
-        ]:
-            caution = " These codes are used as numbers." * (
-                len(present) > 2 and holds_numbers(frame[name])
-            )
+        shown = [f"{text_of(c)} = {text}" for c, text in labels[name].items() if c in present]
+        if shown:
+            scaled = len(present) > 2 and holds_numbers(frame[name])
+            caution = " Codes count as numbers unless declared missing." * scaled
             remarks[name] = f"In column {name}, {listing(shown)}.{caution}"
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
     return tidy(frame, Heading([*map(str, frame.columns)]), request, remarks=remarks)
@@ -71,11 +69,8 @@ def _load(raw: bytes, kind: str, request: ReadRequest) -> tuple[pd.DataFrame, di
         frames = {
             str(k): v.to_pandas() if hasattr(v, "to_pandas") else v for k, v in objects.items()
         }
-        sizes = {
-            k: f"{len(v):,} rows of {v.shape[1]:,} columns"
-            for k, v in frames.items()
-            if isinstance(v, pd.DataFrame)
-        }
+        frames = {k: v for k, v in frames.items() if isinstance(v, pd.DataFrame)}
+        sizes = {k: f"{len(v):,} rows of {v.shape[1]:,} columns" for k, v in frames.items()}
         return frames[request.choose(sizes)].rename_axis(index=None), {}
     import pyreadstat
 

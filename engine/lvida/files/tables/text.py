@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from lvida.data.cells import CellKind, RawRow, kind_of
 from lvida.data.dataset import MAX_COLUMNS
@@ -48,32 +48,20 @@ class DelimitedText:
         rows = [row.cells for row in plain if CellKind.NUMBER in map(kind_of, row.cells)]
         width = len(rows[len(rows) // 2] if rows else plain[-1].cells if plain else ())
         labelled = 2 * sum(kind_of(row[0]) is CellKind.NUMBER for row in rows) <= len(rows)
-        nameless = (
-            bool(rows)
-            and rows[0] is plain[0].cells
-            and CellKind.TEXT not in map(kind_of, rows[0][1:])
+        numbers_first = bool(rows) and rows[0] is plain[0].cells
+        nameless = numbers_first and CellKind.TEXT not in map(kind_of, rows[0][1:])
+        lead = takewhile(
+            lambda line: not line.strip() or _COMMENT.match(line), _lines(self.content)
         )
-        start = next(
-            (
-                i
-                for i, line in enumerate(_lines(self.content))
-                if line.strip() and not _COMMENT.match(line)
-            ),
-            0,
-        )
-        start = sum(map(len, islice(_lines(self.content), start)))
+        start = sum(map(len, lead))
 
         def judged(comment: re.Match[str]) -> str:
             bare = re.sub(r"^(?:#+|//)(?! of ) *", "", comment[0])
             line = next(self.split(bare), RawRow(0, ())).cells
             if len(line) == width and nameless and comment.end() + 1 == start:
                 return bare  # NumPy and many instruments write the names as a comment
-            if (
-                len(line) == width
-                and labelled
-                and comment.start() > start
-                and CellKind.NUMBER in map(kind_of, line[1:])
-            ):
+            is_row = len(line) == width and CellKind.NUMBER in map(kind_of, line[1:])
+            if is_row and labelled and comment.start() > start:
                 return comment[0]
             self.comments += 1
             return ""

@@ -11,7 +11,7 @@ import pandas as pd
 
 from lvida.data import cells
 from lvida.data.cells import CellKind, RawRow
-from lvida.data.columns import holds_numbers, missing_levels, read_column
+from lvida.data.columns import holds_numbers, missing_levels, read_column, rough_numbers
 from lvida.data.dataset import Dataset
 from lvida.data.names import distinct
 from lvida.data.rows import TRANSPOSED
@@ -51,12 +51,8 @@ def tidy(
     kept = [i for i, name in enumerate(header) if name or frame.iloc[:, i].notna().any()]
     if request.transpose:
         labels = frame.iloc[:, kept[0]].map(cells.text_of, na_action="ignore").fillna("")
-        frame = (
-            frame.iloc[:, kept[1:]]
-            .astype(object)
-            .set_axis([i + 1 for i in kept[1:]], axis=1)
-            .T.infer_objects()
-        )
+        body = frame.iloc[:, kept[1:]].astype(object)
+        frame = body.set_axis([i + 1 for i in kept[1:]], axis=1).T.infer_objects()
         header, kept = labels.tolist(), list(range(len(labels)))
         notes.append(
             "The table was transposed, so a row's number is that of its column in the file."
@@ -89,11 +85,9 @@ def _without_notes(
     suspects = np.arange(len(frame))
     # A footnote may hold a year, but not in the first column of numbers.
     for column in islice((i for i in numeric if frame.iloc[:200, i].count()), 1):
-        values = frame.iloc[:, column]
-        reading = None if holds_numbers(values) else read_column(values)
-        suspects = np.flatnonzero(
-            np.isnan(next(iter(reading.values.values()))) if reading else values.isna()
-        )
+        if (values := rough_numbers(frame.iloc[:, column])) is None:
+            values = np.where(frame.iloc[:, column].isna(), np.nan, 0)
+        suspects = np.flatnonzero(np.isnan(values))
     if not len(suspects):
         return frame, []
     counts = frame.iloc[suspects].count(axis=1).to_numpy()
