@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from lvida import Confounding, InputError, Result, advise, graph_error, sampling_error
+from lvida import Confounding, InputError, Result, Status, advise, graph_error, sampling_error
 from lvida.advice import STRENGTH
 from lvida.advisor import topics
 from lvida.phrases import counted, excerpt
 from lvida.plotting import intervals, relearned_interval
 from lvida.results import (
     edges_display,
+    effect_name,
     notable_pairs,
     notes_on_intervals,
     relearning_notes,
@@ -40,18 +41,23 @@ def sampling_section(flow: Flow, focus: Focus) -> None:
     clear = int(((table.lower > 0) | (table.upper < 0)).sum())
     still = int(((table.ci_lower > 0) | (table.ci_upper < 0)).sum())
     tally = (
-        f"The bounds exclude zero for {counted(clear, 'pair')}, and the intervals for {still:,}. "
-        "The intervals are not adjusted for the number of pairs."
+        f"The bounds exclude zero for {counted(clear, 'pair')}, and the intervals for {still:,}."
     )
+    if diagram := result.graph.is_diagram:
+        tally = f"The intervals exclude zero for {counted(still, 'pair')}."
+    tally += " They are not adjusted for the number of pairs."
     flow.paragraph(" ".join([*notes_on_intervals(result), tally]), keep=bool(focus.discussed))
     for place, (x, y) in enumerate(focus.discussed):
         flow.paragraph(sampling_error(result, x, y), bullet=result.effect(x, y).status)
-        if place < _PLOTTED:
+        if place < _PLOTTED and result.effect(x, y).status is not Status.UNIDENTIFIED:
             examined = " of those examined" * (not result.effect(x, y).all_values)
+            name = effect_name(result.question, x, y)
             caption = (
-                f"The interval for the effect of {excerpt(x)} on {excerpt(y)} holds that of each "
-                f"value, whichever {result.member}{examined} is true."
+                f"The interval for {name} holds that of each value, whichever "
+                f"{result.member}{examined} is true."
             )
+            if diagram:
+                caption = f"Each strategy for {name}, with its interval."
             flow.plot(intervals(result, x, y), caption)
 
 

@@ -113,7 +113,8 @@ class ValuesTab(Tab):
         self.canonical.setVisible(result.member == "MAG")
         if new_pair:
             self.grid.scrollToTop()
-        chart = values_chart(result, *showing.pair, showing.values) if result.data else None
+        numbered = result.data and showing.effect.status is not Status.UNIDENTIFIED
+        chart = values_chart(result, *showing.pair, showing.values) if numbered else None
         self.view.set_plot(chart)
         self.view.setVisible(chart is not None)
 

@@ -158,7 +158,7 @@ def _ends(own: Effect | Value) -> tuple[float | None, float | None]:
 def _lines_note(result: Result, rows: Sequence[BoundsRow]) -> list[str]:
     ends = [end for row in rows for end in row.ends]
     kind = "confidence intervals" if result.intervals else "intervals, for instruments only"
-    notes = [f"Thin lines are {level(result)} {kind}."] * bool(result.intervals or ends)
+    notes = [f"Thin lines are {level(result)} {kind}."] * bool(ends)
     return notes + ["An arrow marks an unbounded one."] * any(map(math.isinf, ends))
 
 

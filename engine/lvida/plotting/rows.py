@@ -77,10 +77,10 @@ class Rows(Chart):
             ends += [] if row.values is None else [*row.values[:1], *row.values[-1:]]
         ax.update_datalim([(np.nanmin(ends), first), (np.nanmax(ends), first)])
         ax.set_ylim(first + count - 0.5, first - 0.5)
-        if self.xlabel:
+        if not all(math.isnan(row.bounds[0]) for row in self.rows):
             panel.zero_line()
         else:  # there are no numbers, only statuses
-            ax.set_xticks([])
+            ax.tick_params("x", labelbottom=False, grid_alpha=0)
         if self.shaded:
             ax.axvspan(*self.shaded, color=colors.faint, alpha=0.18, linewidth=0)
         if math.isfinite(self.truth):

@@ -55,7 +55,14 @@ from lvida.results.summary import (
 from lvida.results.table import Table
 from lvida.results.uncertainty import Intervals, Relearning
 from lvida.results.verdicts import Description
-from lvida.results.wording import CANONICAL, ESTIMATED_SHARES, SHARES, overview, status_note
+from lvida.results.wording import (
+    CANONICAL,
+    ESTIMATED_SHARES,
+    SHARES,
+    effect_name,
+    overview,
+    status_note,
+)
 
 __all__ = [
     "CANONICAL",
@@ -83,6 +90,7 @@ __all__ = [
     "edge_cells",
     "edges_display",
     "effect_kind",
+    "effect_name",
     "effects",
     "em_display",
     "em_verdict",

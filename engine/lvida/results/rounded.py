@@ -9,6 +9,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from lvida.estimation.gaussian.instruments import WEAK
 from lvida.identification.formulas import Case
 from lvida.phrases import counted, interval, number, percents
 from lvida.progress import Progress, silent
@@ -90,7 +91,7 @@ def strength_cells(own: Effect | Value) -> tuple[str, str]:
 
 def strength_note(result: Result) -> str:
     return (
-        "F is the instruments' strength in the first stage. AR is the "
+        f"F is the instruments' strength in the first stage, weak below {WEAK:g}. AR is the "
         f"{level(result)} Anderson–Rubin interval, which holds however weak they are."
     )
 
