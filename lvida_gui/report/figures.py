@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from lvida.graph import closure, image
 from lvida.graphics import Highlight
+from lvida.options import Quantity
 from lvida.phrases import counted, excerpt
 from lvida.plotting import HeatMap, forest
 from lvida_gui.painting.figure import Figure
@@ -94,6 +95,7 @@ def forest_section(flow: Flow, focus: Focus) -> None:
             spreads.max(initial=0) > _UNLIKE_UNITS * spreads.min(initial=float("inf"))
         )
         text = f"The range of effects on {excerpt(outcome)} that the {result.member}s allow."
+        scaled &= result.question.effect is not Quantity.JOINT  # whose causes keep their units
         if result.graph.is_diagram:
             what = "the estimate of its effect" if result.data else "what identifies its effect"
             text = f"Each cause of {excerpt(outcome)}, with {what}."

@@ -14,6 +14,7 @@ from python_calamine import CalamineWorkbook
 import lvida
 from lvida import Drawing, Graph, Study
 from lvida.results import result_lines
+from lvida.results.ranking import standardized
 from lvida_gui.painting import highlights
 from lvida_gui.report.flow import Ink
 from lvida_gui.report.pdf import write_report
@@ -140,6 +141,12 @@ def test_held_effects_say_what_they_are(effect, edges, truth, reading, tmp_path)
         assert ({*frame.effect}, {*frame.holding}) == ({effect}, {"m"})
         assert ("\nx + m " in "\n".join(result_lines(found, shape))) == (effect == "joint")
     assert effect in found.summary().title.lower()
+
+
+def test_a_joint_effect_is_not_rescaled_by_one_of_its_causes():
+    found = lvida.estimate(CHAIN, rows(), holding="m", effect="joint")
+    spreads = rows().std()[[found.graph.names[y] for y in found.table.outcome]]
+    assert standardized(found, found.table).upper == pytest.approx(found.table.upper / spreads)
 
 
 def test_a_held_variables_coefficient_is_not_offered_as_the_treatments():

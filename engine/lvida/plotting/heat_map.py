@@ -16,6 +16,7 @@ from lvida.phrases import number
 from lvida.plotting.chart import Chart, Margins, Span
 from lvida.plotting.legend import LOOKS, caution_keys, effect_tip, plot_note, status_keys
 from lvida.results.cautions import flagged
+from lvida.results.ranking import is_joint, steps
 from lvida.results.result import Result
 from lvida.results.rounded import present
 from lvida.results.table import Status
@@ -51,6 +52,8 @@ class HeatMap(Chart):
         if treatments or outcomes:
             self._table = self._table.take(self._within(0, 0, len(result.graph)))
         self._conditions, self._ranges = plot_note(result), not result.graph.is_diagram
+        self._steps = np.ones(0) if result.deviations is None else steps(result, result.deviations)
+        self._unit = "in the outcome's SDs" if is_joint(result) else "in SDs"
         self._labels = tuple(map(result.treatment_label, self.treatments))
         self._cautions = caution_keys(self._table, letters=True)
         super().__init__(
@@ -144,7 +147,7 @@ class HeatMap(Chart):
         table, xs, ys, scale = table.take(inside), xs[inside], ys[inside], 1.0
         if self._deviations is not None:
             panel.symbol_color, scale = panel.colors.text, min(1, cell[0] / 2.5, cell[1] / 1.35)
-            unit = self._deviations[table.treatment] / self._deviations[table.outcome]
+            unit = self._steps[table.treatment] / self._deviations[table.outcome]
             numbered = bool((cell >= _WITH_NUMBERS).all())
             halves = (-1, "left", table.lower), (1, "right", table.upper)
             for way, side, bounds in halves[: 1 + self._ranges]:
@@ -168,7 +171,7 @@ class HeatMap(Chart):
                     size = 0.75 * panel.size
                     panel.text(x + 0.46, y - up, word[0], ha="right", size=size, weight="bold")
             more = "figures are in the data's units" if numbered else "a dash means negative"
-            _draw_scale(panel, left, f"in SDs; {more}")
+            _draw_scale(panel, left, f"{self._unit}; {more}")
         for status in self.keys:
             own = table.status == status.code
             panel.symbols(status, xs[own], ys[own], scale)

@@ -121,12 +121,15 @@ def forest(
         table = table.take(np.argsort(-table.lower - table.upper, kind="stable"))
         deviations = standardized or result.data.standardized
         unit = "in standard deviations" if deviations else "per unit of each cause"
+        if standardized and ranking.is_joint(result) and not result.data.standardized:
+            unit = "in its standard deviations, per unit of each cause"
         kind = f"{effect_kind(result)} effect".removeprefix("total ")
         lead = kind.capitalize() if diagram else f"Bounds on the {kind}"
         xlabel = f"{lead} on {excerpt(outcome)}, {unit}"
     found = list(effects(result, table))
     rows = [_cause_row(result, effect) for effect in found]
     notes = [*_lines_note(result, rows), *caution_keys(table)]
+    notes += ["There are no data, so only the strategies are shown."] * (not xlabel)
     if result.intervals and (partial := [e.treatment for e in found if not e.all_values]):
         notes.append(f"They cover only the MAGs examined for {listing(partial, 3)}.")
     notes += not_shown(len(causes) - len(table), "weaker possible cause")

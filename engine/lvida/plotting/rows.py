@@ -81,6 +81,7 @@ class Rows(Chart):
             panel.zero_line()
         else:  # there are no numbers, only statuses
             ax.tick_params("x", labelbottom=False, grid_alpha=0)
+            ax.spines["bottom"].set_visible(False)
         if self.shaded:
             ax.axvspan(*self.shaded, color=colors.faint, alpha=0.18, linewidth=0)
         if math.isfinite(self.truth):

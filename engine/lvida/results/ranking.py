@@ -7,15 +7,28 @@ from dataclasses import replace
 import numpy as np
 
 from lvida.arrays import Floats, Indices
+from lvida.options import Quantity
 from lvida.results.result import Result
 from lvida.results.table import Status, Table
 
 
+def is_joint(result: Result) -> bool:
+    return result.question.effect is Quantity.JOINT
+
+
+def steps(result: Result, deviations: Floats) -> Floats:
+    """The rise in each treatment that a standardized effect is for: one standard deviation.
+
+    A joint effect keeps its one unit, since no single factor rescales a sum over several causes.
+    """
+    return np.ones_like(deviations) if is_joint(result) else deviations
+
+
 def standardized(result: Result, table: Table) -> Table:
-    """The rows in standard deviations of the outcome per standard deviation of the treatment."""
+    """The rows in standard deviations of the outcome, for the treatment's `steps`."""
     if result.deviations is None:
         return table
-    scale = result.deviations[table.treatment] / result.deviations[table.outcome]
+    scale = steps(result, result.deviations)[table.treatment] / result.deviations[table.outcome]
     bounds = ("lower", "upper", "ci_lower", "ci_upper", "ar_lower", "ar_upper")
     return replace(table, **{name: c * scale for name, c in table.columns() if name in bounds})
 
