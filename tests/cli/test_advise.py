@@ -69,3 +69,24 @@ def test_a_suggested_option_can_be_pasted(run):
 def test_bad_input_gets_one_message_and_no_file(run, qapp, line, words):
     assert words in run(line, 1).err
     assert not list(Path().glob("a.*"))
+
+
+def test_a_diagram_gets_the_topics_that_apply_and_needs_no_data(run):
+    edges = "diet -> bmi -> heart_risk  diet -> heart_risk  exercise -> bmi  exercise -> heart_risk"
+    Path("own.dagitty").write_text(f"dag {{ {edges} }}")
+    bare = "advise --graph own.dagitty --treatment diet --outcome heart_risk"
+
+    def said(more):
+        return " ".join(run(f"{bare} {more}").out.split())
+
+    assert "What to adjust for" in said("")
+    assert "Model checks" not in said("")
+    assert "Model checks" in said("--data heart.csv")
+    assert "Which circle" not in said("--data heart.csv")
+    assert "bmi lies on a causal path" in said("--given bmi")
+    assert "stays open" in said("--holding bmi --given bmi")
+    held = "identifies the effect of diet on heart_risk with bmi held fixed"
+    assert held in said("--holding bmi --given bmi --given exercise")
+    joint = said("--data heart.csv --treatment bmi --effect joint --about confounding")
+    assert "the effect of diet on heart_risk jointly with bmi is within" in joint
+    assert "for a causal diagram" in run(f"{DIET} --about adjustment", 1).err

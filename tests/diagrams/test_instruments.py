@@ -85,3 +85,34 @@ def test_strategies_that_disagree_are_named_in_the_verdict():
         first.estimate,
         first.ci_lower,
     )
+
+
+@pytest.mark.parametrize("strategy", ["instrument", "half-trek"])
+def test_a_singular_regression_gives_no_number(strategy):
+    """With fewer rows than columns, collinear columns are not refused at the start."""
+    others = [f"w{place}" for place in range(40)]
+    if strategy == "instrument":
+        edges = ["x --> y", "x <-> y", *(f"{name} --> x" for name in others)]
+    else:
+        edges = ["z --> x", "x --> m", "x <-> m", "m --> y", "x --> y", "z --> y"]
+        edges += (f"{name} --> y" for name in others)
+    diagram = lvida.Graph.of(*edges)
+    rows = np.random.default_rng(0).normal(size=(30, len(diagram)))
+    frame = pd.DataFrame(rows, columns=diagram.names)
+    frame["x"] += 3 * frame.get("z", 0)
+    result = lvida.estimate(diagram, frame, treatments="x", outcomes="y")
+    found = result.effect("x", "y")
+    assert found.strategy == strategy
+    assert np.isnan(found.lower)
+
+
+def test_an_instrument_that_moves_nothing_gives_no_number():
+    diagram = lvida.Graph.of("z --> x", "x --> y", "x <-> y")
+    matrix = np.array([[1, 1e-17, 0.01], [1e-17, 1, 0.5], [0.01, 0.5, 1]])
+    result = lvida.estimate(diagram, lvida.Covariance(("z", "x", "y"), matrix))
+    assert np.isnan(result.effect("x", "y").lower)
+
+
+def test_a_variable_may_be_named_like_a_hidden_cause():
+    diagram = lvida.Graph.of("x --> y", "x <-> y", "w --> x", "w --> y").renamed({"w": "(x <-> y)"})
+    assert lvida.estimate(diagram).values("x", "y")[0].obstacle.given == ("(x <-> y)",)

@@ -115,3 +115,28 @@ def test_the_report_advises_from_the_results_own_data(driver, example, tmp_path,
     other = replace(study, data=lvida.Dataset(study.data.frame[:500]))
     with pytest.raises(lvida.InputError, match="other data"):
         write_report(result, tmp_path / "a.pdf", study=other)
+
+
+def test_sets_are_ticked_and_lit_in_a_diagram(driver, example, ask, qtbot):
+    pane, edges = example.workspace.results, ("sleep --> caffeine", "sleep --> test_score")
+    assert "read it as a causal diagram" in ask("What to adjust for").sentence.text()
+    diagram = lvida.Graph.of(*edges, "caffeine --> test_score", "test_score --> alertness")
+    study = example.document.study.with_graph(diagram.with_reading("diagram"))
+    example.document.edit("Draw a diagram", study)
+    estimate = driver.result().effect(*PAIR).lower
+    pane.choose(*PAIR)
+    view = ask("What to adjust for")
+    sleep, alertness = map(view.variables.item, range(2))
+    with qtbot.waitSignal(pane.highlighted) as lit:
+        view.sets.setCurrentRow(0)
+    assert (lit.args[0].adjusted, sleep.checkState()) == (("sleep",), Qt.CheckState.Checked)
+    assert f"gives {interval(estimate, estimate)}" in view.sentence.text()
+    with qtbot.waitSignal(pane.highlighted) as lit:
+        sleep.setCheckState(Qt.CheckState.Unchecked)
+    assert lit.args[0].edges == (("caffeine", "sleep"), ("sleep", "test_score"))
+    assert "does not identify" in view.sentence.text()
+    assert view.sets.currentRow() == -1
+    alertness.setCheckState(Qt.CheckState.Checked)
+    assert "alertness is an effect of" in view.sentence.text()
+    assert "that the diagram lacks" in ask("Hidden confounding").sentence.text()
+    assert "has no circles" in ask("Which circle").sentence.text()

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from lvida.errors import InputError
+from lvida.errors import InputError, LimitError
 from lvida.graph.bits import members
-from lvida.graph.graph import Edge, Graph, Reading
+from lvida.graph.graph import MAX_NODES, Edge, Graph, Reading
 from lvida.graph.marks import MarkView
 
 
@@ -71,7 +71,16 @@ def is_m_separated(graph: Graph, a: str, b: str, given: Iterable[str] = ()) -> b
 
 def explicit(graph: Graph) -> Graph:
     """The DAG in which each <-> edge is a latent node, named by that edge, after the others."""
-    hidden = {f"({edge})": edge for edge in graph.edges if edge.token == "<->"}
+    hidden: dict[str, Edge] = {}
+    for edge in (edge for edge in graph.edges if edge.token == "<->"):
+        name = f"({edge})"
+        while name in graph or name in hidden:
+            name = f"({name})"
+        hidden[name] = edge
+    if len(graph) + len(hidden) > MAX_NODES:
+        raise LimitError(
+            f"The diagram has more than {MAX_NODES:,} nodes and <-> edges, which is the limit."
+        )
     arrows = [edge for edge in graph.edges if edge.token != "<->"]
     arrows += (Edge.of(name, "-->", end) for name, edge in hidden.items() for end in edge[:2])
     return Graph((*graph.names, *hidden), arrows, graph.latent.union(hidden), Reading.DIAGRAM)

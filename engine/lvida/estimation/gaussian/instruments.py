@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from lvida.arrays import Floats, Indices
-from lvida.estimation.gaussian.regression import solve
+from lvida.estimation.gaussian.regression import MAX_INFLATION, coefficients, solve
 from lvida.graph.bits import image, mask, members
 from lvida.identification.formulas import HalfTreks, Instruments
 
@@ -40,14 +40,15 @@ class TwoStage:
                 number, nodes = batch[:, 0], batch[:, 1:]
                 block = covariance[..., nodes[:, :, None], nodes[:, None, :]]
                 left = block[..., :own, :own] - _explained(block, own)
-                gained[..., number, :, :] = _explained(left, 2)
+                gained[..., number, :, :] = _explained(left, 2) + _if_sound(block[..., 2:, 2:])
                 whole[..., number, :, :] = left[..., :2, :2]
         return gained, whole - gained
 
     def estimates(self, covariance: Floats) -> Floats:
-        gained, _ = self._moments(covariance)
+        gained, left = self._moments(covariance)
         own = gained[..., 0, 0]
-        return np.asarray(gained[..., 0, 1] / np.where(own > 0, own, np.nan))
+        relevant = MAX_INFLATION**2 * own > abs(left[..., 0, 0])  # and not by rounding alone
+        return np.asarray(gained[..., 0, 1] / np.where(relevant, own, np.nan))
 
     def tested(self, covariance: Floats, samples: int, confidence: float) -> Floats:
         """Three rows: each first-stage F, and the ends of the Anderson–Rubin interval.
@@ -68,6 +69,11 @@ class TwoStage:
         return np.vstack([strength, np.where(a > 0, ends, [[-np.inf], [np.inf]])])
 
 
+def _if_sound(block: Floats) -> Floats:
+    """0 for each covariance matrix in a stack, or NaN where its variables are collinear."""
+    return 0 * coefficients(block, block[..., 0])[..., :1, None]
+
+
 def _explained(block: Floats, first: int) -> Floats:
     """The part of the covariance of the first variables that the others account for."""
     cross = block[..., first:, :first]
@@ -78,10 +84,12 @@ def half_trek_weights(systems: Mapping[int, HalfTreks], covariance: Floats) -> d
     """The weight of each parent of each node, along the last axis."""
     weights: dict[int, Floats] = {}
     for node, system in systems.items():
-        columns = [*members(system.parents), node]
+        parents = np.array(members(system.parents))
+        columns = [*parents, node]
         nodes, mixing = _instruments(systems, weights, system, covariance.shape[:-2])
         moments = mixing @ covariance[..., nodes[:, None], columns]
-        weights[node] = solve(moments[..., :-1], moments[..., -1:])[..., 0]
+        sound = _if_sound(covariance[..., parents[:, None], parents])
+        weights[node] = (solve(moments[..., :-1], moments[..., -1:]) + sound)[..., 0]
     return weights
 
 
