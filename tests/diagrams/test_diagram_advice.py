@@ -242,3 +242,18 @@ def test_with_held_variables_circles_promise_what_a_fresh_run_gives():
             checks = lvida.advise(result, *pair).sentence, ranking.sentence
             assert all(held in sentence for sentence in checks)
     assert min(promised, refused) > 30
+
+
+def test_what_is_enough_to_measure_identifies_every_part_of_an_effect():
+    promised = 0
+    for seed in range(150):
+        model = Model(seed, ["mediated", "joint"])
+        result = model.estimate(model.dag)
+        ask = {"holding": model.held, "effect": model.effect}
+        for x, y in permutations(result.treatments, 2):
+            if obstacle := result.values(x, y)[0].obstacle:
+                seen = model.dag.with_latent(model.dag.latent.difference(obstacle.hidden))
+                own = lvida.estimate(seen, treatments=x, outcomes=y, reading="diagram", **ask)
+                assert own.effect(x, y).status == "identified"
+                promised += 1
+    assert promised > 50

@@ -190,6 +190,20 @@ class BackDoors:
         return tuple(edges)
 
 
+def shared_obstacle(parts: Sequence[BackDoors]) -> Obstacle | None:
+    """What keeps some effects from all having adjustment sets; None if nothing measured would do.
+
+    Each effect has its own covariates, so none are given for several.
+    """
+    found = [doors.obstacle() for doors in parts if doors.nearest() is None]
+    obstacles = list(filter(None, found))
+    if not found or len(obstacles) < len(found):
+        return None
+    hidden = dict.fromkeys(name for own in obstacles for name in own.hidden)
+    paths = dict.fromkeys(path for own in obstacles for path in own.paths)
+    return Obstacle(tuple(hidden), obstacles[0].given * (len(parts) == 1), tuple(paths))
+
+
 def spelled(path: Sequence[Edge]) -> str:
     """A path as one line, such as `x <-- u --> y`."""
     return " ".join([excerpt(path[0].a), *(f"{edge.token} {excerpt(edge.b)}" for edge in path)])

@@ -14,7 +14,7 @@ from lvida.estimation.estimator import Estimates
 from lvida.graph.bits import closure
 from lvida.graph.graph import Edge, Graph
 from lvida.identification.adjustment import about_invisible, invisible_starts, obstacles
-from lvida.identification.back_doors import BackDoors, Obstacle
+from lvida.identification.back_doors import BackDoors, Obstacle, shared_obstacle
 from lvida.identification.estimands import Estimands
 from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Adjustments, Case
 from lvida.identification.question import Question
@@ -79,10 +79,8 @@ class Value:
         question = self._source[1]
         if self.case is not Case.UNIDENTIFIED or not question.graph.is_diagram:
             return None
-        found = (
-            BackDoors(question.graph, x, self.outcome, held).obstacle() for x, held in self._parts
-        )
-        return next(filter(None, found), None)
+        parts = [BackDoors(question.graph, x, self.outcome, held) for x, held in self._parts]
+        return shared_obstacle([doors for doors in parts if doors.causal_edges])
 
     @property
     def _parts(self) -> Iterator[tuple[str, tuple[str, ...]]]:

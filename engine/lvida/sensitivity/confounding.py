@@ -325,13 +325,14 @@ def _in_diagram(result: Result, found: Confounding) -> Confounding:
     if not (omitted := omission(result, x, y, drawn=not value.strategy)):
         rest = premise(value.strategy, x, y) if value.strategy else _NO_SET
         return replace(found, reason=f"{lead} {rest}")
-    found = replace(found, hidden=omitted.hidden, paths=omitted.paths)
+    if obstacle := value.obstacle:
+        found = replace(found, hidden=obstacle.hidden, paths=obstacle.paths)
     if result.data is None:
         return replace(found, reason=f"{lead} Data are needed to bound the bias of hidden causes.")
     return replace(
         found,
-        coefficients=_exposed(nodes, omitted.summands),
-        _widening=signed_sum(*omitted[:2], nodes.names, result.sample.covariance),
+        coefficients=_exposed(nodes, omitted[1]),
+        _widening=signed_sum(*omitted, nodes.names, result.sample.covariance),
     )
 
 

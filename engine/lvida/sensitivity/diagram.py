@@ -9,10 +9,7 @@ path. A mediated or a joint effect is a sum of such effects, and its bias at mos
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
-from lvida.graph.graph import Edge
-from lvida.identification.back_doors import BackDoors, Obstacle
+from lvida.identification.back_doors import BackDoors
 from lvida.identification.formulas import Case
 from lvida.phrases import excerpt, listing
 from lvida.results.result import Result
@@ -20,22 +17,15 @@ from lvida.results.strategy import Strategy
 from lvida.sensitivity.bias import Summand
 
 
-class Omission(NamedTuple):
-    """An effect as a sum of coefficients, from which hidden causes are left out."""
-
-    signs: tuple[int, ...]
-    summands: tuple[Summand, ...]
-    hidden: tuple[str, ...]
-    paths: tuple[tuple[Edge, ...], ...]
-
-
-def omission(result: Result, treatment: str, outcome: str, drawn: bool) -> Omission | None:
-    """For the hidden causes that are `drawn`, or else for those that the diagram lacks.
+def omission(
+    result: Result, treatment: str, outcome: str, drawn: bool
+) -> tuple[list[int], list[Summand]] | None:
+    """An effect as the signs and the coefficients of a sum, from which hidden causes are left out:
+    those that are `drawn`, or else those that the diagram lacks.
 
     None if even with them no adjustment set serves some part of the effect.
     """
     nodes, signs, summands = result.estimands.pag, [], []
-    obstacles: list[Obstacle] = []
     for sign, cause, held in result.question.held.parts(nodes.index(treatment)):
         doors = BackDoors(result.graph, nodes.names[cause], outcome, nodes.named(held))
         if not doors.causal_edges:
@@ -44,13 +34,10 @@ def omission(result: Result, treatment: str, outcome: str, drawn: bool) -> Omiss
         if given is None:
             if not drawn or not (obstacle := doors.obstacle()):
                 return None
-            obstacles.append(obstacle)
             given, exposed = obstacle.given, True
         signs.append(sign)
         summands.append(Summand(nodes.index(outcome), cause, nodes.mask(given), exposed, True))
-    hidden = dict.fromkeys(name for obstacle in obstacles for name in obstacle.hidden)
-    paths = dict.fromkeys(path for obstacle in obstacles for path in obstacle.paths)
-    return Omission(tuple(signs), tuple(summands), tuple(hidden), tuple(paths))
+    return signs, summands
 
 
 def premise(strategy: Strategy, treatment: str, outcome: str) -> str:
