@@ -257,3 +257,11 @@ def test_what_is_enough_to_measure_identifies_every_part_of_an_effect():
                 assert own.effect(x, y).status == "identified"
                 promised += 1
     assert promised > 50
+
+
+def test_a_joint_effect_is_standardized_by_the_outcome_alone():
+    diagram = drawn("x --> m", "m --> y", "x --> y")
+    frame = rows_for(diagram) * [50, 1, 1]
+    result = lvida.estimate(diagram, frame, holding="m", effect="joint")
+    (cause,) = lvida.rank_causes(result, "y").causes
+    assert cause.least_standardized == pytest.approx(cause.least / frame["y"].std())

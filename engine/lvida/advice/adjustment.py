@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -92,7 +92,7 @@ class AdjustmentChoices:
         if objection := self.doors.objection(own.given):
             return replace(self, proposed=own._replace(objection=objection[0], path=objection[1]))
         listed = [known for known in self.sets if known.given == own.given]
-        return replace(self, proposed=(listed or _estimated(result, self.effect, [own]))[0])
+        return replace(self, proposed=listed[0] if listed else _estimated(result, self.effect, own))
 
     def __repr__(self) -> str:
         return short_repr(self, self.sentence)
@@ -126,14 +126,15 @@ def adjustment_choices(
         return AdjustmentChoices(effect, name, (), True, doors, none)
     sets = [Candidate(best, minimal=best == doors.nearest(), most_precise=True)]
     sets += (Candidate(given, minimal=True) for given in found.minimal if given != best)
-    return AdjustmentChoices(effect, name, _estimated(result, effect, sets), found.complete, doors)
+    for place, own in enumerate(sets):
+        progress("Estimating with each set", place / len(sets))
+        sets[place] = _estimated(result, effect, own)
+    return AdjustmentChoices(effect, name, tuple(sets), found.complete, doors)
 
 
-def _estimated(result: Result, effect: Effect, sets: Sequence[Candidate]) -> tuple[Candidate, ...]:
-    return tuple(_with_numbers(result, effect, own) for own in sets) if result.data else (*sets,)
-
-
-def _with_numbers(result: Result, effect: Effect, own: Candidate) -> Candidate:
+def _estimated(result: Result, effect: Effect, own: Candidate) -> Candidate:
+    if result.data is None:
+        return own
     nodes, sample, regressions = result.estimands.pag, result.sample, Regressions()
     source, given = nodes.mask([effect.treatment]), nodes.mask(own.given)
     place = regressions.add(nodes.index(effect.outcome), given | source)

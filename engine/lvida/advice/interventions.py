@@ -16,6 +16,7 @@ import numpy as np
 from lvida.arrays import Floats
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing, number, short_repr
+from lvida.results.ranking import is_joint, steps
 from lvida.results.result import Effect, Result
 from lvida.results.table import Status
 from lvida.results.wording import with_conditions
@@ -38,7 +39,8 @@ class Cause(NamedTuple):
     least: float
     """The smallest absolute effect, per unit. NaN if every value is missing."""
     scale: float
-    """What turns an effect into standard deviations per standard deviation."""
+    """What turns an effect into standard deviations per standard deviation; for a joint effect,
+    per unit."""
     values: Floats
     """The distinct values that the MAGs give, per unit and ascending."""
     single: bool = False
@@ -127,7 +129,7 @@ def rank_causes(result: Result, outcome: str, *, standardized: bool = True) -> C
         raise InputError(f"The effects on {outcome!r} were not estimated.")
     if deviations is None:
         raise InputError("Without data there are no effects to rank.")
-    causes, strength = [], result.estimates.strength
+    causes, strength, rises = [], result.estimates.strength, steps(result, deviations)
     for node in result.table.treatment[result.table.outcome == target].tolist():
         name = graph.names[node]
         # A diagram's further entries are other estimates of the same number.
@@ -136,7 +138,7 @@ def rank_causes(result: Result, outcome: str, *, standardized: bool = True) -> C
         values = np.unique(result.estimates.values[entries.start : entries.stop])
         values = values[~np.isnan(values)]
         least = float(np.abs(values).min()) if len(values) else math.nan
-        scale = float(deviations[node] / deviations[target])
+        scale = float(rises[node] / deviations[target])
         causes.append(
             Cause(result.effect(name, outcome), least, scale, values, graph.is_diagram, weak)
         )
@@ -177,8 +179,9 @@ def _sentence(result: Result, outcome: str, causes: list[Cause], standardized: b
             f"No variable{among} is sure to change {y}: the effect of each {why} in some {member}."
         )
     status, x = best.effect.status, excerpt(best.name)
+    rise = "unit" if is_joint(result) else "standard deviation"
     sizes = [
-        f"{number(best.least_standardized)} standard deviations per standard deviation",
+        f"{number(best.least_standardized)} standard deviations per {rise}",
         f"{number(best.least)} per unit",
     ][:: 1 if standardized else -1]
     verb = (
