@@ -48,8 +48,8 @@ from lvida.identification.question import markov_blanket
 from lvida.knowledge import Knowledge, Relation, Statement, Tier
 from lvida.options import Fit, Method, Options, Quantity, Search
 from lvida.results.em_fits import fitted_dag
-from lvida.results.result import Effect, Result
-from lvida.results.table import Status
+from lvida.results.result import Result
+from lvida.results.table import Effect, Status
 from lvida.results.uncertainty import EdgeFrequency, Stability
 from lvida.results.values import Value
 from lvida.results.verdicts import describe, graph_error, sampling_error

@@ -24,10 +24,10 @@ from lvida.knowledge import Knowledge
 from lvida.options import Method, Options
 from lvida.phrases import counted, number, series
 from lvida.progress import Progress, silent
-from lvida.results.result import Effect, Result
+from lvida.results.result import Result
 from lvida.results.rounded import LETTERS, matrix_cell, present
 from lvida.results.sheets import Cell, Sheet, effects
-from lvida.results.table import Table
+from lvida.results.table import Effect, Table
 from lvida.results.wording import status_note
 from lvida.typesetting.display import NOTEBOOK_ROWS, Display, html_table
 

@@ -138,7 +138,9 @@ class Study:
         yield (found := checked(self.graph, mags, count=False))
         if isinstance(mags, MagClass):
             yield replace(found, size=mags.size())
-        return self._bounds(self.options.without_resampling, (), (), mags, progress)
+        result = self._bounds(self.options.without_resampling, (), (), mags, progress)
+        result.doubts.settle(progress)  # here, so that the window's thread never has to
+        return result
 
     def _bounds(
         self,

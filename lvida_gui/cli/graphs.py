@@ -28,12 +28,7 @@ from lvida.equivalence import (
 from lvida.files import GRAPH_FORMATS, LIST_SUFFIXES, format_for, with_edges
 from lvida.progress import Progress
 from lvida.typesetting import fitted
-from lvida_gui.cli.inputs import (
-    add_graph_options,
-    add_study_options,
-    check_output,
-    load_study,
-)
+from lvida_gui.cli.inputs import add_graph_options, add_study_options, check_output, load_study
 from lvida_gui.system.terminal import progress_bar, say, warn
 
 

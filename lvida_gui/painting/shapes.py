@@ -30,8 +30,12 @@ _OUTLINES: dict[str, list[list[tuple[float, float]]]] = {
     "x": [[(-3.6, -3.6), (3.6, 3.6)], [(-3.6, 3.6), (3.6, -3.6)]],
     "^": [[(0, -4.6), (4.6, 3.6), (-4.6, 3.6)]],
     "v": [[(0, 4.6), (4.6, -3.6), (-4.6, -3.6)]],
+    "!": [
+        [(-0.7, -4.6), (0.7, -4.6), (0, 0.9)],
+        [(-0.4, 3.9), (0.4, 3.9), (0.4, 4.6), (-0.4, 4.6)],
+    ],
 }
-"""Matplotlib's markers, apart from the circle."""
+"""Matplotlib's markers, apart from the circle, and an exclamation mark."""
 
 
 @cache
@@ -108,9 +112,13 @@ def paint(painter: QPainter, shapes: Iterable[Shape]) -> None:
             painter.drawText(qpoint(start), shape.text)
 
 
-def draw_symbol(painter: QPainter, status: Status, colors: Colors, x: float, y: float) -> None:
-    """It is about ten units across."""
+def draw_symbol(
+    painter: QPainter, status: Status, colors: Colors, x: float, y: float, doubted: bool = False
+) -> None:
+    """It is about ten units across. A sure status that is `doubted` gets a warning in its place."""
     marker, line = LOOKS[status].marker, QColor(LOOKS[status].color(colors))
+    if doubted and status in (Status.NO_EFFECT, Status.IDENTIFIED):
+        marker, line = "!", QColor(colors.warning)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(line, 1.4, j=Qt.PenJoinStyle.RoundJoin))
     painter.setBrush(line if marker == "o" else QColor(colors.surface))
@@ -121,12 +129,12 @@ def draw_symbol(painter: QPainter, status: Status, colors: Colors, x: float, y: 
 
 
 @cache
-def status_icon(status: Status, colors: Colors) -> QIcon:
+def status_icon(status: Status, colors: Colors, doubted: bool = False) -> QIcon:
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.scale(3.4, 3.4)
-        draw_symbol(painter, status, colors, 7, 7)
+        draw_symbol(painter, status, colors, 7, 7, doubted)
     icon = QIcon(pixmap)
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon

@@ -63,8 +63,8 @@ class Ink:
         self.painter.setPen(QPen(QColor(color), width, c=Qt.PenCapStyle.FlatCap))
         self.painter.drawLine(QLineF(*ends))
 
-    def symbol(self, status: Status, x: float, y: float) -> None:
-        draw_symbol(self.painter, status, LIGHT, x, y)
+    def symbol(self, status: Status, x: float, y: float, doubted: bool = False) -> None:
+        draw_symbol(self.painter, status, LIGHT, x, y, doubted)
 
     def fill(self, area: QRectF, color: str) -> None:
         self.painter.fillRect(area, QColor(color))
@@ -160,6 +160,7 @@ class Flow:
         *,
         muted: bool = False,
         bullet: Status | str | None = None,
+        doubted: bool = False,
         keep: bool = False,
         after: float = 7.0,
     ) -> None:
@@ -169,7 +170,7 @@ class Flow:
 
         def draw(row: int, ink: Ink) -> None:
             if row == 0 and isinstance(bullet, Status):
-                ink.symbol(bullet, 6, middle)
+                ink.symbol(bullet, 6, middle, doubted)
             elif row == 0 and bullet:
                 ink.text(2, middle, bullet, LEFT, size, color)
             ink.text(indent, middle, lines[row], LEFT, size, color)

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from lvida import Case, Result, Status, caveats, describe, graph_error
+from lvida import Case, Effect, Result, Status, caveats, describe, graph_error
 from lvida.phrases import counted, excerpt, listing, number, percents
 from lvida.results import (
     NOTATION,
+    Description,
     Fact,
     braced,
     column_notes,
@@ -19,6 +20,7 @@ from lvida.results import (
     formula_or_reason,
     graph_facts,
     invisible_edges,
+    is_doubted,
     omitted_note,
     overview,
     pairs_display,
@@ -40,7 +42,7 @@ from lvida_gui.report.advice import (
     sampling_section,
 )
 from lvida_gui.report.figures import forest_section, graph_section, matrix_section
-from lvida_gui.report.flow import SMALL, Flow
+from lvida_gui.report.flow import SIZE, SMALL, Flow
 from lvida_gui.report.focus import Focus
 from lvida_gui.report.methods import methods_paragraph, references
 
@@ -64,12 +66,17 @@ _IN_A_DIAGRAM = (
 )
 
 
+def _verdict(flow: Flow, result: Result, effect: Effect, size: int) -> Description:
+    finding, doubted = describe(result, *effect[:2]), is_doubted(result, effect)
+    flow.paragraph(finding.verdict, size, bullet=effect.status, doubted=doubted, keep=True, after=2)
+    return finding
+
+
 def _findings(flow: Flow, focus: Focus) -> None:
     result = focus.result
     flow.paragraph(overview(result))
     for pair in focus.chosen:
-        finding = describe(result, *pair)
-        flow.paragraph(finding.verdict, 13, bullet=result.effect(*pair).status, keep=True, after=2)
+        finding = _verdict(flow, result, result.effect(*pair), 13)
         flow.paragraph(f"{finding.reason} {finding.assumes}", SMALL, muted=True, bullet="")
         if result.relearning:
             flow.paragraph(graph_error(result, *pair), SMALL, muted=True, bullet="")
@@ -88,9 +95,7 @@ def _findings(flow: Flow, focus: Focus) -> None:
             f"Leading {'other ' * bool(focus.chosen)}pairs, ranked by {order}{first}:", keep=True
         )
     for effect in others:
-        finding = describe(result, effect.treatment, effect.outcome)
-        flow.paragraph(finding.verdict, bullet=effect.status, keep=True, after=1)
-        flow.paragraph(finding.reason, SMALL, muted=True, bullet="")
+        flow.paragraph(_verdict(flow, result, effect, SIZE).reason, SMALL, muted=True, bullet="")
     if notes := caveats(result):
         flow.heading("Before quoting a number", 12)
     for note in notes:

@@ -19,14 +19,17 @@ from PySide6.QtWidgets import (
 from lvida import Status, describe
 from lvida.graphics import Ruler
 from lvida.phrases import excerpt
-from lvida.results import Description, status_note
+from lvida.results import Description, doubts_about, gains_as_diagram, is_doubted, status_note
 from lvida_gui.painting.shapes import status_icon
 from lvida_gui.results.tab import Showing
-from lvida_gui.widgets.controls import Scroller, hbox, label, plain_tip, set_role
+from lvida_gui.state.document import Document
+from lvida_gui.widgets.controls import Scroller, button, hbox, label, plain_tip, set_role
 from lvida_gui.widgets.theme import theme
 
 _LETTERS, _WITH_DATA, _IF_DENSE, _MOST_LINES = 400, 100, 120, 9
 """Sentences are longer with numbers, and where shares are estimated or bounds sampled."""
+_MORE_LINES = 3
+"""The room for what weakens a verdict, and again for the offer of the other reading."""
 _ARROW_WIDTH, _WIDEST_LIST = 34, 520
 
 
@@ -88,16 +91,19 @@ class Chooser(QWidget):
 class Headline(Scroller):
     """Its height does not depend on the pair, so the rows below never move under the pointer."""
 
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__(body := QWidget())
+        self._document = document
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.finding = Description("", "", "")
         self._showing: Showing | None = None
-        self._status = Status.NO_EFFECT
-        self._letters = _LETTERS
+        self._status, self.doubted = Status.NO_EFFECT, False
+        self._letters, self._more_lines = _LETTERS, 0
         self._symbol = QLabel()
-        self._texts = [label(role=role, selectable=True) for role in ("", "muted", "muted")]
+        roles = "", "warning", "muted", "muted"
+        self._texts = [label(role=role, selectable=True) for role in roles]
+        self.as_diagram = button("Read as a causal diagram", self._read_as_diagram)
         verdict = self._texts[0].font()
         verdict.setBold(True)
         self._texts[0].setFont(verdict)
@@ -108,26 +114,40 @@ class Headline(Scroller):
         for row, text in enumerate(self._texts):
             text.setMinimumWidth(1)
             grid.addWidget(text, row, 1)
+        grid.addWidget(self.as_diagram, len(self._texts), 1, Qt.AlignmentFlag.AlignLeft)
+        self.as_diagram.hide()
         grid.setColumnStretch(1, 1)
-        grid.setRowStretch(len(self._texts), 1)
+        grid.setRowStretch(len(self._texts) + 1, 1)
         theme.changed.connect(self._draw_symbol)
 
     def present(self, showing: Showing) -> None:
         if showing is self._showing:
             return
-        self._showing, table = showing, showing.result.table
-        dense = not table.exact_shares.all()
-        self._letters = _LETTERS + _WITH_DATA * bool(showing.result.data) + _IF_DENSE * bool(dense)
+        self._showing, result, effect = showing, showing.result, showing.effect
+        dense = not result.table.exact_shares.all()
+        self._letters = _LETTERS + _WITH_DATA * bool(result.data) + _IF_DENSE * dense
+        plain = result.class_size.count == 1 and result.member == "MAG" and not result.origin
+        may_offer = plain and bool(result.table.share_unidentified.any())
+        self._more_lines = _MORE_LINES * (bool(result.doubts) + may_offer)
         self._fit()
-        self.finding = describe(showing.result, *showing.pair, showing.values)
-        self._status = status = showing.effect.status
-        for text, sentence in zip(self._texts, self.finding, strict=True):
+        self.finding = verdict, *rest = describe(result, *showing.pair, showing.values)
+        self._status, self.doubted = effect.status, is_doubted(result, effect)
+        doubts = doubts_about(result, *showing.pair)
+        sentences = verdict.removesuffix(doubts).rstrip(), doubts, *rest
+        for text, sentence in zip(self._texts, sentences, strict=True):
             text.setText(sentence)
-        certain = status in (Status.NO_EFFECT, Status.IDENTIFIED)
-        set_role(self._texts[2], "muted" if certain else "warning")
-        note = status_note(status, showing.result.member)
-        self._symbol.setToolTip(plain_tip(f"{status.capitalize()}: {note}."))
+            text.setVisible(bool(sentence))
+        certain = effect.status in (Status.NO_EFFECT, Status.IDENTIFIED)
+        set_role(self._texts[-1], "muted" if certain else "warning")
+        self.as_diagram.setVisible(gains_as_diagram(result, effect))
+        note = f"{effect.status.capitalize()}: {status_note(effect.status, result.member)}."
+        self._symbol.setToolTip(plain_tip(f"{note} {doubts}".rstrip()))
         self._draw_symbol()
+
+    def _read_as_diagram(self) -> None:
+        study = self._document.study
+        graph = study.graph.with_reading("diagram")
+        self._document.edit("Read as a causal diagram", study.with_graph(graph))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -136,7 +156,9 @@ class Headline(Scroller):
     def _fit(self) -> None:
         metrics = self.fontMetrics()
         needed = self._letters * metrics.averageCharWidth() / max(self.width(), 1)
-        self.setFixedHeight(metrics.lineSpacing() * min(math.ceil(needed) + 2, _MOST_LINES) + 12)
+        self.setFixedHeight(
+            metrics.lineSpacing() * min(math.ceil(needed) + 2, self._most_lines) + 12
+        )
 
     def _draw_symbol(self) -> None:
-        self._symbol.setPixmap(status_icon(self._status, theme.colors).pixmap(16, 16))
+        self._symbol.setPixmap(status_icon(self._status, theme.colors, self.doubted).pixmap(16, 16))

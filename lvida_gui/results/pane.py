@@ -147,7 +147,7 @@ class ResultsPane(QWidget):
         self._lit = False
         self._wanted: Pair | None = None
         """The pair last chosen in this pane, until the roles change."""
-        self.chooser, self.headline, self.tabs = Chooser(), Headline(), QTabWidget()
+        self.chooser, self.headline, self.tabs = Chooser(), Headline(document), QTabWidget()
         self.exports = Exports(self, document, worker)
         self.export_actions = self.exports.actions
         self.conditions, self.further = Banner(), Banner()

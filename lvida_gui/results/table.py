@@ -25,8 +25,10 @@ from lvida.results import (
     SHARES,
     Table,
     cautioned,
+    doubts_about,
     effects,
     flagged,
+    is_doubted,
     least_size,
     pair_cells,
     pair_fields,
@@ -357,8 +359,9 @@ def _line(result: Result, keys: Indices, known: Indices, fields: list[str], row:
     effect = next(effects(result, rows_of(result, keys[row : row + 1], known)))
     texts = pair_cells(result, effect)
     cells = [excerpt(texts.get(name, "…"), 200) for name in fields]
-    tip = effect_tip(effect, result)
-    return Line(cells, effect.status, tip, effect.status is Status.NO_EFFECT)
+    tip = f"{effect_tip(effect, result)}\n{doubts_about(result, *effect[:2])}".rstrip()
+    muted = effect.status is Status.NO_EFFECT
+    return Line(cells, effect.status, tip, muted, is_doubted(result, effect))
 
 
 def _runs(chosen: np.typing.NDArray[np.bool_]) -> Indices:

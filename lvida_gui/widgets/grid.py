@@ -41,6 +41,7 @@ class Line(NamedTuple):
     """Its symbol goes in the model's `symbol_column`."""
     tip: str = ""
     muted: bool = False
+    doubted: bool = False
 
 
 class Column(NamedTuple):
@@ -121,8 +122,8 @@ class LinesModel(QAbstractTableModel):
         if role == ALIGNMENT:
             return RIGHT if self.columns[index.column()].numeric else LEFT
         if role == ICON and index.column() == self.symbol_column:
-            status = self.line(index.row()).status
-            return status and status_icon(status, theme.colors)
+            line = self.line(index.row())
+            return line.status and status_icon(line.status, theme.colors, line.doubted)
         if role == COLOR and self.line(index.row()).muted:
             return QColor(theme.colors.muted)
         if role == TOOLTIP:

@@ -124,7 +124,7 @@ def test_a_remainder_is_taken_within_each_mag_and_has_an_interval():
     assert through.lower == pytest.approx(whole.lower - rest.lower)
     assert through.ci_lower < through.lower < through.ci_upper
     assert through.status == "identified"
-    assert "by way of m" in lvida.describe(mediated, "x", "y").verdict
+    assert "only paths through m" in lvida.describe(mediated, "x", "y").verdict
     assert "with m held fixed" in lvida.describe(direct, "x", "y").verdict
     joint = lvida.estimate(graph, data, treatments=["x", "m"], effect="joint")
     assert (joint.treatments, joint.question.holding) == (("x",), ("m",))

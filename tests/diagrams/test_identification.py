@@ -202,7 +202,7 @@ def test_two_instruments_that_act_through_one_latent_node_count_as_one():
 def test_what_nothing_identifies_gets_the_open_path_and_no_number():
     result, _ = exact(drawn("u --> x", "u --> y", "x --> y", "c --> x", "c --> y", latent="u"))
     said = lvida.describe(result, "x", "y")
-    assert said.verdict == "The effect of x on y cannot be identified in this diagram."
+    assert said.verdict == "The diagram does not identify the effect of x on y."
     assert said.reason == (
         "The path x <-- u --> y stays open. It would be enough to measure u, and to adjust for c "
         "too."

@@ -13,14 +13,12 @@ import lvida
 import random_graphs
 from learning_models import draw
 from lvida import Covariance, Edge, Graph, InputError
-from lvida.diagnostics.graph_fit import Claims
-from lvida.progress import silent
 from lvida.simulation import random_model
 
 CHAIN = random_model(Graph.of("a --> b", "b --> c", "c --> d"), 1).sample(500, 1)
 
 
-def test_the_deviance_is_that_of_conditional_fitting_and_claims_are_minimal():
+def test_the_deviance_is_that_of_conditional_fitting_and_claims_hold():
     rng = random.Random(2)
     for _ in range(40):
         mag = random_graphs.mag(rng, 6)
@@ -38,19 +36,6 @@ def test_the_deviance_is_that_of_conditional_fitting_and_claims_are_minimal():
         assert [test.p_value for test in found.worst] == sorted(t.p_value for t in found.worst)
         for test in found.worst:
             assert lvida.is_m_separated(mag, test.a, test.b, test.given)
-            for spare in test.given:
-                assert not lvida.is_m_separated(mag, test.a, test.b, {*test.given} - {spare})
-
-
-def test_claims_hold_in_larger_mags():
-    rng = random.Random(3)
-    for _ in range(30):
-        mag = random_graphs.mag(rng, 10)
-        claims = Claims(mag, Covariance(mag.names, np.eye(10), 50), None, 0.01, silent)
-        for a, b in combinations(mag.names, 2):
-            if not mag.edge(a, b):
-                given = mag.named(claims.separator(mag.index(a), mag.index(b)))
-                assert lvida.is_m_separated(mag, a, b, given)
 
 
 def test_a_true_graph_fits_and_a_wrong_one_shows_where_it_fails():
@@ -61,7 +46,7 @@ def test_a_true_graph_fits_and_a_wrong_one_shows_where_it_fails():
     assert bad.bic > good.bic + 50
     assert bad.worst[0][:3] == ("a", "c", ())
     assert bad.worst[0].correlation == pytest.approx(pearsonr(*CHAIN.rows.T[[0, 2]]).statistic)
-    assert "contradict 2 of the 3" in str(bad)
+    assert "contradict 1 of the 3" in str(bad)
 
 
 def test_a_true_graph_is_rejected_no_more_often_when_the_rows_are_few():

@@ -122,7 +122,12 @@ def test_a_huge_sample_gives_the_true_pag(algorithm):
 def test_batched_tests_equal_the_textbook_formula():
     from scipy.stats import norm
 
-    from lvida.diagnostics.independence import FisherZ, p_value, statistics_of, weakest_subsets
+    from lvida.estimation.gaussian.independence import (
+        FisherZ,
+        p_value,
+        statistics_of,
+        weakest_subsets,
+    )
 
     rows = random_model(random_dag(16, 0, 3, 1), 1).rows(300, 1)
     test = FisherZ(np.corrcoef(rows, rowvar=False), len(rows), 0.01)

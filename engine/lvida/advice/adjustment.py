@@ -16,7 +16,8 @@ from lvida.identification.back_doors import BackDoors
 from lvida.options import Quantity
 from lvida.phrases import counted, listing, number, short_repr
 from lvida.progress import Progress, silent
-from lvida.results.result import Effect, Result
+from lvida.results.result import Result
+from lvida.results.table import Effect
 from lvida.results.wording import effect_name
 
 MOST_SETS = 50

@@ -26,8 +26,8 @@ from lvida.knowledge import Relation, Statement
 from lvida.options import Fit, Method, Search
 from lvida.phrases import excerpt, interval, short_repr
 from lvida.progress import Progress, silent
-from lvida.results.result import Effect, Result
-from lvida.results.table import Status, status_of
+from lvida.results.result import Result
+from lvida.results.table import Effect, Status, status_of
 from lvida.results.wording import effect_name, unlisted
 
 _STAGE = "Ranking the circles"

@@ -17,8 +17,8 @@ from lvida.arrays import Floats
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing, number, short_repr
 from lvida.results.ranking import is_joint, steps
-from lvida.results.result import Effect, Result
-from lvida.results.table import Status
+from lvida.results.result import Result
+from lvida.results.table import Effect, Status
 from lvida.results.wording import with_conditions
 
 _WHOLE = Status.IDENTIFIED, Status.APPROXIMATE

@@ -19,8 +19,13 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from lvida.diagnostics.independence import MOST_SETS, FisherZ, statistics_of, weakest_subsets
 from lvida.discovery.background import Background
+from lvida.estimation.gaussian.independence import (
+    MOST_SETS,
+    FisherZ,
+    statistics_of,
+    weakest_subsets,
+)
 from lvida.graph.bits import closure, mask, members
 from lvida.graph.conversion import with_tails
 from lvida.graph.marks import Mark, Marks, MarkView

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.arrays import Floats, Indices
-from lvida.diagnostics.independence import LEAST_VARIANCE
+from lvida.estimation.gaussian.independence import LEAST_VARIANCE
 from lvida.estimation.gaussian.regression import is_definite
 from lvida.graph.bits import image, members
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lvida.arrays import Floats
-from lvida.diagnostics.independence import FisherZ
 from lvida.discovery import fci
 from lvida.discovery.background import Background, conform, with_confounding
 from lvida.discovery.dag_search import Boss, Ges
@@ -20,6 +19,7 @@ from lvida.discovery.settings import Algorithm, LearnSettings
 from lvida.equivalence.legality import IllegalGraphError
 from lvida.equivalence.mag_class import MagClass
 from lvida.equivalence.repair import Change, Repair, repair
+from lvida.estimation.gaussian.independence import FisherZ
 from lvida.graph.conversion import cpdag_of, dag_of, extension, to_pag, with_tails
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge

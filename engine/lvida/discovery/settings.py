@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from numbers import Integral
 
-from lvida.diagnostics.independence import DEFAULT_ALPHA, check_alpha, critical_value
 from lvida.errors import InputError
+from lvida.estimation.gaussian.independence import DEFAULT_ALPHA, check_alpha, critical_value
 
 _USUAL_DEGREE = 2.5
 

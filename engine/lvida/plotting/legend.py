@@ -10,10 +10,10 @@ from lvida.identification.formulas import Case
 from lvida.phrases import counted, excerpt, interval
 from lvida.results.cautions import cautioned, cautions, flagged
 from lvida.results.interval_notes import level
-from lvida.results.result import Effect, Result
+from lvida.results.result import Result
 from lvida.results.rounded import strength_cells
 from lvida.results.summary import effect_kind
-from lvida.results.table import Status, Table
+from lvida.results.table import Effect, Status, Table
 from lvida.results.wording import status_note
 
 

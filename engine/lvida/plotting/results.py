@@ -28,11 +28,11 @@ from lvida.results import ranking
 from lvida.results.cautions import cautioned, cautions
 from lvida.results.interval_notes import level
 from lvida.results.reasons import derivation
-from lvida.results.result import Effect, PlotKind, Result
+from lvida.results.result import PlotKind, Result
 from lvida.results.rounded import nowhere, strategy_label
 from lvida.results.sheets import effects
 from lvida.results.summary import effect_kind
-from lvida.results.table import Status
+from lvida.results.table import Effect, Status
 from lvida.results.values import Value
 
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """The result of an analysis, with its tables and sentences."""
 
 from lvida.results.cautions import cautioned, flagged
+from lvida.results.doubt_notes import doubts_about, is_doubted
 from lvida.results.em_fits import (
     EM_HEADER,
     by_concern,
@@ -54,7 +55,7 @@ from lvida.results.summary import (
 )
 from lvida.results.table import Table
 from lvida.results.uncertainty import Intervals, Relearning
-from lvida.results.verdicts import Description
+from lvida.results.verdicts import Description, gains_as_diagram
 from lvida.results.wording import (
     CANONICAL,
     ESTIMATED_SHARES,
@@ -87,6 +88,7 @@ __all__ = [
     "data_facts",
     "data_notes",
     "derivation",
+    "doubts_about",
     "edge_cells",
     "edges_display",
     "effect_kind",
@@ -100,8 +102,10 @@ __all__ = [
     "fits_behind",
     "flagged",
     "formula_or_reason",
+    "gains_as_diagram",
     "graph_facts",
     "invisible_edges",
+    "is_doubted",
     "least_size",
     "level",
     "multisets",

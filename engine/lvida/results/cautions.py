@@ -9,8 +9,8 @@ from lvida.estimation.gaussian.instruments import WEAK
 from lvida.identification.formulas import Case
 from lvida.phrases import counted
 from lvida.results.interval_notes import level
-from lvida.results.result import Effect, Result
-from lvida.results.table import Table
+from lvida.results.result import Result
+from lvida.results.table import Effect, Table
 
 _BY_INSTRUMENTS = Case.INSTRUMENT.value, Case.HALF_TREK.value
 CAUTIONS = {"weak_instrument": "weak", "strategies_disagree": "disputed"}

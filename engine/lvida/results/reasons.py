@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import permutations
 
 from lvida.equivalence.counting import magnitude
 from lvida.identification.formulas import Case
+from lvida.options import Quantity
 from lvida.phrases import excerpt, listing, number, percents, series
 from lvida.results.interval_notes import level
-from lvida.results.result import Effect, Result
+from lvida.results.result import Result
+from lvida.results.table import Effect
 from lvida.results.values import Value
 
 _MOST_CHECKS = 3
+_NO_PATH = {
+    Quantity.DIRECT: " that avoids {}",
+    Quantity.MEDIATED: " through {}",
+    Quantity.JOINT: " from any of them",
+}
 
 
 def over_the_class(effect: Effect, values: Sequence[Value], result: Result) -> str:
@@ -21,7 +27,9 @@ def over_the_class(effect: Effect, values: Sequence[Value], result: Result) -> s
         how = f"adjusting for {listing(sets[0], 4)}" if sets[0] else "plain regression"
     else:
         how = f"adjustment ({len(sets):,} different sets)" if sets else "adjustment"
-    facts = "there is no causal path", f"{how} identifies it", "no adjustment set exists"
+    held, zero = listing(result.question.holding, 4), "there is no causal path"
+    zero += held and _NO_PATH[result.question.effect].format(held)
+    facts = zero, f"{how} identifies it", "no adjustment set exists"
     shares = effect.share_zero, effect.share_adjusted, effect.share_unidentified
     texts = percents(shares, effect.exact_shares)
     parts = [part for *part, share in zip(facts, texts, shares, strict=True) if share]
@@ -35,42 +43,33 @@ def over_the_class(effect: Effect, values: Sequence[Value], result: Result) -> s
     return f"Of {mags}, {series(clauses)} ({kind}, not probabilities)."
 
 
-def by_strategies(values: Sequence[Value], result: Result) -> str:
+def by_strategies(effect: Effect, values: Sequence[Value], result: Result) -> str:
     """How a causal diagram identifies an effect, and what its other strategies give."""
     first, *others = values
     if first.strategy is None:
         return first.reason
-    sentences = [f"It is identified by {first.strategy}{_strength(first)}."]
+    sentences = [f"It is identified by {first.strategy}."]
+    if first.instrument_f is not None:
+        weak = ", which is weak" * first.weak
+        sentences.append(f"The first-stage F is {number(first.instrument_f)}{weak}.")
     if others and result.data is None:
-        sentences.append(f"So it is by {series([str(value.strategy) for value in others])}.")
+        ways = series([f"by {value.strategy}" for value in others])
+        sentences.append(f"It is also identified {ways}.")
     elif others:
-        found = [
-            f"{value.strategy}{_strength(value)} gives {number(value.estimate)}" for value in others
-        ]
-        sentences.append(f"As a check, {series(found[:_MOST_CHECKS])}.")
-    if disagreeing(values):
+        found = [f"{v.strategy} gives {number(v.estimate)}{_strength(v)}" for v in others]
+        sentences.append(f"As a check, {'; '.join(found[:_MOST_CHECKS])}.")
+    if effect.strategies_disagree:
         sentences.append(
-            f"Their {level(result)} intervals do not meet, so the diagram or linearity is wrong."
+            f"Their {level(result)} intervals do not meet, which suggests that the diagram is "
+            "wrong or a relation is not linear."
         )
     return " ".join(sentences)
 
 
 def _strength(value: Value) -> str:
     if value.instrument_f is None:
-        return " (weak)" * value.weak
-    return f" ({'weak: ' * value.weak}F = {number(value.instrument_f)})"
-
-
-def disagreeing(values: Sequence[Value]) -> bool:
-    """Whether some strategies for one effect have confidence intervals that do not meet."""
-    if values[-1].share:  # the values of different MAGs need not agree
-        return False
-    ends = [
-        (v.ci_lower, v.ci_upper)
-        for v in values
-        if v.ci_lower is not None and v.ci_upper is not None
-    ]
-    return any(low > high for (low, _), (_, high) in permutations(ends, 2))
+        return " (weak instruments)" * value.weak
+    return f" (F = {number(value.instrument_f)}{', weak' * value.weak})"
 
 
 def invisible_edges(values: Iterable[Value]) -> list[str]:
@@ -83,7 +82,7 @@ def derivation(value: Value) -> str:
     if value.case is Case.ZERO:
         return "No causal path."
     if value.adjustment is None and value.strategy:
-        return f"By {value.strategy}{_strength(value)}: {value.strategy.formula}."
+        return f"By {value.strategy}: {value.strategy.formula}{_strength(value)}."
     if value.adjustment is None:
         return value.reason
     if not value.adjustment:

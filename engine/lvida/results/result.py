@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -24,7 +24,8 @@ from lvida.identification.question import Question
 from lvida.knowledge import Knowledge
 from lvida.options import Method, Options, Quantity
 from lvida.phrases import counted, listing
-from lvida.results.table import Status, Table, tabulate
+from lvida.results.doubts import Doubts
+from lvida.results.table import Effect, Status, Table, tabulate
 from lvida.results.uncertainty import RELEARNED, EdgeFrequency, Intervals, Relearning, Stability
 from lvida.results.values import Value, distinct_values
 from lvida.typesetting.display import NOTEBOOK_ROWS
@@ -43,30 +44,6 @@ _HELD = {
     Quantity.MEDIATED: "Effects are only the part that passes through {}",
     Quantity.JOINT: "Effects are joint: the treatment and {} each rise by one unit",
 }
-
-
-class Effect(NamedTuple):
-    """The bounds on the total effect of one treatment on one outcome."""
-
-    treatment: str
-    outcome: str
-    lower: float
-    upper: float
-    status: Status
-    share_zero: float
-    share_adjusted: float
-    share_unidentified: float
-    exact_shares: bool
-    ci_lower: float | None = None
-    ci_upper: float | None = None
-    ci_failed: int | None = None
-    all_values: bool = True
-    strategy: str | None = None
-    instrument_f: float | None = None
-    ar_lower: float | None = None
-    ar_upper: float | None = None
-    weak_instrument: bool | None = None
-    strategies_disagree: bool | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -140,15 +117,24 @@ class Result:
     def notes(self) -> tuple[str, ...]:
         return *self.origin, *self.remarks
 
+    @cached_property
+    def doubts(self) -> Doubts:
+        """How the graph fares against the data, and the repairs that each pair may hang on."""
+        sample = self.estimator.sample if self.estimator else None
+        return Doubts(self.question, self.estimands, sample, self.repairs)
+
     def refined(self, found: Intervals | Relearning) -> Result:
         """This result with what resampling has added."""
         if isinstance(found, Relearning):
             options = replace(self.options, relearn=found.resamples)
-            return replace(self, relearning=found, options=options)
-        options = replace(self.options, bootstrap=found.resamples, confidence=found.confidence)
-        filled = options.method is Method.LV_IDA_PLUS
-        table = tabulate(self.graph, self.estimands, self.estimates, filled, found)
-        return replace(self, table=table, intervals=found, options=options)
+            result = replace(self, relearning=found, options=options)
+        else:
+            options = replace(self.options, bootstrap=found.resamples, confidence=found.confidence)
+            filled = options.method is Method.LV_IDA_PLUS
+            table = tabulate(self.graph, self.estimands, self.estimates, filled, found)
+            result = replace(self, table=table, intervals=found, options=options)
+        vars(result)["doubts"] = self.doubts  # so that the graph is not tested again
+        return result
 
     def require_own(self, data: Source | None, preparation: Preparation | None = None) -> None:
         """Refuse any data but those that gave this result."""
@@ -176,6 +162,8 @@ class Result:
             labels.append(_HELD[self.question.effect].format(held))
         if self.options.blanket:
             labels.append(f"Treatments keep to the Markov blanket of {listing(self.outcomes, 3)}")
+        if self.doubts.contradicted:
+            labels.append(f"The data contradict the {self.doubts.subject}")
         return tuple(labels)
 
     @property
@@ -225,7 +213,8 @@ class Result:
         row = int(np.searchsorted(self._keys, key))
         return row if row < len(self._keys) and self._keys[row] == key else None
 
-    def _one(self, treatment: str, outcome: str) -> Table:
+    def row_of(self, treatment: str, outcome: str) -> Table:
+        """The table of one pair."""
         if (row := self._row(treatment, outcome)) is not None:
             return self.table.take(slice(row, row + 1))
         x, y = self._indices((treatment,)), self._indices((outcome,))
@@ -247,7 +236,7 @@ class Result:
         >>> round(lvida.estimate(graph, data).effect("sleep", "test_score").lower, 2)
         4.55
         """
-        one = self._one(treatment, outcome)
+        one = self.row_of(treatment, outcome)
         cells = {name: column.item() for name, column in one.columns()}
         cells.update(treatment=treatment, outcome=outcome, status=tuple(Status)[cells["status"]])
         return Effect(**cells)
@@ -297,7 +286,7 @@ class Result:
         >>> result.stability("sleep", "test_score").upper > 0
         True
         """
-        columns = self._relearned().columns(self.graph.names, self._one(treatment, outcome))
+        columns = self._relearned().columns(self.graph.names, self.row_of(treatment, outcome))
         return Stability(*(column.item() for column in columns))
 
     def edge_frequencies(self) -> tuple[EdgeFrequency, ...]:
@@ -398,16 +387,6 @@ class Result:
         >>> list(lvida.estimate(graph, data).to_frame().columns[:5])
         ['treatment', 'outcome', 'lower', 'upper', 'status']
         """
-        import pandas as pd
-
         table = self.full_table()
-        columns = dict(table.columns())
-        columns.update(self.relearned_columns(table))
-        names = np.array(self.graph.names, dtype=object)
-        statuses = np.array([status.value for status in Status], dtype=object)
-        columns["treatment"], columns["outcome"] = (
-            names[columns["treatment"]],
-            names[columns["outcome"]],
-        )
-        columns["status"] = statuses[columns["status"]]
-        return pd.DataFrame({**columns, **self.held_columns})
+        more = self.relearned_columns(table) | self.doubts.columns(table) | self.held_columns
+        return table.to_frame(self.graph.names, more)

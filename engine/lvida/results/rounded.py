@@ -16,10 +16,10 @@ from lvida.progress import Progress, silent
 from lvida.results.cautions import caution_notes, cautioned, cautions, flagged
 from lvida.results.interval_notes import interval_notes, level, relearning_notes
 from lvida.results.reasons import derivation
-from lvida.results.result import Effect, Result
+from lvida.results.result import Result
 from lvida.results.sheets import SHARE_COLUMNS, STATUSES, Shape, effects, multisets, pair_grid
 from lvida.results.strategy import NOTATION
-from lvida.results.table import Status, Table
+from lvida.results.table import Effect, Status, Table
 from lvida.results.uncertainty import EdgeFrequency, Stability
 from lvida.results.values import Value
 from lvida.results.wording import ESTIMATED_SHARES, SHARES, kinds, status_note, unlisted_notes

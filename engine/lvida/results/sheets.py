@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
@@ -14,8 +14,8 @@ from lvida.graph.marks import Mark
 from lvida.phrases import listing
 from lvida.progress import Progress, silent
 from lvida.results.reasons import invisible_edges
-from lvida.results.result import Effect, Result
-from lvida.results.table import Status, Table
+from lvida.results.result import Result
+from lvida.results.table import Effect, Status, Table
 from lvida.results.values import Value
 
 STAGE = "Writing the result"
@@ -61,7 +61,8 @@ def pair_columns(result: Result, table: Table) -> dict[str, list[Any]]:
     columns = _named(result, table)
     for flag in FLAGS:
         columns[flag] = columns.pop(flag)
-    return columns | {key: own.tolist() for key, own in result.relearned_columns(table).items()}
+    more = result.relearned_columns(table) | result.doubts.columns(table)
+    return columns | {key: own.tolist() for key, own in more.items()}
 
 
 def chunks(table: Table, progress: Progress = silent) -> Iterator[Table]:
@@ -122,8 +123,9 @@ def pair_grid(
 
     Most pairs have no effect, so their text is made once for each outcome and then shared.
     """
-    # Relearning gives numbers of their own to those pairs too.
-    graph, table = result.graph, result.full_table() if result.relearning else result.table
+    # Relearning, a failed independence or a repair gives those pairs cells of their own too.
+    distinct = result.relearning or result.doubts
+    graph, table = result.graph, result.full_table() if distinct else result.table
     nowhere = np.zeros(1, dtype=np.intp)
     (no_effect,) = texts(table.take(slice(0)).spread(nowhere, nowhere, nowhere[:0]))
     labels = labels or [""] * len(result.outcomes)
@@ -195,6 +197,9 @@ def value_fields(result: Result) -> dict[str, Callable[[Effect, Value], Cell]]:
         fields["weak_instrument"] = lambda _, value: value.weak
     if result.table.strategies_disagree is not None:
         fields["strategies_disagree"] = lambda effect, _: effect.strategies_disagree
+    doubts = lru_cache(1)(lambda x, y: result.doubts.columns(result.row_of(x, y)))
+    for name in result.doubts.columns(result.table.take(slice(0))):
+        fields[name] = partial(lambda key, effect, _: doubts(*effect[:2])[key].item(), name)
     return fields
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from lvida.identification.estimands import Estimands
 from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Case
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from lvida.results.uncertainty import Intervals
 
 
@@ -119,6 +121,17 @@ class Table:
         found: NDArray[np.bool_] = ~self.all_values & (self.status != Status.SAMPLED.code)
         return found
 
+    def to_frame(self, names: Sequence[str], more: Mapping[str, object]) -> pd.DataFrame:
+        """With names and statuses in place of their codes, and then more columns."""
+        import pandas as pd
+
+        words = np.array(names, dtype=object)
+        statuses = np.array([status.value for status in Status], dtype=object)
+        named = {"treatment": words[self.treatment], "outcome": words[self.outcome]}
+        return pd.DataFrame(
+            {**dict(self.columns()), **named, "status": statuses[self.status], **more}
+        )
+
     def take(self, rows: Indices | NDArray[np.bool_] | slice) -> Table:
         """The chosen rows."""
         return Table(**{name: column[rows] for name, column in self.columns()})
@@ -192,3 +205,27 @@ def tabulate(
             ci_failed=np.maximum.reduceat(wanted * (intervals.resamples - intervals.used), starts),
         )
     return table.take(np.lexsort((table.outcome, table.treatment)))
+
+
+class Effect(NamedTuple):
+    """The bounds on the total effect of one treatment on one outcome."""
+
+    treatment: str
+    outcome: str
+    lower: float
+    upper: float
+    status: Status
+    share_zero: float
+    share_adjusted: float
+    share_unidentified: float
+    exact_shares: bool
+    ci_lower: float | None = None
+    ci_upper: float | None = None
+    ci_failed: int | None = None
+    all_values: bool = True
+    strategy: str | None = None
+    instrument_f: float | None = None
+    ar_lower: float | None = None
+    ar_upper: float | None = None
+    weak_instrument: bool | None = None
+    strategies_disagree: bool | None = None

@@ -15,11 +15,12 @@ from lvida.errors import InputError
 from lvida.identification.formulas import Case
 from lvida.identification.strategies import identified_as_diagram
 from lvida.options import Quantity
-from lvida.phrases import counted, excerpt, number, percents, series
+from lvida.phrases import counted, excerpt, listing, number, percents, series
+from lvida.results.doubt_notes import doubts_about
 from lvida.results.interval_notes import level
-from lvida.results.reasons import by_strategies, disagreeing, invisible_edges, over_the_class
-from lvida.results.result import Effect, Result
-from lvida.results.table import Status
+from lvida.results.reasons import by_strategies, invisible_edges, over_the_class
+from lvida.results.result import Result
+from lvida.results.table import Effect, Status
 from lvida.results.values import Value
 from lvida.results.wording import capital, effect_name, held_phrase, kinds, supplied
 
@@ -43,6 +44,15 @@ _WITHOUT_NUMBERS = {
     Status.UNIDENTIFIED: "The effect of {x} on {y} cannot be identified by adjustment.",
     Status.SAMPLED: "The effect of {x} on {y} was examined in only some of the MAGs.",
 }
+_IN_A_DIAGRAM = {
+    Status.NO_EFFECT: "According to the diagram, {x} has no effect on {y}.",
+    Status.IDENTIFIED: "The diagram identifies the effect of {x} on {y}.",
+    Status.UNIDENTIFIED: "The diagram does not identify the effect of {x} on {y}.",
+}
+_ROUTES = {
+    Quantity.DIRECT: ", with {} held fixed",
+    Quantity.MEDIATED: ", counting only paths through {}",
+}
 
 
 class Description(NamedTuple):
@@ -60,6 +70,8 @@ def describe(
     result: Result, treatment: str, outcome: str, values: Sequence[Value] | None = None
 ) -> Description:
     """The verdict on a pair, its reason, and what it assumes.
+
+    The verdict also says if the data contradict the graph, and names any repair that it hangs on.
 
     Parameters
     ----------
@@ -81,11 +93,12 @@ def describe(
     if values is None:
         values = result.values(treatment, outcome)
     if result.graph.is_diagram:
-        reason = by_strategies(values, result)
+        reason = by_strategies(effect, values, result)
     else:
         reason = over_the_class(effect, values, result)
         reason += f" {AS_DIAGRAM}" * gains_as_diagram(result, effect)
-    return Description(_verdict(effect, values, result), reason, _assumes(effect, values, result))
+    verdict = f"{_verdict(effect, values, result)} {doubts_about(result, treatment, outcome)}"
+    return Description(verdict.rstrip(), reason, _assumes(effect, values, result))
 
 
 def gains_as_diagram(result: Result, effect: Effect) -> bool:
@@ -100,7 +113,10 @@ def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
     if data is None or effect.status is Status.NO_EFFECT or math.isnan(effect.lower):
         sentence = _WITHOUT_NUMBERS[effect.status]
         if result.graph.is_diagram:
-            sentence = sentence.replace(" by adjustment", " in this diagram")
+            sentence = _IN_A_DIAGRAM[effect.status]
+        if effect.status is Status.NO_EFFECT and question.effect is Quantity.JOINT:
+            x, sentence = listing([x, *question.holding], 4), sentence.replace(" has ", " have ")
+            return _for_method(sentence.format(x=x, y=y), result)
         return _for_method(sentence.format(x=x, y=y + held_phrase(question)), result)
     if values[0].weak and not math.isfinite(effect.ar_lower or 0):
         return f"The instruments are too weak to bound {effect_name(question, *effect[:2])}."
@@ -108,7 +124,8 @@ def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
     amount = f"an estimated {low}" if low == high else f"an estimated {low} to {high}"
     raised = effect.treatment, *question.holding * (question.effect is Quantity.JOINT)
     step = series([_step(name, data) for name in raised]) + " together" * (len(raised) > 1)
-    route = held_phrase(question) * (len(raised) == 1)
+    held = listing(question.holding, 4)
+    route = held and _ROUTES.get(question.effect, "").format(held)
     claim = f"{step} changes {_response(effect.outcome, data, amount)}{route}."
     return conditional(claim, result, effect, values)
 
@@ -119,7 +136,7 @@ def conditional(claim: str, result: Result, effect: Effect, values: Sequence[Val
         if effect.status is Status.SAMPLED and _fills_in(values):
             condition += f", and {_CONDITIONS[Status.APPROXIMATE].lower()}"
         claim = f"{condition}, {claim}"
-    elif disagreeing(values):
+    elif effect.strategies_disagree:
         claim = f"by one of several strategies that disagree, {claim}"
     elif values[0].weak:
         claim = f"by weak instruments, which make the estimate unreliable, {claim}"
@@ -157,11 +174,12 @@ def _response(name: str, data: DataSummary, amount: str) -> str:
 
 
 def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
-    given = supplied(result)
-    given[0] += " with no hidden causes" * (result.member == "DAG")
+    given, linear = supplied(result), supplied(result, "linear relations")
+    for parts in given, linear:
+        parts[0] += " with no hidden causes" * (result.member == "DAG")
     if effect.status is Status.NO_EFFECT:
         return f"This assumes only {series(given)}."
-    sentences, assumed = [], series([*given, "linear relations"])
+    sentences, assumed = [], series(linear)
     if effect.status is Status.UNCONVERGED:
         sentences.append("EM stopped before it converged; allow it more iterations.")
     if effect.status is Status.SAMPLED:
@@ -250,7 +268,8 @@ def sampling_error(result: Result, treatment: str, outcome: str) -> str:
         if not effect.all_values and effect.status is not Status.SAMPLED:
             claim = f"in the MAGs examined {claim}"
         claim += left_out * bool(effect.ci_failed) + "."
-    return conditional(claim, result, effect, result.values(treatment, outcome))
+    but = f" But the data contradict the {result.doubts.subject}." * result.doubts.contradicted
+    return conditional(claim, result, effect, result.values(treatment, outcome)) + but
 
 
 def graph_error(result: Result, treatment: str, outcome: str) -> str:

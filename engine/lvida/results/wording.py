@@ -7,9 +7,10 @@ from lvida.identification.question import Question
 from lvida.options import Quantity
 from lvida.phrases import ESTIMATED, counted, excerpt, listing, series
 from lvida.results.cautions import caution_notes
+from lvida.results.doubt_notes import doubt_notes
 from lvida.results.interval_notes import interval_notes, relearning_notes
-from lvida.results.result import Effect, Result
-from lvida.results.table import Status, Table
+from lvida.results.result import Result
+from lvida.results.table import Effect, Status, Table
 
 SHARES = "Shares are fractions of the MAGs, not probabilities."
 ESTIMATED_SHARES = f"A share marked {ESTIMATED} is estimated from a sample of MAGs, not counted."
@@ -23,20 +24,18 @@ _IDA_NOTES = {
     Status.IDENTIFIED: "zero or adjusted in every DAG, if there are no hidden causes",
 }
 _DIAGRAM_NOTES = {
-    Status.NO_EFFECT: "the diagram has no causal path",
+    Status.NO_EFFECT: "zero, according to the diagram",
     Status.IDENTIFIED: "the diagram identifies it, if it shows every hidden cause",
     Status.UNIDENTIFIED: "nothing in the diagram identifies it, so it has no number",
 }
 
 
-def supplied(result: Result) -> list[str]:
-    """What the user supplied, and every bound takes to be right."""
-    graph = (
-        "a correct diagram that shows every hidden cause"
-        if result.graph.is_diagram
-        else "a correct graph"
-    )
-    return [graph, *["correct knowledge"] * bool(result.knowledge)]
+def supplied(result: Result, *more: str) -> list[str]:
+    """What the user supplied, and every bound takes to be right, with any more assumptions."""
+    knowledge = ["correct knowledge"] * bool(result.knowledge)
+    if result.graph.is_diagram:  # last, or its own clause would swallow the others
+        return [*more, *knowledge, "a correct diagram with every hidden cause drawn"]
+    return ["a correct graph", *knowledge, *more]
 
 
 def overview(result: Result) -> str:
@@ -104,13 +103,17 @@ def caveats(result: Result) -> tuple[str, ...]:
         found.append(
             "IDA assumes no hidden causes. If there are any, even an identified bound can be wrong."
         )
-    if result.repairs:
-        found.append(f"The graph was repaired first, by {counted(len(result.repairs), 'change')}.")
     if result.data is not None and len(result.table):
         error = ", and leave out sampling error" if result.table.ci_lower is None else ""
-        found.append(f"All bounds assume {series([*supplied(result), 'linear relations'])}{error}.")
+        found.append(f"All bounds assume {series(supplied(result, 'linear relations'))}{error}.")
     found += unlisted_notes(result.table) + caution_notes(result, result.table)
-    return (*found, *interval_notes(result), *relearning_notes(result), *result.notes)
+    return (
+        *doubt_notes(result),
+        *found,
+        *interval_notes(result),
+        *relearning_notes(result),
+        *result.notes,
+    )
 
 
 def capital(text: str) -> str:

@@ -27,8 +27,9 @@ from lvida.identification.scenarios import Part
 from lvida.options import Fit, Method
 from lvida.phrases import counted, excerpt, interval, listing, series, short_repr
 from lvida.progress import Progress, silent
-from lvida.results.result import Effect, Result
+from lvida.results.result import Result
 from lvida.results.strategy import hidden_causes
+from lvida.results.table import Effect
 from lvida.results.wording import effect_name, unlisted
 from lvida.sensitivity.bias import (
     Arc,

@@ -42,6 +42,7 @@ _STATUS_COLORS = {
     Status.IDENTIFIED: {"bg_color": "#dff2ec"},
 }
 _DOUBTFUL = {"bg_color": "#fdf3dc", "italic": True}
+_DOUBTS = "failed_independence", "hangs_on_repairs", "weak_instrument", "strategies_disagree"
 
 
 def write_workbook(result: Result, path: Path, progress: Progress) -> None:
@@ -131,6 +132,7 @@ class _Book:
     ) -> int:
         shares = {column for column, name in enumerate(fields) if name.startswith("share")}
         exact = fields.index("exact_shares") if shares else 0
+        doubts = [column for column, name in enumerate(fields) if name in _DOUBTS]
         plain = self._format(text_wrap=True, valign="top") if wrap else self._format()
         row = 0
         for row, cells in enumerate(rows, 1):
@@ -138,7 +140,8 @@ class _Book:
                 page.set_row(row, 15 * min(1 + len(str(cells[-1])) // _PROSE_WIDTH, 25))
             for column, cell in enumerate(cells):
                 if isinstance(cell, Status):
-                    look = self._format(**_STATUS_COLORS.get(cell, _DOUBTFUL), align="center")
+                    colors = {} if any(cells[at] for at in doubts) else _STATUS_COLORS
+                    look = self._format(**colors.get(cell, _DOUBTFUL), align="center")
                     page.write_string(row, column, cell.value, look)
                 elif isinstance(cell, str):
                     _write_text(page, row, column, cell, plain)
