@@ -156,9 +156,8 @@ class Headline(Scroller):
     def _fit(self) -> None:
         metrics = self.fontMetrics()
         needed = self._letters * metrics.averageCharWidth() / max(self.width(), 1)
-        self.setFixedHeight(
-            metrics.lineSpacing() * min(math.ceil(needed) + 2, self._most_lines) + 12
-        )
+        lines = min(math.ceil(needed) + 2, _MOST_LINES) + self._more_lines
+        self.setFixedHeight(metrics.lineSpacing() * lines + 12)
 
     def _draw_symbol(self) -> None:
         self._symbol.setPixmap(status_icon(self._status, theme.colors, self.doubted).pixmap(16, 16))
