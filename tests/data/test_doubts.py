@@ -57,6 +57,15 @@ def test_groups_of_a_narrow_table_with_gaps_need_no_grand_total(statistics, abov
     assert found.rows.tolist() == frame.dropna().to_numpy().tolist()
 
 
+@pytest.mark.parametrize(("seed", "counts"), [(0, False), (1, False), (0, True), (1, True)])
+def test_hundreds_of_small_groups(seed, counts):
+    random = np.random.default_rng(seed)
+    sizes = random.integers(1 + 2 * counts, 12, 500)
+    groups = [random.poisson(4, (n, 3)) if counts else table(n, random).values for n in sizes]
+    values = np.vstack([np.vstack([group, group.sum(axis=0).round(1)]) for group in groups])
+    assert np.flatnonzero(summary_rows(values * 1.0)).tolist() == [*(sizes + 1).cumsum() - 1]
+
+
 def test_a_total_that_was_sorted_into_the_middle_is_set_aside():
     frame = pd.concat([table()[:25], table().agg(["sum"]), table()[25:]], ignore_index=True)
     assert prepare(frame, "zxy").rows.tolist() == table().to_numpy().tolist()

@@ -89,9 +89,8 @@ def far_rows(values: Floats) -> Indices:
     for count in np.flatnonzero(top[:-1] > 4 * top[1:])[::-1] + 1:
         far = distances >= top[count - 1]
         if count <= most and np.ptp(values[~far]) > 0 and _matters(values, far):
-            ratio, surprise = _gap(
-                top[count - 1], count, top[count:][: _TAIL + 1], _grain(values[~far])
-            )
+            tail = top[count:][: _TAIL + 1]
+            ratio, surprise = _gap(top[count - 1], count, tail, _grain(values[~far]))
             light_tailed = top[count] < 3 * bulk and (len(values) >= 40 or ratio > 9)
             if (
                 light_tailed

@@ -122,9 +122,11 @@ def _statistics(group: Floats) -> Floats:
 
 
 class _Block(NamedTuple):
-    evidence: float
-    start: int
-    stop: int
+    follows: bool = False
+    """Whether it is an exact sum after another block, which needs no more evidence."""
+    evidence: float = 0
+    start: int = 0
+    stop: int = 0
 
 
 def _below_their_groups(table: Floats, judge: _Judge) -> Flags:
@@ -135,7 +137,7 @@ def _below_their_groups(table: Floats, judge: _Judge) -> Flags:
     if far.any() and (other := _next_block(table, 1, judge)) > block:
         block, start = other, 1
     starts, blocks = [start], list[_Block]()
-    while block.evidence > 0:
+    while block.evidence > 0 and (len(blocks) != 10 or sum(b.evidence for b in blocks) > 1):
         real[block.start : (stop := block.stop)] = False
         # The statistics of several groups may follow: at the end, or outweighing those of one.
         while blocks and stop < len(table):
@@ -148,9 +150,13 @@ def _below_their_groups(table: Floats, judge: _Judge) -> Flags:
             if best < _SURE + 2 * (not last):
                 break
             real[stop], stop = False, stop + 1
-        starts.append(stop)
         blocks.append(block)
         block = _next_block(table, stop, judge)
+        # The next group's first rows may have passed for more statistics.
+        for first in range(stop - 1, blocks[-1].start, -1):
+            if not block.follows and (other := _next_block(table, first, judge)).follows:
+                block, real[first:stop], stop = other, True, first
+        starts.append(stop)
     # A weak match counts only if later ones bear it out, or it ends the table.
     ends = starts[-1] == len(table)
     while blocks and not ends and blocks[-1].evidence < 2:
@@ -160,11 +166,11 @@ def _below_their_groups(table: Floats, judge: _Judge) -> Flags:
 
 def _next_block(table: Floats, start: int, judge: _Judge) -> _Block:
     """The likeliest block of statistics of the rows from `start` to it."""
-    best, size = _Block(0, 0, 0), len(table)
+    best, size = _Block(), len(table)
     near, far = (start + rows for rows in _GROUP_SIZES)
     windows = [(start + 1, near), (near, far)] if start > 1 else [(start + 1, far)]
     for low, high in windows + [(max(far, size - LONGEST_FOOTER), size)] * (size < _MOST_ROWS):
-        if low < size and best.evidence < 1:
+        if low < size and best[:2] < (False, 1):
             for end in _likely_ends(table, start, low, min(high, size), judge):
                 best = max(best, _block_at(table, start, end, judge))
     return best
@@ -202,11 +208,13 @@ def _likely_ends(table: Floats, start: int, low: int, high: int, judge: _Judge) 
 def _block_at(table: Floats, start: int, end: int, judge: _Judge) -> _Block:
     """The rows from `end` on that are statistics of those from `start` to there."""
     expected, weights = _statistics(table[start:end]), list[float]()
-    if end - start == 1:  # its total is a copy, which proves nothing but lets the walk go on
+    exact = (np.abs(expected[0] - table[end]) < 1e-9 * np.abs(table[end]) + 1e-12).all()
+    follows = bool(exact and start > 1 and table[end].any())
+    # The total of one row is a copy of it, which counts can be by chance.
+    if end - start == 1:
         copies = np.isclose(table[end : end + 3], table[start], 0, 0, True).all(axis=1).cumprod()
-        return _Block(
-            1e-9 * copies[0] * (start > 1 and judge.unit.min() < 1), end, end + int(sum(copies))
-        )
+        stop = end + int(sum(copies)) * bool(judge.unit.min() < 1)
+        return _Block(follows and stop > end, 1e-9 * (stop > end), end, stop)
     for row in table[end : end + LONGEST_FOOTER]:
         if (weight := judge.evidence(row, expected, not weights)) < 0:
             break
@@ -216,4 +224,5 @@ def _block_at(table: Floats, start: int, end: int, judge: _Judge) -> _Block:
         weights.pop()
     # Each further row may match any statistic, and each row of the group might have been its end.
     tries = 1 if end + len(weights) == len(table) else 3 * (end - start)
-    return _Block(sum(weights) - len(weights[1:]) - np.log10(tries), end, end + len(weights))
+    evidence = max(sum(weights) - len(weights[1:]) - np.log10(tries), 1e-9 * follows)
+    return _Block(follows, evidence, end, end + len(weights))

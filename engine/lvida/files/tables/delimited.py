@@ -65,9 +65,7 @@ def read_delimited(text: DelimitedText, request: ReadRequest, file: Path | None 
         for block, frame, regular in parsed:
             if not regular:
                 rows = list(text.split(block, number))
-                short += [
-                    row.number for row in rows if _is_short(row, heading.names, text.separator)
-                ]
+                short += [r.number for r in rows if _is_short(r, heading.names, text.separator)]
                 frame = frame_of(rows, parser.width) if frame is None else frame
             assert frame is not None
             frames.append(frame)
@@ -178,10 +176,10 @@ def _is_short(row: RawRow, names: Sequence[str], separator: str) -> bool:
         return False
     count = f"Row {number} has {len(line)} cells for {width} names"
     if len(line) > width and any(line[max(i for i, name in enumerate(names) if name) + 1 :]):
-        hint = {",": "a comma, such as 1,5 or 1,234,", WHITESPACE: "a space"}.get(
-            separator, separator
+        hints = {",": "a comma, such as 1,5 or 1,234,", WHITESPACE: "a space"}
+        raise InputError(
+            f"{count}. A cell that holds {hints.get(separator, separator)} needs quotes."
         )
-        raise InputError(f"{count}. A cell that holds {hint} needs quotes.")
     if len(line) < width and separator == WHITESPACE:
         raise InputError(f"{count}, and spaces do not show which is missing. Write NA for it.")
     return len(line) < width

@@ -63,9 +63,8 @@ def tidy(
     }
     # R and pandas write the names of the rows first, under no name.
     if header[kept[0]] in ("", "Unnamed: 0") and not (labels := frame.iloc[:, kept[0]]).hasnans:
-        passed_over |= dict.fromkeys(
-            map(str, labels.iloc[:100_000] if labels.dtype.kind == "O" else ()), TRANSPOSED
-        )
+        texts = labels.iloc[:100_000] if labels.dtype.kind == "O" else ()
+        passed_over |= dict.fromkeys(map(str, texts), TRANSPOSED)
         del kept[0]
     frame = frame.set_axis(distinct(header), axis=1)
     frame = frame.iloc[:, kept] if len(kept) < len(header) else frame

@@ -38,9 +38,8 @@ class Worksheet:
                 _check_archive(archive)
             book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(raw))
             self._sheet = _choose(book, request)
-            self.notes = (
-                _hidden_rows(archive, book.sheet_names.index(self._sheet.name)) if archive else ()
-            )
+            place = book.sheet_names.index(self._sheet.name)
+            self.notes = _hidden_rows(archive, place) if archive else ()
         except calamine.PasswordError as error:
             raise InputError("The workbook has a password. Save a copy without one.") from error
         except (calamine.CalamineError, ElementTree.ParseError, KeyError) as error:
