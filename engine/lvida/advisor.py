@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from lvida.advice import tables
@@ -178,6 +178,16 @@ def present(
     most: int | None = None,
 ) -> Advice:
     """The quick half of `advise`: the sentence, tables and charts of what was found."""
+    advice = _assembled(result, found, strengths, most)
+    if isinstance(found, PairChecks) or not result.doubts.contradicted:
+        return advice
+    but = f"But the data contradict the {result.doubts.subject}."
+    return replace(advice, sentence=f"{advice.sentence} {but}")
+
+
+def _assembled(
+    result: Result, found: Found, strengths: tables.Strengths, most: int | None
+) -> Advice:
     match found:
         case Confounding():
             return Advice(

@@ -265,3 +265,11 @@ def test_a_joint_effect_is_standardized_by_the_outcome_alone():
     result = lvida.estimate(diagram, frame, holding="m", effect="joint")
     (cause,) = lvida.rank_causes(result, "y").causes
     assert cause.least_standardized == pytest.approx(cause.least / frame["y"].std())
+
+
+@pytest.mark.parametrize("about", ["confounding", "adjustment", "interventions"])
+def test_advice_says_if_the_data_contradict_the_diagram(about):
+    right, wrong = drawn("a --> x", "x --> y", "a --> y"), drawn("a --> x", "x --> y")
+    for diagram in right, wrong:
+        advice = lvida.advise(lvida.estimate(diagram, rows_for(right)), "x", "y", about)
+        assert ("the data contradict" in advice.sentence) == (diagram is wrong)

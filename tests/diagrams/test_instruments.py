@@ -111,6 +111,10 @@ def test_an_instrument_that_moves_nothing_gives_no_number():
     matrix = np.array([[1, 1e-17, 0.01], [1e-17, 1, 0.5], [0.01, 0.5, 1]])
     result = lvida.estimate(diagram, lvida.Covariance(("z", "x", "y"), matrix))
     assert np.isnan(result.effect("x", "y").lower)
+    assert lvida.describe(result, "x", "y").verdict.startswith("These data give no estimate")
+    matrix[0, 1] = matrix[1, 0] = 0.001
+    result = lvida.estimate(diagram, lvida.Covariance(("z", "x", "y"), matrix))
+    assert "may be weak" in lvida.describe(result, "x", "y").verdict
 
 
 def test_a_variable_may_be_named_like_a_hidden_cause():

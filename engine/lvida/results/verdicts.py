@@ -110,6 +110,11 @@ def gains_as_diagram(result: Result, effect: Effect) -> bool:
 def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
     x, y, data = excerpt(effect.treatment), excerpt(effect.outcome), result.data
     question = result.question
+    if data and effect.status is Status.IDENTIFIED and math.isnan(effect.lower):
+        return (
+            f"These data give no estimate of {effect_name(question, *effect[:2])}: they have too "
+            "few rows or collinear columns, or the instruments move nothing."
+        )
     if data is None or effect.status is Status.NO_EFFECT or math.isnan(effect.lower):
         sentence = _WITHOUT_NUMBERS[effect.status]
         if result.graph.is_diagram:
@@ -140,7 +145,15 @@ def conditional(claim: str, result: Result, effect: Effect, values: Sequence[Val
         claim = f"by one of several strategies that disagree, {claim}"
     elif values[0].weak:
         claim = f"by weak instruments, which make the estimate unreliable, {claim}"
+    elif _untested(values[0], result):
+        claim = f"by instruments that may be weak (the sample size is not known), {claim}"
     return _for_method(capital(claim), result)
+
+
+def _untested(value: Value, result: Result) -> bool:
+    """Whether a value rests on instruments whose strength could not be found."""
+    unknown = result.graph.is_diagram and result.estimates.strength is None
+    return bool(unknown and value.strategy and value.strategy.instruments)
 
 
 def _for_method(sentence: str, result: Result) -> str:
