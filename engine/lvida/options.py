@@ -128,6 +128,11 @@ class Options:
         """The options that the bounds themselves depend on."""
         return replace(self, bootstrap=0, relearn=0, confidence=Options.confidence)
 
+    def with_holding(self, names: tuple[str, ...]) -> Options:
+        """These options with other variables held. Once the last is let go, effects are total."""
+        effect = Quantity.DIRECT if self.holding and not names else self.effect
+        return replace(self, holding=names, effect=effect)
+
     def using(self, method: Method) -> Options:
         """These options for another method. Only LV-IDA+ has a choice of fit."""
         return replace(

@@ -211,6 +211,7 @@ class Study:
                 if graph.edge(kept[edge.a], kept[edge.b]) == after:
                     repairs.append(Change(carried(change.before), after, change.reason))
         old = self.drawing
+        held = tuple(name for name in names(self.options.holding) if name not in graph.latent)
         further = tuple(
             (kept[treatment], kept[outcome], budget)
             for treatment, outcome, budget in self.options.further
@@ -220,7 +221,7 @@ class Study:
             self,
             drawing=Drawing(graph, keys(old.positions), names(old.treatments), names(old.outcomes)),
             knowledge=self.knowledge.renamed(kept),
-            options=replace(self.options, further=further, holding=names(self.options.holding)),
+            options=replace(self.options, further=further).with_holding(held),
             preparation=replace(
                 self.preparation,
                 columns=keys(self.preparation.columns),

@@ -109,8 +109,9 @@ class Actions(QObject):
         self.outcome = add(
             "&Outcome", partial(editor.toggle_role, "outcome"), "O", at_hand, "outcome"
         )
+        self.held = add("&Held fixed", partial(editor.toggle_role, "held"), "H", at_hand, "held")
         self.latent = add("&Latent", editor.toggle_latent, "L", at_hand)
-        for toggle in (self.treatment, self.outcome, self.latent):
+        for toggle in (self.treatment, self.outcome, self.held, self.latent):
             toggle.setCheckable(True)
 
     def _add_edge_actions(self) -> None:
@@ -130,15 +131,29 @@ class Actions(QObject):
         def on_node() -> bool:
             return bool(selection.parts.nodes or selection.parts.end)
 
+        def has_mark(mark: Mark) -> bool:
+            return bool(selection.target_end) and not (
+                mark is Mark.CIRCLE and editor.graph.is_diagram
+            )
+
         self.marks = {
-            mark: add(text, partial(set_mark, mark), key, lambda: selection.target_end)
+            mark: add(text, partial(set_mark, mark), key, partial(has_mark, mark))
             for mark, (text, key) in _MARKS.items()
         }
         self.kinds = {
-            token: add(f"{text}  {token}", partial(editor.set_kind, token), str(key), icon=icon)
+            token: add(
+                f"{text}  {token}",
+                partial(editor.set_kind, token),
+                str(key),
+                partial(editor.allows, token),
+                icon,
+            )
             for key, (token, (text, icon)) in enumerate(_KINDS.items(), 1)
         }
-        for toggle in (*self.marks.values(), *self.kinds.values()):
+        self.bow = add(
+            "Hidden cause &beside the arrow", editor.toggle_bow, "B", editor.arrows_at_hand
+        )
+        for toggle in (*self.marks.values(), *self.kinds.values(), self.bow):
             toggle.setCheckable(True)
         self.reverse = add("&Reverse edge", editor.reverse, "R", lambda: selection.target_edges)
         self.next_edge = add("Next edge of node", partial(turn, 1), ".", on_node)
@@ -175,9 +190,12 @@ class Actions(QObject):
         for toggle, holders in (
             (self.treatment, study.drawing.treatments),
             (self.outcome, study.drawing.outcomes),
+            (self.held, study.options.holding),
             (self.latent, study.graph.latent),
         ):
             toggle.setChecked(bool(names) and names.issubset(holders))
+        pairs = self._selection.target_pairs
+        self.bow.setChecked(bool(pairs) and self._scene.picture.bows.issuperset(pairs))
         end = self._selection.target_end
         edge = self._scene.picture.graph.edge(*end) if end else None
         for mark, toggle in self.marks.items():
@@ -193,14 +211,16 @@ class Actions(QObject):
         if not self._editor.enabled:
             fill(menu, [self.find, self.fit])
         elif parts.nodes:
-            roles = [self.treatment, self.outcome, self.latent]
+            roles = [self.treatment, self.outcome, self.held, self.latent]
             fill(menu, [*roles, None, self.rename, self.join, self.add_effect, None])
             fill(menu, [self.cut, self.copy, self.delete])
         elif parts.edges:
             if parts.end:
                 menu.addAction(menu_text(f"Mark at {describe(parts.end[:1])}")).setEnabled(False)
                 fill(menu, [*self.marks.values(), None])
-            fill(menu, [*self.kinds.values(), None, self.reverse, self.delete])
+            fill(menu, [*self.kinds.values(), None, self.bow, self.reverse, self.delete])
+        elif parts.bows:
+            fill(menu, [self.bow, self.delete])
         else:
             menu.addAction("New node here").triggered.connect(lambda: self._prompts.add_node(place))
             menu.addAction("Paste here").triggered.connect(lambda: self._prompts.paste(place))

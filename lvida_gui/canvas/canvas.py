@@ -106,14 +106,14 @@ class Canvas(QWidget):
         ]
         self.graph_actions: list[Entry] = [
             *(do.add_node, do.add_effect, do.join, do.rename, None),
-            *(do.treatment, do.outcome, do.latent, None),
+            *(do.treatment, do.outcome, do.held, do.latent, None),
             menu_of(self.view, do.kinds.values(), "&Kind of edge"),
             menu_of(self.view, [*do.marks.values(), None, *steps], "Mark at the en&d"),
-            *(do.reverse, do.adopt, None, do.layered, do.force),
+            *(do.bow, do.reverse, do.adopt, None, do.layered, do.force),
         ]
         self.view_actions: list[Entry] = [do.zoom_in, do.zoom_out, do.actual_size, do.fit, key]
         self.tool_actions: list[Entry] = [
-            *(do.add_node, do.treatment, do.outcome, None, *do.kinds.values(), None),
+            *(do.add_node, do.treatment, do.outcome, do.held, None, *do.kinds.values(), None),
             *(do.layered, do.force, do.fit, do.find),
         ]
 
@@ -125,9 +125,9 @@ class Canvas(QWidget):
     def figure(self) -> Figure:
         """What is shown, for export."""
         sketch = None if self.busy else self.scene.sketch
-        drawing = self._document.study.drawing
+        drawing, held = self._document.study.drawing, self._document.study.options.holding
         implied = with_marks(drawing.graph, self._implied)
-        return Figure(drawing, self.highlight, self._visible, implied, sketch)
+        return Figure(drawing, self.highlight, self._visible, implied, sketch, held)
 
     def set_check(self, check: Check | None) -> None:
         """Show what a check of the current study found. None means that one is awaited."""
@@ -170,8 +170,8 @@ class Canvas(QWidget):
         return self._document.study.graph if other is None else other
 
     def _show(self, placing: Steps[Places] | None = None) -> None:
-        drawing = self._document.study.drawing
-        picture = Picture(drawing, self.highlight, self._visible, self._implied, self._faults)
+        drawing, held = self._document.study.drawing, self._document.study.options.holding
+        picture = Picture(drawing, self.highlight, self._visible, self._implied, self._faults, held)
         self.scene.show(picture, placing)
         self.legend.show_entries(entries(picture))
         self._show_hints()
@@ -185,6 +185,8 @@ class Canvas(QWidget):
 
     def _follow_study(self, old: Study, new: Study) -> None:
         if new.drawing is old.drawing and new.knowledge == old.knowledge:
+            if new.options.holding != old.options.holding:
+                self._show()
             return
         self._interrupt()
         outdated = new.graph != old.graph or new.knowledge != old.knowledge

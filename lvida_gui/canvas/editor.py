@@ -9,7 +9,8 @@ from itertools import count, pairwise
 from PySide6.QtCore import QObject, Signal
 
 from lvida import Edge, Graph, InputError, Mark, Study
-from lvida.graphics import End, Pair, given, with_marks
+from lvida.graph import is_bow
+from lvida.graphics import End, Pair, given, pair_of, with_marks
 from lvida.phrases import counted
 from lvida_gui.canvas.scene import Scene
 from lvida_gui.canvas.selection import Parts
@@ -36,14 +37,48 @@ def adoption(study: Study, marks: dict[End, Mark]) -> tuple[str, Study]:
     return label, placement.edited(study, with_marks(study.graph, marks))
 
 
+def as_diagram(study: Study) -> tuple[str, Study]:
+    """The step that takes the drawing at its word."""
+    return "Read as a causal diagram", placement.edited(study, study.graph.with_reading("diagram"))
+
+
+def role_toggled(study: Study, names: tuple[str, ...], role: str) -> tuple[str, Study]:
+    """The step that makes nodes a `treatment`, an `outcome` or `held`, or not if they all are."""
+    study = placement.edited(study, study.graph)
+    drawing, chosen = study.drawing, set(names)
+    roles = {"treatment": drawing.treatments, "outcome": drawing.outcomes}
+    roles["held"] = study.options.holding
+    giving = not chosen.issubset(roles[role])
+    for other, holders in roles.items():
+        if giving or other == role:
+            roles[other] = tuple(name for name in holders if name not in chosen)
+    roles[role] += names if giving else ()
+    label = f"{'Set' if giving else 'Clear'} {describe(names)} as {role}"
+    study = replace(study, options=study.options.with_holding(roles["held"]))
+    return label, _with_roles(study, roles["treatment"], roles["outcome"])
+
+
+def _redrawn(graph: Graph, old: Sequence[Edge], new: Sequence[Edge]) -> Graph:
+    """Swap some edges for others. In a diagram, an arrow and <-> leave each other in place."""
+    if not graph.is_diagram:
+        return graph.without_edges(edge[:2] for edge in old).with_edges(new)
+    gone = {*old, *(edge.reversed() for edge in old)}
+    added = {pair_of(edge.a, edge.b): edge for edge in new}
+
+    def stays(edge: Edge) -> bool:
+        rival = added.get(pair_of(edge.a, edge.b))
+        return edge not in gone and (rival is None or is_bow(edge, rival))
+
+    return Graph(graph.names, [*filter(stays, graph.edges), *new], graph.latent, graph.stated)
+
+
 class Editor(QObject):
     message = Signal(str)
 
     def __init__(self, document: Document, scene: Scene) -> None:
         super().__init__(scene)
         self._document, self._scene, self._selection = document, scene, scene.selection
-        self.token = "-->"
-        """The kind of the next edge that is drawn."""
+        self._token = "-->"
         self.committing = False
         """Whether the edit under way comes from here, rather than from another pane or an undo."""
 
@@ -59,7 +94,17 @@ class Editor(QObject):
     def enabled(self) -> bool:
         return self._scene.ready and not self._scene.picture.read_only
 
+    @property
+    def token(self) -> str:
+        """The kind of the next edge that is drawn."""
+        return self._token if self.allows(self._token) else "-->"
+
+    def allows(self, token: str) -> bool:
+        return not (self.graph.is_diagram and "o" in token)
+
     def _commit(self, label: str, study: Study) -> None:
+        if study.graph.is_diagram and not self.graph.is_diagram:
+            self.message.emit("The graph is now read as a causal diagram.")
         self.committing = True
         self._document.edit(label, study)
         self.committing = False
@@ -69,9 +114,10 @@ class Editor(QObject):
             self._commit(label, placement.edited(self.study, graph, moves))
 
     def _edges(self, pairs: Iterable[Pair]) -> list[Edge]:
-        """The edges on some pairs, each read in the direction in which it points."""
-        wanted = set(pairs)
-        return [e for e in self.graph.edges if (e.a, e.b) in wanted or (e.b, e.a) in wanted]
+        """The edge on each pair, read in the direction in which it points. Of a bow, the arrow."""
+        wanted, beside = set(pairs), set(self.graph.bow_edges)
+        found = (e for e in self.graph.edges if (e.a, e.b) in wanted or (e.b, e.a) in wanted)
+        return [edge for edge in found if edge not in beside]
 
     def unused_name(self) -> str:
         return next(name for number in count(1) if (name := f"X{number}") not in self.graph)
@@ -97,7 +143,8 @@ class Editor(QObject):
             names[name] = next(free) if name in self.graph else name
             taken.add(names[name])
         part, old = part.renamed(names), self.graph
-        graph = Graph(old.names + part.names, old.edges + part.edges, old.latent | part.latent)
+        latent = old.latent | part.latent
+        graph = Graph(old.names + part.names, old.edges + part.edges, latent, old.stated)
         moves = {names[name]: place for name, place in places.items()}
         self._edit(f"Paste {describe(part.names)}", graph, moves)
         self._selection.select(Parts(part.names))
@@ -118,36 +165,42 @@ class Editor(QObject):
         self._edit(label, self.graph, places)
 
     def delete(self, verb: str = "Delete") -> None:
-        nodes, pairs, _ = self._selection.parts
+        nodes, pairs, _, bows = self._selection.parts
         gone = set(nodes)
-        edges = [edge for edge in self._edges(pairs) if gone.isdisjoint(edge[:2])]
+        chosen = (*self._edges(pairs), *(Edge.of(a, "<->", b) for a, b in bows))
+        edges = [edge for edge in chosen if gone.isdisjoint(edge[:2])]
         kept = self.graph.subgraph(name for name in self.graph.names if name not in gone)
-        self._edit(f"{verb} {describe(nodes, edges)}", kept.without_edges(e[:2] for e in edges))
+        self._edit(f"{verb} {describe(nodes, edges)}", _redrawn(kept, edges, []))
 
     def join(self, names: Sequence[str]) -> None:
         """Draw an edge from each node to the next."""
         edges = [Edge.of(a, self.token, b) for a, b in pairwise(names)]
-        self._edit(f"Draw {describe(edges=edges)}", self.graph.with_edges(edges))
+        self._edit(f"Draw {describe(edges=edges)}", _redrawn(self.graph, [], edges))
 
     def reconnect(self, end: End, node: str) -> None:
         """Take one end of an edge to another node."""
         [edge] = self._edges([end])
         moved = edge._replace(a=node) if edge.a == end[0] else edge._replace(b=node)
-        if node != end[0] and self.graph.edge(moved.a, moved.b):
+        there = self.graph.edge(moved.a, moved.b)
+        if node != end[0] and there and not (self.graph.is_diagram and is_bow(there, moved)):
             self.message.emit(f"{moved.a} and {moved.b} already have an edge.")
         else:
-            graph = self.graph.without_edges([end]).with_edges([moved])
+            graph = _redrawn(self.graph, [edge], [moved])
             self._edit(f"Reconnect as {describe(edges=[moved])}", graph)
 
-    def _replace(self, edges: Sequence[Edge]) -> None:
-        self._edit(f"Set {describe(edges=edges)}", self.graph.with_edges(edges))
+    def _replace(self, old: Sequence[Edge], new: Sequence[Edge]) -> None:
+        self._edit(f"Set {describe(edges=new)}", _redrawn(self.graph, old, new))
 
     def set_mark(self, end: End, mark: Mark) -> None:
         [edge] = self._edges([end])
-        self._replace([edge._replace(at_a=mark) if edge.a == end[0] else edge._replace(at_b=mark)])
+        new = edge._replace(at_a=mark) if edge.a == end[0] else edge._replace(at_b=mark)
+        if self.graph.is_diagram and mark is Mark.TAIL:  # it has no edge with a tail but an arrow
+            new = Edge.of(end[0], "-->", end[1])
+        self._replace([edge], [new])
 
     def cycle_mark(self, end: End) -> None:
-        self.set_mark(end, _NEXT_MARK[self.graph.mark_at(*map(self.graph.index, end))])
+        mark = _NEXT_MARK[self.graph.mark_at(*map(self.graph.index, end))]
+        self.set_mark(end, Mark.TAIL if mark is Mark.CIRCLE and self.graph.is_diagram else mark)
 
     def set_kind(self, token: str) -> None:
         """Change the edges at hand or, if there are none, the kind that is drawn next."""
@@ -155,32 +208,35 @@ class Editor(QObject):
             # An edge with like ends has no direction to keep: it will point at the chosen end.
             end = self._selection.target_end
             turned = (e.reversed() if e.at_a is e.at_b and e[:2] == end else e for e in edges)
-            self._replace([Edge.of(edge.a, token, edge.b) for edge in turned])
+            self._replace(edges, [Edge.of(edge.a, token, edge.b) for edge in turned])
         else:
-            self.token = token
+            self._token = token
             self.message.emit(f"New edges will be drawn as {token}.")
 
     def reverse(self) -> None:
         edges = self._edges(self._selection.target_edges)
         turned = [Edge(edge.b, edge.a, edge.at_a, edge.at_b) for edge in edges]
-        self._edit(f"Reverse {describe(edges=edges)}", self.graph.with_edges(turned))
+        self._edit(f"Reverse {describe(edges=edges)}", _redrawn(self.graph, edges, turned))
+
+    def arrows_at_hand(self) -> list[Edge]:
+        """Those that can have <-> beside them, as they can only in a diagram."""
+        pairs = self._selection.target_pairs if self.graph.is_diagram else ()
+        return [edge for edge in self._edges(pairs) if edge.token == "-->"] if pairs else []
+
+    def toggle_bow(self) -> None:
+        """Put <-> beside the arrows at hand, or take it away if they all have it."""
+        bows = [Edge.of(arrow.a, "<->", arrow.b) for arrow in self.arrows_at_hand()]
+        if set(bows) <= set(self.graph.bow_edges):
+            self._edit(f"Delete {describe(edges=bows)}", _redrawn(self.graph, bows, []))
+        else:
+            self._edit(f"Draw {describe(edges=bows)}", _redrawn(self.graph, [], bows))
 
     def toggle_role(self, role: str) -> None:
-        """Make the nodes at hand a `treatment` or an `outcome`, or cease to if they all are."""
         names = self._selection.target_nodes
         if hidden := self.graph.latent.intersection(names):
             self.message.emit(f"{min(hidden)} is latent, so it has no effects to estimate.")
-            return
-        study = placement.edited(self.study, self.graph)
-        roles = {"treatment": study.drawing.treatments, "outcome": study.drawing.outcomes}
-        chosen = set(names)
-        giving = not chosen.issubset(roles[role])
-        for other, held in roles.items():
-            if giving or other == role:
-                roles[other] = tuple(name for name in held if name not in chosen)
-        roles[role] += names if giving else ()
-        label = f"{'Set' if giving else 'Clear'} {describe(names)} as {role}"
-        self._commit(label, _with_roles(study, roles["treatment"], roles["outcome"]))
+        else:
+            self._commit(*role_toggled(self.study, names, role))
 
     def toggle_latent(self) -> None:
         names = self._selection.target_nodes

@@ -85,7 +85,10 @@ class Band(Gesture):
                 p: sketch.route(p).point_at(0.5) for p in sketch.edges
             }
             edges = tuple(pair for pair, point in self._middles.items() if touches(point))
-        self.scene.selection.select(self._base.plus(Parts(nodes, edges)))
+        bows = tuple(
+            p for p, arc in sketch.bows.items() if not nodes and touches(arc.point_at(0.5))
+        )
+        self.scene.selection.select(self._base.plus(Parts(nodes, edges, bows=bows)))
         band = [Rounded(self.start, corner, 0.0)]
         tint = "#18" + theme.colors.accent[1:]
         stroke = Stroke(Layer.OVERLAY, band, theme.colors.accent, 1 / self.view.zoom, tint)

@@ -107,7 +107,7 @@ class NameField(QLineEdit):
 
 def _copy(parts: Parts, graph: Graph, places: Places) -> None:
     """Copy the selected nodes, those of the selected edges, and all edges among them."""
-    chosen = {*parts.nodes, *(name for pair in parts.edges for name in pair)}
+    chosen = {*parts.nodes, *(name for pair in parts.edges + parts.bows for name in pair)}
     part = graph.subgraph(name for name in graph.names if name in chosen)
     data = QMimeData()
     data.setText(format_edge_list(part))

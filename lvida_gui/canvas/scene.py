@@ -29,6 +29,7 @@ from lvida.graphics import (
     Sketch,
     Steps,
     Stroke,
+    bow_shapes,
     edge_shapes,
     finish,
     node_shapes,
@@ -114,6 +115,7 @@ class Scene(QGraphicsScene):
         self._restyle = False
         self._selected_nodes: set[str] = set()
         self._selected_edges: set[Pair] = set()
+        self._selected_bows: set[Pair] = set()
         self._styles: dict[Hashable, NodeStyle | EdgeStyle] = {}
         self._sprites: dict[Hashable, dict[tuple[Layer, type, int], QGraphicsItem]] = {}
         self._layers = {layer: QGraphicsPathItem() for layer in Layer}
@@ -238,15 +240,17 @@ class Scene(QGraphicsScene):
         while sketch.stale_edges:
             pair = sketch.stale_edges.pop()
             if pair in sketch.edges:
-                self._draw_edge(pair, sketch.route(pair))
+                self._draw_edge(pair, sketch.route(pair), sketch.bows.get(pair))
             else:
                 self._draw(pair, [])
             yield
 
-    def _draw_edge(self, pair: Pair, route: Route) -> None:
+    def _draw_edge(self, pair: Pair, route: Route, bow: Route | None = None) -> None:
         style = self._styles[pair] = self.picture.edge(pair)
         marks, selected = self.sketch.edges[pair][2:], pair in self._selected_edges
-        self._draw(pair, edge_shapes(route, marks, style, theme.colors, RULER, selected))
+        shapes = edge_shapes(route, marks, style, theme.colors, RULER, selected)
+        shapes += bow_shapes(bow, style, theme.colors, RULER, pair in self._selected_bows)
+        self._draw(pair, shapes)
 
     def _draw(self, key: Hashable, shapes: list[Shape]) -> None:
         """Make the items of one node, edge or overlay show these shapes, reusing what it has."""
@@ -289,11 +293,16 @@ class Scene(QGraphicsScene):
             )
 
     def _follow_selection(self) -> None:
-        nodes, edges = set(self.selection.parts.nodes), set(self.selection.parts.edges)
-        if (nodes, edges) != (self._selected_nodes, self._selected_edges):
+        parts = self.selection.parts
+        nodes, edges, bows = set(parts.nodes), set(parts.edges), set(parts.bows)
+        if (nodes, edges, bows) != (
+            self._selected_nodes,
+            self._selected_edges,
+            self._selected_bows,
+        ):
             self.sketch.stale_nodes |= nodes ^ self._selected_nodes
-            self.sketch.stale_edges |= edges ^ self._selected_edges
-            self._selected_nodes, self._selected_edges = nodes, edges
+            self.sketch.stale_edges |= edges ^ self._selected_edges | bows ^ self._selected_bows
+            self._selected_nodes, self._selected_edges, self._selected_bows = nodes, edges, bows
             self._refresh()
 
     def _follow_theme(self) -> None:

@@ -16,24 +16,31 @@ class Parts(NamedTuple):
     nodes: tuple[str, ...] = ()
     edges: tuple[Pair, ...] = ()
     end: End | None = None
+    bows: tuple[Pair, ...] = ()
+    """The <-> beside these pairs' arrows."""
 
     @classmethod
     def of_end(cls, end: End) -> Parts:
         return cls(edges=(pair_of(*end),), end=end)
 
     def __bool__(self) -> bool:
-        return bool(self.nodes or self.edges)
+        return bool(self.nodes or self.edges or self.bows)
 
     def covers(self, other: Parts) -> bool:
-        return set(other.nodes) <= set(self.nodes) and set(other.edges) <= set(self.edges)
+        return not other.minus(self)
 
     def plus(self, other: Parts) -> Parts:
         nodes = tuple(dict.fromkeys(self.nodes + other.nodes))
-        return Parts(nodes, tuple(dict.fromkeys(self.edges + other.edges)))
+        edges = tuple(dict.fromkeys(self.edges + other.edges))
+        return Parts(nodes, edges, None, tuple(dict.fromkeys(self.bows + other.bows)))
 
     def minus(self, other: Parts) -> Parts:
-        nodes = tuple(name for name in self.nodes if name not in other.nodes)
-        return Parts(nodes, tuple(pair for pair in self.edges if pair not in other.edges))
+        gone, bows = {*other.nodes, *other.edges}, set(other.bows)
+        return Parts(
+            tuple(name for name in self.nodes if name not in gone),
+            tuple(pair for pair in self.edges if pair not in gone),
+            bows=tuple(pair for pair in self.bows if pair not in bows),
+        )
 
     def within(self, graph: Graph) -> Parts:
         """Without what the graph no longer has."""
@@ -41,7 +48,9 @@ class Parts(NamedTuple):
             (a, b) for a, b in self.edges if a in graph and b in graph and graph.edge(a, b)
         )
         end = self.end if self.end and pair_of(*self.end) in edges else None
-        return Parts(tuple(name for name in self.nodes if name in graph), edges, end)
+        bowed = {pair_of(edge.a, edge.b) for edge in graph.bow_edges}
+        bows = tuple(pair for pair in self.bows if pair in bowed)
+        return Parts(tuple(name for name in self.nodes if name in graph), edges, end, bows)
 
 
 NOTHING = Parts()
@@ -81,6 +90,12 @@ class Selection(QObject):
     def target_edges(self) -> tuple[Pair, ...]:
         outside = set(self.pointed.edges).difference(self.parts.edges)
         return self.pointed.edges if outside else self.parts.edges
+
+    @property
+    def target_pairs(self) -> tuple[Pair, ...]:
+        """The pairs at hand, by either of their edges."""
+        parts = self.pointed if self.pointed.minus(self.parts) else self.parts
+        return tuple(dict.fromkeys(parts.edges + parts.bows)) or self.target_edges
 
     @property
     def target_end(self) -> End | None:

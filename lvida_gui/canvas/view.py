@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from lvida import Mark
+from lvida import Edge, Mark
 from lvida.graphics import Box, Layer, Picture, Stroke, outline, pair_of
 from lvida_gui.canvas.editor import Editor, describe
 from lvida_gui.canvas.gestures import Band, Draw, Gesture, MoveNodes, Pan, ring
@@ -28,6 +28,7 @@ _RIM_INSIDE, _RIM_OUTSIDE, _HANDLE, _EDGE_REACH = 5.0, 9.0, 9.5, 10.0
 _NUDGE = 10
 _SMALLEST_TO_DRAW = 0.3
 """Below this zoom, rims and handles are too small to aim at, and a press takes the whole node."""
+_ROLES = "treatment", "outcome", "held", "adjusted", "latent"
 _CLAIMS = {Mark.TAIL: "causes", Mark.ARROW: "does not cause", Mark.CIRCLE: "may cause"}
 
 
@@ -83,7 +84,10 @@ class View(Viewport):
             return Parts.of_end(end), False
         if nodes:
             return Parts((nodes[0][0],)), drawable and depth < _RIM_INSIDE
-        if pair := sketch.edge_near(point, _EDGE_REACH * slack):
+        if found := sketch.edge_near(point, _EDGE_REACH * slack):
+            pair, is_bow = found
+            if is_bow:
+                return Parts(bows=(pair,)), False
             nearer = min(pair, pair[::-1], key=lambda end: abs(sketch.mark_centre(end) - point))
             return Parts.of_end((nearer[0], nearer[1])), False
         return NOTHING, False
@@ -191,7 +195,7 @@ class View(Viewport):
         self._hover(event.position())
         parts, point = self._selection.pointed, self.to_scene(event.position())
         plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
-        if not plain or parts.edges or self._space or not self._editor.enabled:
+        if not plain or parts.edges or parts.bows or self._space or not self._editor.enabled:
             self.mousePressEvent(event)  # two quick clicks on a handle are two steps of its cycle
         else:
             self.cancel_gesture()
@@ -269,16 +273,19 @@ class View(Viewport):
 def explain(parts: Parts, picture: Picture) -> str:
     if len(parts.nodes) == 1 and not parts.edges:
         style = picture.node(parts.nodes[0])
-        roles = [
-            role for role in ("treatment", "outcome", "adjusted", "latent") if getattr(style, role)
-        ]
+        roles = [role for role in _ROLES if getattr(style, role)]
         return parts.nodes[0] + (f" ({', '.join(roles)})" if roles else "")
     edges = [edge for pair in parts.edges if (edge := picture.graph.edge(*pair))]
+    edges += (Edge.of(a, "<->", b) for a, b in parts.bows)
     if len(edges) != 1 or parts.nodes:
         return describe(parts.nodes, edges)
     [edge] = edges
     if edge.token in ("<--", "<-o", "o--"):
         edge = edge.reversed()
+    if picture.graph.is_diagram and edge.token == "<->":
+        return f"{edge}\nThey have a hidden common cause."
+    if picture.graph.is_diagram and edge.token == "-->":
+        return f"{edge}\n{edge.a} causes {edge.b} directly."
     lines = [str(edge)]
     for node, other, mark, _ in (edge, edge.reversed()):
         implied = picture.implied.get((node, other))

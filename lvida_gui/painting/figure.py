@@ -32,9 +32,11 @@ class Figure:
         visible: Iterable[Edge] | None = None,
         implied: Graph | None = None,
         sketch: Sketch | None = None,
+        held: Iterable[str] = (),
     ) -> None:
         """`visible` and `implied` are a `Check`'s. A `sketch` saves routing the edges again."""
-        picture = Picture(drawing, highlight, visible or (), implied_marks(drawing.graph, implied))
+        marks = implied_marks(drawing.graph, implied)
+        picture = Picture(drawing, highlight, visible or (), marks, held=held)
         places = finish(placing_picture(drawing, picture.graph))
         caption = highlight.caption if highlight else ""
         size, self._parts = compose(picture, places, sketch or Sketch(RULER), LIGHT, caption)

@@ -186,6 +186,7 @@ class TextPane(QWidget):
         graph, errors = parse_edge_list(self.editor.document().toRawText().replace("\u2029", "\n"))
         self._show_errors(errors)
         self._unapplied = bool(errors)
+        graph = graph.with_reading("diagram") if self._base.graph.is_diagram else graph
         if errors or graph == self._document.study.graph:
             return
         step = "Edit the edge list"

@@ -8,17 +8,36 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QGridLayout,
+    QMenu,
+    QSizePolicy,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
 
-from lvida import Fit, InputError, Method, Options, Search
+from lvida import Fit, InputError, Method, Options, Quantity, Search
 from lvida.options import MAX_RESTARTS, USUAL_BOOTSTRAP
+from lvida.phrases import excerpt, listing
+from lvida_gui.canvas.editor import role_toggled
 from lvida_gui.state.document import Document
-from lvida_gui.widgets.controls import Banner, Scroller, combo, label
+from lvida_gui.widgets.controls import (
+    Banner,
+    Scroller,
+    action,
+    combo,
+    label,
+    menu_of,
+    menu_text,
+    named,
+)
 
 
 @dataclass(frozen=True)
 class Setting:
-    """A field of `Options`: one of some choices, or else a whole number."""
+    """A field of `Options`: the held variables, one of some choices, or a whole number."""
 
     name: str
     title: str
@@ -29,7 +48,22 @@ class Setting:
     """Its row is hidden while it has no bearing."""
 
 
+_OF_A_CLASS = {"method", "search", "fit", "restarts", "iterations", "budget"}
+"""A causal diagram has no class of MAGs, so these have no bearing on it."""
 SETTINGS = (
+    Setting(
+        "holding",
+        "Held fixed",
+        "With none, every effect is total. On the canvas, point at a node and press H.",
+    ),
+    Setting(
+        "effect",
+        "Effect",
+        "Direct avoids the held variables, and mediated passes through them. Joint raises each of "
+        "them by one unit, along with the treatment.",
+        {effect: effect.capitalize() for effect in Quantity},
+        applies=lambda options: bool(options.holding) or options.effect is not Quantity.DIRECT,
+    ),
     Setting(
         "method",
         "Method",
@@ -116,7 +150,7 @@ class OptionsPane(Scroller):
     def __init__(self, document: Document) -> None:
         super().__init__(form := QWidget())
         self._document = document
-        self.editors: dict[str, QComboBox | QSpinBox] = {}
+        self.editors: dict[str, QComboBox | QSpinBox | QToolButton] = {}
         self._rows: dict[str, tuple[QWidget, ...]] = {}
         self._refusal = Banner()
         grid = QGridLayout(form)
@@ -143,7 +177,14 @@ class OptionsPane(Scroller):
             return True
         return super().eventFilter(watched, event)
 
-    def _editor(self, setting: Setting) -> QComboBox | QSpinBox:
+    def _editor(self, setting: Setting) -> QComboBox | QSpinBox | QToolButton:
+        if setting.name == "holding":
+            chooser = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+            chooser.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+            chooser.setMenu(menu := menu_of(chooser))
+            menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
+            menu.aboutToShow.connect(partial(self._list_variables, menu))
+            return named(chooser, setting.title)
         if not setting.choices:
             number = QSpinBox(minimum=setting.least, maximum=2**31 - 1)
             number.setKeyboardTracking(False)
@@ -152,6 +193,18 @@ class OptionsPane(Scroller):
         choice = combo(setting.title, setting.choices.values())
         choice.currentIndexChanged.connect(lambda at: self._set(setting, list(setting.choices)[at]))
         return choice
+
+    def _list_variables(self, menu: QMenu) -> None:
+        menu.clear()
+        study = self._document.study
+        for name in study.variables:
+            entry = action(menu, menu_text(excerpt(name)), partial(self._toggle_held, name))
+            entry.setCheckable(True)
+            entry.setChecked(name in study.options.holding)
+            menu.addAction(entry)
+
+    def _toggle_held(self, name: str) -> None:
+        self._document.edit(*role_toggled(self._document.study, (name,), "held"))
 
     def _set(self, setting: Setting, value: Any) -> None:
         try:
@@ -164,13 +217,16 @@ class OptionsPane(Scroller):
 
     def _show(self) -> None:
         self._refusal.clear()
+        study = self._document.study
         for setting in SETTINGS:
-            editor = self.editors[setting.name]
-            value = getattr(self._document.study.options, setting.name)
+            editor, value = self.editors[setting.name], getattr(study.options, setting.name)
+            idle = study.graph.is_diagram and setting.name in _OF_A_CLASS
             for part in self._rows[setting.name]:
-                part.setHidden(not setting.applies(self._document.study.options))
+                part.setHidden(idle or not setting.applies(study.options))
             with QSignalBlocker(editor):
-                if isinstance(editor, QComboBox):
+                if isinstance(editor, QToolButton):
+                    editor.setText(menu_text(excerpt(listing(value, 2), 24)) if value else "None")
+                elif isinstance(editor, QComboBox):
                     # A study made by a script may have a value that is not on offer.
                     editor.setPlaceholderText(str(value))
                     known = value in setting.choices

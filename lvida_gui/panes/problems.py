@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from lvida import Change, Check, ProblemKind, Repair, Study, repair
-from lvida.equivalence import magnitude
+from lvida import Change, Check, Graph, ProblemKind, Reading, Repair, Study, repair
+from lvida.equivalence import diagram_problems, magnitude
 from lvida.graphics import Highlight, implied_marks
 from lvida.phrases import counted, excerpt
-from lvida_gui.canvas.editor import adoption
+from lvida_gui.canvas.editor import adoption, as_diagram
 from lvida_gui.painting.placement import edited
 from lvida_gui.state.document import Document
 from lvida_gui.widgets.controls import MessageList, button, hbox, label, set_role, set_text, stack
@@ -33,6 +34,12 @@ def _preview(mended: Repair, shown: tuple[Change, ...], caption: str) -> Highlig
     )
 
 
+def suits_a_diagram(graph: Graph, check: Check | None) -> bool:
+    """Whether the drawing's problems would go if it were read as a causal diagram."""
+    illegal = check and any(problem.kind is not ProblemKind.KNOWLEDGE for problem in check.problems)
+    return bool(illegal) and not graph.is_diagram and not any(diagram_problems(graph))
+
+
 class ProblemsPane(QWidget):
     highlighted = Signal(object)
 
@@ -44,6 +51,11 @@ class ProblemsPane(QWidget):
         self._repair: Repair | None = None
         self._highlights: list[Highlight] = []
         self.summary = label()
+        self.diagram_button = button(
+            "Read as a causal diagram", lambda: document.edit(*as_diagram(document.study))
+        )
+        self.diagram_button.setToolTip("Keep every edge, and take it that no other cause is hidden")
+        set_role(self.diagram_button, "primary")
         self.repair_button = button("Repair…", self.preview_repair)
         self.repair_button.setToolTip("Preview the fewest changes that make the graph legal")
         self.apply_button = button("Apply repair", self.apply_repair)
@@ -55,7 +67,7 @@ class ProblemsPane(QWidget):
         self.list.itemSelectionChanged.connect(self._light_up)
         self.list.itemClicked.connect(self._light_up)
         controls = self.repair_button, self.apply_button, self.cancel_button, self.adopt_button
-        heading = hbox((self.summary, 1), *controls, margins=(10, 6, 8, 6))
+        heading = hbox((self.summary, 1), self.diagram_button, *controls, margins=(10, 6, 8, 6))
         stack(self, heading, self.list, grows=self.list)
         self.setFocusProxy(self.list)
         document.changed.connect(self._follow_study)
@@ -74,9 +86,8 @@ class ProblemsPane(QWidget):
             self._show()
 
     def preview_repair(self) -> None:
-        job = self._lane.start(
-            "Repairing the graph", self._offer, repair, self._document.study.graph
-        )
+        mend = partial(repair, self._document.study.graph, reading=Reading.ANCESTRAL)
+        job = self._lane.start("Repairing the graph", self._offer, mend)
         job.ended.connect(self._show)
         self._show()
 
@@ -133,7 +144,9 @@ class ProblemsPane(QWidget):
         mendable = any(problem.kind is not ProblemKind.KNOWLEDGE for problem in problems)
         text, role = self._verdict(mendable)
         set_text(self.summary, "Looking for the smallest repair…" if working else text, role)
-        self.repair_button.setVisible(mendable and not working and not self._repair)
+        idle = not working and not self._repair
+        self.diagram_button.setVisible(idle and suits_a_diagram(study.graph, check))
+        self.repair_button.setVisible(idle and mendable and not study.graph.is_diagram)
         self.apply_button.setVisible(self._repair is not None)
         self.cancel_button.setVisible(working or self._repair is not None)
         self.adopt_button.setText(f"Adopt {counted(implied, 'implied mark')}")
@@ -158,14 +171,15 @@ class ProblemsPane(QWidget):
             return f"The repair makes {counted(len(self._repair.changes), 'change')}:", ""
         if not len(study.graph):
             return "The graph is checked as you draw it.", "muted"
-        if study.graph.latent:
-            return "A graph with latent nodes is checked once it becomes a MAG or PAG.", "muted"
+        if len(study.variables) < 2 <= len(study.graph):
+            return "The graph needs two measured variables.", "muted"
         if check is None:
             return "Waiting for the check…", "muted"
         if check.problems:
             advice = "Click one to see it." if mendable else "Change the knowledge or the graph."
-            return f"No MAG fits: {counted(len(check.problems), 'problem')}. {advice}", "error"
-        if check.size is None:
+            fault = "The diagram is not valid" if study.graph.is_diagram else "No MAG fits"
+            return f"{fault}: {counted(len(check.problems), 'problem')}. {advice}", "error"
+        if check.size is None or study.graph.is_diagram:
             return "No problems.", "good"
         size = magnitude(check.size).capitalize()
         fit = "MAG fits" if check.size.count == 1 else "MAGs fit"

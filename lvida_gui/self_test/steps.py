@@ -15,7 +15,7 @@ import pandas as pd
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QTextBrowser
 
-from lvida import Edge, Fit, Graph, Knowledge, Options, Status, Tier
+from lvida import Edge, Fit, Graph, Knowledge, Options, Reading, Status, Tier
 from lvida.files import GRAPH_FORMATS
 from lvida_gui.results.advice import CircleView
 from lvida_gui.results.methods import CompareTab
@@ -120,6 +120,23 @@ def editing(driver: Driver) -> None:
     expect(window.live.state is State.ILLEGAL, "A cycle was not found.")
     window.document.undo_stack.undo()
     _expect_regression(driver, "the edit undone")
+
+
+def diagram(driver: Driver) -> None:
+    window = driver.window
+    study = window.document.study
+    bow = Graph.of("screen_time --> sleep", "sleep --> test_score", "sleep <-> test_score")
+    window.document.edit("Draw a bow", study.with_graph(bow))
+    moves = pd.read_csv(_EXAMPLE.data).cov()["screen_time"]
+    effect = driver.result().effect(*_PAIR)
+    right = math.isclose(effect.lower, moves["test_score"] / moves["sleep"])
+    expect(right, f"With an instrument, the result is {effect}.")
+    expect(window.workspace.canvas.scene.sketch.bows, "The <-> beside an arrow was not drawn.")
+    window.converter.readings[Reading.ANCESTRAL].trigger()
+    expect(driver.result().graph.edge("screen_time", "test_score"), "There is no MAG of it.")
+    for _ in range(2):
+        window.document.undo_stack.undo()
+    _expect_regression(driver, "the diagram undone")
 
 
 def layouts(driver: Driver) -> None:
@@ -316,6 +333,7 @@ def manual(driver: Driver) -> None:
 STEPS: dict[str, Callable[[Driver], None]] = {
     "an example, in the engine process": example,
     "live checking and undo": editing,
+    "a causal diagram": diagram,
     "layouts": layouts,
     "every pane, in both themes": panes,
     "results, report and pictures": exports,

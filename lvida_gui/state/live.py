@@ -109,8 +109,7 @@ def _relearning_basis(study: Study) -> tuple[object, ...]:
 class State(Enum):
     """Where the calculation for the present study stands."""
 
-    EMPTY = auto()  # fewer than two nodes
-    LATENT = auto()  # a DAG that has yet to become a MAG or PAG
+    EMPTY = auto()  # fewer than two measured nodes
     WORKING = auto()
     CURRENT = auto()
     ILLEGAL = auto()
@@ -174,12 +173,9 @@ class LiveResults(QObject):
 
     def _restart(self) -> None:
         self.stop()
-        graph = self._document.study.graph
-        if len(graph) < 2:
+        if len(self._document.study.variables) < 2:
             self.result = self._answered = None
             self._enter(State.EMPTY)
-        elif graph.latent:
-            self._enter(State.LATENT)
         else:
             self._timer.start()
             self._enter(State.WORKING)

@@ -7,18 +7,20 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QUrl, Signal, qVersion
+from PySide6.QtCore import QObject, Qt, QUrl, Signal, qVersion
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
-from lvida import Graph, __version__, to_mag, to_pag
+from lvida import Graph, Reading, __version__, to_mag, to_pag
 from lvida.equivalence import MAX_LISTED, magnitude
+from lvida.phrases import listing
+from lvida_gui.canvas.editor import as_diagram
 from lvida_gui.painting.placement import edited
 from lvida_gui.results.methods import CompareTab
 from lvida_gui.results.pane import ResultsPane
 from lvida_gui.state.document import Document
 from lvida_gui.state.profile import Profile
-from lvida_gui.widgets.controls import action
+from lvida_gui.widgets.controls import Banner, action, combo
 from lvida_gui.widgets.dialogs import APPLICATION, ask_to_write, message_box, show_error
 from lvida_gui.widgets.theme import application_icon
 from lvida_gui.worker.pool import Worker
@@ -28,15 +30,66 @@ if TYPE_CHECKING:
     from lvida_gui.window.manual import ManualWindow
     from lvida_gui.window.simulation import EvaluateDialog
 
+_READINGS = {Reading.ANCESTRAL: "&Ancestral graph", Reading.DIAGRAM: "Causal &diagram"}
 _LIST_FORMATS = {"A row of edges for each": ".csv", "Tetrad graphs": ".txt"}
 
 
+def _loss(diagram: Graph, kind: str) -> str:
+    """What a diagram says and its MAG or PAG cannot."""
+    parts = [f"the latent {listing(sorted(diagram.latent), 4)}"] * bool(diagram.latent)
+    parts += [f"{listing(map(str, diagram.bow_edges), 3)} beside the arrow"] * bool(diagram.bows)
+    return (
+        f"The diagram is now its {kind}{', without ' * bool(parts)}{' and '.join(parts)}. It no "
+        "longer says where the hidden causes are, so an effect that was identified may now be "
+        "approximate. Undo brings the diagram back."
+    )
+
+
 class Converter(QObject):
-    def __init__(self, window: QWidget, document: Document, worker: Worker) -> None:
+    """Switches the reading, and turns the graph into its MAG or PAG. Each is one undo step."""
+
+    def __init__(self, window: QWidget, document: Document, worker: Worker, notice: Banner) -> None:
         super().__init__(window)
         self._window, self._document, self._worker = window, document, worker
+        self._notice, self._said = notice, ""
         self.to_mag = action(self, "Convert to &MAG", partial(self._convert, "MAG", to_mag))
         self.to_pag = action(self, "Convert to &PAG", partial(self._convert, "PAG", to_pag))
+        self.readings = {
+            reading: action(self, text, partial(self._read_as, reading))
+            for reading, text in _READINGS.items()
+        }
+        for entry in self.readings.values():
+            entry.setCheckable(True)
+        self.switch = combo("Reading", (entry.iconText() for entry in self.readings.values()))
+        self.switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.switch.setToolTip(
+            "A causal diagram shows every hidden cause.\n"
+            "In an ancestral graph, one may also lie behind an arrow."
+        )
+        self.switch.activated.connect(lambda place: self._read_as(list(_READINGS)[place]))
+        document.changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        present = self._document.study.graph.reading
+        self.switch.setCurrentIndex(list(_READINGS).index(present))
+        for reading, entry in self.readings.items():
+            entry.setChecked(reading is present)
+        if self._said and self._notice.text == self._said:
+            self._notice.clear()
+
+    def _read_as(self, reading: Reading) -> None:
+        study = self._document.study
+        graph = study.graph
+        self._show()  # it may be refused
+        if reading is graph.reading:
+            return
+        if reading is Reading.DIAGRAM:
+            self._document.edit(*as_diagram(study))
+        elif graph.latent or graph.bows:
+            self._convert("MAG", to_mag)
+        else:
+            self._document.edit("Read as ancestral", edited(study, graph.with_reading(reading)))
 
     def _convert(self, kind: str, function: Callable[[Graph], Graph]) -> None:
         graph = self._document.study.graph
@@ -45,6 +98,9 @@ class Converter(QObject):
             study = self._document.study
             if study.graph == graph:  # else the user has gone on drawing
                 self._document.edit(f"Convert to {kind}", edited(study, converted))
+                if graph.is_diagram:
+                    self._said = _loss(graph, kind)
+                    self._notice.say(self._said, "warning")
 
         refuse = partial(show_error, self._window)
         self._worker.run(f"Finding the {kind}", take, refuse, function, graph)

@@ -136,7 +136,8 @@ class Menus(QObject):
         converter, document = self._window.converter, self._window.document
         conversions = converter.to_mag, converter.to_pag
         self._needs |= dict.fromkeys(conversions, lambda: document.study.graph.edges)
-        return [*self._space.canvas.graph_actions, None, *conversions]
+        readings = self._menu("Read a&s", converter.readings.values())
+        return [*self._space.canvas.graph_actions, None, readings, *conversions]
 
     def _analysis(self) -> list[Entry]:
         window = self._window
@@ -213,7 +214,8 @@ class Menus(QObject):
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)
-        bar.addWidget(self._window.readout.count)
+        self._window.readout.put_count_in(bar)
+        bar.addWidget(self._window.converter.switch)
         return bar
 
     def _menu(self, title: str, entries: Iterable[Entry]) -> QMenu:

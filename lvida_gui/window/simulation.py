@@ -56,11 +56,12 @@ class SimulateDialog(Dialog):
         self.confounded = QCheckBox(
             "Hide causes behind invisible edges, which LV-IDA+ assumes away"
         )
-        self.confounded.setEnabled(not study.graph.latent)
+        self.confounded.setEnabled(not study.graph.is_diagram)
         self.notice = Banner()
         self._lane = Lane(self, worker, partial(report_failure, self.notice))
         self.rejected.connect(self._lane.stop)
-        source = "the DAG as drawn" if study.graph.latent else "the canonical DAG of a random MAG"
+        is_diagram = study.graph.is_diagram
+        source = "the diagram as drawn" if is_diagram else "the canonical DAG of a random MAG"
         text = (
             f"Rows are drawn from {source}, with random weights. The true effects then show beside "
             "the bounds, in the Compare tab."

@@ -7,12 +7,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QPushButton, QToolBar, QWidget
 
-from lvida import Check, DoubtError, Options, ProblemKind, Result
-from lvida.equivalence import magnitude
-from lvida.phrases import counted, excerpt, listing
+from lvida import Check, DoubtError, Options, ProblemKind, Reading, Result
+from lvida.equivalence import NOT_A_DIAGRAM, ONLY_A_DIAGRAM, magnitude
+from lvida.phrases import counted, excerpt
 from lvida_gui.panes.data.codes import answer_buttons
+from lvida_gui.panes.problems import suits_a_diagram
 from lvida_gui.state.document import Document
 from lvida_gui.state.live import LiveResults, State
 from lvida_gui.widgets.controls import button, hbox, label, set_role, timer
@@ -39,9 +41,13 @@ class Readout(QObject):
         self.count = QPushButton(flat=True)
         self.count.setObjectName("count")
         self.count.setToolTip("How many MAGs the graph and the knowledge stand for")
+        self._place: QAction | None = None
         self.count.clicked.connect(lambda: space.reveal(space.problems))
         live.changed.connect(self._show)
         self._show()
+
+    def put_count_in(self, bar: QToolBar) -> None:
+        self._place = bar.addWidget(self.count)
 
     def _show(self) -> None:
         live, space = self._live, self._space
@@ -81,6 +87,8 @@ class Readout(QObject):
             text, role = "Counting MAGs…" if working else "MAGs not counted", "muted"
         if check or live.state is not State.WORKING:
             self._space.show_problem_count(len(check.problems) if check else 0)
+        if self._place:
+            self._place.setVisible(not self._document.study.graph.is_diagram)
         self.count.setText(text)
         set_role(self.count, role)
 
@@ -88,20 +96,19 @@ class Readout(QObject):
         live, space, study = self._live, self._space, self._document.study
         again: Buttons = {"Compute again": live.recompute}
         match live.state:
-            case State.LATENT:
-                latent = listing(sorted(study.graph.latent), 3)
-                text = f"The graph has latent nodes ({latent}). Bounds need its MAG or PAG."
-                converter = self._converter
-                buttons: Buttons = {
-                    "To MAG": converter.to_mag.trigger,
-                    "To PAG": converter.to_pag.trigger,
-                }
-                return text, "info", buttons
             case State.ILLEGAL:
+                buttons: Buttons = {"Show problems": partial(space.reveal, space.problems)}
+                if suits_a_diagram(study.graph, self._check):
+                    switch = self._converter.readings[Reading.DIAGRAM].trigger
+                    return ONLY_A_DIAGRAM, "error", {"Read as a diagram": switch, **buttons}
                 kinds = {problem.kind for problem in self._check.problems} if self._check else ()
-                text = "No MAG fits the graph"
-                text += " and the knowledge." if ProblemKind.KNOWLEDGE in kinds else "."
-                return text, "error", {"Show problems": partial(space.reveal, space.problems)}
+                text, knowledge = (
+                    "No MAG fits the graph.",
+                    "No MAG fits the graph and the knowledge.",
+                )
+                if study.graph.is_diagram:
+                    text, knowledge = NOT_A_DIAGRAM, "The diagram contradicts the knowledge."
+                return knowledge if ProblemKind.KNOWLEDGE in kinds else text, "error", buttons
             case State.REFUSED if isinstance(live.error, DoubtError):
                 return live.error.question, "warning", answer_buttons(self._document, live.error)
             case State.REFUSED:

@@ -6,7 +6,6 @@ from PySide6.QtGui import QGuiApplication
 
 import lvida
 from lvida import Graph, Study
-from lvida_gui.state.live import State
 from lvida_gui.window.incoming import Kind, identify
 from lvida_gui.window.questions import QuestionDialog
 from lvida_resources.examples import EXAMPLES, FOLDER
@@ -141,8 +140,8 @@ def test_a_bad_file_gets_a_message_and_costs_nothing(driver, example, message, t
 def test_a_dag_with_latent_nodes_becomes_its_pag(driver, window):
     driver.drop(HEART.dag)
     driver.settle()
-    assert window.live.state is State.LATENT
-    driver.click(window.workspace.obstacle.buttons["To PAG"])
+    assert driver.result().graph.latent
+    window.converter.to_pag.trigger()
     pag = lvida.read_graph(HEART.graph)
     assert driver.result().graph.subgraph(pag.names) == pag
     window.document.undo_stack.undo()

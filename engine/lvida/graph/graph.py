@@ -215,8 +215,12 @@ class Graph(MarkView):
         """Each edge once, turned so that it points to the right. The <-> of bows come last."""
         found = (self._edge(a, b) for a, b in self.pairs())
         turned = (e.reversed() if _RANK[e.at_a] > _RANK[e.at_b] else e for e in found)
-        beside = (Edge.of(self.names[a], "<->", self.names[b]) for a, b in sorted(self.bows))
-        return *turned, *beside
+        return *turned, *self.bow_edges
+
+    @property
+    def bow_edges(self) -> tuple[Edge, ...]:
+        """The <-> beside each arrow that has one, from its cause to its effect."""
+        return tuple(Edge.of(self.names[a], "<->", self.names[b]) for a, b in sorted(self.bows))
 
     def edge(self, a: str, b: str) -> Edge | None:
         """The edge between two nodes, read from `a`, if there is one. Of a bow, the arrow."""

@@ -10,7 +10,7 @@ from lvida.graphics.geometry import Box, bounds
 from lvida.graphics.layout import Places
 from lvida.graphics.picture import PLAIN_EDGE, EdgeStyle, NodeStyle, Picture
 from lvida.graphics.routing import Route
-from lvida.graphics.shapes import Layer, Lettering, Shape, edge_shapes, node_shapes
+from lvida.graphics.shapes import Layer, Lettering, Shape, bow_shapes, edge_shapes, node_shapes
 from lvida.graphics.sketch import Sketch
 from lvida.graphics.steps import finish
 from lvida.graphics.text import NOTE_SIZE, Ruler
@@ -49,6 +49,7 @@ def entries(picture: Picture) -> list[Entry]:
     roles = (
         (picture.treatments, Entry("treatment", NodeStyle(treatment=True))),
         (picture.outcomes, Entry("outcome", NodeStyle(outcome=True))),
+        (picture.held, Entry("held fixed", NodeStyle(held=True))),
         (picture.adjusted, Entry("adjusted for", NodeStyle(adjusted=True))),
         (graph.latent, Entry("latent", NodeStyle(latent=True))),
     )
@@ -97,9 +98,11 @@ def compose(
     graph: list[Shape] = []
     taken = [box._replace(radius=box.radius + 3) for box in sketch.boxes.values()]
     for pair, edge in sorted(sketch.edges.items()):
-        route = sketch.route(pair)
-        graph += edge_shapes(route, edge[2:], picture.edge(pair), colors, ruler)
-        taken += [Box(point, 0.0, _EDGE_ROOM) for point in route.points()[1:-1]]
+        route, bow, style = sketch.route(pair), sketch.bows.get(pair), picture.edge(pair)
+        graph += edge_shapes(route, edge[2:], style, colors, ruler)
+        graph += bow_shapes(bow, style, colors, ruler)
+        for course in filter(None, (route, bow)):
+            taken += [Box(point, 0.0, _EDGE_ROOM) for point in course.points()[1:-1]]
     for name, box in sorted(sketch.boxes.items()):
         graph += node_shapes(box, ruler.label(name).lines, picture.node(name), colors)
     low, high = bounds(taken)

@@ -42,6 +42,8 @@ class Highlight:
     """Text beside the mark at the first node of a pair."""
     fault: bool = False
     """The lit parts are something wrong, such as a cycle, and take the colour of errors."""
+    bows: tuple[Pair, ...] = ()
+    """The pairs whose <-> is lit. Where it stands beside an arrow, `edges` lights only that."""
 
 
 class Tone(Enum):
@@ -57,6 +59,7 @@ class NodeStyle(NamedTuple):
     latent: bool = False
     adjusted: bool = False
     tone: Tone = Tone.PLAIN
+    held: bool = False
 
 
 class EdgeStyle(NamedTuple):
@@ -65,6 +68,8 @@ class EdgeStyle(NamedTuple):
     label: str = ""
     tone: Tone = Tone.PLAIN
     mark_labels: tuple[str, str] = ("", "")
+    beside: Tone | None = None
+    """That of the <-> beside an arrow, if it has one."""
 
 
 PLAIN_EDGE = EdgeStyle()
@@ -99,28 +104,35 @@ class Picture:
         visible: Iterable[Edge] = (),
         implied: dict[End, Mark] | None = None,
         faults: Iterable[Pair] = (),
+        held: Iterable[str] = (),
     ) -> None:
         shown = highlight or Highlight()
         self.read_only = shown.graph is not None
         self.graph = drawing.graph if shown.graph is None else shown.graph
         self.implied = {} if self.read_only else implied or {}
-        if self.read_only:
-            # A canonical DAG shows its hidden causes, so visibility has nothing to add.
-            mag = not self.graph.latent and is_mag(self.graph)
-            visible = visible_edges(self.graph).union(visible) if mag else ()
+        if self.graph.is_diagram:  # it shows its hidden causes, so visibility has nothing to add
+            visible = ()
+        elif self.read_only:
+            visible = visible_edges(self.graph).union(visible) if is_mag(self.graph) else ()
         self.visible = {pair_of(e.a, e.b) for e in set(visible).intersection(self.graph.edges)}
         asked = shown.treatment is not None or shown.outcome is not None
         self.treatments = self._known([shown.treatment] if asked else drawing.treatments)
         self.outcomes = self._known([shown.outcome] if asked else drawing.outcomes)
         self.adjusted = self._known(shown.adjusted)
+        self.held = self._known(held)
+        self.bows = {pair_of(edge.a, edge.b) for edge in self.graph.bow_edges}
         self.labels = {pair_of(*pair): text for pair, text in shown.edge_labels.items()}
         self.mark_labels = shown.mark_labels
         self.lit_nodes = self._known(shown.nodes)
         self.lit_edges = {pair_of(*pair) for pair in shown.edges}
-        self.focus = self._known(name for pair in self.lit_edges for name in pair) | self.lit_nodes
+        self.lit_bows = {pair_of(*pair) for pair in shown.bows}
+        self.lit_edges |= self.lit_bows - self.bows
+        ends = (name for pair in self.lit_edges | self.lit_bows for name in pair)
+        self.focus = self._known(ends) | self.lit_nodes
         """The nodes that keep their full colour. If there are none, nothing fades."""
         if self.focus:
-            self.focus |= self.adjusted | (self.treatments | self.outcomes if asked else set())
+            roles = self.treatments | self.outcomes | self.held
+            self.focus |= self.adjusted | (roles if asked else set())
         self.lit_tone = Tone.FAULT if shown.fault else Tone.LIT
         if not self.focus and not self.read_only:
             self.lit_edges, self.lit_tone = {pair_of(*pair) for pair in faults}, Tone.FAULT
@@ -136,6 +148,7 @@ class Picture:
             name in self.graph.latent,
             name in self.adjusted,
             self.lit_tone if name in self.lit_nodes else tone,
+            name in self.held,
         )
 
     def edge(self, pair: Pair) -> EdgeStyle:
@@ -146,4 +159,5 @@ class Picture:
             self.labels.get(pair, ""),
             self.lit_tone if pair in self.lit_edges else tone,
             (self.mark_labels.get(pair, ""), self.mark_labels.get((pair[1], pair[0]), "")),
+            (self.lit_tone if pair in self.lit_bows else tone) if pair in self.bows else None,
         )

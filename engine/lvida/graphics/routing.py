@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -165,6 +166,33 @@ class Router:
     def _is_clear(self, points: Sequence[complex], clearance: float = CLEARANCE) -> bool:
         return not any(self._blocker(start, end, clearance) for start, end in pairwise(points))
 
+    def _bent(self, middle: complex, rise: complex) -> Route:
+        control = middle + 2 * rise
+        return Route(self._a.rim(control), (Corner(control, 1e9),), self._b.rim(control))
+
+    def beside(self, arrow: Route, ports: Sequence[complex]) -> Route:
+        """An arc for the <-> beside an arrow: clear of nodes, and then of the ends at `ports`."""
+        chord = self._b.centre - self._a.centre
+        middle, taken = self._a.centre + chord / 2, arrow.point_at(0.5)
+        least = min(max(0.2 * abs(chord), 24.0), 80.0)
+        arcs = [
+            self._bent(middle, least * scale * side * unit(chord))
+            for scale, side in product((1, 1.35, 1.8, 0.7), (-1j, 1j))
+        ]
+
+        def fault(arc: Route) -> tuple[bool, bool, float]:
+            gap = min(abs(end - port) for end in (arc.start, arc.end) for port in ports)
+            return (
+                abs(arc.point_at(0.5) - taken) < 16,
+                not self._is_clear(arc.points()),
+                -min(gap, 10),
+            )
+
+        best = min(arcs, key=fault)
+        for start, end in pairwise(best.points()):
+            self.seen.update(cells_along(start, end))
+        return best
+
     def _arc(self, line: Route, blocker: Box) -> Route | None:
         """The flattest arc that is clear, or one a little higher if that leaves room for marks."""
         chord = line.end - line.start
@@ -173,10 +201,7 @@ class Router:
         middle = line.start + chord / 2
         away = unit(chord) * (-1j if ((blocker.centre - line.start) / chord).imag > 0 else 1j)
 
-        def arc(rise: complex) -> Route:
-            control = middle + 2 * rise
-            return Route(self._a.rim(control), (Corner(control, 1e9),), self._b.rim(control))
-
+        arc = partial(self._bent, middle)
         heights = [height for height in _ARC_HEIGHTS if height <= 0.4 * abs(chord)]
         for (index, height), side in product(enumerate(heights), (away, -away)):
             if blocker.depth(middle + height * side) < 0 and self._is_clear(

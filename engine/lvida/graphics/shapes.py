@@ -1,7 +1,7 @@
 """The look of nodes and edges, as paths and text that any toolkit can paint.
 
 Whatever colour says, shape says too: a treatment is solid, an outcome has a double outline, an
-adjusted node is square, a latent one is dashed, and a visible edge is heavy.
+adjusted node is square, a latent one is dashed, and a held one is heavy, as is a visible edge.
 """
 
 from __future__ import annotations
@@ -112,6 +112,8 @@ def node_shapes(
     for has_role, colour in ((style.adjusted, colors.adjusted), (style.outcome, colors.outcome)):
         if has_role:
             line, fill, width = colour, blend(colour, colors.surface, 0.12), 1.6
+    if style.held:
+        line, fill, width = colors.text, blend(colors.text, colors.surface, 0.12), 3.0
     if style.treatment:
         line, fill, text = colors.treatment, colors.treatment, colors.on_accent
     if style.tone is Tone.FADED:
@@ -130,6 +132,16 @@ def node_shapes(
         centre = box.centre + 1j * LINE_HEIGHT * (number - (len(lines) - 1) / 2)
         shapes.append(Lettering(Layer.TEXT, words, centre, NAME_SIZE, text))
     return shapes
+
+
+def bow_shapes(
+    route: Route | None, style: EdgeStyle, colors: Colors, ruler: Ruler, selected: bool = False
+) -> list[Shape]:
+    """The <-> beside an arrow of this style, if it has one."""
+    if route is None or style.beside is None:
+        return []
+    own = EdgeStyle(tone=style.beside)
+    return edge_shapes(route, (Mark.ARROW, Mark.ARROW), own, colors, ruler, selected)
 
 
 def edge_shapes(

@@ -36,9 +36,12 @@ class Sketch:
         self.grid = NodeGrid()
         self.boxes = self.grid.boxes
         self.edges: dict[Pair, Edge] = {}
+        self.bows: dict[Pair, Route] = {}
+        """The course of each <-> that stands beside an arrow, once it is settled."""
         self.stale_nodes: set[str] = set()
         self.stale_edges: set[Pair] = set()
         self._graph = Graph()
+        self._bowed: set[Pair] = set()
         self._crowded = False
         self._square: frozenset[str] = frozenset()
         self._neighbours: dict[str, set[str]] = {}
@@ -57,7 +60,8 @@ class Sketch:
         """Follow a graph, in which the nodes of `square` are drawn as rectangles."""
         if graph is not self._graph:
             self._graph = Graph()  # in case these steps are abandoned half way
-            edges = {pair_of(e.a, e.b): e if e.a < e.b else e.reversed() for e in graph.edges}
+            single = graph.edges[: len(graph.edges) - len(graph.bows)]
+            edges = {pair_of(e.a, e.b): e if e.a < e.b else e.reversed() for e in single}
             yield
             for pair in self.edges.keys() - edges.keys():
                 self._cut(pair)
@@ -74,7 +78,9 @@ class Sketch:
             if self.edges.get(pair) != edge:
                 self._join(pair, edge)
                 yield
-        self._graph = graph
+        bowed = {pair_of(edge.a, edge.b) for edge in graph.bow_edges}
+        self._unfinished.update((bowed ^ self._bowed).intersection(edges))
+        self._graph, self._bowed = graph, bowed
         if self._crowded != (len(edges) > CROWD):
             self._crowded = not self._crowded
             self._unrouted.update(edges)
@@ -91,6 +97,7 @@ class Sketch:
             pair = pair_of(name, other)
             self._unrouted.add(pair)
             self._finished.pop(pair, None)
+            self.bows.pop(pair, None)
             self.stale_edges.add(pair)
 
     def _lift(self, name: str) -> None:
@@ -115,6 +122,7 @@ class Sketch:
         del self.edges[pair], self._seen[pair]
         self._routes.pop(pair, None)
         self._finished.pop(pair, None)
+        self.bows.pop(pair, None)
         self._unfinished.discard(pair)
         for node, other in (pair, pair[::-1]):
             self._neighbours[node].remove(other)
@@ -158,15 +166,24 @@ class Sketch:
         a, b = pair
         router = Router(self.grid, a, b, self._crowded)
         route = router.slid(self._routes[pair], self._ports[a, b], self._ports[b, a])
+        before = self._finished.get(pair), self.bows.pop(pair, None)
+        self._finished[pair] = self._squared(pair, route)
+        if pair in self._bowed:
+            ends = ((name, other) for name in pair for other in self._neighbours[name])
+            ports = [self._ports[end] for end in ends if end in self._ports]
+            self.bows[pair] = self._squared(pair, router.beside(route, ports))
         if router.seen:
             self._watch(pair, self._seen[pair] | router.seen)
+        if before != (self._finished[pair], self.bows.get(pair)):
+            self.stale_edges.add(pair)
+
+    def _squared(self, pair: Pair, route: Route) -> Route:
+        a, b = pair
         if a in self._square:
             route = route._replace(start=self.boxes[a].squared(route.start))
         if b in self._square:
             route = route._replace(end=self.boxes[b].squared(route.end))
-        if route != self._finished.get(pair):
-            self._finished[pair] = route
-            self.stale_edges.add(pair)
+        return route
 
     def _space(self, name: str) -> None:
         """Slide the ends at a node along its rim until their marks do not cover one another."""
@@ -180,6 +197,8 @@ class Sketch:
         )
         if not ends:
             return
+        if self._bowed:  # their arcs keep clear of all the ends here
+            self._unfinished.update(self._bowed.intersection(self.pairs_at(name)))
         around = box.perimeter
         first = max(range(len(ends)), key=lambda i: ends[i][0] - ends[i - 1][0] + around * (i == 0))
         ends = ends[first:] + [(length + around, other) for length, other in ends[:first]]
@@ -220,12 +239,15 @@ class Sketch:
         gap, end = min(((abs(self.mark_centre(e) - point), e) for e in ends), default=(0.0, None))
         return end if gap <= reach else None
 
-    def edge_near(self, point: complex, reach: float) -> Pair | None:
-        def distance(pair: Pair) -> float:
-            legs = pairwise(self.route(pair).points())
-            return min(distance_to_segment(point, start, end) for start, end in legs)
+    def edge_near(self, point: complex, reach: float) -> tuple[Pair, bool] | None:
+        """The nearest edge's pair, and whether that edge is the <-> beside an arrow."""
+
+        def distance(route: Route) -> float:
+            return min(distance_to_segment(point, *leg) for leg in pairwise(route.points()))
 
         cells = cells_around(point, (reach + _PORT_WIDTH) * (1 + 1j))
         pairs = {pair for cell in cells for pair in self._watchers.get(cell, ())}
-        gap, pair = min(((distance(pair), pair) for pair in pairs), default=(0.0, None))
-        return pair if gap <= reach else None
+        gaps = {(pair, False): distance(self.route(pair)) for pair in pairs}
+        gaps |= {(pair, True): distance(self.bows[pair]) for pair in pairs & self.bows.keys()}
+        gap, found = min(((gap, key) for key, gap in gaps.items()), default=(0.0, None))
+        return found if gap <= reach else None
