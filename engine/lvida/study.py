@@ -211,6 +211,7 @@ class Study:
                 if graph.edge(kept[edge.a], kept[edge.b]) == after:
                     repairs.append(Change(carried(change.before), after, change.reason))
         old = self.drawing
+        same_marks = len(graph) == len(old.graph) and graph.with_marks(old.graph) == graph
         held = tuple(name for name in names(self.options.holding) if name not in graph.latent)
         further = tuple(
             (kept[treatment], kept[outcome], budget)
@@ -231,7 +232,7 @@ class Study:
                 keep={kept.get(n, n): codes for n, codes in self.preparation.keep.items()},
             ),
             repairs=tuple(repairs),
-            origin=self.origin if graph.with_marks(self.graph) == graph else (),
+            origin=self.origin if same_marks else (),
         )
 
     def __repr__(self) -> str:

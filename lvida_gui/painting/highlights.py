@@ -59,8 +59,11 @@ def of_strategy(value: Value, result: Result) -> Highlight:
             return Highlight(None, nodes, tuple(sorted(edges)), (), x, y, caption)
         steps = [edge for path in obstacle.paths for edge in path]
         hidden = [name for name in obstacle.hidden if name in graph]
-        lit = tuple(dict.fromkeys(edge[:2] for edge in steps))
-        return Highlight(None, (*nodes, *hidden), lit, obstacle.given, x, y, caption, fault=True)
+        lit = tuple(edge[:2] for edge in steps if edge.token != "<->")
+        bows = tuple(edge[:2] for edge in steps if edge.token == "<->")
+        return Highlight(
+            None, (*nodes, *hidden), lit, obstacle.given, x, y, caption, fault=True, bows=bows
+        )
     causes = graph.mask([x, *result.question.holding, *strategy.mediators])
     for name in strategy.instruments:
         # It is related to a cause as its own cause, or through one that is hidden.

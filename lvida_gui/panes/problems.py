@@ -67,7 +67,9 @@ class ProblemsPane(QWidget):
         self.list.itemSelectionChanged.connect(self._light_up)
         self.list.itemClicked.connect(self._light_up)
         controls = self.repair_button, self.apply_button, self.cancel_button, self.adopt_button
-        heading = hbox((self.summary, 1), self.diagram_button, *controls, margins=(10, 6, 8, 6))
+        heading = hbox(
+            (self.summary, 1), self.diagram_button, *controls, margins=(10, 6, 8, 6), spacing=6
+        )
         stack(self, heading, self.list, grows=self.list)
         self.setFocusProxy(self.list)
         document.changed.connect(self._follow_study)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
 
@@ -38,7 +39,9 @@ def _is_readable(flow: Flow, figure: Figure) -> bool:
 def labelled_graph(flow: Flow, focus: Focus, labels: Highlight) -> None:
     """The graph with text on its edges, unless it is too large for that to be read."""
     if len(focus.result.graph) <= _MOST_DRAWN:
-        figure = Figure(focus.drawing, replace(labels, caption=""))
+        figure = Figure(
+            focus.drawing, replace(labels, caption=""), held=focus.result.question.holding
+        )
         if _is_readable(flow, figure):
             _put(flow, figure, labels.caption)
 
@@ -48,7 +51,8 @@ def graph_section(flow: Flow, focus: Focus) -> None:
     visible, implied = focus.check.visible, focus.check.implied
     if focus.result.member == "DAG":  # IDA takes every edge to be unconfounded
         visible = frozenset()
-    whole = Figure(focus.drawing, None, visible, implied) if len(graph) <= _MOST_DRAWN else None
+    figure = partial(Figure, implied=implied, held=focus.result.question.holding)
+    whole = figure(focus.drawing, None, visible) if len(graph) <= _MOST_DRAWN else None
     caption = f"The {'causal diagram' if graph.is_diagram else 'graph'} that produced these results"
     if focus.result.repairs:
         caption += ", after repair"
@@ -61,7 +65,7 @@ def graph_section(flow: Flow, focus: Focus) -> None:
         f"Part of the graph: {len(part)} of its {len(graph):,} variables, around the first "
         "findings. Edges to the other variables are not shown."
     )
-    _put(flow, Figure(detail, None, visible.intersection(part.edges), implied), text)
+    _put(flow, figure(detail, None, visible.intersection(part.edges)), text)
     if whole:
         _put(flow, whole, f"{caption}, whole. Zoom in to read the names.")
 

@@ -36,12 +36,11 @@ _LIST_FORMATS = {"A row of edges for each": ".csv", "Tetrad graphs": ".txt"}
 
 def _loss(diagram: Graph, kind: str) -> str:
     """What a diagram says and its MAG or PAG cannot."""
-    parts = [f"the latent {listing(sorted(diagram.latent), 4)}"] * bool(diagram.latent)
-    parts += [f"{listing(map(str, diagram.bow_edges), 3)} beside the arrow"] * bool(diagram.bows)
+    lost = listing([*sorted(diagram.latent), *map(str, diagram.bow_edges)], 6)
     return (
-        f"The diagram is now its {kind}{', without ' * bool(parts)}{' and '.join(parts)}. It no "
-        "longer says where the hidden causes are, so an effect that was identified may now be "
-        "approximate. Undo brings the diagram back."
+        f"The diagram is now its {kind}, which does not say where the hidden causes are. "
+        + f"It has lost {lost}. " * bool(diagram.latent or diagram.bows)
+        + "An effect that was identified may now be approximate. Undo brings the diagram back."
     )
 
 

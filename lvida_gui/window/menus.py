@@ -207,7 +207,9 @@ class Menus(QObject):
         tools = self._space.canvas.tool_actions
         fill(bar, [self._open, self._save, None, self._undo, self._redo, None])
         learn = self._space.learning.at_once
-        fill(bar, [*self._views, None, *tools, None, learn])
+        fill(bar, [*self._views, None])
+        bar.addWidget(self._window.converter.switch)  # early, since a narrow bar drops its end
+        fill(bar, [None, *tools, None, learn])
         for view in (*self._views, learn):
             if isinstance(shown := bar.widgetForAction(view), QToolButton):
                 shown.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -215,7 +217,6 @@ class Menus(QObject):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)
         self._window.readout.put_count_in(bar)
-        bar.addWidget(self._window.converter.switch)
         return bar
 
     def _menu(self, title: str, entries: Iterable[Entry]) -> QMenu:

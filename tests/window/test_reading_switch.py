@@ -25,7 +25,7 @@ def test_going_to_ancestral_is_one_step_that_says_what_is_lost(driver, window):
     QTest.keyClick(switch, Qt.Key.Key_Up)
     assert driver.result().graph == Graph.of("z --> x", "x --> y", "z --> y")
     assert (switch.currentText(), window.readout.count.isVisible()) == ("Ancestral graph", True)
-    assert "latent u and x <-> y" in window.notice.text
+    assert "lost u and x <-> y" in window.notice.text
     document.undo_stack.undo()
     assert (document.study.graph, window.notice.text) == (BOW, "")
     assert switch.currentText() == "Causal diagram"
