@@ -59,6 +59,7 @@ class Failures:
         self._above = ancestor_sets(parents := transposed(children), children)
         self._below = ancestor_sets(children, parents)
         self._failing = mask(np.flatnonzero(self._worst < count).tolist())
+        self._texts: dict[int, str] = {}
         self._upstream = np.full(len(graph), count)
         left = (1 << len(graph)) - 1
         for node in np.argsort(self._worst)[: self._failing.bit_count()].tolist():
@@ -110,11 +111,10 @@ class Failures:
     def column(self, table: Table) -> NDArray[Any]:
         bearing, place = self.nearest(table)
         kinds, rows = np.unique(2 * place + (bearing == Bearing.AWAY), return_inverse=True)
-        texts = [
-            "Away from this pair: " * (kind % 2) + str(self.outcome.test(kind // 2))
-            for kind in kinds.tolist()
-        ]
-        return np.array(texts, dtype=object)[rows]
+        for kind in set(kinds.tolist()).difference(self._texts):
+            away = "Away from this pair: " * (kind % 2)
+            self._texts[kind] = f"{away}{self.outcome.test(kind // 2)}"
+        return np.array([self._texts[kind] for kind in kinds.tolist()], dtype=object)[rows]
 
 
 class Repairs:

@@ -68,7 +68,8 @@ class Claims:
     """Those of a causal diagram or a closed PAG. Nodes are numbered in a causal order."""
 
     def __init__(self, graph: Graph) -> None:
-        graph = graph.subgraph(sorted(graph.names))
+        if list(graph.names) != (names := sorted(graph.names)):
+            graph = graph.subgraph(names)
         mag = to_mag(graph) if graph.is_diagram else graph.with_marks(sparsest_member(graph))
         order = topological_order(mag.far_tails, mag.tails)
         self.mag = mag = mag.subgraph([mag.names[node] for node in order])
@@ -142,6 +143,8 @@ class Tester:
 
     def __init__(self, claims: Claims, sample: Sample) -> None:
         self.claims, self._rows = claims, sample.rows
+        self._unexplained: dict[tuple[int, int], float] = {}
+        """What a set leaves of a node's variance, where a test has found it."""
         places = {name: place for place, name in enumerate(sample.names)}
         self._columns = np.array([places[name] for name in claims.mag.names])
         correlation, self.samples = correlations(sample)
@@ -187,11 +190,11 @@ class Tester:
         if not given:
             return np.ones(len(nodes)), across
         known = np.array(members(given))
-        block = self.correlation[known[:, None], nodes]
+        rows = self.correlation.take(known, axis=0)
+        block, own = rows.take(nodes, axis=1), rows.take(known, axis=1)
         # With fewer rows than variables, the set itself can be collinear.
-        own = self.correlation[known[:, None], known]
         own.flat[:: len(known) + 1] += 1e-13
-        weights = np.linalg.inv(own) @ block
+        weights = np.linalg.inv(own) @ block if len(known) > 1 else block
         return 1 - (weights * block).sum(axis=0), across - weights[:, -1] @ block
 
     def _fisher(self, node: int, given: int, others: Indices) -> tuple[Floats, Floats]:
@@ -199,6 +202,7 @@ class Tester:
         if (freedom := self.samples - given.bit_count() - 3) < 1:
             return np.full(len(others), np.nan), np.full(len(others), np.nan)
         variances, across = self._left(given, np.concatenate([others, [node]]))
+        self._unexplained[node, given] = variances[-1]
         variances[variances < LEAST_VARIANCE] = np.nan
         partials = across[:-1] / np.sqrt(variances[:-1] * variances[-1])
         return partials, np.arctanh(np.minimum(abs(partials), 1 - 1e-16)) * math.sqrt(freedom)
@@ -243,12 +247,17 @@ class Tester:
         for node in range(size):
             given = self.claims.blanket(node, (1 << node) - 1)
             if (count := given.bit_count()) < min(node, _LARGEST_BLANKET):
-                left = self._left(given, np.array([node]))[0].item()
+                left = self._unexplained.get((node, given))
+                left = left or self._left(given, np.array([node]))[0].item()
                 loss += math.log(max(left / complete[node], 1.0))
                 predictors.append((count, node))
         if not predictors or complete.min() < LEAST_VARIANCE:
             return math.nan
         own, every = np.array(predictors, dtype=float).T
+        # Loading SciPy takes longer than all the tests, so rough moments rule out the usual case.
+        more, fewer = self.samples - 2 - own, self.samples - 2 - every
+        if loss < np.log(more / fewer).sum() + 3 * math.sqrt((2 / fewer - 2 / more).sum()):
+            return math.nan
         return deviance_p_value(self.samples * loss, own, every, self.samples)
 
 
