@@ -12,6 +12,7 @@ from lvida.plotting import intervals, relearned_interval
 from lvida.results import (
     edges_display,
     effect_name,
+    is_doubted,
     notable_pairs,
     notes_on_intervals,
     relearning_notes,
@@ -48,8 +49,9 @@ def sampling_section(flow: Flow, focus: Focus) -> None:
     tally += " They are not adjusted for the number of pairs."
     flow.paragraph(" ".join([*notes_on_intervals(result), tally]), keep=bool(focus.discussed))
     for place, (x, y) in enumerate(focus.discussed):
-        flow.paragraph(sampling_error(result, x, y), bullet=result.effect(x, y).status)
-        if place < _PLOTTED and result.effect(x, y).status is not Status.UNIDENTIFIED:
+        effect, text = result.effect(x, y), sampling_error(result, x, y)
+        flow.paragraph(text, bullet=effect.status, doubted=is_doubted(result, effect))
+        if place < _PLOTTED and effect.status is not Status.UNIDENTIFIED:
             examined = " of those examined" * (not result.effect(x, y).all_values)
             name = effect_name(result.question, x, y)
             caption = (
@@ -110,9 +112,11 @@ def _advice(flow: Flow, focus: Focus, about: str, caption: str) -> None:
         except InputError as error:
             flow.paragraph(str(error))
             continue
-        status = advice.found.effect.status if isinstance(advice.found, Confounding) else None
+        effect = advice.found.effect if isinstance(advice.found, Confounding) else None
+        status = effect.status if effect else None
+        doubted = effect is not None and is_doubted(focus.result, effect)
         keep = any(advice.lists.values()) or bool(advice.table.rows)
-        flow.paragraph(advice.sentence, bullet=status, keep=keep)
+        flow.paragraph(advice.sentence, bullet=status, doubted=doubted, keep=keep)
         for heading, items in advice.lists.items():
             texts = [
                 *items[:_MOST_LISTED],
