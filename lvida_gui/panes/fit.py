@@ -141,7 +141,7 @@ class FitPane(QWidget):
 
     def _show_fit(self, found: Assessment) -> None:
         self.assessment = found
-        self._say(str(found), "warning" if found.violations else "")
+        self._say(str(found), "warning" if found.contradicted else "")
         self.list.show_rows(
             ("Contradicted: " if place < found.violations else "Within chance: ")
             + _unbroken(str(test))

@@ -11,6 +11,7 @@ from scipy.stats import norm
 
 import lvida
 import random_graphs
+from learning_models import draw
 from lvida import Covariance, Drawing, Edge, Graph, Study
 from lvida.estimation.gaussian.claims import Claims, Tester as ClaimTester
 from lvida.graph.ancestry import topological_order
@@ -196,3 +197,13 @@ def test_no_other_repair_of_an_edge_changes_a_pair_that_does_not_name_it(seed):
                         assert old.status == new.status, (result.graph.edges, other.edges, pair)
                         assert old[2:4] == pytest.approx(new[2:4], abs=1e-6)
                         compared += 1
+
+
+def test_the_repairs_of_a_search_are_named_too():
+    samples = (draw(15, seed, rows=300, degree=4)[1] for seed in range(50))
+    learned, sample = next(
+        (g, s) for s in samples if (g := lvida.learn(s, algorithm="pc", alpha=0.1)).changes
+    )
+    result, change = lvida.estimate(learned, sample), learned.changes[0]
+    assert change.action in lvida.describe(result, *(change.after or change.before)[:2]).verdict
+    assert change.action in " ".join(result.to_frame().hangs_on_repairs)
