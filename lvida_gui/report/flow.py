@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import copy
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -206,8 +206,11 @@ class Flow:
         area = QRectF(QPointF(), size)
         self.figure(size, lambda ink: picture.render(ink.painter, area), caption, (0.78, 1.0))
 
-    def table(self, table: Display) -> None:
-        """Rows under a header that every page repeats. Without a header, a plain list."""
+    def table(self, table: Display, doubted: Collection[int] = ()) -> None:
+        """Rows under a header that every page repeats. Without a header, a plain list.
+
+        The status in each `doubted` row gets a warning sign.
+        """
         widths = self._widths(table)
         short = sum(len(cell) for row in table.rows for cell in row) < _SHORT_TABLE
         short &= len(table.rows) <= 10
@@ -218,7 +221,7 @@ class Flow:
             # No row stands alone at the foot or the head of a page, and a short table stays whole.
             left = len(table.rows) - 1 - index
             keep = left > 0 and (short or index == 0 or left == 1)
-            self.put(*self._row(table, widths, cells), keep=keep)
+            self.put(*self._row(table, widths, cells, doubted=index in doubted), keep=keep)
         self._header = None
         self.space(8)
         if table.notes:
@@ -255,7 +258,13 @@ class Flow:
         return [*widths[:-1], widths[-1] + free]
 
     def _row(
-        self, table: Display, widths: Sequence[float], cells: Sequence[str], *, header: bool = False
+        self,
+        table: Display,
+        widths: Sequence[float],
+        cells: Sequence[str],
+        *,
+        header: bool = False,
+        doubted: bool = False,
     ) -> Piece:
         size, line = 10 if header else SMALL, SMALL * 1.35
         columns = [_cell_lines(*pair, size) for pair in zip(cells, widths, strict=True)]
@@ -270,7 +279,7 @@ class Flow:
                 align = RIGHT if index in table.numeric else LEFT
                 start, y = x + align * width, 2.5 + line / 2
                 if table.header and table.header[index] == "Status" and not header:
-                    ink.symbol(Status(cells[index]), x + 6, y)
+                    ink.symbol(Status(cells[index]), x + 6, y, doubted)
                     start += _INDENT
                 color = LIGHT.muted if table.rows and not table.header and not index else ""
                 for row, text in enumerate(lines):

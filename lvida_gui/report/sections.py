@@ -15,6 +15,7 @@ from lvida.results import (
     braced,
     column_notes,
     data_facts,
+    effects,
     em_display,
     error_cells,
     formula_or_reason,
@@ -114,14 +115,15 @@ def _intervals(flow: Flow, focus: Focus) -> None:
     flow.paragraph(lead, keep=bool(len(listed)))
     if len(listed):
         table = pairs_display(result, listed)
+        doubted = {at for at, own in enumerate(effects(result, listed)) if is_doubted(result, own)}
         if result.graph.is_diagram:
-            flow.table(table._replace(notes=[*omitted_note(result), *table.notes]))
+            flow.table(table._replace(notes=[*omitted_note(result), *table.notes]), doubted)
             return
         cases = f"Zero, Adjusted and Unidentified give the share of {result.member}s in each case."
         if result.intervals:  # whose columns leave no room for long titles
             table = table._replace(header=[*table.header[:-2], "Adj.", "Unid."])
             cases += " Adj. and Unid. are short for the last two."
-        flow.table(table._replace(notes=[*omitted_note(result), cases, *table.notes]))
+        flow.table(table._replace(notes=[*omitted_note(result), cases, *table.notes]), doubted)
 
 
 def _strategies(flow: Flow, focus: Focus) -> None:

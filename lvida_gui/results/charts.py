@@ -14,6 +14,7 @@ from lvida.results import (
     SHARES,
     derivation,
     formula_or_reason,
+    is_doubted,
     strategy_label,
     strength_cells,
 )
@@ -125,6 +126,7 @@ class ValuesTab(Tab):
                 (strategy_label(showing.effect, v), strength_cells(v)[0], formula_or_reason(v)),
                 showing.effect.status,
                 derivation(v),
+                doubted=is_doubted(showing.result, showing.effect._replace(weak_instrument=v.weak)),
             )
             for v in showing.values
         ]

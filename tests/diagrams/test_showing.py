@@ -122,6 +122,9 @@ def test_the_canvas_lights_a_strategy_or_the_open_path(result):
         True,
     )
     assert "h" in open_.nodes
+    bow = lvida.estimate(Graph.of("a --> y", "a <-> y"))
+    lit = highlights.of_pair(bow.values("a", "y"), bow)
+    assert (lit.edges, lit.bows) == ((), (("a", "y"),))
 
 
 @pytest.mark.parametrize(

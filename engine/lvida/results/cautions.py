@@ -36,7 +36,7 @@ def caution_notes(result: Result, table: Table) -> list[str]:
     meanings = {
         "weak": f"the instruments have an F below {WEAK:g}, so the estimate can be far off",
         "disputed": f"strategies for one effect have {level(result)} intervals that do not meet, "
-        "so the diagram or linearity is wrong",
+        "which suggests that the diagram is wrong or a relation is not linear",
     }
     notes = [
         f"{word.capitalize()} ({counted(int(rows.sum()), 'pair')}): {meanings[word]}."
