@@ -204,11 +204,18 @@ class AdjustmentView(TrustView):
         with QSignalBlocker(self.sets):
             self.sets.setCurrentRow(checked.sets.index(own) if own in checked.sets else -1)
         self.advise(checked)
-        edges = tuple(edge[:2] for edge in own.path or checked.doors.causal_edges)
-        nodes = tuple({*pair, *(name for edge in edges for name in edge)})
+        edges = (
+            tuple(e[:2] for e in own.path if e.token != "<->")
+            if own.path
+            else tuple(e[:2] for e in checked.doors.causal_edges)
+        )
+        bows = tuple(edge[:2] for edge in own.path or () if edge.token == "<->")
+        nodes = tuple({*pair, *(name for edge in edges + bows for name in edge)})
         caption = own.objection or f"Every biasing path is blocked by {own.phrase}."
         self.highlighted.emit(
-            Highlight(None, nodes, edges, own.given, *pair, caption, fault=bool(own.path))
+            Highlight(
+                None, nodes, edges, own.given, *pair, caption, fault=bool(own.path), bows=bows
+            )
         )
 
 
