@@ -52,7 +52,7 @@ _SPECIAL = str.maketrans(
         **{sign: f"{{{sign}}}" for sign in "[]*"},  # after a row's \\ they would be its argument
         **dict.fromkeys(map(chr, (*range(32), 127)), " "),
         "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
+        "~": r"$\sim$",  # in a formula, the raised one would pass for an accent
         "^": r"\textasciicircum{}",
         "<": r"\textless{}",
         ">": r"\textgreater{}",
