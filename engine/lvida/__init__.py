@@ -7,9 +7,10 @@ from lvida.advisor import Advice, advise
 from lvida.api import Check, check, estimate
 from lvida.comparison import Comparison, compare
 from lvida.data.dataset import Covariance, Dataset
-from lvida.data.preparation import Preparation, Transform
+from lvida.data.preparation import Gaps, Preparation, Transform
 from lvida.data.prepare import prepare
 from lvida.data.sample import DataSummary, Sample
+from lvida.data.types import Variable, VariableType
 from lvida.diagnostics.graph_fit import Assessment, Evidence, assess, explain
 from lvida.diagnostics.pair_checks import PairChecks, check_pair
 from lvida.discovery.learn import Learned, learn
@@ -84,6 +85,7 @@ __all__ = [
     "Effect",
     "Evidence",
     "Fit",
+    "Gaps",
     "Graph",
     "IllegalGraphError",
     "InputError",
@@ -114,6 +116,8 @@ __all__ = [
     "Tier",
     "Transform",
     "Value",
+    "Variable",
+    "VariableType",
     "__version__",
     "adjustment_set",
     "adjustment_sets",

@@ -15,15 +15,18 @@ from numpy.typing import NDArray
 from lvida.data.sample import Sample
 from lvida.equivalence.counting import ClassSize, magnitude
 from lvida.equivalence.mag_class import MagClass, class_of
+from lvida.errors import InputError
 from lvida.estimation import ESTIMATORS
 from lvida.estimation.estimator import Estimates
 from lvida.graph.conversion import to_mag
 from lvida.graph.graph import Graph
+from lvida.identification.contrasts import by_contrast, level_names
 from lvida.identification.diagram import Diagram
 from lvida.identification.question import Question
 from lvida.identification.search import identify
 from lvida.knowledge import Knowledge
-from lvida.options import Fit, Method, Options, Search
+from lvida.options import Fit, Method, Options, Quantity, Search
+from lvida.phrases import listing
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
 from lvida.results.table import Status, Table, tabulate
@@ -58,8 +61,17 @@ def answer(
         notes.append(note)
     estimator = None if sample is None else ESTIMATORS[options.fit](sample, options)
     estimands = identify(question, mags, options, estimator, progress)
+    if estimator and (design := estimator.sample.design):
+        question, estimands = (
+            replace(question, levels=level_names(design)),
+            by_contrast(estimands, design),
+        )
+        if question.effect is Quantity.JOINT and (
+            held := question.levels.keys() & question.holding
+        ):
+            raise InputError(f"{listing(held)} is nominal, so it cannot be raised by one unit.")
     found = estimator.estimate(estimands, progress) if estimator else None
-    table = tabulate(question.graph, estimands, found, options.method is Method.LV_IDA_PLUS)
+    table = tabulate(question, estimands, found, options.method is Method.LV_IDA_PLUS)
     found = found or Estimates(estimands.evaluate(lambda _: None))
     notes += found.notes
     if options.method is Method.LV_IDA:

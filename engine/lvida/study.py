@@ -227,6 +227,7 @@ class Study:
                 self.preparation,
                 columns=keys(self.preparation.columns),
                 transforms=keys(self.preparation.transforms),
+                types=keys(self.preparation.types),
                 # A code belongs to the column, which may get a node again.
                 missing={kept.get(n, n): codes for n, codes in self.preparation.missing.items()},
                 keep={kept.get(n, n): codes for n, codes in self.preparation.keep.items()},

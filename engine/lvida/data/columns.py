@@ -18,6 +18,7 @@ from lvida.arrays import Floats, Indices
 from lvida.data import cells
 from lvida.data.cells import COMMA, POINT, Cell, CellKind
 from lvida.data.doubts import text_question
+from lvida.data.types import MAX_LEVELS
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing
 
@@ -44,8 +45,9 @@ class ParsedColumn:
 class Numbers(NamedTuple):
     values: Floats
     """NaN where a value is missing."""
-    coding: tuple[str, str] | None = None
-    """The levels coded 0 and 1, if the column is text."""
+    levels: tuple[str, ...] = ()
+    """If the column is text, its levels, which the values number from 0."""
+    ordered: bool = False
 
 
 def holds_numbers(column: pd.Series[Any]) -> bool:
@@ -177,7 +179,7 @@ def missing_levels(levels: Collection[str]) -> set[str]:
 
 
 def _coded(column: pd.Series[Any]) -> Numbers:
-    """Code two levels of text as 0 and 1: in the order of a categorical, else of the alphabet."""
+    """Number the levels of text: in the order of a categorical, else of the alphabet."""
     codes, levels = _levels(column)
     texts = [*map(cells.text_of, levels)]
     markers = missing_levels(texts)
@@ -188,12 +190,15 @@ def _coded(column: pd.Series[Any]) -> Numbers:
         if key:
             rows[key] += count
     ranked = [key for key, _ in rows.most_common()]
-    if odd := ranked[2:3] or [key for key in ranked if cells.kind_of(key) is CellKind.NUMBER]:
+    numbers = [key for key in ranked if cells.kind_of(key) is CellKind.NUMBER]
+    if len(ranked) > MAX_LEVELS or (numbers and len(ranked) == 2):
+        odd = (numbers or ranked[2:])[0]
         raise InputError(
-            f"{_place(column, int((codes == keys.index(odd[0])).argmax()))} has "
-            f"{excerpt(spelling[odd[0]])!r}, one of {len(ranked):,} levels of text "
-            f"({listing(map(spelling.__getitem__, ranked), 4)}). Only two words can be coded 0 and "
-            "1: recode the column, declare a level missing (--missing), or leave the column out."
+            f"{_place(column, int((codes == keys.index(odd)).argmax()))} has "
+            f"{excerpt(spelling[odd])!r}, one of {len(ranked):,} levels of text "
+            f"({listing(map(spelling.__getitem__, ranked), 4)}). A category has at most "
+            f"{MAX_LEVELS} levels: recode the column, declare a level missing (--missing), or "
+            "leave the column out."
         )
     if len(ranked) == 1:
         raise InputError(
@@ -204,7 +209,8 @@ def _coded(column: pd.Series[Any]) -> Numbers:
     if isinstance(column.dtype, pd.CategoricalDtype):
         order.sort(key=[cells.text_of(c).casefold() for c in column.cat.categories].index)
     values = np.array([*(order.index(key) if key else np.nan for key in keys), np.nan])
-    return Numbers(values[codes], (spelling[order[0]], spelling[order[1]]) if order else None)
+    ordered = isinstance(column.dtype, pd.CategoricalDtype) and bool(column.dtype.ordered)
+    return Numbers(values[codes], tuple(map(spelling.__getitem__, order)), ordered)
 
 
 def _title(column: pd.Series[Any]) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lvida.arrays import Floats, Indices
+from lvida.data.types import ColumnInfo
 from lvida.errors import InputError, LimitError
 from lvida.knowledge import Knowledge
 from lvida.phrases import counted, listing, short_repr
@@ -45,6 +46,8 @@ class Dataset:
     """Known for simulated data only."""
     passed_over: Mapping[str, str] = field(default_factory=dict)
     """For text that was not taken as a column's name, how to read the file so that it is."""
+    about: Mapping[str, ColumnInfo] = field(default_factory=dict)
+    """The labels and types that the file gives its columns."""
 
     @property
     def names(self) -> tuple[str, ...]:

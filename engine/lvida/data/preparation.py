@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from lvida.arrays import Floats
 from lvida.data.cells import text_of
+from lvida.data.types import VariableType
 from lvida.errors import InputError
 
 EVERY_COLUMN = ""
@@ -56,6 +57,13 @@ def blom_scores(counts: NDArray[Any]) -> Floats:
     return scores
 
 
+class Gaps(StrEnum):
+    """What becomes of a row that lacks some value."""
+
+    IMPUTE = "impute"  # it is used, on the assumption that values are missing at random
+    DROP = "drop"  # it is left out, so that only complete cases remain
+
+
 @dataclass(frozen=True)
 class Preparation:
     """Entries for variables that are not in use are ignored."""
@@ -73,9 +81,22 @@ class Preparation:
     """Rows that are observations, however far they lie or whatever they seem to sum up."""
     keep_all: bool = False
     """Take every row and value as real: nothing is set aside as a total, and nothing is asked."""
+    types: Mapping[str, VariableType] = field(default_factory=dict)
+    """The type of each variable that is not to take it from its file or its values."""
+    linear: bool = False
+    """Plain least squares: no curves, no products, and indicators only for nominal variables."""
+    gaps: Gaps = Gaps.IMPUTE
+    weights: str = ""
+    """The column of sampling weights."""
+    cluster: str = ""
+    """The column that says which rows were sampled together."""
 
     def __post_init__(self) -> None:
+        if self.gaps not in tuple(Gaps):
+            raise InputError(f"The choice for gaps must be one of: {', '.join(Gaps)}.")
         tidied = {
+            "gaps": Gaps(self.gaps),
+            "types": {name: VariableType.named(kind) for name, kind in self.types.items()},
             "columns": dict(self.columns),
             "transforms": {name: Transform.named(kind) for name, kind in self.transforms.items()},
             "missing": _codes(self.missing),
@@ -104,7 +125,7 @@ class Preparation:
 
     def for_other_data(self) -> Preparation:
         """Without what was decided about the rows and values of one table."""
-        return Preparation(self.columns, self.transforms, self.missing)
+        return replace(self, keep={}, drop_rows=(), keep_rows=(), keep_all=False)
 
 
 def _several(given: Any) -> Iterable[Any]:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from lvida.data.assembly import selected
 from lvida.data.dataset import Covariance, Data, Dataset, check_variable_count
 from lvida.data.matrix import matrix_in
 from lvida.data.names import locate_columns
 from lvida.data.preparation import Preparation, Transform
 from lvida.data.sample import DataSummary, Sample
 from lvida.data.soundness import check_entries, check_rank, has_unit_variances
+from lvida.data.types import VariableType
 from lvida.errors import InputError
 from lvida.phrases import excerpt
 from lvida.progress import Progress, silent
@@ -86,18 +87,15 @@ def _select(sample: Sample, names: tuple[str, ...]) -> Sample:
     if sample.names == names:
         return sample
     positions, _ = locate_columns(names, sample.names, Preparation())
-    former = {name: sample.names[index] for name, index in zip(names, positions, strict=True)}
-    codings, transforms = sample.summary.codings, sample.summary.transforms
-    summary = replace(
-        sample.summary,
-        codings={name: codings[old] for name, old in former.items() if old in codings},
-        transforms={name: transforms[old] for name, old in former.items() if old in transforms},
+    return selected(
+        sample, {name: sample.names[at] for name, at in zip(names, positions, strict=True)}
     )
-    rows = None if sample.rows is None else sample.rows[:, positions]
-    return Sample(names, sample.covariance[np.ix_(positions, positions)], summary, rows)
 
 
 def _from_matrix(data: Covariance, names: tuple[str, ...], preparation: Preparation) -> Sample:
+    kinds = set(map(preparation.types.get, names)) & {VariableType.ORDINAL, VariableType.NOMINAL}
+    if kinds or preparation.weights or preparation.cluster:
+        raise InputError("Types, weights and clusters need the rows of the data, and not a matrix.")
     positions, notes = locate_columns(names, data.names, preparation)
     columns = [data.names[index] for index in positions]
     matrix = check_entries(columns, data.matrix[np.ix_(positions, positions)])

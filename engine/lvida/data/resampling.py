@@ -1,19 +1,25 @@
-"""Resamples of a sample, as covariance matrices or as weights on its rows.
+"""The moments of a sample and of its resamples, and each resample as weights on the rows.
 
 Each resample has a random stream of its own, named by the seed and its number. So it is the same
-whichever others are drawn, and in whatever order.
+whichever others are drawn, and in whatever order. Clusters are drawn whole. Where gaps were filled,
+the resamples take the imputations in turn, so that their spread holds the doubt about those too.
 """
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from lvida.arrays import Floats
+from lvida.data.polychoric import Ordinals
 from lvida.data.preparation import Transform, blom_scores
 from lvida.data.sample import Sample
+from lvida.data.types import VariableType
 from lvida.errors import InputError
+from lvida.graph.bits import members
 from lvida.progress import Progress, silent
 
 STAGE = "Resampling"
@@ -22,10 +28,12 @@ NO_SAMPLE_SIZE = (
     "Give the number of samples."
 )
 MANY_ROWS, GROUPS, MOST_GROUPED = 20_000, 1_000, 100
-"""Past so many rows, of at most `MOST_GROUPED` variables, random groups stand in for rows."""
+"""Past so many rows, of at most `MOST_GROUPED` columns, random groups stand in for rows."""
 _CONSTANT = 1e-10
 """A variance that falls to this part of the sample's is rounding error."""
-_BLOCK_CELLS = 1 << 20
+_RIDGE = 1e-9
+"""So much is added to each term's variance, which lets a resample do without a rare level."""
+_BLOCK_CELLS = 1 << 18
 
 
 class Resampler(ABC):
@@ -36,31 +44,41 @@ class Resampler(ABC):
 
     def __init__(self, sample: Sample, seed: int, size: int) -> None:
         self.size, self._seed = size, seed
-        self._variances = sample.covariance.diagonal()
+        self._variances = sample.moments.diagonal()
         summary, scaling = sample.summary, (Transform.STANDARDIZE, Transform.RANK_NORMAL)
-        self._scaled = np.array(
-            [summary.standardized or summary.transforms.get(n) in scaling for n in sample.names]
+        self._scaled = [
+            column
+            for column, name in enumerate(sample.names)
+            if summary.standardized or summary.transforms.get(name) in scaling
+        ]
+        design = sample.design
+        self._terms = (
+            [*members(design.nominal), *range(len(sample.names), len(design))] if design else []
         )
 
     def covariance(self, number: int, progress: Progress = silent) -> Floats:
-        """One resample's matrix. A variable that is constant in it has a row of zeros."""
-        matrix = self._draw(self._stream(number), progress)
+        """One resample's `moments`. A variable that is constant in it has a row of zeros."""
+        return self._finished(self._draw(number, progress))
+
+    def _finished(self, matrix: Floats) -> Floats:
         varying = matrix.diagonal() > _CONSTANT * self._variances
-        if self._scaled.any() or not varying.all():
+        if self._scaled or not varying.all():
             # A standard deviation is itself an estimate, so each resample has its own.
-            scale = varying / np.sqrt(np.where(self._scaled & varying, matrix.diagonal(), 1))
+            scale = varying.astype(np.float64)
+            scale[self._scaled] /= np.sqrt(np.where(varying, matrix.diagonal(), 1)[self._scaled])
             matrix *= scale * scale[:, None]
+        matrix[self._terms, self._terms] += _RIDGE * self._variances[self._terms]
         return matrix
 
     def weights(self, number: int) -> Floats:
-        """How often each row comes up in one resample."""
+        """Each row's weight in one resample: how often it comes up, times its sampling weight."""
         raise InputError("This needs the rows of the data, which a matrix does not hold.")
 
     def _stream(self, number: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self._seed, spawn_key=(number,)))
 
     @abstractmethod
-    def _draw(self, generator: np.random.Generator, progress: Progress) -> Floats: ...
+    def _draw(self, number: int, progress: Progress) -> Floats: ...
 
 
 def require_resampling(sample: Sample | None) -> int:
@@ -75,90 +93,134 @@ def require_resampling(sample: Sample | None) -> int:
 
 
 def resampler(sample: Sample, seed: int, progress: Progress = silent) -> Resampler:
-    """Rows drawn with replacement, or Wishart draws if there is only a covariance matrix."""
+    """Rows or clusters drawn with replacement, or Wishart draws if there is only a matrix."""
     if sample.rows is None:
         return _Wishart(sample, seed, require_resampling(sample))
-    ranked = Transform.RANK_NORMAL in sample.summary.transforms.values()
-    if len(sample.rows) > MANY_ROWS and len(sample.names) <= MOST_GROUPED and not ranked:
-        return _Groups(sample, seed, sample.rows, progress)
-    return _Rows(sample, seed, sample.rows)
+    return RowResampler(sample, seed, progress)
 
 
-def _counts(generator: np.random.Generator, size: int) -> Floats:
-    """How often each of `size` items comes up in as many draws."""
-    return np.bincount(generator.integers(size, size=size), minlength=size).astype(np.float64)
+def products(matrix: Floats, weights: Floats | None, tick: Callable[[float], None]) -> Floats:
+    """The weighted sums of squares and products, in blocks that stay in the cache."""
+    present = None if weights is None else np.flatnonzero(weights)
+    count, width = len(matrix if present is None else present), matrix.shape[1]
+    sums, step = np.zeros((width, width)), max(1000, _BLOCK_CELLS // width)
+    for start in range(0, count, step):
+        tick(start / count)
+        block = matrix[start : start + step]
+        if weights is not None and present is not None:
+            block = matrix.take(chosen := present[start : start + step], axis=0)
+            block *= np.sqrt(weights[chosen])[:, None]
+        sums += block.T @ block
+    return sums
 
 
-def _from_sums(products: Floats, sums: Floats, count: float) -> Floats:
-    products -= sums[:, None] * sums / count
-    products /= count - 1
-    return products
+class RowResampler(Resampler):
+    """It draws units: rows, clusters or, in a long table, random groups of those.
 
+    Groups are as independent as their members, and their sums are taken only once.
+    """
 
-class _Rows(Resampler):
-    drawn = "of the rows"
-
-    def __init__(self, sample: Sample, seed: int, rows: Floats) -> None:
-        super().__init__(sample, seed, len(rows))
+    def __init__(self, sample: Sample, seed: int, progress: Progress = silent) -> None:
+        assert sample.rows is not None
+        super().__init__(sample, seed, len(sample.rows))
+        self._weights, self._units, self._design = sample.weights, sample.clusters, sample.design
+        self._count = self.size if self._units is None else int(self._units.max()) + 1
+        self._draws = self._count - (self._units is not None)  # else few clusters vary too little
+        self.drawn = "of the rows" if self._units is None else f"of the {self._count:,} clusters"
         # Rows count by the square of a predictor, which for a normal one triples the variance.
-        self.freedom = (self.size - 2) / 3
-        self._rows = np.subtract(rows, rows.mean(axis=0), order="C")
-        self._levels = {
-            column: np.unique(rows[:, column], return_inverse=True)[1]
-            for column, name in enumerate(sample.names)
+        self.freedom = (self.size - 2) / 3 if self._units is None else (self._count - 1) / 2
+        types = [variable.type for variable in sample.summary.variables.values()]
+        ordinal = [v for v, kind in enumerate(types) if kind is VariableType.ORDINAL]
+        self._ordinals = Ordinals(ordinal, sample.rows) if ordinal else None
+        self._width = len(sample.design or sample.names)
+        ranked = [
+            v
+            for v, name in enumerate(sample.names)
             if sample.summary.transforms.get(name) == Transform.RANK_NORMAL
-        }
+        ]
+        grouped = self.size > MANY_ROWS and self._width <= MOST_GROUPED and not ranked
+        if grouped and self._count > GROUPS:
+            dealt = np.empty(self._count, np.intp)
+            for group, own in enumerate(
+                np.array_split(np.random.default_rng(seed).permutation(self._count), GROUPS)
+            ):
+                dealt[own] = group
+            self._units = dealt if self._units is None else dealt[self._units]
+            self.drawn += f", in {GROUPS:,} random groups"
+            self._count = self._draws = GROUPS
+            self.freedom = GROUPS - 1
+        self._grouped = grouped and self._units is not None
+        self._tables, self._levels = [], []
+        for rows in sample.completed():
+            progress(STAGE, 0.0)
+            self._tables.append(self._summed(self._laid_out(rows), progress))
+            self._levels.append({v: np.unique(rows[:, v], return_inverse=True)[1] for v in ranked})
+        if len(self._tables) > 1:
+            self.drawn += f", over {len(self._tables)} imputations"
+
+    def _laid_out(self, rows: Floats) -> Floats:
+        """The design's columns, centred; then the thresholds of ratings, and a column of ones."""
+        columns = self._design.matrix(rows) if self._design else rows
+        above = self._ordinals.above(rows) if self._ordinals else rows[:, :0]
+        table = np.ones((len(rows), self._width + above.shape[1] + 1))
+        np.subtract(columns, columns.mean(axis=0), out=table[:, : self._width])
+        table[:, self._width : -1] = above
+        return table
+
+    def _summed(self, table: Floats, progress: Progress) -> Floats:
+        if not self._grouped or self._units is None:
+            return table
+        order, ends = np.argsort(self._units, kind="stable"), np.cumsum(np.bincount(self._units))
+        sums = np.empty((self._count, table.shape[1], table.shape[1]))
+        for place, rows in enumerate(np.split(order, ends[:-1])):
+            weights = None if self._weights is None else self._weights[rows]
+            sums[place] = products(table[rows], weights, partial(progress, STAGE))
+        return sums
+
+    def _counts(self, number: int) -> Floats:
+        """How often each unit comes up."""
+        drawn = self._stream(number).integers(self._count, size=self._draws)
+        return np.bincount(drawn, minlength=self._count).astype(np.float64)
 
     def weights(self, number: int) -> Floats:
-        return _counts(self._stream(number), self.size)
+        return self._of_rows(self._counts(number))
 
-    def _draw(self, generator: np.random.Generator, progress: Progress) -> Floats:
-        counts = _counts(generator, self.size)
-        rows = self._rows.copy() if self._levels else self._rows  # threads share the original
-        for column, levels in self._levels.items():
-            rows[:, column] = blom_scores(np.bincount(levels, counts))[levels]
-        width = rows.shape[1]
-        products, sums = np.zeros((width, width)), np.zeros(width)
-        present, step = np.flatnonzero(counts), max(1000, _BLOCK_CELLS // width)
-        for start in range(0, len(present), step):
-            progress(STAGE, start / len(present))
-            chosen = present[start : start + step]
-            roots = np.sqrt(counts[chosen])
-            block = rows.take(chosen, axis=0)
-            block *= roots[:, None]
-            products += block.T @ block
-            sums += roots @ block
-        return _from_sums(products, sums, self.size)
+    def _of_rows(self, counts: Floats) -> Floats:
+        counts = counts if self._units is None else counts[self._units]
+        return counts if self._weights is None else counts * self._weights
 
+    def _draw(self, number: int, progress: Progress) -> Floats:
+        return self._moments(self._sums(number % len(self._tables), self._counts(number), progress))
 
-class _Groups(Resampler):
-    """Groups dealt at random are as independent as rows, and their sums are taken only once."""
+    def whole(self, progress: Progress) -> Floats:
+        """The sample's own `moments`, over all its imputations."""
+        each = (
+            self._sums(number, np.ones(self._count), progress)
+            for number in range(len(self._tables))
+        )
+        matrix = self._moments(np.mean(list(each), axis=0))
+        self._variances = matrix.diagonal().copy()
+        return self._finished(matrix)
 
-    drawn = f"of the rows, in {GROUPS:,} random groups"
-    freedom = GROUPS - 1
+    def _sums(self, imputation: int, counts: Floats, progress: Progress) -> Floats:
+        table = self._tables[imputation]
+        if self._grouped:
+            progress(STAGE, 0.0)
+            return np.tensordot(counts, table, 1)
+        weights = self._of_rows(counts)
+        if self._levels[imputation]:
+            table = table.copy()  # threads share the original
+            for column, levels in self._levels[imputation].items():
+                table[:, column] = blom_scores(np.bincount(levels, weights))[levels]
+        return products(table, weights, partial(progress, STAGE))
 
-    def __init__(self, sample: Sample, seed: int, rows: Floats, progress: Progress) -> None:
-        super().__init__(sample, seed, len(rows))
-        self._dealt = np.random.default_rng(seed).permutation(len(rows))
-        groups = np.array_split(self._dealt, GROUPS)
-        mean, width = rows.mean(axis=0), rows.shape[1]
-        self._sizes = np.array([len(group) for group in groups])
-        self._sums, self._products = np.empty((GROUPS, width)), np.empty((GROUPS, width, width))
-        for place, group in enumerate(groups):
-            progress(STAGE, place / GROUPS)
-            block = rows[np.sort(group)] - mean
-            self._sums[place], self._products[place] = block.sum(axis=0), block.T @ block
-
-    def weights(self, number: int) -> Floats:
-        weights = np.empty(self.size)
-        weights[self._dealt] = _counts(self._stream(number), GROUPS).repeat(self._sizes)
-        return weights
-
-    def _draw(self, generator: np.random.Generator, progress: Progress) -> Floats:
-        progress(STAGE, 0.0)
-        counts = _counts(generator, GROUPS)
-        products = np.tensordot(counts, self._products, 1)
-        return _from_sums(products, counts @ self._sums, counts @ self._sizes)
+    def _moments(self, sums: Floats) -> Floats:
+        total, width = sums[-1, -1], self._width
+        means = sums[-1] / total
+        matrix = sums[:width, :width] / total - means[:width, None] * means[:width]
+        count = total if self._weights is None else self.size
+        matrix *= count / max(count - 1, 1)
+        return self._ordinals.latent(matrix, means[width:-1]) if self._ordinals else matrix
 
 
 class _Wishart(Resampler):
@@ -168,16 +230,16 @@ class _Wishart(Resampler):
         super().__init__(sample, seed, size)
         self.freedom = size - 2
         deviations = np.sqrt(self._variances)[:, None]
-        values, vectors = np.linalg.eigh(sample.covariance / deviations / deviations.T)
+        values, vectors = np.linalg.eigh(sample.moments / deviations / deviations.T)
         # The symmetric root exists for a singular matrix too, and unlike the vectors is unique.
         root = (vectors * np.sqrt(values.clip(min=0) / (size - 1))) @ vectors.T
         self._root = deviations * root
         self._below = np.tri(len(root), min(len(root), size - 1), -1, dtype=np.bool_)
 
-    def _draw(self, generator: np.random.Generator, progress: Progress) -> Floats:
+    def _draw(self, number: int, progress: Progress) -> Floats:
         """Bartlett's decomposition, cut to the rank that so many rows can give."""
         progress(STAGE, 0.0)
-        factor = np.zeros(self._below.shape)
+        generator, factor = self._stream(number), np.zeros(self._below.shape)
         factor[self._below] = generator.standard_normal(np.count_nonzero(self._below))
         diagonal = np.arange(factor.shape[1])
         factor[diagonal, diagonal] = np.sqrt(generator.chisquare(self.size - 1.0 - diagonal))

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from lvida.arrays import Floats
+from lvida.arrays import Flags, Floats, Indices
 from lvida.data import doubts
+from lvida.data.assembly import assemble
 from lvida.data.columns import Numbers, code_values, column_numbers, holds_numbers, rough_numbers
 from lvida.data.dataset import Dataset
 from lvida.data.names import locate_columns, match_columns
-from lvida.data.preparation import EVERY_COLUMN, Preparation, Transform
+from lvida.data.polychoric import normal_scores
+from lvida.data.preparation import EVERY_COLUMN, Gaps, Preparation, Transform
 from lvida.data.sample import DataSummary, Sample
-from lvida.data.soundness import FEWEST_ROWS, check_rank, has_unit_variances
+from lvida.data.soundness import FEWEST_ROWS, check_rank
+from lvida.data.survey import survey_design
 from lvida.data.totals import LONGEST_FOOTER, last_digit, summary_rows
+from lvida.data.types import ColumnInfo, Variable, VariableType, typed
 from lvida.errors import AmbiguityError, DoubtError, InputError
-from lvida.phrases import excerpt, listing
+from lvida.phrases import counted, excerpt, listing
 from lvida.progress import Progress, silent
 
 _STAGE = "Preparing the data"
-_BLOCK_CELLS = 250_000
 _COLUMNS_SUMMED = 12
 _MOST_ROWS = 0.75
 _NOISE = 4 * np.finfo(np.float64).eps
@@ -121,58 +125,123 @@ TRANSPOSED = "Those names label the rows, so the table needs transposing (--tran
 def sample_of_rows(
     dataset: Dataset, names: tuple[str, ...], preparation: Preparation, progress: Progress = silent
 ) -> Sample:
-    """Code, complete, question, transform and check the columns of the variables `names`."""
+    """Code, question, type, transform and check the columns of the variables `names`."""
     table = Observations(dataset, names, preparation)
-    columns = _read_all(table, progress)
-    complete = np.ones(len(table.frame), dtype=bool)
-    for column in columns:
-        complete &= column.values == column.values
-    count, total = int(complete.sum()), len(complete)
+    columns, survey = (
+        _read_all(table, progress),
+        survey_design(table.frame, dataset.names, preparation),
+    )
+    known = np.array([column.values == column.values for column in columns])
+    for title in (
+        title for title, own in zip(table.titles, known, strict=True) if len(own) and not own.any()
+    ):
+        raise InputError(f"Column {excerpt(title)} has no values: every row is missing.")
+    used = survey.usable & (known.all if preparation.gaps is Gaps.DROP else known.any)(axis=0)
+    count, total = int(used.sum()), len(used)
+    gaps = table.gaps() if count < max(_MOST_ROWS * total, FEWEST_ROWS) else ""
     if count < FEWEST_ROWS:
-        for title, column in zip(table.titles, columns, strict=True):
-            if total and np.isnan(column.values).all():
-                raise InputError(f"Column {excerpt(title)} has no values: every row is missing.")
         needed = f"The data have too few rows: {count}, where at least {FEWEST_ROWS} are needed."
-        raise InputError(f"{needed} {table.gaps()}".rstrip())
-    rows = np.empty((count, len(names)), order="F")
+        raise InputError(f"{needed} {gaps}".rstrip())
+    rows, known = (
+        np.empty((count, len(names)), order="F"),
+        known if count == total else known[:, used],
+    )
     for index, column in enumerate(columns):
         progress(_STAGE, 0.3 + 0.2 * index / len(names))
-        rows[:, index] = column.values if count == total else column.values[complete]
-    gaps = table.gaps() if count < _MOST_ROWS * total else ""
-    _refuse([_spread_fault(t, rows[:, i], total) for i, t in enumerate(table.titles)], gaps)
+        rows[:, index] = column.values if count == total else column.values[used]
+    _require_overlap(table.titles, known)
+    _refuse([_spread_fault(t, _known(rows[:, i]), total) for i, t in enumerate(table.titles)], gaps)
+    found = [
+        _typed(table, dataset, index, column, rows[:, index])
+        for index, column in enumerate(columns)
+    ]
+    variables = [variable for variable, _ in found]
+    measured = [
+        not (c.levels or v.type is VariableType.NOMINAL)
+        for c, v in zip(columns, variables, strict=True)
+    ]
     if not table.trusted:
-        _question_codes(table, rows, dataset.remarks)
-    numbers, transforms = table.numbers[complete], {}
-    for index, name in enumerate(names):
-        if transform := preparation.transforms.get(name):
-            values = rows[:, index]
-            if transform is Transform.LOG and values.min() <= 0:
-                position = (values <= 0).argmax()
-                raise InputError(
-                    f"Column {excerpt(table.titles[index])}, row {numbers[position]}, has "
-                    f"{values[position]:g}, but the log transform needs values above zero. "
-                    "The rank-normal transform takes any values."
-                )
-            rows[:, index], transforms[name] = transform.apply(values), transform.value
+        _question_codes(table, rows, measured, dataset.remarks)
+    numbers, transforms = table.numbers[used], {}
+    for index, (variable, values) in enumerate(found):
+        transform, own = preparation.transforms.get(variable.name), known[index]
+        if variable.type is VariableType.ORDINAL:
+            rows[own, index] = normal_scores(variable.counts)[values[own].astype(np.intp)]
+        elif transform and variable.type is not VariableType.NOMINAL:
+            rows[own, index] = _transformed(
+                transform, rows[own, index], table.titles[index], numbers[own]
+            )
+            transforms[variable.name] = transform.value
+        else:
+            rows[:, index] = values
     if not table.trusted:
-        _question_rows(table, rows, numbers, progress)
-    covariance = _covariance(rows, progress)
-    try:
-        rounding = 0 if table.trusted else _rounding(rows, covariance.diagonal())
-        check_rank(table.titles, covariance, count, rounding)
-    except InputError as error:
-        _refuse([str(error)], gaps)
+        amounts = [variable.type is VariableType.CONTINUOUS for variable in variables]
+        _question_rows(table, rows, amounts, numbers, progress)
     remarks = [dataset.remarks[title] for title in table.titles if title in dataset.remarks]
     summary = DataSummary(
         source=dataset.source,
         rows_read=total,
         rows_used=count,
-        standardized=has_unit_variances(covariance),
-        codings={name: c.coding for name, c in zip(names, columns, strict=True) if c.coding},
+        codings={
+            v.name: (v.levels[0], v.levels[1])
+            for v, c in zip(variables, columns, strict=True)
+            if len(c.levels) == 2
+        },
         transforms=transforms,
         notes=(*dataset.notes, *table.notes, *remarks, *_choices(preparation)),
+        variables={variable.name: variable for variable in variables},
+        weights=preparation.weights,
+        cluster=preparation.cluster,
     )
-    return Sample(names, covariance, summary, rows)
+    sample = assemble(rows, summary, preparation.linear, *survey.of(used), progress)
+    try:
+        rounding = 0 if table.trusted else _rounding(rows, sample.covariance.diagonal())
+        check_rank(table.titles, sample.covariance, count, rounding)
+    except InputError as error:
+        _refuse([str(error)], gaps)
+    return sample
+
+
+def _known(values: Floats) -> Floats:
+    return values[kept] if not (kept := values == values).all() else values
+
+
+def _typed(
+    table: Observations, dataset: Dataset, index: int, column: Numbers, values: Floats
+) -> tuple[Variable, Floats]:
+    name, preparation = table.names[index], table.preparation
+    chosen = preparation.types.get(name)
+    if not (chosen or column.levels) and preparation.linear:
+        chosen = VariableType.CONTINUOUS
+    info = dataset.about.get(table.titles[index]) or ColumnInfo()
+    variable, coded = typed(name, values, column.levels, column.ordered, info, chosen)
+    if name in preparation.transforms and variable.type is VariableType.BINARY:
+        variable = replace(variable, type=VariableType.CONTINUOUS)
+    return variable, coded
+
+
+def _transformed(transform: Transform, values: Floats, title: str, numbers: Indices) -> Floats:
+    if transform is Transform.LOG and values.min() <= 0:
+        position = (values <= 0).argmax()
+        raise InputError(
+            f"Column {excerpt(title)}, row {numbers[position]}, has {values[position]:g}, but the "
+            "log transform needs values above zero. The rank-normal transform takes any values."
+        )
+    return transform.apply(values)
+
+
+def _require_overlap(titles: Sequence[str], known: Flags) -> None:
+    """No imputation can tell how two variables are related if they are never seen together."""
+    if len(gappy := np.flatnonzero(~known.all(axis=1))):
+        seen = known[gappy].astype(np.float32)
+        together = seen @ seen.T
+        a, b = divmod(int(together.argmin()), len(gappy))
+        if (count := int(together[a, b])) < FEWEST_ROWS:
+            pair = listing(dict.fromkeys((titles[gappy[a]], titles[gappy[b]])))
+            raise InputError(
+                f"There are values for {pair} in only {counted(count, 'row')}, "
+                "which is too few to fill the gaps. Leave a column out."
+            )
 
 
 def _choices(preparation: Preparation) -> list[str]:
@@ -219,12 +288,13 @@ def _spread_fault(title: str, values: Floats, total: int) -> str:
     ) * (not _VARIANCES[0] ** 0.5 < high - low < _VARIANCES[1] ** 0.5)
 
 
-def _question_codes(table: Observations, rows: Floats, remarks: Mapping[str, str]) -> None:
+def _question_codes(
+    table: Observations, rows: Floats, asked: Sequence[bool], remarks: Mapping[str, str]
+) -> None:
     found, labels = {}, []
-    for name, title, values, kept in zip(
-        table.names, table.titles, rows.T, table.kept, strict=True
-    ):
-        if codes := doubts.far_codes(values, code_values(kept)):
+    for index in np.flatnonzero(asked).tolist():
+        name, title, values = table.names[index], table.titles[index], _known(rows[:, index])
+        if codes := doubts.far_codes(values, code_values(table.kept[index])):
             found[name] = values, codes
             labels += [remarks[title]] if title in remarks else []
     if found:
@@ -232,18 +302,21 @@ def _question_codes(table: Observations, rows: Floats, remarks: Mapping[str, str
 
 
 def _question_rows(
-    table: Observations, rows: Floats, numbers: np.ndarray, progress: Progress
+    table: Observations, rows: Floats, amounts: Sequence[bool], numbers: Indices, progress: Progress
 ) -> None:
     odd = {number: "stands below a total" for number in table.stragglers if number in numbers}
-    for position in doubts.odd_end_rows(list(rows.T)):
+    ends = [np.nan_to_num(v, nan=np.nanmean(v)) if np.isnan(v).any() else v for v in rows.T]
+    for position in doubts.odd_end_rows(ends):
         shown = listing((f"{value:g}" for value in rows[position]), 5)
         odd[int(numbers[position])] = f"lies apart from the rest in most columns, with {shown}"
-    for index, (title, values) in enumerate(zip(table.titles, rows.T, strict=True)):
+    for index in np.flatnonzero(amounts).tolist():
         progress(_STAGE, 0.5 + 0.2 * index / len(table.names))
-        if len(far := doubts.far_rows(values)):
-            rest = f"{excerpt(title)}, which otherwise {doubts.span(np.delete(values, far))}"
+        if len(far := doubts.far_rows(values := _known(rows[:, index]))):
+            span = doubts.span(np.delete(values, far))
+            rest = f"{excerpt(table.titles[index])}, which otherwise {span}"
+            places = numbers[~np.isnan(rows[:, index])]
             for position in far[~np.isin(values[far], code_values(table.kept[index]))]:
-                odd[int(numbers[position])] = f"has {values[position]:g} for {rest}"
+                odd[int(places[position])] = f"has {values[position]:g} for {rest}"
     if odd := {
         number: why for number, why in odd.items() if number not in table.preparation.keep_rows
     }:
@@ -255,17 +328,3 @@ def _rounding(rows: Floats, variances: Floats) -> Floats:
     shares: Floats = last_digit(rows[:: len(rows) // 200 + 1]).min(axis=0) ** 2 / 12 / variances
     # With few rows, variables come close to a relation by chance.
     return np.where((shares < 1e-3) & (len(rows) > 2 * rows.shape[1] + 10), 3 * shares, 0.0)
-
-
-def _covariance(rows: Floats, progress: Progress) -> Floats:
-    """In blocks that stay in the cache, and with no second copy of the rows."""
-    count, size = rows.shape
-    mean = rows.mean(axis=0)
-    products = np.zeros((size, size))
-    step = max(1000, _BLOCK_CELLS // size)
-    for start in range(0, count, step):
-        progress(_STAGE, 0.7 + 0.3 * start / count)
-        block = rows[start : start + step] - mean
-        products += block.T @ block
-    products /= count - 1
-    return products

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
-from lvida.arrays import Floats
+from lvida.arrays import Floats, Indices
+from lvida.data.design import DesignMatrix
+from lvida.data.imputation import Imputations
+from lvida.data.types import Variable
+from lvida.errors import InputError
 from lvida.phrases import listing, short_repr
 
 
@@ -23,6 +27,21 @@ class DataSummary:
     """For each two-level text column, the levels coded 0 and 1."""
     transforms: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+    """The type and levels of each variable of a table."""
+    weights: str = ""
+    cluster: str = ""
+    """The columns of sampling weights and of clusters, if any."""
+    imputations: int = 0
+    """How many times the gaps were filled."""
+    effective_rows: int | None = None
+    """The plain rows that would be as informative, where gaps, weights, clusters or ratings make
+    that fewer than `rows_used`."""
+
+    @property
+    def size(self) -> int | None:
+        """The sample size that tests and scores take."""
+        return self.effective_rows or self.rows_used
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +52,53 @@ class Sample:
     covariance: Floats
     summary: DataSummary = field(default_factory=DataSummary)
     rows: Floats | None = None
-    """The complete, transformed rows, unless only a covariance matrix was given."""
+    """The transformed rows, unless only a covariance matrix was given. Gaps hold their first
+    imputation, an ordinal variable its normal scores, and a nominal one its level's number."""
+    design: DesignMatrix | None = None
+    """The terms through which the variables enter regressions, if they have any."""
+    term_moments: Floats | None = None
+    weights: Floats | None = None
+    """Each row's sampling weight. Their mean is 1."""
+    clusters: Indices | None = None
+    """Each row's cluster, numbered from 0."""
+    imputations: Imputations | None = None
+
+    @property
+    def moments(self) -> Floats:
+        """The covariance of all the design's columns. `covariance` is that of the main ones."""
+        return self.covariance if self.term_moments is None else self.term_moments
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """For each column of `moments`, the variables that it is made of."""
+        terms = self.design.terms if self.design else ()
+        return *self.names, *(" × ".join(self.names[v] for v in term.variables) for term in terms)
+
+    def expanded(self, variables: int) -> int:
+        """The columns of `moments` that adjust for a set of variables."""
+        return self.design.expanded(variables) if self.design else variables
+
+    def contrasts(self, variable: int) -> tuple[int, ...]:
+        """The columns of `moments` that stand for a variable as a cause or as an effect."""
+        return self.design.contrasts(variable) if self.design else (variable,)
+
+    def completed(self) -> Iterator[Floats]:
+        """The rows under each imputation, or just once if they have no gaps."""
+        if self.rows is None:
+            raise InputError("This needs the rows of the data, which a matrix does not hold.")
+        if self.imputations is None:
+            yield self.rows
+        else:
+            for number in range(len(self.imputations.draws)):
+                yield self.imputations.filled(self.rows, number)
+
+    def without_rows(self) -> Sample:
+        return replace(self, rows=None, weights=None, clusters=None, imputations=None)
+
+    def with_moments(self, moments: Floats) -> Sample:
+        size = len(self.names)
+        terms = moments if self.design else None
+        return replace(self, covariance=moments[:size, :size], term_moments=terms)
 
     def __repr__(self) -> str:
         return short_repr(self, listing(self.names))

@@ -11,11 +11,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lvida.arrays import Floats
-
-Flags = NDArray[np.bool_]
+from lvida.arrays import Flags, Floats
 
 LONGEST_FOOTER = 12
 _GROUP_SIZES = 64, 4096

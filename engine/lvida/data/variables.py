@@ -11,11 +11,14 @@ import numpy as np
 
 from lvida.arrays import Floats
 from lvida.data.dataset import Data, Dataset
-from lvida.data.names import distinct
-from lvida.data.preparation import Preparation
+from lvida.data.names import distinct, match_columns
+from lvida.data.preparation import Gaps, Preparation
 from lvida.data.sample import Sample
 from lvida.errors import InputError
+from lvida.graph.bits import members
 
+_LEAST_KNOWN = 0.25
+"""A column with fewer of its values would be mostly guesses, so a search takes it only if told."""
 _DIGITS = re.compile(r"([0-9]{1,30})")
 _IDENTIFIER = re.compile(r"(?i:(?<![^\W_])id(?![^\W_]))|[a-z](?:ID|Id)$")
 
@@ -31,7 +34,7 @@ def in_name_order(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def usable_columns(data: Data | Sample, preparation: Preparation | None = None) -> tuple[str, ...]:
-    """All columns but labels, identifiers and those that never vary.
+    """All columns but labels, identifiers, a survey's design, and the constant or nearly empty.
 
     A column of numbers with a slip in it counts as usable, so that the slip is reported.
     """
@@ -41,16 +44,26 @@ def usable_columns(data: Data | Sample, preparation: Preparation | None = None) 
     from lvida.data.columns import rough_numbers
     from lvida.data.rows import Observations
 
-    table, usable = Observations(data, names, replace(preparation or Preparation(), columns={})), []
+    preparation = replace(preparation or Preparation(), columns={})
+    table, usable = Observations(data, names, preparation), []
+    design = match_columns(
+        [name for name in (preparation.weights, preparation.cluster) if name], names
+    )
     for index, name in enumerate(names):
+        levels: tuple[str, ...] = ()
         try:
-            values: Floats | None = table.column(index).values
+            values: Floats | None
+            values, levels, _ = table.column(index)
         except InputError:
             values = None
             with suppress(InputError):
                 values = rough_numbers(table.frame.iloc[:, index])
         known = np.zeros(0) if values is None else values[~np.isnan(values)]
-        if len(known) and known.min() < known.max() and not _identifies(name, known):
+        if name in design.values() or not len(known) or known.min() == known.max():
+            continue
+        sparse = len(known) < _LEAST_KNOWN * len(table.frame) and preparation.gaps is Gaps.IMPUTE
+        naming = len(levels) > max(2, len(known) / 5) if levels else _identifies(name, known)
+        if not sparse and (name in preparation.types or not naming):
             usable.append(name)
     return tuple(usable)
 
@@ -81,8 +94,39 @@ def correlations(sample: Sample) -> tuple[Floats, int]:
             "The sample size of the covariance matrix is unknown, and every test needs it. "
             "Give the number of samples."
         )
-    deviations = np.sqrt(sample.covariance.diagonal())
-    matrix = sample.covariance / deviations / deviations[:, None]
+    size = sample.summary.size
+    assert size is not None
+    covariance = _scored(sample, size) if sample.design else sample.covariance
+    deviations = np.sqrt(covariance.diagonal())
+    matrix = covariance / deviations / deviations[:, None]
     matrix = (matrix + matrix.T) / 2
     np.fill_diagonal(matrix, 1)
-    return matrix, sample.summary.rows_used
+    return matrix, size
+
+
+def _scored(sample: Sample, rows: int) -> Floats:
+    """The covariance once each category is one number: the scores for its levels that the other
+    variables predict best. Numbers with few values keep their own, unless those do clearly worse.
+    """
+    assert sample.design is not None
+    design, size = sample.design, len(sample.names)
+    scale = np.sqrt(sample.moments.diagonal())
+    moments, scores = sample.moments / scale / scale[:, None], np.eye(len(design), size)
+    for v in {term.variables[0] for term in design.terms if term.level is not None}:
+        own, others = members(design.blocks[v]), members(design.expanded((1 << size) - 1 ^ 1 << v))
+        if len(others) > rows / 3:
+            others = members((1 << size) - 1 ^ 1 << v)
+        cross = moments[np.ix_(others, own)]
+        explained = cross.T @ np.linalg.solve(
+            moments[np.ix_(others, others)] + 1e-6 * np.eye(len(others)), cross
+        )
+        root = np.linalg.inv(np.linalg.cholesky(moments[np.ix_(own, own)]))
+        shares, axes = np.linalg.eigh(root @ explained @ root.T)
+        # By chance alone, the best of several scores gains about this much on a given one.
+        chance = (len(others) ** 0.5 + len(own) ** 0.5 + 1.5) ** 2 - len(others)
+        if (
+            rows * (shares[-1] - explained[0, 0]) > chance * (1 - shares[-1])
+            and shares[-1] < 1 - 1e-4
+        ):
+            scores[own, v] = root.T @ axes[:, -1]
+    return np.asarray(scores.T @ moments @ scores)

@@ -157,10 +157,10 @@ def learn(
         )
     stated = data.knowledge if isinstance(data, Covariance) else Knowledge()
     knowledge = _about(names, knowledge or stated, columns)
-    sample = replace(prepare(data, names, preparation, progress), rows=None)
+    sample = prepare(data, names, preparation, progress).without_rows()
     correlation, samples = correlations(sample)
     gaps = ""
-    if isinstance(data, Dataset) and samples != sample.summary.rows_read:
+    if isinstance(data, Dataset) and sample.summary.rows_used != sample.summary.rows_read:
         from lvida.data.rows import Observations
 
         gaps = Observations(data, names, preparation or Preparation()).gaps(FEWEST_ROWS)

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,6 +39,15 @@ NEGLIGIBLE = 1e-12
 """The share of a member that was sought out, which must not move the others' shares."""
 Key = tuple[int, int, int]
 """An outcome, a kind of formula, and the formula's number."""
+
+
+class Contrasts(NamedTuple):
+    """The sides of pairs, where a nominal variable has one for each level but its first."""
+
+    labels: Graph
+    """Their names, as nodes without edges."""
+    sides: tuple[tuple[int, int], ...]
+    """The variable of each, and its column in the sample's design."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +78,16 @@ class Estimands:
     spare: Flags | None = None
     """In a causal diagram, the entries after a pair's first. They are other ways to identify the
     same number, so they test the diagram and do not enter the bounds."""
+    contrasts: Contrasts | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
         return self.pag.names
+
+    @property
+    def labels(self) -> Graph:
+        """What `treatment` and `outcome` number: the variables, or their contrasts."""
+        return self.contrasts.labels if self.contrasts else self.pag
 
     @cached_property
     def case(self) -> Indices:
@@ -80,11 +96,11 @@ class Estimands:
 
     @cached_property
     def _keys(self) -> Indices:
-        return self.treatment * len(self.pag) + self.outcome
+        return self.treatment * len(self.labels) + self.outcome
 
     def entries(self, treatment: str, outcome: str) -> range:
         """The entries of one pair; none if its effect is zero in every MAG."""
-        key = self.pag.index(treatment) * len(self.pag) + self.pag.index(outcome)
+        key = self.labels.index(treatment) * len(self.labels) + self.labels.index(outcome)
         pair = int(np.searchsorted(self._keys, key))
         if pair == len(self._keys) or self._keys[pair] != key:
             return range(0)

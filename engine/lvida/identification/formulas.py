@@ -161,6 +161,10 @@ class PathSums(Formulas):
             terms[node] = known.get(key) or self._new(key)
         return terms
 
+    def term(self, key: tuple[int, ...]) -> int:
+        """The number for a node, its parents, its district, those on the paths, and their terms."""
+        return self._terms.get(key) or self._new(key)
+
     def _new(self, key: tuple[int, ...]) -> int:
         node, parents, district, causes, *sources = key
         term = self._terms[key] = len(self.depths)

@@ -7,8 +7,8 @@ ignore the order in the files. Only a result's table goes back to the order of t
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -56,6 +56,8 @@ class Question:
     holding: tuple[str, ...] = ()
     """The variables that are set along with the treatment. With none, effects are total."""
     effect: Quantity = Quantity.DIRECT
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The names of each nominal variable's contrasts, once the data are known."""
 
     @classmethod
     def of(
@@ -95,6 +97,19 @@ class Question:
     def names(self) -> tuple[str, ...]:
         """The measured nodes as estimands, samples and classes number them."""
         return tuple(sorted(self.graph.measured))
+
+    def labelled(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Some variables, with each nominal one replaced by its contrasts."""
+        return tuple(label for name in names for label in self.levels.get(name, (name,)))
+
+    @cached_property
+    def labels(self) -> Graph:
+        """What a result's table numbers: the graph's nodes in its order, `labelled`."""
+        return Graph(self.labelled(self.graph.names)) if self.levels else self.graph
+
+    def variable(self, label: str) -> str:
+        """The node that a label belongs to."""
+        return next((name for name, own in self.levels.items() if label in own), label)
 
     @property
     def held(self) -> Holding:

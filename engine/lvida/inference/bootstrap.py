@@ -65,6 +65,8 @@ def bootstrap(result: Result, options: Options, progress: Progress = silent) -> 
         own = strength.lower < strength.upper
         lower, upper = np.where(own, strength.lower, lower), np.where(own, strength.upper, upper)
     lower, upper = np.minimum(lower, low.end()), np.maximum(upper, -high.end())
+    if result.sample.summary.effective_rows:  # least squares would take the rows for plain ones
+        errors = np.maximum(errors, spread)
     return Intervals(
         count, options.confidence, source.drawn, failed, lower, upper, low.counts, errors
     )
@@ -75,7 +77,7 @@ def _resampled(
 ) -> Iterator[Floats]:
     """The entries' values in each resample, a chunk of resamples at a time."""
     terms = sum(len(sums.depths) for sums in estimands.formulas if isinstance(sums, PathSums))
-    cells = len(estimands.names) ** 2 + len(estimands.kind) + terms
+    cells = estimator.sample.moments.size + len(estimands.kind) + terms
     step = min(max(_CHUNK_CELLS // cells, 1), _LARGEST_CHUNK)
     starts = range(0, count if len(estimands.kind) else 0, step)
     done = np.zeros(max(len(starts), 1))

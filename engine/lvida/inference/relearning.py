@@ -12,7 +12,7 @@ import numpy as np
 from lvida.analysis import answer
 from lvida.arrays import Floats
 from lvida.data.resampling import resampler
-from lvida.data.sample import DataSummary, Sample
+from lvida.data.sample import Sample
 from lvida.data.soundness import FEWEST_ROWS, check_rank
 from lvida.discovery.learn import learn
 from lvida.discovery.settings import Algorithm, LearnSettings
@@ -49,19 +49,21 @@ class _Analysis:
 
     question: Question
     """Its graph has no edges, since each resample brings its own."""
-    rows: int
+    sample: Sample
+    """It has no rows, and each resample brings its own moments."""
     settings: LearnSettings
     options: Options
 
-    def __call__(self, covariance: Floats, progress: Progress) -> _Relearned | str:
+    def __call__(self, moments: Floats, progress: Progress) -> _Relearned | str:
         names, knowledge = self.question.names, self.question.knowledge
+        sample = self.sample.with_moments(moments)
+        covariance, rows = sample.covariance, sample.summary.rows_used or 0
         if not covariance.diagonal().all():
             return f"{excerpt(names[covariance.diagonal().argmin()])} was constant"
-        sample = Sample(names, covariance, DataSummary(rows_used=self.rows))
         try:
             # A resample repeats rows, and may keep little more than half of them. Where those
             # are fewer than the variables, a singular matrix is as harmless as in short data.
-            check_rank(names, covariance, max(self.rows // 2, FEWEST_ROWS))
+            check_rank(names, covariance, max(rows // 2, FEWEST_ROWS))
             found = learn(sample, knowledge=knowledge, settings=self.settings, progress=progress)
             graph = found.graph.subgraph(names)
             mags = MagClass(graph, knowledge, progress, self.options.effort)
@@ -99,10 +101,13 @@ def relearn(
         settings=settings,
         progress=part(progress, STAGE, 0, 0),
     )
-    size, count = len(sample.names), options.relearn
+    labels = question.labelled(sample.names)
+    size, count = len(labels), options.relearn
     # A relearned class may be too large to list, and may have another Markov blanket.
     each = replace(options.without_resampling, search=Search.LOCAL, blanket=False, further=())
-    analysis = _Analysis(replace(question, graph=Graph(sample.names)), source.size, settings, each)
+    analysis = _Analysis(
+        replace(question, graph=Graph(sample.names)), sample.without_rows(), settings, each
+    )
     low, high = (LowTail(size * size, count, options.confidence) for _ in range(2))
     counts = np.zeros((size * size, len(_KINDS) + 1), dtype=np.int32)
     graphs: dict[int, Graph] = {}
@@ -128,7 +133,7 @@ def relearn(
         )
     counts[:, 0] = len(graphs) - counts[:, 1:].sum(axis=1)
     return Relearning(
-        sample.names,
+        labels,
         str(settings),
         source.drawn,
         tuple(graphs[number] for number in sorted(graphs)),

@@ -23,7 +23,7 @@ from lvida.identification.estimands import Estimands
 from lvida.identification.question import Question
 from lvida.knowledge import Knowledge
 from lvida.options import Method, Options, Quantity
-from lvida.phrases import counted, listing
+from lvida.phrases import counted, excerpt, listing
 from lvida.results.doubts import Doubts
 from lvida.results.table import Effect, Status, Table, tabulate
 from lvida.results.uncertainty import RELEARNED, EdgeFrequency, Intervals, Relearning, Stability
@@ -77,12 +77,17 @@ class Result:
         return self.question.knowledge
 
     @property
-    def treatments(self) -> tuple[str, ...]:
-        return self.question.treatments
+    def labels(self) -> Graph:
+        """What the table numbers: the graph's nodes, with each nominal one as its contrasts."""
+        return self.question.labels
 
-    @property
+    @cached_property
+    def treatments(self) -> tuple[str, ...]:
+        return self.question.labelled(self.question.treatments)
+
+    @cached_property
     def outcomes(self) -> tuple[str, ...]:
-        return self.question.outcomes
+        return self.question.labelled(self.question.outcomes)
 
     @property
     def class_size(self) -> ClassSize:
@@ -102,11 +107,17 @@ class Result:
 
     @cached_property
     def deviations(self) -> Floats | None:
-        """Each variable's standard deviation in the sample, in the graph's order; NaN if latent."""
+        """The standard deviation of each of the `labels` in the sample; NaN if it is latent."""
         if self.estimator is None:
             return None
-        own = dict(zip(self.sample.names, self.sample.covariance.diagonal(), strict=True))
-        return np.sqrt([own.get(name, np.nan) for name in self.graph.names])
+        contrasts, variances = self.estimands.contrasts, self.sample.moments.diagonal()
+        columns = (
+            [column for _, column in contrasts.sides]
+            if contrasts
+            else range(len(self.sample.names))
+        )
+        own = dict(zip(self.estimands.labels.names, variances[columns], strict=True))
+        return np.sqrt([own.get(name, np.nan) for name in self.labels.names])
 
     @property
     def em(self) -> tuple[EmFit, ...]:
@@ -131,7 +142,7 @@ class Result:
         else:
             options = replace(self.options, bootstrap=found.resamples, confidence=found.confidence)
             filled = options.method is Method.LV_IDA_PLUS
-            table = tabulate(self.graph, self.estimands, self.estimates, filled, found)
+            table = tabulate(self.question, self.estimands, self.estimates, filled, found)
             result = replace(self, table=table, intervals=found, options=options)
         vars(result)["doubts"] = self.doubts  # so that the graph is not tested again
         return result
@@ -161,7 +172,9 @@ class Result:
         if held := listing(self.question.holding, 5):
             labels.append(_HELD[self.question.effect].format(held))
         if self.options.blanket:
-            labels.append(f"Treatments keep to the Markov blanket of {listing(self.outcomes, 3)}")
+            labels.append(
+                f"Treatments keep to the Markov blanket of {listing(self.question.outcomes, 3)}"
+            )
         if self.doubts.contradicted:
             labels.append(f"The data contradict the {self.doubts.subject}")
         return tuple(labels)
@@ -181,16 +194,19 @@ class Result:
 
     def __len__(self) -> int:
         """The number of requested pairs."""
-        both = set(self.treatments).intersection(self.outcomes)
-        return len(self.treatments) * len(self.outcomes) - len(both)
+        question = self.question
+        both = set(question.treatments).intersection(question.outcomes)
+        own = sum(len(question.labelled([name])) ** 2 for name in both)
+        return len(self.treatments) * len(self.outcomes) - own
 
     def _indices(self, names: tuple[str, ...]) -> Indices:
-        return np.array([self.graph.index(name) for name in names], dtype=np.intp)
+        return np.array([self.labels.index(name) for name in names], dtype=np.intp)
 
     def full_table(self) -> Table:
         """Every requested pair, by treatment and then by outcome."""
         treatments, outcomes = self._indices(self.treatments), self._indices(self.outcomes)
-        across, down = np.nonzero(treatments[:, None] != outcomes)
+        owners = np.array([self.graph.index(self.question.variable(n)) for n in self.labels.names])
+        across, down = np.nonzero(owners[treatments, None] != owners[outcomes])
         keys = across * len(outcomes) + down
         rows = np.searchsorted(keys, self._keys)
         return self.table.spread(treatments[across], outcomes[down], rows)
@@ -198,7 +214,7 @@ class Result:
     @cached_property
     def _keys(self) -> Indices:
         """Each row's cell in the grid of treatments by outcomes. They ascend."""
-        ranks = np.zeros((2, len(self.graph)), dtype=np.intp)
+        ranks = np.zeros((2, len(self.labels)), dtype=np.intp)
         for rank, names in zip(ranks, (self.treatments, self.outcomes), strict=True):
             rank[self._indices(names)] = np.arange(len(names))
         across, down = ranks[0, self.table.treatment], ranks[1, self.table.outcome]
@@ -206,8 +222,12 @@ class Result:
         return keys
 
     def _row(self, treatment: str, outcome: str) -> int | None:
-        self.graph.mask((treatment, outcome))
-        if treatment == outcome or treatment not in self.treatments or outcome not in self.outcomes:
+        for name in self.question.levels.keys() & {treatment, outcome}:
+            own = listing(map(repr, self.question.levels[name]))
+            raise InputError(f"{excerpt(name)} is nominal. Name one of its contrasts: {own}.")
+        self.labels.mask((treatment, outcome))
+        same = self.question.variable(treatment) == self.question.variable(outcome)
+        if same or treatment not in self.treatments or outcome not in self.outcomes:
             raise InputError(f"The effect of {treatment!r} on {outcome!r} was not estimated.")
         key = self.treatments.index(treatment) * len(self.outcomes) + self.outcomes.index(outcome)
         row = int(np.searchsorted(self._keys, key))
@@ -286,7 +306,7 @@ class Result:
         >>> result.stability("sleep", "test_score").upper > 0
         True
         """
-        columns = self._relearned().columns(self.graph.names, self.row_of(treatment, outcome))
+        columns = self._relearned().columns(self.labels.names, self.row_of(treatment, outcome))
         return Stability(*(column.item() for column in columns))
 
     def edge_frequencies(self) -> tuple[EdgeFrequency, ...]:
@@ -313,7 +333,7 @@ class Result:
         """Each field of `Stability` for some rows, as exports name it; none without relearning."""
         if self.relearning is None:
             return {}
-        return dict(zip(RELEARNED, self.relearning.columns(self.graph.names, table), strict=True))
+        return dict(zip(RELEARNED, self.relearning.columns(self.labels.names, table), strict=True))
 
     def status_counts(self) -> dict[Status, int]:
         """The number of requested pairs with each status that occurs."""
@@ -389,4 +409,4 @@ class Result:
         """
         table = self.full_table()
         more = self.relearned_columns(table) | self.doubts.columns(table) | self.held_columns
-        return table.to_frame(self.graph.names, more)
+        return table.to_frame(self.labels.names, more)

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from lvida.arrays import Floats, Indices
 from lvida.estimation.estimator import Estimates
 from lvida.graph.bits import members
-from lvida.graph.graph import Graph
 from lvida.identification.estimands import Estimands
 from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Case
+from lvida.identification.question import Question
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -156,13 +156,14 @@ def status_of(cases: Collection[int], filled: bool) -> Status:
 
 
 def tabulate(
-    graph: Graph,
+    question: Question,
     estimands: Estimands,
     estimates: Estimates | None,
     filled: bool,
     intervals: Intervals | None = None,
 ) -> Table:
-    """Each pair's bounds, status, shares and any interval, in the order of `graph`."""
+    """Each pair's bounds, status, shares and any interval, in the order of the user's graph."""
+    graph = question.graph
     starts, count = estimands.starts, len(estimands.starts)
     pair = np.repeat(np.arange(count), np.diff(starts, append=len(estimands.case)))
     weights = np.bincount(3 * pair + estimands.case, estimands.share, 3 * count).reshape(-1, 3).T
@@ -177,7 +178,7 @@ def tabulate(
     status[unlisted[~(reached >= estimands.limits).all(axis=1)]] = Status.SAMPLED.code
     if estimates and estimates.unconverged is not None:
         status[pair[estimates.unconverged]] = Status.UNCONVERGED.code
-    position = np.array([graph.index(name) for name in estimands.names], dtype=np.intp)
+    position = np.array(list(map(question.labels.index, estimands.labels.names)), dtype=np.intp)
     zero, adjusted, unidentified = weights / weights.sum(axis=0)
     table = Table(
         *(position[estimands.treatment], position[estimands.outcome], lower, upper, status),

@@ -138,6 +138,7 @@ def distinct_values(
         (estimands, question),
         question.graph,
     )
+    treatment, outcome = question.variable(treatment), question.variable(outcome)
     if not entries:
         zero = Value(treatment, outcome, Case.ZERO, 0.0, 1.0, None, None, source)
         return (replace(zero, ci_lower=0.0, ci_upper=0.0) if intervals else zero,)

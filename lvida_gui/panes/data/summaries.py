@@ -66,7 +66,7 @@ def _summary(
     table: lvida.data.Observations, place: int, transform: Transform | None
 ) -> ColumnSummary:
     try:
-        everything, coding = table.column(place)
+        everything, coding, _ = table.column(place)
     except DoubtError as error:
         (texts,) = error.answers[0].settings["missing"].values()
         return ColumnSummary(error.question, False, codes=tuple(texts))

@@ -64,9 +64,8 @@ class Climber:
         progress: Progress,
     ) -> None:
         self._holding = holding
-        self._prover = None
-        if fitted is not None and not holding.nodes:
-            self._prover = partial(Prover, mags, fitted, progress=progress)
+        self.can_prove = fitted is not None and not holding.nodes
+        self._prover = None if fitted is None else partial(Prover, mags, fitted, progress=progress)
         self._walker = mags.walker()
         self._rng = rng
         self._randomized = mags.graph.mask(mags.knowledge.randomized)
@@ -118,7 +117,11 @@ class Climber:
         self, pairs: Mapping[int, int], provable: Sequence[int], budget: int
     ) -> Mapping[int, tuple[Witnesses, Limits]]:
         """Only the path sums of total effects can be proved, and only where there is a fit."""
-        return self._prover(budget).extremes(pairs, provable) if self._prover else {}
+        return (
+            self._prover(budget).extremes(pairs, provable)
+            if self._prover and self.can_prove
+            else {}
+        )
 
     def climb(
         self,

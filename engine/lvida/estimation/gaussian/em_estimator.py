@@ -7,10 +7,12 @@ weight is tied to the district that it was fitted in. MAGs share a district wher
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from lvida.arrays import Floats
+from lvida.data.sample import Sample
 from lvida.errors import InputError
 from lvida.estimation.estimator import Estimates
 from lvida.estimation.gaussian.em import STAGE, EmFit, fit_em
@@ -27,6 +29,12 @@ class EmEstimator(LinearEstimator):
     """In a resample, a value is NaN if its fit does not converge."""
 
     by_district = True
+
+    def __init__(self, sample: Sample, options: Options) -> None:
+        if sample.design and sample.design.nominal:
+            raise InputError("EM cannot take a nominal variable. Use the default fit (ml).")
+        # The published method is linear in every variable.
+        super().__init__(replace(sample, design=None, term_moments=None), options)
 
     def estimate(self, estimands: Estimands, progress: Progress = silent) -> Estimates:
         covariance, names = self.sample.covariance, self.sample.names

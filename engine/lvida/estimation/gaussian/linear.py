@@ -3,6 +3,9 @@
 An adjustment is a coefficient of least squares. A path sum takes its weights from regressions on
 the maximum-likelihood covariance, which all the MAGs of a class share. Instruments give two-stage
 least squares.
+
+Where variables enter through further terms, such as indicators and curves, there is no one Gaussian
+model to fit. Each equation is then estimated by least squares, which is consistent in any MAG.
 """
 
 from __future__ import annotations
@@ -24,13 +27,15 @@ from lvida.estimation.gaussian.climbing import Climber
 from lvida.estimation.gaussian.instruments import WEAK, TwoStage, half_trek_weights, weak_equations
 from lvida.estimation.gaussian.likelihood import DistrictFit, fit
 from lvida.estimation.gaussian.regression import Regressions
-from lvida.graph.bits import closure, image
+from lvida.graph.bits import closure, image, members
 from lvida.graph.conversion import sparsest_member
 from lvida.graph.graph import Graph
+from lvida.identification.contrasts import in_columns
 from lvida.identification.estimands import Estimands
 from lvida.identification.formulas import (
     ADJUSTED,
     ZERO,
+    ZEROS,
     Adjustments,
     Formulas,
     HalfTrekSums,
@@ -42,6 +47,8 @@ from lvida.identification.sampling import Extremes
 from lvida.options import Options
 from lvida.progress import Progress, part, silent
 
+_NO_LEVEL = 1e-8
+"""A variance of indicators so small means that some level has no row."""
 _Level = tuple[Indices, list[Indices]]
 
 
@@ -99,6 +106,7 @@ class LinearEstimator(Estimator):
         self._districts: dict[int, DistrictFit] = {}
         self._coefficients = lru_cache(1)(Coefficients)
         self._products = lru_cache(1)(PathProducts)
+        self._in_columns = lru_cache(1)(in_columns)
         self._two_stage = lru_cache(1)(TwoStage)
 
     def fitted(self, pag: Graph, needed: int, progress: Progress = silent) -> Floats:
@@ -107,17 +115,29 @@ class LinearEstimator(Estimator):
         mag = sparsest_member(pag)
         return fit(mag, covariance, pag.names, needed, progress, self._districts).covariance
 
+    def _lowered(self, estimands: Estimands) -> Estimands:
+        return self._in_columns(estimands, self.sample.design) if self.sample.design else estimands
+
     def estimate(self, estimands: Estimands, progress: Progress = silent) -> Estimates:
-        values = self.evaluate(estimands, self.sample.covariance, progress)
+        values = self.evaluate(estimands, self.sample.moments, progress)
         return Estimates(values, strength=self.strength(estimands, self.options.confidence))
 
     def resampled(
         self, estimands: Estimands, source: Resampler, numbers: range, progress: Progress = silent
     ) -> Floats:
-        stack = np.empty((len(numbers), *self.sample.covariance.shape))
+        stack = np.empty((len(numbers), *self.sample.moments.shape))
         for number, matrix in zip(numbers, stack, strict=True):
             matrix[:] = source.covariance(number, part(progress, "", 0, 0))
-        return self.evaluate(estimands, stack, progress)
+        values = self.evaluate(estimands, stack, progress)
+        if estimands.contrasts and (design := self.sample.design):
+            # A resample that lacks a level says nothing of that variable's contrasts.
+            owners = np.array(estimands.contrasts.sides)[estimands.treatment, 0]
+            owners = owners.repeat(np.diff(estimands.starts, append=len(estimands.kind)))
+            for variable in members(design.nominal):
+                own = np.array(design.contrasts(variable))
+                lacking = np.linalg.eigvalsh(stack[:, own[:, None], own])[:, 0] < _NO_LEVEL
+                values[np.ix_(lacking, (owners == variable) & (estimands.kind != ZEROS))] = np.nan
+        return values
 
     def evaluate(
         self, estimands: Estimands, covariance: Floats, progress: Progress = silent
@@ -138,16 +158,18 @@ class LinearEstimator(Estimator):
                 return self._path_sums(formulas, estimands.pag, covariance, progress)
             return None
 
-        return estimands.evaluate(values_of, covariance.shape[:-2])
+        return self._lowered(estimands).evaluate(values_of, covariance.shape[:-2])
 
     def _adjusted(self, adjustments: Adjustments, covariance: Floats) -> Floats:
         own = self._coefficients(adjustments)
-        return own.regressions.solve(covariance, self.sample.names)[..., own.places]
+        return own.regressions.solve(covariance, self.sample.columns)[..., own.places]
 
     def _path_sums(
         self, sums: PathSums, pag: Graph, covariance: Floats, progress: Progress
     ) -> Floats:
         products = self._products(sums)
+        if self.sample.design:
+            return products(products.regressions.solve(covariance, self.sample.columns))
         known = self._districts if covariance is self.sample.covariance else None
         needed = products.regressions.nodes()
         fitted = fit(sparsest_member(pag), covariance, pag.names, needed, progress, known)
@@ -159,7 +181,8 @@ class LinearEstimator(Estimator):
         )
 
     def strength(self, estimands: Estimands, confidence: float) -> Strength | None:
-        covariance, samples = self.sample.covariance, self.sample.summary.rows_used
+        covariance, samples = self.sample.moments, self.sample.summary.size
+        estimands = self._lowered(estimands)
         if estimands.spare is None or samples is None:
             return None
 
@@ -196,10 +219,12 @@ class LinearEstimator(Estimator):
             if not isinstance(formulas, Adjustments):
                 return None
             own, rows = self._coefficients(formulas), require_resampling(self.sample)
-            return own.regressions.standard_errors(self.sample.covariance, rows)[own.places]
+            return own.regressions.standard_errors(self.sample.moments, rows)[own.places]
 
         return np.where(
-            estimands.case == ZERO, np.nan, estimands.evaluate(errors_of, combine=False)
+            estimands.case == ZERO,
+            np.nan,
+            self._lowered(estimands).evaluate(errors_of, combine=False),
         )
 
     def extremes(
@@ -220,4 +245,6 @@ class LinearEstimator(Estimator):
             # The values may all be adjusted. If any found does need the fit, it is refused later.
             with suppress(InputError):
                 fitted = self.fitted(mags.pag, needed, progress)
-        return Climber(mags, self.sample.covariance, fitted, holding, rng, progress)
+        climber = Climber(mags, self.sample.covariance, fitted, holding, rng, progress)
+        climber.can_prove &= self.sample.design is None
+        return climber

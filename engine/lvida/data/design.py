@@ -1,0 +1,188 @@
+"""The columns through which variables enter a regression: the design matrix.
+
+Each variable has a main column, and these come first. Further terms follow: the indicators of a
+category, the powers of a curve, and products. So one matrix of moments serves every regression,
+and a set of variables stands for its main columns and all the terms that are made of them.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from lvida.arrays import Floats
+from lvida.data.types import Variable, VariableType
+from lvida.graph.bits import image, mask, members
+
+
+class Term(NamedTuple):
+    """A column made of one variable, or the product of two."""
+
+    variables: tuple[int, ...]
+    level: float | None = None
+    """For an indicator, the value that it marks."""
+    power: int = 1
+    knot: float | None = None
+    """For a piece of a spline, the value where it starts."""
+
+
+@dataclass(frozen=True, eq=False)
+class DesignMatrix:
+    """In the rows that it takes, an ordinal variable holds scores, and a nominal one levels."""
+
+    variables: tuple[Variable, ...]
+    terms: tuple[Term, ...]
+    """Those after the main columns."""
+    centres: Floats
+    scales: Floats
+    slopes: Floats
+    """Each term's mean slope. With that taken out, the main column has a curve's mean slope."""
+
+    @classmethod
+    def of(
+        cls,
+        variables: Sequence[Variable],
+        terms: Iterable[Term],
+        rows: Floats,
+        weights: Floats | None = None,
+    ) -> DesignMatrix:
+        """The design with these terms, and with the indicators that nominal variables need."""
+        nominal = [v for v, own in enumerate(variables) if own.type is VariableType.NOMINAL]
+        levels = (
+            Term((v,), level) for v in nominal for level in range(2, len(variables[v].levels))
+        )
+        every = *levels, *terms
+        mean = partial(np.average, axis=0, weights=weights)
+        centres = mean(rows)
+        scales = np.sqrt(
+            [mean((values - centre) ** 2) for values, centre in zip(rows.T, centres, strict=True)]
+        )
+        design = cls(
+            tuple(variables), every, centres, np.where(scales > 0, scales, 1), np.zeros(len(every))
+        )
+        for place, (own, level, power, knot) in enumerate(every):
+            if len(own) > 1 or own[0] in nominal:
+                continue
+            standard = design._standard(own[0], rows)
+            if level is None:
+                base = design._base(own[0], knot, rows)
+                design.slopes[place] = power * mean(base * base if power == 3 else base)
+            else:  # indicators have no derivative, so it is that of least squares
+                design.slopes[place] = mean(standard * (rows[:, own[0]] == level))
+        return design
+
+    def __len__(self) -> int:
+        return len(self.variables) + len(self.terms)
+
+    def _standard(self, variable: int, rows: Floats) -> Floats:
+        return np.asarray((rows[:, variable] - self.centres[variable]) / self.scales[variable])
+
+    def _base(self, variable: int, knot: float | None, rows: Floats) -> Floats:
+        if knot is None:
+            return self._standard(variable, rows)
+        return np.asarray((rows[:, variable] - knot).clip(min=0) / self.scales[variable])
+
+    def column(self, number: int, rows: Floats) -> Floats:
+        if number < len(self.variables):
+            nominal = self.variables[number].type is VariableType.NOMINAL
+            return (rows[:, number] == 1).astype(np.float64) if nominal else rows[:, number]
+        (variable, *other), level, power, knot = self.terms[number - len(self.variables)]
+        standard = self._standard(variable, rows)
+        if other:
+            return standard * self._standard(other[0], rows)
+        if level is not None:
+            values = (rows[:, variable] == level).astype(np.float64)
+        else:
+            base = self._base(variable, knot, rows)
+            values = base * base * (base if power == 3 else 1)
+        return np.asarray(values - self.slopes[number - len(self.variables)] * standard)
+
+    def matrix(self, rows: Floats) -> Floats:
+        if not self.terms:
+            return rows
+        matrix = np.empty((len(rows), len(self)), order="F")
+        for number in range(len(self)):
+            matrix[:, number] = self.column(number, rows)
+        return matrix
+
+    @cached_property
+    def blocks(self) -> list[int]:
+        """For each variable, the columns that are made of it alone."""
+        blocks = [1 << variable for variable in range(len(self.variables))]
+        for number, (own, *_) in enumerate(self.terms, len(blocks)):
+            blocks[own[0]] |= (len(own) == 1) << number
+        return blocks
+
+    @cached_property
+    def _products(self) -> list[tuple[int, int]]:
+        numbered = enumerate(self.terms, len(self.variables))
+        return [(mask(own), 1 << number) for number, (own, *_) in numbered if len(own) > 1]
+
+    @cached_property
+    def flexible(self) -> int:
+        """The variables that have any term beyond their main column."""
+        return mask(variable for term in self.terms for variable in term.variables)
+
+    @cached_property
+    def nominal(self) -> int:
+        return mask(v for v, own in enumerate(self.variables) if own.type is VariableType.NOMINAL)
+
+    def expanded(self, variables: int) -> int:
+        """The columns that adjust for a set of variables."""
+        if not (some := variables & self.flexible):
+            return variables
+        products = (column for pair, column in self._products if pair & some == pair)
+        return variables | image(self.blocks, some) | sum(products)
+
+    def beside(self, treatment: int, given: int) -> int:
+        """The columns of a treatment and its adjustment set, in which the treatment's main column
+        has its mean effect. Numbers with few values have no slope but that of a straight line.
+        """
+        return self.expanded(given | 1 << treatment) & ~self._steps[treatment]
+
+    @cached_property
+    def _steps(self) -> list[int]:
+        """For each variable that is not nominal, the columns of its indicators."""
+        steps = [0] * len(self.variables)
+        for number, ((variable, *_), level, *_) in enumerate(self.terms, len(steps)):
+            steps[variable] |= (level is not None and not self.nominal >> variable & 1) << number
+        return steps
+
+    def contrasts(self, variable: int) -> tuple[int, ...]:
+        """A variable's columns as a cause or an effect: for a nominal one, its indicators."""
+        return members(self.blocks[variable]) if self.nominal >> variable & 1 else (variable,)
+
+    def formula(self, treatment: int, given: int) -> list[str]:
+        """The terms `beside` a treatment as R writes them, to reproduce the regression."""
+        variables = given | 1 << treatment
+        names = [_r_name(variable.name) for variable in self.variables]
+        parts = []
+        for variable in treatment, *members(given):
+            name, own = names[variable], [t for t in self.terms if t.variables == (variable,)]
+            if any(term.level is not None for term in own):
+                name = (
+                    name if variable == treatment and self._steps[variable] else f"factor({name})"
+                )
+            elif knots := [f"{term.knot:.10g}" for term in own if term.knot is not None]:
+                name = f"splines::bs({name}, knots = c({', '.join(knots)}))"
+            elif own:
+                name = f"poly({name}, {own[-1].power})"
+            parts.append(name)
+        centred = [
+            f"({name} - {centre:.10g})" for name, centre in zip(names, self.centres, strict=True)
+        ]
+        pairs = (members(pair) for pair, _ in self._products if pair & variables == pair)
+        return parts + [f"I({centred[a]} * {centred[b]})" for a, b in pairs]
+
+
+def _r_name(name: str) -> str:
+    return (
+        name
+        if re.fullmatch(r"[A-Za-z][\w.]*", name, re.ASCII)
+        else "`" + re.sub(r"([`\\])", r"\\\1", name) + "`"
+    )

@@ -1,0 +1,187 @@
+"""Multiple imputation by chained equations (van Buuren 2018), for values missing at random.
+
+Each variable in turn is regressed on the terms of the others, under random weights that stand for
+the doubt about that regression (the Bayesian bootstrap). A gap then takes its value from a row
+with a similar prediction, so that a category stays a category and a curve stays a curve.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lvida.arrays import Flags, Floats, Indices
+from lvida.data.design import DesignMatrix
+from lvida.data.types import VariableType
+from lvida.graph.bits import members
+from lvida.progress import Progress
+
+STAGE = "Filling the gaps"
+_BURN_IN = 4
+_DONORS = 8
+_MOST_PREDICTORS = 30
+_MOST_DONORS = 20_000
+
+
+class Imputations(NamedTuple):
+    """Several guesses at every gap of some rows."""
+
+    cells: tuple[Indices, Indices]
+    """The row and the variable of each gap."""
+    draws: Floats
+    """A row of values for each imputation."""
+
+    def filled(self, rows: Floats, number: int) -> Floats:
+        rows = rows.copy(order="F")
+        rows[self.cells] = self.draws[number]
+        return rows
+
+
+class Imputer:
+    """A chain of imputations. It starts from values drawn at random from each column."""
+
+    def __init__(self, rows: Floats, weights: Floats | None, clusters: Indices | None) -> None:
+        # The draws follow an order that the values set, so that the file's order does not matter.
+        scaled = np.nan_to_num(
+            (rows - np.nanmean(rows, axis=0)) / np.nanstd(rows, axis=0), nan=np.pi
+        )
+        self.order = np.argsort(
+            (scaled @ np.sqrt(np.arange(2.5, rows.shape[1] + 2))).round(9), kind="stable"
+        )
+        self._rng = np.random.default_rng(0)
+        self._rows = np.asfortranarray(rows[self.order])
+        self._gaps = np.isnan(self._rows)
+        self._weights = None if weights is None else np.log(weights[self.order])
+        self._clusters = None if clusters is None else clusters[self.order]
+        for values, gaps in zip(self._rows.T, self._gaps.T, strict=True):
+            values[gaps] = self._rng.choice(values[~gaps], gaps.sum())
+
+    @property
+    def rows(self) -> Floats:
+        """The present imputation, with the rows in `order`."""
+        return self._rows
+
+    def draw(self, design: DesignMatrix, count: int, progress: Progress) -> Imputations:
+        matrix = np.array(design.matrix(self._rows), order="F")
+        correlations = np.abs(
+            np.nan_to_num(np.corrcoef(matrix[:: len(matrix) // _MOST_DONORS + 1].T))
+        )
+        steps = [
+            _Equation(
+                design, v, gaps, correlations.reshape(len(design), -1), self._context(v, matrix)
+            )
+            for v, gaps in enumerate(self._gaps.T)
+            if gaps.any()
+        ]
+        rows, variables = np.nonzero(self._gaps)
+        draws = np.empty((count, len(rows)))
+        for sweep in range(-_BURN_IN, count):
+            for step in steps:
+                progress(STAGE, (sweep + _BURN_IN) / (count + _BURN_IN))
+                luck = self._rng.exponential(size=len(matrix))
+                step.redraw(
+                    self._rows,
+                    matrix,
+                    luck if self._clusters is None else luck[self._clusters],
+                    self._rng,
+                )
+            draws[max(sweep, 0)] = self._rows[rows, variables]
+        return Imputations((self.order[rows], variables), draws)
+
+    def _context(self, variable: int, matrix: Floats) -> list[Floats]:
+        """What the survey's design says of a value: its weight, and its cluster's other values."""
+        context = [] if self._weights is None else [self._weights]
+        if self._clusters is not None:
+            seen = ~self._gaps[:, variable]
+            own = (matrix[:, variable] - matrix[seen, variable].mean()) * seen
+            sums, counts = (
+                np.bincount(self._clusters, part)[self._clusters] - part for part in (own, seen)
+            )
+            context.append(sums / (counts + 1))
+        return context
+
+
+class _Equation:
+    """The regression that fills the gaps of one variable."""
+
+    def __init__(
+        self,
+        design: DesignMatrix,
+        variable: int,
+        gaps: Flags,
+        correlations: Floats,
+        context: list[Floats],
+    ) -> None:
+        self._design, self._variable, self._context = design, variable, context
+        self._seen, self._gaps = np.flatnonzero(~gaps), np.flatnonzero(gaps)
+        self._own = list(members(design.blocks[variable]))
+        everything = (1 << len(design.variables)) - 1
+        others = design.expanded(everything ^ 1 << variable)
+        self._changed = members((1 << len(design)) - 1 ^ others)
+        strength = correlations[self._own].max(axis=0)
+        most = min(_MOST_PREDICTORS, len(self._seen) // 3)
+        self._predictors = sorted(members(others), key=lambda column: -strength[column])[:most]
+        size = len(design.variables)
+        curved = [
+            column >= size and design.terms[column - size].power > 1 for column in self._predictors
+        ]
+        self._straight = np.flatnonzero(~np.array([*curved, *[False] * (len(context) + 1)]))
+        own = design.variables[variable]
+        self._amount = own.type is VariableType.CONTINUOUS and not own.levels
+
+    def redraw(self, rows: Floats, matrix: Floats, luck: Floats, rng: np.random.Generator) -> None:
+        seen, gaps = self._seen, self._gaps
+        inputs = np.array(
+            [*(matrix[:, column] for column in self._predictors), *self._context]
+        ).reshape(-1, len(matrix))
+        inputs -= inputs.mean(axis=1, keepdims=True)
+        inputs = np.vstack([inputs, np.ones(len(matrix))])
+        known, targets = inputs.take(seen, axis=1), matrix[seen[:, None], self._own]
+        weighted = known * luck[seen]
+        normal = weighted @ known.T
+        normal[np.diag_indices_from(normal)] += 1e-8 * normal.diagonal() + 1e-300
+        sides, asked = weighted @ targets, inputs.take(gaps, axis=1).T
+        slopes = np.linalg.solve(normal, sides)
+        pool = rng.permutation(len(seen))[:_MOST_DONORS]
+        if self._amount and len(self._own) == 1:  # a straight line and a residual reach any tail
+            donors = rng.choice(pool, len(gaps))
+            values = asked @ slopes[:, 0] + targets[donors, 0] - slopes[:, 0] @ known[:, donors]
+        else:
+            offered = known[:, pool].T
+            axes = _telling(slopes, offered, targets[pool])
+            if len(straight := self._straight) < len(normal):
+                # A curve can turn back where few values are seen. A straight line keeps its course.
+                lines = np.zeros_like(slopes)
+                lines[straight] = np.linalg.solve(
+                    normal[np.ix_(straight, straight)], sides[straight]
+                )
+                axes = np.hstack([axes, _telling(lines, offered, targets[pool])])
+            near = pool[_nearest(offered @ axes, asked @ axes, rng)]
+            # The first to arrive, at rates that are their weights, is drawn in proportion to them.
+            first = (rng.exponential(size=near.shape) / luck[seen[near]]).argmin(axis=1)
+            donors = near[np.arange(len(gaps)), first]
+            values = rows[seen[donors], self._variable]
+        rows[gaps, self._variable] = values
+        filled = rows[gaps]
+        for column in self._changed:
+            matrix[gaps, column] = self._design.column(column, filled)
+
+
+def _telling(slopes: Floats, inputs: Floats, targets: Floats) -> Floats:
+    """The slopes of the two directions that are predicted best, in units of the targets' spread."""
+    values, vectors = np.linalg.eigh(np.atleast_2d(np.cov(targets.T)))
+    slopes = slopes @ (vectors / np.sqrt(values.clip(min=1e-9 * values[-1] + 1e-300)))
+    return np.asarray(
+        slopes @ np.linalg.eigh(np.atleast_2d(np.cov((inputs @ slopes).T)))[1][:, -2:]
+    )
+
+
+def _nearest(offered: Floats, wanted: Floats, rng: np.random.Generator) -> Indices:
+    """For each wanted point, a row of the nearest that are offered."""
+    from scipy.spatial import KDTree
+
+    # A little noise lets all the donors that tie have their turn.
+    points, goals = (own + 1e-6 * rng.standard_normal(own.shape) for own in (offered, wanted))
+    ranks = range(1, min(_DONORS, len(points)) + 1)
+    return np.asarray(KDTree(points, balanced_tree=False).query(goals, ranks)[1], np.intp)

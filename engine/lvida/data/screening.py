@@ -1,0 +1,146 @@
+"""Which indicators, curves and products a table calls for.
+
+The choice looks at no graph, so it is made once for a sample and serves every adjustment. A term
+that is not needed costs a little precision, and one that is missing leaves a confounder half
+adjusted. So numbers with few values always get indicators, and any other term is kept if it helps
+to predict some other variable beyond chance. Linear Gaussian data get none 99 times in 100.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from lvida.arrays import Flags, Floats
+from lvida.data.design import DesignMatrix, Term
+from lvida.data.types import MAX_LEVELS, Variable, VariableType
+
+_FALSE_ALARMS = 0.01
+_LEAST_SHARE = 0.002
+"""A term that explains less of any variable's variance moves no effect noticeably."""
+_ROWS_PER_TERM = 5
+_MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
+_MOST_FOR_SPLINES, _MOST_FOR_PRODUCTS = 200, 40
+"""Variables, beyond which these terms are not sought."""
+MOST_PRODUCTS = 8
+
+
+def needed_terms(variables: Sequence[Variable], rows: Floats) -> list[Term]:
+    """`rows` has no gaps."""
+    amounts = [v for v, own in enumerate(variables) if own.type is VariableType.CONTINUOUS]
+    few = [v for v in amounts if variables[v].levels]
+    terms = [
+        Term((v,), level)
+        for v in few
+        if len(rows) >= _ROWS_PER_TERM * len(variables[v].levels)
+        for level in np.unique(rows[:, v])[2:].tolist()
+    ]
+    rows = rows[:: len(rows) // max(min(_MOST_ROWS, _MOST_CELLS // len(variables)), 1000) + 1]
+    if len(rows) >= 10 * _ROWS_PER_TERM and len(variables) > 1:
+        screen = _Screen(DesignMatrix.of(variables, (), rows), rows)
+        terms += screen.curves([v for v in amounts if v not in few])
+        terms += screen.products()
+    return terms
+
+
+def _unit(columns: Floats, *earlier: Floats) -> Floats:
+    """Each column centred, freed of the like column of each `earlier`, and of length 1 or 0."""
+    columns = columns - columns.mean(axis=0)
+    before = np.einsum("ij,ij->j", columns, columns)
+    for known in earlier:
+        columns -= known * np.einsum("ij,ij->j", known, columns)
+    squares = np.einsum("ij,ij->j", columns, columns)
+    columns /= np.sqrt(np.where(squares > 1e-10 * before, squares, np.inf))
+    return np.asarray(columns)
+
+
+class _Screen:
+    """A term's evidence is its largest squared partial correlation with another variable."""
+
+    def __init__(self, design: DesignMatrix, rows: Floats) -> None:
+        self._design, self._rows = design, rows
+        self._units = units = _unit(design.matrix(rows))
+        self._owners = np.array(
+            [*range(rows.shape[1]), *(term.variables[0] for term in design.terms)]
+        )
+        self._correlations = units.T @ units
+        self._residuals = units[:, :0]
+        """What all the others leave of each column, in which a term shows more clearly."""
+        if len(rows) > 3 * len(design) and len(design) <= _MOST_FOR_SPLINES:
+            ridged = self._correlations + 1e-9 * np.eye(len(design))
+            self._residuals = _unit(units @ np.linalg.inv(ridged))
+
+    def _needed(self, shares: Floats, tests: int, terms: int = 1) -> Flags:
+        """By Chernoff's bound on the tail of chi-square, with Bonferroni's correction."""
+        surprise = math.log(tests * 2 * len(self._design) / _FALSE_ALARMS)
+        critical = (
+            2 * surprise if terms == 1 else terms + 2 * math.sqrt(terms * surprise) + 2 * surprise
+        )
+        return np.asarray(shares > max(_LEAST_SHARE, critical / len(self._rows)))
+
+    def _shares(self, variables: Sequence[int], columns: Floats) -> Floats:
+        """What some unit columns, each free of its own variable, explain of the others."""
+        left = (1 - self._correlations[variables] ** 2).clip(min=1e-6)
+        shares = np.hstack(
+            [(columns.T @ self._units) ** 2 / left, (columns.T @ self._residuals) ** 2]
+        )
+        return np.asarray(
+            shares * np.not_equal.outer(variables, np.resize(self._owners, shares.shape[1]))
+        )
+
+    def curves(self, variables: list[int]) -> Iterator[Term]:
+        """A square, a cubic, a cubic spline or, for whole numbers such as codes, indicators."""
+        values, known = self._rows[:, variables], [self._units[:, variables]]
+        bases = [known[0] * known[0]]
+        bases.append(bases[0] * known[0])
+        if len(self._design) <= _MOST_FOR_SPLINES:
+            knots = np.quantile(values, [1 / 3, 2 / 3], axis=0)
+            bases += [(beyond := (values - knot).clip(min=0)) * beyond * beyond for knot in knots]
+        explained = []
+        for basis in bases:
+            known.append(_unit(basis, *known))
+            explained.append(self._shares(variables, known[-1]))
+        kept = np.array([self._needed(own.max(axis=1), len(variables)) for own in explained])
+        for place, v in enumerate(variables):
+            if levels := self._codes(v, sum(own[place] for own in explained)):
+                yield from (Term((v,), level) for level in levels[2:])
+            elif kept[2:, place].any():
+                inner = {knot for knot in knots[:, place].tolist() if knot > values[:, place].min()}
+                yield from (Term((v,), power=power) for power in (2, 3))
+                yield from (Term((v,), power=3, knot=knot) for knot in sorted(inner))
+            elif kept[:, place].any():
+                yield from (Term((v,), power=power) for power in range(2, 3 + kept[1, place]))
+
+    def _codes(self, variable: int, by_curve: Floats | int) -> list[float]:
+        """The values of a variable, if its groups differ in a way that no curve follows."""
+        values = self._rows[:, variable]
+        if (values[:20] % 1).any() or len(self._design) > _MOST_FOR_SPLINES:
+            return []
+        levels, groups = np.unique(values, return_inverse=True)
+        if len(levels) > min(MAX_LEVELS, len(values) // (2 * _ROWS_PER_TERM)):
+            return []
+        indicators = np.equal.outer(groups, range(2, len(levels))).astype(np.float64)
+        basis = np.linalg.qr(np.column_stack([np.ones(len(values)), values, indicators]))[0][:, 2:]
+        shares = self._shares([variable] * basis.shape[1], basis).sum(axis=0) - by_curve
+        needed = self._needed(shares.max(), len(self._design.variables), max(len(levels) - 6, 2))
+        return levels.tolist() if needed else []
+
+    def products(self) -> list[Term]:
+        types = [own.type for own in self._design.variables]
+        usable = [
+            v
+            for v, kind in enumerate(types)
+            if kind in (VariableType.CONTINUOUS, VariableType.BINARY)
+        ]
+        if not 2 <= len(usable) <= _MOST_FOR_PRODUCTS or not self._residuals.size:
+            return []
+        a, b = np.array(list(combinations(usable, 2))).T
+        shares = (_unit(self._units[:, a] * self._units[:, b]).T @ self._residuals) ** 2
+        others = np.not_equal.outer(a, self._owners) & np.not_equal.outer(b, self._owners)
+        best = (shares * others).max(axis=1)
+        leading = np.argsort(-best, kind="stable")[:MOST_PRODUCTS]
+        chosen = np.sort(leading[self._needed(best[leading], len(a))])
+        return [Term((int(a[place]), int(b[place]))) for place in chosen]

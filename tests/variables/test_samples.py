@@ -1,0 +1,173 @@
+"""Gaps, ratings, weights and clusters, against known parameters."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, stats
+
+import lvida
+from lvida import Graph, InputError, Preparation
+
+CONFOUNDED = Graph.of("z --> x", "z --> y", "x --> y").with_reading("diagram")
+PAIR = Graph.of("x --> y").with_reading("diagram")
+
+
+def linear(rows, seed=0):
+    """The effect of x on y is 0.5."""
+    z, u, v = np.random.default_rng(seed).standard_normal((3, rows))
+    return pd.DataFrame({"z": z, "x": z + u, "y": 0.5 * (z + u) + z + v})
+
+
+def with_gaps(frame, column, seed=0):
+    """A third of a column goes missing, mostly where y is high."""
+    chance = 1 / (1 + np.exp(1.2 - 1.5 * frame.y))
+    return frame.assign(
+        **{column: frame[column].mask(np.random.default_rng(seed).random(len(frame)) < chance)}
+    )
+
+
+def effect(graph, frame, bootstrap=0, **choices):
+    found = lvida.estimate(graph, frame, preparation=Preparation(**choices), bootstrap=bootstrap)
+    return found.effect("x", "y")
+
+
+@pytest.mark.parametrize("column", ["x", "z"])
+def test_values_missing_at_random_bias_complete_cases_and_not_the_default(column):
+    frame = with_gaps(linear(8000), column)
+    assert effect(CONFOUNDED, frame).lower == pytest.approx(0.5, abs=0.035)
+    complete = effect(CONFOUNDED, frame, gaps="drop").lower
+    assert complete == pytest.approx(
+        effect(CONFOUNDED, frame.dropna(), linear=True).lower, abs=0.01
+    )
+    assert complete < 0.45
+
+
+def test_a_category_with_gaps_is_still_adjusted_for():
+    rng = np.random.default_rng(0)
+    code = rng.integers(4, size=4000)
+    x, y = np.array([0, 3, -2, 1])[code] + rng.standard_normal((2, 4000))
+    frame = pd.DataFrame({"z": np.array(list("abcd"))[code], "x": x, "y": y})
+    result = lvida.estimate(CONFOUNDED, with_gaps(frame.assign(y=y / 3), "z").assign(y=y))
+    assert abs(result.effect("x", "y").lower) < 0.05
+    assert set(result.sample.rows[:, 2]) == {0, 1, 2, 3}
+    assert result.data.rows_used == 4000 > result.data.effective_rows
+
+
+def test_intervals_hold_the_doubt_about_the_gaps():
+    found = [effect(CONFOUNDED, with_gaps(linear(400, s), "x", s), 200) for s in range(40)]
+    assert sum(each.ci_lower < 0.5 < each.ci_upper for each in found) >= 36
+    widths = np.mean([each.ci_upper - each.ci_lower for each in found])
+    assert widths / (2 * 1.96 * np.std([each.lower for each in found])) == pytest.approx(
+        1.05, abs=0.3
+    )
+
+
+def test_imputation_ignores_the_order_of_rows_and_the_units():
+    frame = with_gaps(linear(300), "x")
+    turned = frame[::-1].assign(y=10 * frame.y)
+    assert effect(CONFOUNDED, turned).lower == pytest.approx(10 * effect(CONFOUNDED, frame).lower)
+
+
+def test_variables_that_are_never_seen_together_are_refused():
+    frame = linear(100)
+    frame.loc[:49, "x"] = frame.loc[50:, "z"] = np.nan
+    with pytest.raises(InputError, match="x and z in only 0 rows"):
+        effect(CONFOUNDED, frame)
+
+
+def most_likely(a, b):
+    """The polychoric correlation by two-step maximum likelihood."""
+    counts = pd.crosstab(a, b).to_numpy()
+    cuts = [stats.norm.ppf(np.r_[0, counts.sum(k).cumsum() / len(a)]).clip(-8, 8) for k in (1, 0)]
+    grid = np.stack(np.meshgrid(*cuts, indexing="ij"), axis=-1)
+
+    def loss(r):
+        below = stats.multivariate_normal([0, 0], [[1, r], [r, 1]], seed=0).cdf(grid)
+        return -(counts * np.log(np.diff(np.diff(below), axis=0).clip(1e-300))).sum()
+
+    return optimize.minimize_scalar(loss, bounds=(-0.98, 0.98), options={"xatol": 1e-3}).x
+
+
+@pytest.mark.parametrize("r", [-0.9, -0.3, 0.5, 0.8])
+def test_ratings_give_the_correlation_of_what_they_rate(r):
+    x, y, z = (
+        np.random.default_rng(0)
+        .multivariate_normal([0] * 3, [[1, r, r / 2], [r, 1, 0.4], [r / 2, 0.4, 1]], 5000)
+        .T
+    )
+    frame = pd.DataFrame(
+        {"x": np.digitize(x, [-1, 0.8]), "y": np.digitize(y, [-0.2, 0.3, 1.4]), "z": 3 * z}
+    )
+    sample = lvida.prepare(
+        frame, "xyz", Preparation(types={"x": "ordinal", "y": "ordinal"}, linear=True)
+    )
+    assert sample.covariance[0, 1] == pytest.approx(most_likely(frame.x, frame.y), abs=0.01)
+    np.testing.assert_allclose(sample.covariance, np.cov([x, y, 3 * z]), atol=0.07)
+    assert sample.summary.effective_rows < 4500
+
+
+def test_whole_weights_are_repeated_rows():
+    frame = linear(200).assign(w=np.arange(200) % 4)
+    repeated = frame.loc[frame.index.repeat(frame.w)]
+    weighted = effect(CONFOUNDED, frame, weights="w", linear=True).lower
+    assert weighted == pytest.approx(effect(CONFOUNDED, repeated, linear=True, keep_all=True).lower)
+
+
+@pytest.mark.parametrize("rows", [3000, 90_000])
+def test_weights_undo_a_sample_that_favours_high_outcomes(rows):
+    frame = linear(rows)
+    chance = np.where(frame.y > 0, 0.9, 0.15)
+    frame = frame.assign(w=1 / chance)[np.random.default_rng(1).random(rows) < chance]
+    found = effect(CONFOUNDED, frame, 100, weights="w")
+    assert found.ci_lower < 0.5 < found.ci_upper
+    assert rows < 10_000 or effect(CONFOUNDED, frame, 100, linear=True).ci_upper < 0.49
+
+
+@pytest.mark.parametrize("rows", [1500, 30_000])
+def test_the_interval_of_clustered_rows_is_that_of_the_sandwich(rows):
+    rng = np.random.default_rng(0)
+    place = rng.integers(60, size=rows)
+    x, error = rng.standard_normal((2, 60))[:, place] + rng.standard_normal((2, rows))
+    frame = pd.DataFrame({"x": x, "y": 0.5 * x + error, "place": place})
+    result = lvida.estimate(
+        PAIR, frame, bootstrap=400, preparation=Preparation(cluster="place", linear=True)
+    )
+    (value,), centred = result.values("x", "y"), x - x.mean()
+    scores = np.bincount(place, centred * (frame.y - frame.y.mean() - value.estimate * centred))
+    sandwich = np.sqrt(scores @ scores) / (centred @ centred)
+    assert value.standard_error == pytest.approx(sandwich, rel=0.15)
+    assert result.data.effective_rows < 500
+
+
+def test_clustered_rows_do_not_make_edges_of_independent_variables():
+    rng = np.random.default_rng(0)
+    place = rng.integers(40, size=2000)
+    frame = pd.DataFrame(
+        rng.standard_normal((40, 6))[place] + rng.standard_normal((2000, 6))
+    ).add_prefix("v")
+    aware = lvida.learn(frame.assign(place=place), preparation=Preparation(cluster="place"))
+    assert len(aware.graph.edges) <= 1 < 4 < len(lvida.learn(frame).graph.edges)
+    assert "place" not in aware.graph
+
+
+def test_learning_finds_a_category_whose_codes_are_in_no_order():
+    rng = np.random.default_rng(0)
+    code = rng.integers(4, size=1500)
+    x, y = np.array([1, -1, -1, 1])[code] + rng.standard_normal((2, 1500))
+    for z in code, np.array(list("abcd"))[code]:
+        graph = lvida.learn(pd.DataFrame({"z": z, "x": x, "y": y})).graph
+        assert (graph.neighbours("z"), graph.edge("x", "y")) == (("x", "y"), None)
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"weights": "x"}, "none below zero"),
+        ({"weights": "q"}, "Weights"),
+        ({"cluster": "few"}, "only 2 clusters"),
+        ({"gaps": "guess"}, "one of"),
+    ],
+)
+def test_a_design_that_cannot_be_used_is_refused(choices, message):
+    with pytest.raises(InputError, match=message):
+        effect(CONFOUNDED, linear(40).assign(few=[0, 1] * 20), **choices)
