@@ -1,7 +1,7 @@
 """Simulated tables as people have them, with the true PAG and the true effects.
 
-A random DAG of mean degree 2.8 has 10 measured and 3 hidden variables of unit variance. Weights have
-either sign, and parents explain at most 80% of a variable.
+A random DAG of mean degree 2.8 has 10 measured and 3 hidden variables of unit variance. Weights
+have either sign, and parents explain at most 80% of a variable.
 """
 
 from itertools import combinations
@@ -78,7 +78,7 @@ class _Model:
         return values
 
     def effects(self, rng):
-        """By intervening: from 0 to 1 for a binary variable, and else from half a unit below to above."""
+        """By intervening: from 0 to 1 if binary, and else from half a unit below to above."""
         noise = self.draw_noise(rng, _LARGE // 2 if self.binary else 2)
         for x in set(self.seen) - {self.category}:
             kept = x not in self.binary

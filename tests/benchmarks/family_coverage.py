@@ -1,4 +1,4 @@
-"""How often 95% intervals hold the true effect on tables as people have them, given the true PAG."""
+"""How often 95% intervals hold the true effect on untidy tables, given the true PAG."""
 
 import argparse
 import sys
@@ -33,9 +33,8 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=1000, help="that of the first table")
     parser.add_argument("--bootstrap", type=int, default=1000)
     args = parser.parse_args()
-    print(
-        "| Family | Analysis | Real effects | Held | False claims | Found |\n|---|---|--:|--:|--:|--:|"
-    )
+    print("| Family | Analysis | Real effects | Held | False claims | Found |")
+    print("|---|---|--:|--:|--:|--:|")
     for family in args.families:
         for plain in False, True:
             seeds = range(args.seed, args.seed + args.tables)

@@ -87,8 +87,11 @@ def _identifies(name: str, values: Floats) -> bool:
     return bool(grouped and regular and (np.diff(levels) == 1).mean() > 0.8)
 
 
-def correlations(sample: Sample) -> tuple[Floats, int]:
-    """The correlation matrix and the sample size, which every test and score needs."""
+def correlations(sample: Sample, terms: bool = False) -> tuple[Floats, int]:
+    """The correlation matrix and the sample size, which every test and score needs.
+
+    With `terms`, the columns of the sample's design follow the variables.
+    """
     if sample.summary.rows_used is None:
         raise InputError(
             "The sample size of the covariance matrix is unknown, and every test needs it. "
@@ -96,7 +99,11 @@ def correlations(sample: Sample) -> tuple[Floats, int]:
         )
     size = sample.summary.size
     assert size is not None
-    covariance = _scored(sample, size) if sample.design else sample.covariance
+    covariance = sample.covariance
+    if sample.design:
+        parts = level_scores(sample, size)
+        parts = np.hstack([parts, np.eye(len(parts))]) if terms else parts
+        covariance = parts.T @ sample.moments @ parts
     deviations = np.sqrt(covariance.diagonal())
     matrix = covariance / deviations / deviations[:, None]
     matrix = (matrix + matrix.T) / 2
@@ -104,9 +111,11 @@ def correlations(sample: Sample) -> tuple[Floats, int]:
     return matrix, size
 
 
-def _scored(sample: Sample, rows: int) -> Floats:
-    """The covariance once each category is one number: the scores for its levels that the other
-    variables predict best. Numbers with few values keep their own, unless those do clearly worse.
+def level_scores(sample: Sample, rows: int) -> Floats:
+    """Each variable as a sum of the design's columns, so that a category is one number.
+
+    Its levels get the scores that the other variables predict best. Numbers with few values keep
+    their own, unless those do clearly worse.
     """
     assert sample.design is not None
     design, size = sample.design, len(sample.names)
@@ -129,4 +138,4 @@ def _scored(sample: Sample, rows: int) -> Floats:
             and shares[-1] < 1 - 1e-4
         ):
             scores[own, v] = root.T @ axes[:, -1]
-    return np.asarray(scores.T @ moments @ scores)
+    return np.asarray(scores / scale[:, None])

@@ -149,9 +149,6 @@ def _read(archive: zipfile.ZipFile, progress: Progress) -> Study:
             f"The study was saved in a newer format ({version}) than this version reads "
             f"({VERSION}). {_UPDATE}"
         )
-    if version == 1 and record["data"] is not None:
-        # Its numbers rest on every row and value, since codes and totals were not looked for.
-        record["preparation"] = {**record.get("preparation", {}), "keep_all": True}
     heading = ("format", "version", "written_by", "data")
     study: Study = from_json(Study, {k: v for k, v in record.items() if k not in heading})
     drawing = study.drawing

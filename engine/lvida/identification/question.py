@@ -12,6 +12,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
+from lvida.arrays import Indices
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.graph.ancestry import possible_descendants
@@ -110,6 +113,12 @@ class Question:
     def variable(self, label: str) -> str:
         """The node that a label belongs to."""
         return next((name for name, own in self.levels.items() if label in own), label)
+
+    @cached_property
+    def nodes(self) -> Indices:
+        """For each of the `labels`, its node in the graph."""
+        sizes = [len(self.labelled([name])) for name in self.graph.names]
+        return np.arange(len(sizes)).repeat(sizes)
 
     @property
     def held(self) -> Holding:

@@ -74,18 +74,21 @@ class Failures:
     def _used(self, x: int, y: int) -> int:
         """The possible mediators of an effect, and the variables in its formulas."""
         graph, estimands, nodes = self._question.graph, self._estimands, 0
-        for entry in estimands.entries(graph.names[x], graph.names[y])[:_MOST_ENTRIES]:
+        labels, owners = self._question.labels.names, self._question.nodes
+        cause, effect = int(owners[x]), int(owners[y])
+        for entry in estimands.entries(labels[x], labels[y])[:_MOST_ENTRIES]:
             if isinstance(
                 formulas := estimands.formulas[estimands.kind[entry]], Adjustments | Instruments
             ):
                 for part in formulas.rows[estimands.formula[entry]][2:]:
                     nodes |= part
         named = *estimands.pag.named(nodes), *self._question.holding
-        return graph.mask(named) | self._below[x] & self._above[y]
+        return graph.mask(named) | self._below[cause] & self._above[effect]
 
     def nearest(self, table: Table) -> tuple[Indices, Indices]:
         """For each row, the `Bearing` of its failure, and that one's place in the outcome."""
-        x, y, none = table.treatment, table.outcome, self.outcome.violations
+        nodes, none = self._question.nodes, self.outcome.violations
+        x, y = nodes[table.treatment], nodes[table.outcome]
         found = np.full((len(Bearing), len(table)), none)
         found[Bearing.PAIR] = self._between(x, y)
         found[Bearing.END] = np.minimum(self._worst[x], self._worst[y])
@@ -94,7 +97,9 @@ class Failures:
         cells = [
             (row, node)
             for row in np.flatnonzero(table.status != Status.NO_EFFECT.code).tolist()
-            for node in members(self._used(int(x[row]), int(y[row])) & self._failing)
+            for node in members(
+                self._used(table.treatment[row], table.outcome[row]) & self._failing
+            )
         ]
         rows, used = np.array(cells, np.intp).reshape(-1, 2).T
         np.minimum.at(found[Bearing.USED], rows, self._worst[used])
@@ -126,7 +131,7 @@ class Repairs:
     """
 
     def __init__(self, changes: Sequence[Change], question: Question) -> None:
-        self._changes, graph = changes, question.graph
+        self._changes, self._nodes, graph = changes, question.nodes, question.graph
         self._children, self._touching = list(graph.possible_child_sets()), [0] * len(graph)
         for number, change in enumerate(changes):
             edge = change.after or change.before
@@ -164,19 +169,21 @@ class Repairs:
         )
         if table.strategy is not None:
             adjusted &= table.strategy == Case.ADJUSTED.value
-        columns = table.treatment, table.outcome, zero, adjusted
+        columns = self._nodes[table.treatment], self._nodes[table.outcome], zero, adjusted
         return list(map(self._near, *(column.tolist() for column in columns)))
 
     def of(self, one: Table) -> list[Change]:
         """The repairs of a table of one pair, first those at the pair itself."""
-        x, y = (self._touching[end.item()] for end in (one.treatment, one.outcome))
+        x, y = (self._touching[self._nodes[end].item()] for end in (one.treatment, one.outcome))
         found = sorted(members(self._sets(one)[0]), key=lambda n: -(x >> n & 1) - (y >> n & 1))
         return [self._changes[number] for number in found]
 
     def outcomes(self, table: Table) -> dict[Change, tuple[str, ...]]:
         """The repairs that some rows hang on, each with the outcomes of those rows."""
         found = [0] * len(self._changes)
-        for outcome, own in set(zip(table.outcome.tolist(), self._sets(table), strict=True)):
+        for outcome, own in set(
+            zip(self._nodes[table.outcome].tolist(), self._sets(table), strict=True)
+        ):
             for number in members(own):
                 found[number] |= 1 << outcome
         both = zip(self._changes, found, strict=True)

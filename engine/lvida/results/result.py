@@ -205,7 +205,7 @@ class Result:
     def full_table(self) -> Table:
         """Every requested pair, by treatment and then by outcome."""
         treatments, outcomes = self._indices(self.treatments), self._indices(self.outcomes)
-        owners = np.array([self.graph.index(self.question.variable(n)) for n in self.labels.names])
+        owners = self.question.nodes
         across, down = np.nonzero(owners[treatments, None] != owners[outcomes])
         keys = across * len(outcomes) + down
         rows = np.searchsorted(keys, self._keys)

@@ -10,13 +10,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from lvida.arrays import Floats, Indices
+from lvida.data.resampling import resampler
 from lvida.data.sample import Sample
-from lvida.data.variables import correlations, in_name_order
+from lvida.data.variables import correlations, in_name_order, level_scores
 from lvida.estimation.gaussian.independence import LEAST_VARIANCE, critical_value, p_value
 from lvida.graph.ancestry import ancestor_sets, topological_order
 from lvida.graph.bits import closure, image, members
@@ -33,6 +35,7 @@ MOST_LISTED = 20
 _RECHECKED_CELLS, _LEAST_CELLS = 400_000, 4_000
 """The rows to spend on claims that go on to fail, and the least that one claim counts for."""
 _SPARE_ROWS, _LARGEST_BLANKET = 30, 60
+_RESAMPLES = 100
 
 
 class IndependenceTest(NamedTuple):
@@ -142,13 +145,23 @@ class Tester:
     """A graph's claims beside a sample of its variables."""
 
     def __init__(self, claims: Claims, sample: Sample) -> None:
-        self.claims, self._rows = claims, sample.rows
+        self.claims, self._sample = claims, sample
         self._unexplained: dict[tuple[int, int], float] = {}
         """What a set leaves of a node's variance, where a test has found it."""
         places = {name: place for place, name in enumerate(sample.names)}
-        self._columns = np.array([places[name] for name in claims.mag.names])
-        correlation, self.samples = correlations(sample)
-        self.correlation = correlation[self._columns].take(self._columns, axis=1)
+        nodes = [places[name] for name in claims.mag.names]
+        self._places = [1 << place for place in nodes]
+        every, self.samples = correlations(sample, terms=True)
+        self._columns = np.array([*nodes, *range(len(places), len(every))])
+        self._matrix = every[self._columns].take(self._columns, axis=1)
+        """The correlations of the nodes, and then of the design's columns if there are any."""
+        self.correlation = self._matrix[: len(nodes), : len(nodes)]
+
+    def _known(self, given: int) -> tuple[int, ...]:
+        """The columns that hold a set fixed: all its levels and curves."""
+        if self._sample.design is None:
+            return members(given)
+        return members(self._sample.expanded(image(self._places, given)) << len(self._places))
 
     def outcome(self, progress: Progress = silent) -> Outcome:
         """Test every claim."""
@@ -186,11 +199,11 @@ class Tester:
 
     def _left(self, given: int, nodes: Indices) -> tuple[Floats, Floats]:
         """What a set leaves of some nodes' variances, and of their covariances with the last."""
-        across = self.correlation[nodes[-1]].take(nodes)
+        across = self._matrix[nodes[-1]].take(nodes)
         if not given:
             return np.ones(len(nodes)), across
-        known = np.array(members(given))
-        rows = self.correlation.take(known, axis=0)
+        known = np.array(self._known(given))
+        rows = self._matrix.take(known, axis=0)
         block, own = rows.take(nodes, axis=1), rows.take(known, axis=1)
         # With fewer rows than variables, the set itself can be collinear.
         own.flat[:: len(known) + 1] += 1e-13
@@ -199,7 +212,7 @@ class Tester:
 
     def _fisher(self, node: int, given: int, others: Indices) -> tuple[Floats, Floats]:
         """A node's partial correlations with others, and their statistics; NaN if untestable."""
-        if (freedom := self.samples - given.bit_count() - 3) < 1:
+        if (freedom := self.samples - len(self._known(given)) - 3) < 1:
             return np.full(len(others), np.nan), np.full(len(others), np.nan)
         variances, across = self._left(given, np.concatenate([others, [node]]))
         self._unexplained[node, given] = variances[-1]
@@ -213,10 +226,14 @@ class Tester:
         Fisher's z is far too sure of itself where a few rows make the correlation, as they do
         among skewed variables and rare events.
         """
-        if self._rows is None:
+        sample = self._sample
+        if sample.rows is None:
             return statistic
-        nodes = np.array([a, b, *members(self.claims.given(a, b))])
-        cells = self._rows[:, self._columns[nodes]]
+        columns = self._columns[[a, b, *self._known(self.claims.given(a, b))]]
+        if sample.summary.effective_rows:
+            return min(statistic, self._resampled(self._parts[:, columns]))
+        rows = self._design_rows
+        cells = rows @ self._parts[:, columns] if sample.design else rows[:, columns]
         cells = cells - cells.mean(axis=0)
         cells /= np.sqrt(np.einsum("ij,ij->j", cells, cells))
         block = cells.T @ cells
@@ -230,14 +247,44 @@ class Tester:
         rows = partial**2 / ((left[0] * left[1]) ** 2).sum()
         return float(min(statistic / math.sqrt(max(1.0, excess)), 1 + rows))
 
+    @cached_property
+    def _parts(self) -> Floats:
+        """The variables and terms that `_columns` numbers, as sums of the moments' columns."""
+        own = np.eye(len(self._sample.moments))
+        if self._sample.design is None:
+            return own
+        return np.hstack([level_scores(self._sample, self.samples), own])
+
+    @cached_property
+    def _design_rows(self) -> Floats:
+        design, rows = self._sample.design, next(self._sample.completed())
+        return design.matrix(rows) if design else rows
+
+    @cached_property
+    def _resamples(self) -> Floats:
+        source = resampler(self._sample, 0)
+        return np.array([self._sample.moments, *map(source.covariance, range(_RESAMPLES))])
+
+    def _resampled(self, parts: Floats) -> float:
+        """The statistic by the bootstrap, which knows of gaps, weights, clusters and ratings."""
+        parts = parts / np.sqrt(np.diag(parts.T @ self._sample.moments @ parts))
+        blocks = parts.T @ self._resamples @ parts + 1e-9 * np.eye(parts.shape[1])
+        inverse = np.linalg.inv(blocks)
+        partials = inverse[:, 0, 1] / np.sqrt(abs(inverse[:, 0, 0] * inverse[:, 1, 1]))
+        own, *others = np.arctanh(partials.clip(-1 + 1e-12, 1 - 1e-12))
+        # The error is itself uncertain, so Student's t is brought back to the normal scale.
+        clusters = self._sample.clusters
+        freedom = _RESAMPLES if clusters is None else min(_RESAMPLES, clusters.max() / 2 + 1)
+        return math.sqrt((freedom - 0.5) * math.log1p(own**2 / np.var(others, ddof=1) / freedom))
+
     def _whole(self) -> float:
         """The p-value of regressing each node on its blanket rather than on all earlier nodes.
 
         In a DAG that is the test of the deviance. Elsewhere it leaves out the claims within a
         district, and so needs no iterative fit.
         """
-        size = len(self.correlation)
-        if self.samples < size + _SPARE_ROWS:
+        size, sample = len(self.correlation), self._sample
+        if self.samples < size + _SPARE_ROWS or sample.design or sample.summary.effective_rows:
             return math.nan
         try:
             complete = np.linalg.cholesky(self.correlation).diagonal() ** 2
