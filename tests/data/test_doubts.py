@@ -13,6 +13,8 @@ from lvida.data.variables import usable_columns
 from lvida.files.tables import open_data, open_text
 from reference import SHARED, needs_shared
 
+COMPLETE = Preparation(gaps="drop")
+
 
 def table(rows=60, seed=0):
     noise = np.random.default_rng(seed).normal(size=(rows, 3))
@@ -53,7 +55,7 @@ def test_subtotals_of_small_counts_bear_each_other_out(seed):
 def test_groups_of_a_narrow_table_with_gaps_need_no_grand_total(statistics, above):
     frame = table()[["x", "y"]]
     frame.loc[[4, 33], "x"] = np.nan
-    found = prepare(with_subtotals(frame, [20, 55], statistics, above)[:-1], "xy")
+    found = prepare(with_subtotals(frame, [20, 55], statistics, above)[:-1], "xy", COMPLETE)
     assert found.rows.tolist() == frame.dropna().to_numpy().tolist()
 
 
@@ -100,7 +102,7 @@ def test_a_code_is_asked_about_and_either_answer_settles_it(code, rows):
     frame.loc[5 : 4 + rows, "x"] = code
     with pytest.raises(DoubtError, match=f"--missing x={code}") as asked:
         prepare(frame, "zxy")
-    missing, real = (Preparation(**answer.settings) for answer in asked.value.answers)
+    missing, real = (COMPLETE.adding(**answer.settings) for answer in asked.value.answers)
     np.testing.assert_allclose(
         prepare(frame, "zxy", missing).covariance, frame[frame.x != code].cov()
     )
@@ -159,7 +161,7 @@ def test_text_can_be_declared_missing():
     data = open_text("x,y\n1.234,1\n<0.05,2\n2.345,4\n3.456,3\nrefused,7\n")
     with pytest.raises(DoubtError, match=r"--missing 'x=<0.05' --missing x=refused"):
         prepare(data, "xy")
-    found = prepare(data, "xy", Preparation(missing=["<0.05", "Refused"]))
+    found = prepare(data, "xy", COMPLETE.adding(missing=["<0.05", "Refused"]))
     assert found.rows[:, 0].tolist() == [1.234, 2.345, 3.456]
 
 
@@ -215,8 +217,9 @@ def test_learning_leaves_out_identifiers_and_names_gaps():
         serial=serial, day=days, plot=np.arange(60) // 2, age=np.sort(serial % 7)
     )
     assert lvida.learn(frame).left_out == ("day", "plot", "serial")
+    assert "x" in lvida.learn(frame.assign(x=frame.x[:8])).left_out
     with pytest.raises(InputError, match=r"missing in x \(52\)"):
-        lvida.learn(frame.assign(x=frame.x[:8]))
+        lvida.learn(frame.assign(x=frame.x[:8]), preparation=COMPLETE)
 
 
 def test_learning_applies_the_knowledge_below_a_matrix():
@@ -238,5 +241,17 @@ def test_a_study_follows_its_frame_and_saves_the_answers(tmp_path):
     opened = lvida.read_study(tmp_path / "a.lvida")
     assert (opened.preparation, opened.renamed({"x": "dose"}).sample().summary.rows_used) == (
         chosen,
-        58,
+        59,
     )
+
+
+def test_a_misspelt_level_is_asked_about_and_a_rare_one_is_not():
+    frame = table().assign(g=["male", "female"] * 29 + ["male", "mael"])
+    with pytest.raises(DoubtError, match=r"'mael' once.*'male'") as asked:
+        prepare(frame, "gxy")
+    for answer, levels in zip(asked.value.answers, (2, 3), strict=True):
+        found = prepare(frame, "gxy", Preparation(**answer.settings))
+        assert len(found.summary.variables["g"].levels) == levels
+    for levels in ("male", "female", "other"), ("site1", "site2", "site10"):
+        rare = frame.assign(g=[*levels[:2]] * 29 + [*levels[1:]])
+        assert len(prepare(rare, "gxy").summary.variables["g"].levels) == 3

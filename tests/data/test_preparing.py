@@ -11,6 +11,8 @@ from lvida import Covariance, InputError, Preparation, Transform
 from lvida.data.names import match_columns
 from lvida.data.prepare import prepare
 
+COMPLETE = Preparation(gaps="drop")
+
 
 def table(rows=30, names="abc", seed=0):
     values = np.random.default_rng(seed).normal(size=(rows, len(names)))
@@ -21,7 +23,7 @@ def test_variables_match_by_name_and_rows_drop_only_for_them():
     frame = table().assign(unused=[[1]] * 30, gappy=np.nan)
     frame.loc[[3, 7], "a"] = frame.loc[[7, 9], "b"] = np.nan
     before = frame.copy()
-    sample = prepare(frame, ["c", "a"], Preparation(transforms={"b": "log"}))
+    sample = prepare(frame, ["c", "a"], Preparation(transforms={"b": "log"}, gaps="drop"))
     np.testing.assert_allclose(sample.covariance, frame[["c", "a"]].dropna().cov(), rtol=1e-13)
     assert (sample.summary.rows_read, sample.summary.rows_used) == (30, 28)
     assert not sample.summary.standardized
@@ -72,7 +74,7 @@ def test_a_chosen_column_is_used_and_said():
     ],
 )
 def test_kinds_of_column(column, values, coding):
-    sample = prepare(table(5).assign(g=column), ["g", "a"])
+    sample = prepare(table(5).assign(g=column), ["g", "a"], COMPLETE)
     assert sample.rows[:, 0].tolist() == values
     assert sample.summary.codings.get("g") == coding
 
@@ -118,13 +120,12 @@ def test_a_sample_is_only_selected():
         (lambda f: f.assign(b=np.nan), "Column b has no values"),
         (lambda f: f.assign(c=f.a * -1e6 + 32), "a and c are duplicates"),
         (lambda f: f.assign(c=f.a * 1e5 + f.b * 1e3), "c is an exact linear function of a and b"),
-        (lambda f: f.assign(b=[*"xy"] * 14 + [*"zx"]), "Column b, row 28, has 'z', one of 3"),
         (lambda f: f.assign(b=["1"] * 29 + ["one"]), "Column b, row 29, has 'one'"),
-        (lambda f: f.assign(b=pd.date_range("2020", periods=30)), "Column b.*30 levels"),
+        (lambda f: f.assign(b=pd.date_range("2020", periods=30)), "b cannot be nominal.*30 levels"),
         (lambda f: f.assign(b=f.b * 1e200), "Column b.*too extreme"),
         (lambda f: f.assign(b=[[1]] * 30), "Column b holds lists"),
         (lambda f: f.head(2), "too few rows: 2"),
-        (lambda f: f.assign(b=f.b.where(f.index < 2)), r"2 of 30.*missing in b \(28\)"),
+        (lambda f: f.assign(b=f.b.where(f.index < 2)), "values for b in only 2 rows"),
         (lambda f: f.to_numpy(), "must be a pandas DataFrame"),
     ],
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import lvida
-from lvida import AmbiguityError, InputError, LimitError, parse_data, read_data
+from lvida import AmbiguityError, InputError, LimitError, Preparation, parse_data, read_data
 from lvida.data.prepare import prepare
 from lvida.files.tables import delimited, open_text
 
@@ -116,7 +116,7 @@ def test_encodings(tmp_path, encoding):
 @pytest.mark.parametrize("text", [CLEAN, SEMICOLONS.replace(".", ",")])
 def test_missing_markers(text, marker):
     data = parse_data(text.replace("28", marker))
-    assert prepare(data, NAMES).rows.tolist() == VALUES[:2] + VALUES[3:]
+    assert prepare(data, NAMES, Preparation(gaps="drop")).rows.tolist() == VALUES[:2] + VALUES[3:]
     assert prepare(data, NAMES[:2]).summary.rows_used == 5
 
 
@@ -345,7 +345,8 @@ def test_thousands_points_beside_whole_numbers_are_asked_about():
 
 def test_na_can_be_a_level():
     sample = prepare(parse_data("g,y\nEU,1\nNA,2\nNA,5\nEU,3\n,4\n"), ["g", "y"])
-    assert (sample.summary.codings, sample.summary.rows_used) == ({"g": ("EU", "NA")}, 4)
+    assert sample.summary.codings == {"g": ("EU", "NA")}
+    assert sample.summary.variables["g"].counts == (2, 2)
 
 
 @pytest.mark.parametrize("corner", ["gene", ""])
@@ -372,7 +373,7 @@ def test_other_encodings_are_named(tmp_path, encoding, name):
 
 def test_a_last_row_with_only_a_level_is_an_incomplete_observation():
     summary = prepare(parse_data("g,y\nm,1\nf,2\nm,5\nf,3\nm,\n"), ["g", "y"]).summary
-    assert (summary.rows_used, summary.rows_read, summary.notes) == (4, 5, ())
+    assert (summary.rows_used, summary.rows_read, summary.notes) == (5, 5, ())
 
 
 @pytest.mark.parametrize(

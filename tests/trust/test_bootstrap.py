@@ -38,7 +38,8 @@ def drawn_rows(sample, seed, number):
 @pytest.mark.parametrize("transform", [None, "standardize", "rank-normal"])
 def test_a_resample_is_the_whole_preparation_of_rows_drawn_with_replacement(transform):
     frame = (np.exp(chain(60)) + 1e4).round(1)  # skewed, with ties, and far from zero
-    preparation = Preparation(transforms=dict.fromkeys("xb", transform) if transform else {})
+    transforms = dict.fromkeys("xb", transform) if transform else {}
+    preparation = Preparation(transforms=transforms, linear=True, keep_all=True)
     sample = prepare(frame, CHAIN.names, preparation)
     source = resampler(sample, 7)
     for number in 3, 0:

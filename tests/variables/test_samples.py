@@ -171,3 +171,14 @@ def test_learning_finds_a_category_whose_codes_are_in_no_order():
 def test_a_design_that_cannot_be_used_is_refused(choices, message):
     with pytest.raises(InputError, match=message):
         effect(CONFOUNDED, linear(40).assign(few=[0, 1] * 20), **choices)
+
+
+def test_an_instrument_keeps_the_curves_that_bear_on_it():
+    rng = np.random.default_rng(0)
+    age, hidden, *noise = rng.normal(size=(5, 4000))
+    z = age**2 + noise[0]
+    x = z + hidden + noise[1]
+    frame = pd.DataFrame({"age": age, "z": z, "x": x, "y": x / 2 + age**2 + hidden + noise[2]})
+    edges = "age --> z", "age --> y", "z --> x", "x --> y", "x <-> y"
+    graph = lvida.Graph.of(*edges).with_reading("diagram")
+    assert lvida.estimate(graph, frame).effect("x", "y").lower == pytest.approx(0.5, abs=0.06)

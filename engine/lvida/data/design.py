@@ -139,6 +139,12 @@ class DesignMatrix:
         products = (column for pair, column in self._products if pair & some == pair)
         return variables | image(self.blocks, some) | sum(products)
 
+    @cached_property
+    def straight(self) -> int:
+        """The main columns and the indicators: all but curves and products."""
+        numbered = enumerate(self.terms, len(self.variables))
+        return (1 << len(self)) - 1 ^ mask(at for at, term in numbered if term.level is None)
+
     def beside(self, treatment: int, given: int) -> int:
         """The columns of a treatment and its adjustment set, in which the treatment's main column
         has its mean effect. Numbers with few values have no slope but that of a straight line.

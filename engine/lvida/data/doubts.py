@@ -11,6 +11,7 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -187,6 +188,27 @@ def row_question(rows: Mapping[int, str], title: Callable[[int], str]) -> DoubtE
         f"{'Is this an observation' if one else 'Are these observations'}? {facts}",
         Remedy("Leave out", f"--drop-row {listed}", {"drop_rows": numbers}),
         Remedy("Keep as real", f"--keep-row {listed}", {"keep_rows": numbers}),
+    )
+
+
+def misspelt(levels: Sequence[str], counts: Sequence[int]) -> dict[str, str]:
+    """Each level that occurs once and is spelt nearly as a common one, with that one."""
+    common = [level for level, count in zip(levels, counts, strict=True) if count >= 10]
+    return {
+        level: near
+        for level, count in zip(levels, counts, strict=True)
+        if count == 1
+        for near in get_close_matches(level, common, 1, 0.75)
+        if re.findall(r"\d", level) == re.findall(r"\d", near)
+    }
+
+
+def level_question(variable: str, slips: Mapping[str, str]) -> DoubtError:
+    facts = (f"{excerpt(one)!r} once, beside {excerpt(near)!r}" for one, near in slips.items())
+    return DoubtError(
+        f"Is this a slip? {excerpt(variable)} has {listing(facts, 4)}. If so, correct it.",
+        _answer("Treat as missing", "missing", {variable: [*slips]}),
+        _answer("Keep as real", "keep", {variable: [*slips]}),
     )
 
 

@@ -215,6 +215,10 @@ def _typed(
         chosen = VariableType.CONTINUOUS
     info = dataset.about.get(table.titles[index]) or ColumnInfo()
     variable, coded = typed(name, values, column.levels, column.ordered, info, chosen)
+    if column.levels and not table.trusted:
+        slips = doubts.misspelt(variable.levels, variable.counts)
+        if slips := {one: near for one, near in slips.items() if one not in table.kept[index]}:
+            raise doubts.level_question(name, slips)
     if name in preparation.transforms and variable.type is VariableType.BINARY:
         variable = replace(variable, type=VariableType.CONTINUOUS)
     return variable, coded

@@ -41,7 +41,8 @@ def needed_terms(variables: Sequence[Variable], rows: Floats) -> list[Term]:
     rows = rows[:: len(rows) // max(min(_MOST_ROWS, _MOST_CELLS // len(variables)), 1000) + 1]
     if len(rows) >= 10 * _ROWS_PER_TERM and len(variables) > 1:
         screen = _Screen(DesignMatrix.of(variables, (), rows), rows)
-        terms += screen.curves([v for v in amounts if v not in few])
+        if many := [v for v in amounts if v not in few]:
+            terms += screen.curves(many)
         terms += screen.products()
     return terms
 

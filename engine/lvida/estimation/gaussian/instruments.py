@@ -15,6 +15,7 @@ from lvida.identification.formulas import HalfTreks, Instruments
 
 WEAK = 10.0
 """The usual mark of a weak instrument: a first-stage F below this (Staiger and Stock 1997)."""
+_SLIGHT = 0.25
 _BATCH_CELLS = 1 << 21
 
 
@@ -50,6 +51,13 @@ class TwoStage:
         relevant = MAX_INFLATION**2 * own > abs(left[..., 0, 0])  # and not by rounding alone
         return np.asarray(gained[..., 0, 1] / np.where(relevant, own, np.nan))
 
+    def errors(self, covariance: Floats, samples: int) -> Floats:
+        """The usual standard errors, which hold for strong instruments."""
+        gained, left = self._moments(covariance)
+        whole, effect = gained + left, gained[:, 0, 1] / gained[:, 0, 0]
+        residual = whole[:, 1, 1] - 2 * effect * whole[:, 0, 1] + effect**2 * whole[:, 0, 0]
+        return np.asarray(np.sqrt(residual / gained[:, 0, 0] / samples))
+
     def tested(self, covariance: Floats, samples: int, confidence: float) -> Floats:
         """Three rows: each first-stage F, and the ends of the Anderson–Rubin interval.
 
@@ -67,6 +75,21 @@ class TwoStage:
             ends = (b + np.sqrt(b * b - a * c) * [[-1], [1]]) / a
             strength = gained[0] / left[0] * freedom / count
         return np.vstack([strength, np.where(a > 0, ends, [[-np.inf], [np.inf]])])
+
+
+def simplest(formulas: Instruments, straight: int, covariance: Floats, samples: int) -> Instruments:
+    """Each formula with only its `straight` covariates, unless the others move its estimate.
+
+    Curves and products seldom bear on an instrument, and without them the number is that of any
+    other program. A shift of a quarter of a standard error costs an interval under one point.
+    """
+    plain = Instruments((x, y, z, given & straight) for x, y, z, given in formulas.rows)
+    curved = TwoStage(formulas)
+    with np.errstate(all="ignore"):
+        shift = TwoStage(plain).estimates(covariance) - curved.estimates(covariance)
+        slight = abs(shift) < _SLIGHT * curved.errors(covariance, samples)
+    both = zip(plain.rows, formulas.rows, slight.tolist(), strict=True)
+    return Instruments(short if enough else long for short, long, enough in both)
 
 
 def _if_sound(block: Floats) -> Floats:

@@ -13,6 +13,7 @@ from __future__ import annotations
 import random
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -24,7 +25,13 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.estimation.estimator import Estimates, Estimator, Strength
 from lvida.estimation.gaussian.climbing import Climber
-from lvida.estimation.gaussian.instruments import WEAK, TwoStage, half_trek_weights, weak_equations
+from lvida.estimation.gaussian.instruments import (
+    WEAK,
+    TwoStage,
+    half_trek_weights,
+    simplest,
+    weak_equations,
+)
 from lvida.estimation.gaussian.likelihood import DistrictFit, fit
 from lvida.estimation.gaussian.regression import Regressions
 from lvida.graph.bits import closure, image, members
@@ -106,7 +113,7 @@ class LinearEstimator(Estimator):
         self._districts: dict[int, DistrictFit] = {}
         self._coefficients = lru_cache(1)(Coefficients)
         self._products = lru_cache(1)(PathProducts)
-        self._in_columns = lru_cache(1)(in_columns)
+        self._in_columns: tuple[Estimands, Estimands] | None = None
         self._two_stage = lru_cache(1)(TwoStage)
 
     def fitted(self, pag: Graph, needed: int, progress: Progress = silent) -> Floats:
@@ -116,7 +123,20 @@ class LinearEstimator(Estimator):
         return fit(mag, covariance, pag.names, needed, progress, self._districts).covariance
 
     def _lowered(self, estimands: Estimands) -> Estimands:
-        return self._in_columns(estimands, self.sample.design) if self.sample.design else estimands
+        """The same entries, with formulas in the design's columns."""
+        design, moments, samples = self.sample.design, self.sample.moments, self.sample.summary.size
+        if design is None or samples is None:
+            return estimands
+        if (last := self._in_columns) is None or last[0] is not estimands:
+            lowered = in_columns(estimands, design)
+            formulas = tuple(
+                simplest(own, design.straight, moments, samples)
+                if isinstance(own, Instruments) and own.rows
+                else own
+                for own in lowered.formulas
+            )
+            self._in_columns = last = estimands, replace(lowered, formulas=formulas)
+        return last[1]
 
     def estimate(self, estimands: Estimands, progress: Progress = silent) -> Estimates:
         values = self.evaluate(estimands, self.sample.moments, progress)
