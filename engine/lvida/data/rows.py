@@ -20,7 +20,7 @@ from lvida.data.sample import DataSummary, Sample
 from lvida.data.soundness import FEWEST_ROWS, check_rank
 from lvida.data.survey import survey_design
 from lvida.data.totals import LONGEST_FOOTER, last_digit, summary_rows
-from lvida.data.types import ColumnInfo, Variable, VariableType, typed
+from lvida.data.types import ColumnInfo, Variable, VariableType, known_values, typed
 from lvida.errors import AmbiguityError, DoubtError, InputError
 from lvida.phrases import counted, excerpt, listing
 from lvida.progress import Progress, silent
@@ -150,7 +150,10 @@ def sample_of_rows(
         progress(_STAGE, 0.3 + 0.2 * index / len(names))
         rows[:, index] = column.values if count == total else column.values[used]
     _require_overlap(table.titles, known)
-    _refuse([_spread_fault(t, _known(rows[:, i]), total) for i, t in enumerate(table.titles)], gaps)
+    _refuse(
+        [_spread_fault(t, known_values(rows[:, i]), total) for i, t in enumerate(table.titles)],
+        gaps,
+    )
     found = [
         _typed(table, dataset, index, column, rows[:, index])
         for index, column in enumerate(columns)
@@ -200,10 +203,6 @@ def sample_of_rows(
     except InputError as error:
         _refuse([str(error)], gaps)
     return sample
-
-
-def _known(values: Floats) -> Floats:
-    return values[kept] if not (kept := values == values).all() else values
 
 
 def _typed(
@@ -297,7 +296,7 @@ def _question_codes(
 ) -> None:
     found, labels = {}, []
     for index in np.flatnonzero(asked).tolist():
-        name, title, values = table.names[index], table.titles[index], _known(rows[:, index])
+        name, title, values = table.names[index], table.titles[index], known_values(rows[:, index])
         if codes := doubts.far_codes(values, code_values(table.kept[index])):
             found[name] = values, codes
             labels += [remarks[title]] if title in remarks else []
@@ -315,7 +314,7 @@ def _question_rows(
         odd[int(numbers[position])] = f"lies apart from the rest in most columns, with {shown}"
     for index in np.flatnonzero(amounts).tolist():
         progress(_STAGE, 0.5 + 0.2 * index / len(table.names))
-        if len(far := doubts.far_rows(values := _known(rows[:, index]))):
+        if len(far := doubts.far_rows(values := known_values(rows[:, index]))):
             span = doubts.span(np.delete(values, far))
             rest = f"{excerpt(table.titles[index])}, which otherwise {span}"
             places = numbers[~np.isnan(rows[:, index])]

@@ -68,11 +68,13 @@ class _Screen:
             [*range(rows.shape[1]), *(term.variables[0] for term in design.terms)]
         )
         self._correlations = units.T @ units
-        self._residuals = units[:, :0]
-        """What all the others leave of each column, in which a term shows more clearly."""
+        residuals = units[:, :0]
         if len(rows) > 3 * len(design) and len(design) <= _MOST_FOR_SPLINES:
             ridged = self._correlations + 1e-9 * np.eye(len(design))
-            self._residuals = _unit(units @ np.linalg.inv(ridged))
+            residuals = _unit(units @ np.linalg.inv(ridged))
+        # Single precision is ample for a share, and twice as fast.
+        self._targets, self._residuals = units.astype(np.float32), residuals.astype(np.float32)
+        """The columns, and what all the others leave of each, where a term shows more clearly."""
 
     def _needed(self, shares: Floats, tests: int, terms: int = 1) -> Flags:
         """By Chernoff's bound on the tail of chi-square, with Bonferroni's correction."""
@@ -85,9 +87,8 @@ class _Screen:
     def _shares(self, variables: Sequence[int], columns: Floats) -> Floats:
         """What some unit columns, each free of its own variable, explain of the others."""
         left = (1 - self._correlations[variables] ** 2).clip(min=1e-6)
-        shares = np.hstack(
-            [(columns.T @ self._units) ** 2 / left, (columns.T @ self._residuals) ** 2]
-        )
+        terms = columns.T.astype(np.float32)
+        shares = np.hstack([(terms @ self._targets) ** 2 / left, (terms @ self._residuals) ** 2])
         return np.asarray(
             shares * np.not_equal.outer(variables, np.resize(self._owners, shares.shape[1]))
         )
@@ -139,7 +140,10 @@ class _Screen:
         if not 2 <= len(usable) <= _MOST_FOR_PRODUCTS or not self._residuals.size:
             return []
         a, b = np.array(list(combinations(usable, 2))).T
-        shares = (_unit(self._units[:, a] * self._units[:, b]).T @ self._residuals) ** 2
+        own, squares = self._targets.T[usable], self._units**2
+        sums = [(own[at + 1 :] * own[at]) @ self._residuals for at in range(len(own) - 1)]
+        spread = (squares.T @ squares - self._correlations**2 / len(squares))[a, b, None]
+        shares = np.concatenate(sums) ** 2 / spread.clip(min=1e-6 / len(squares))
         others = np.not_equal.outer(a, self._owners) & np.not_equal.outer(b, self._owners)
         best = (shares * others).max(axis=1)
         leading = np.argsort(-best, kind="stable")[:MOST_PRODUCTS]

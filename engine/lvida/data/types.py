@@ -67,7 +67,7 @@ def typed(
     A column of text comes as the place of each cell among its `texts`, which may be `ordered`.
     The levels of any type but continuous come back numbered from 0.
     """
-    known = values[values == values]
+    known = known_values(values)
     variable = Variable(name, missing=len(values) - len(known), label=info.label)
     distinct = np.unique(known[:_GLANCE])
     if len(distinct) <= MAX_LEVELS or chosen not in (None, VariableType.CONTINUOUS):
@@ -91,6 +91,11 @@ def typed(
     kind = VariableType.BINARY if kind is VariableType.NOMINAL and len(codes) == 2 else kind
     variable = replace(variable, type=kind, levels=levels, counts=tuple(counts.tolist()))
     return variable, np.where(values == values, distinct.searchsorted(values), np.nan)
+
+
+def known_values(values: Floats) -> Floats:
+    """Those that are not missing, with no copy if that is all of them."""
+    return values[values == values] if np.isnan(values.sum()) else values
 
 
 def _evident(
