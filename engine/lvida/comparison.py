@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from itertools import product
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from lvida.data.dataset import Dataset, Truth
 from lvida.data.names import match_columns
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import Source, prepare
+from lvida.data.types import VariableType
 from lvida.discovery.learn import learn
 from lvida.equivalence.dag_class import HiddenCauseError
 from lvida.equivalence.mag_class import class_of
@@ -31,9 +32,6 @@ from lvida.results.table import Effect, Table
 from lvida.results.wording import status_note
 from lvida.typesetting.display import NOTEBOOK_ROWS, Display, html_table
 
-if TYPE_CHECKING:
-    pass
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
@@ -44,7 +42,7 @@ class Comparison:
     tables: Mapping[Method, Table]
     """The same pairs in the same order for each method."""
     truth: Floats | None
-    """Each pair's true effect, for simulated data. NaN where a transform has changed its scale."""
+    """Each pair's true effect, for simulated data. NaN where the variable's scale has changed."""
     notes: tuple[str, ...]
 
     @property
@@ -146,20 +144,23 @@ def compare(
 
 def _true_effects(result: Result, truth: Truth, columns: Mapping[str, str]) -> dict[int, float]:
     """The effects that are not zero, each under its cell in the grid of all pairs."""
-    graph, changed = result.graph, result.data.transforms if result.data else {}
-    outcomes = {columns[name]: name for name in result.outcomes}
+    labels, question, data = result.labels, result.question, result.sample.summary
+    recoded = VariableType.ORDINAL, VariableType.NOMINAL
+    changed = {*data.transforms, *(v.name for v in data.variables.values() if v.type in recoded)}
+    outcomes = {columns[name]: name for name in question.outcomes}
     return {
-        graph.index(x) * len(graph) + graph.index(y): np.nan if {x, y} & changed.keys() else effect
-        for x in result.treatments
+        labels.index(a) * len(labels) + labels.index(b): np.nan if {x, y} & changed else effect
+        for x in question.treatments
         for column, effect in truth.get(columns[x], {}).items()
         if (y := outcomes.get(column)) is not None
+        for a, b in product(question.labelled([x]), question.labelled([y]))
     }
 
 
 def _aligned(
     results: dict[Method, Result], truth: dict[int, float] | None, notes: tuple[str, ...]
 ) -> Comparison:
-    size = len(results[Method.LV_IDA_PLUS].graph)
+    size = len(results[Method.LV_IDA_PLUS].labels)
     own = {method: r.table.treatment * size + r.table.outcome for method, r in results.items()}
     cells = np.unique(np.concatenate([*own.values(), np.array([*(truth or ())], dtype=np.intp)]))
     treatment, outcome = np.divmod(cells, size)

@@ -76,7 +76,7 @@ def _surroundings(focus: Focus) -> list[str]:
     pairs = [*focus.chosen, *(effect[:2] for effect in focus.leading), graph.names[:2]]
     found: dict[str, None] = {}
     for pair in pairs:
-        ring = graph.mask(pair)
+        ring = graph.mask(focus.result.variables(*pair))
         component = closure(graph.adjacent, ring)
         for _ in range(_DETAIL):
             found.update(dict.fromkeys(graph.named(ring)))
@@ -92,7 +92,7 @@ def forest_section(flow: Flow, focus: Focus) -> None:
     result = focus.result
     busiest = Counter(effect.outcome for effect in focus.leading).most_common(1)
     for outcome in focus.outcomes[:3] or [name for name, _ in busiest]:
-        causes = result.table.treatment[result.table.outcome == result.graph.index(outcome)]
+        causes = result.table.treatment[result.table.outcome == result.labels.index(outcome)]
         spreads = None if result.deviations is None else result.deviations[causes]
         # Causes in very different units cannot share an axis.
         scaled = spreads is not None and bool(

@@ -15,7 +15,7 @@ from lvida.results import Table, by_importance, effects, multisets
 ALL_PAIRS = 240
 """Up to this many pairs that can have an effect, the tables list them all."""
 LEADING_PAIRS = 60
-_CHOSEN = 6
+_CHOSEN, _CONTRASTS = 6, 12
 
 
 class Focus:
@@ -26,12 +26,12 @@ class Focus:
         self.progress = progress
         drawing = drawing or Drawing()
         free = len(result.graph.measured) - len(result.question.holding)
-        self.treatments = _roles(drawing.treatments, result.treatments, free)
-        self.outcomes = _roles(drawing.outcomes, result.outcomes, free)
-        self.drawing = replace(
-            drawing, graph=result.graph, treatments=self.treatments, outcomes=self.outcomes
-        )
-        table, index = result.table, result.graph.index
+        question = result.question
+        xs = _roles(drawing.treatments, question.treatments, free)
+        ys = _roles(drawing.outcomes, question.outcomes, free)
+        self.drawing = replace(drawing, graph=result.graph, treatments=xs, outcomes=ys)
+        self.treatments, self.outcomes = question.labelled(xs), question.labelled(ys)
+        table, index = result.table, result.labels.index
         roles = np.isin(table.treatment, list(map(index, self.treatments))).astype(int)
         roles += np.isin(table.outcome, list(map(index, self.outcomes)))
         order = by_importance(result, table)
@@ -41,8 +41,8 @@ class Focus:
     @cached_property
     def chosen(self) -> list[Pair]:
         """The pairs that the user asked about."""
-        pairs = [(x, y) for x in self.treatments[:_CHOSEN] for y in self.outcomes if x != y]
-        return pairs if len(self.treatments) * len(self.outcomes) <= _CHOSEN else []
+        xs, ys = self.drawing.treatments, self.drawing.outcomes
+        return [*self.result.pairs(xs, ys)][:_CONTRASTS] if len(xs) * len(ys) <= _CHOSEN else []
 
     @cached_property
     def discussed(self) -> list[Pair]:

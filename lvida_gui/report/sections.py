@@ -241,7 +241,7 @@ def _data(flow: Flow, focus: Focus) -> None:
             "Standard deviations, after any transform:", SMALL, muted=True, keep=True, after=2
         )
         latent = result.graph.latent
-        spreads = zip(result.graph.names, result.deviations.tolist(), strict=True)
+        spreads = zip(result.labels.names, result.deviations.tolist(), strict=True)
         flow.columns(
             [f"{name}: {number(spread)}" for name, spread in spreads if name not in latent]
         )

@@ -65,7 +65,7 @@ class HeatMapTab(_PairsTab):
 
     def refresh(self, showing: Showing, new_result: bool, new_pair: bool) -> None:
         if new_result:
-            large = len(showing.result.graph.measured) > _ALWAYS_FITS
+            large = len(showing.result.labels) - len(showing.result.graph.latent) > _ALWAYS_FITS
             self.option.setEnabled(large)
             self.view.set_plot(HeatMap(showing.result, overview=large and self.option.isChecked()))
         self.view.select(showing.pair, reveal=new_pair)

@@ -64,8 +64,9 @@ class Exports(QObject):
     def _drawing(self) -> Drawing:
         """The present layout and roles. Only called while the result is current."""
         drawing = self._document.study.drawing
-        if self.leading:
-            drawing = replace(drawing, treatments=self.leading[:1], outcomes=self.leading[1:])
+        if self.leading and self._showing:
+            nodes = self._showing.result.variables(*self.leading)
+            drawing = replace(drawing, treatments=nodes[:1], outcomes=nodes[1:])
         places = finish(placing(self._document.study.drawing))
         return replace(drawing, positions=as_positions(places))
 

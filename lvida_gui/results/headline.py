@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QResizeEvent
@@ -19,7 +20,14 @@ from PySide6.QtWidgets import (
 from lvida import Status, describe
 from lvida.graphics import Ruler
 from lvida.phrases import excerpt
-from lvida.results import Description, doubts_about, gains_as_diagram, is_doubted, status_note
+from lvida.results import (
+    Description,
+    all_contrasts,
+    doubts_about,
+    gains_as_diagram,
+    is_doubted,
+    status_note,
+)
 from lvida_gui.painting.shapes import status_icon
 from lvida_gui.results.tab import Showing
 from lvida_gui.state.document import Document
@@ -72,6 +80,7 @@ class Chooser(QWidget):
         self.swap.setText("⇄")
         self.swap.setToolTip("Swap treatment and outcome")
         self._pair = "", ""
+        self._variables: Callable[..., tuple[str, ...]] = lambda *labels: labels
         line = label("Effect of", wrap=False), (self.treatment, 1), label("on"), (self.outcome, 1)
         self.row = hbox(*line, self.swap, on=self, margins=(10, 6, 6, 2))
         self.treatment.activated.connect(self._pick)
@@ -79,13 +88,13 @@ class Chooser(QWidget):
         self.swap.clicked.connect(lambda: self.chosen.emit(*reversed(self._pair)))
 
     def present(self, showing: Showing) -> None:
-        self._pair = showing.pair
+        self._pair, self._variables = showing.pair, showing.result.variables
         self.treatment.show_name(showing.result.treatments, showing.pair[0])
         self.outcome.show_name(showing.result.outcomes, showing.pair[1])
 
     def _pick(self) -> None:
         x, y = (box.names[box.currentIndex()] for box in (self.treatment, self.outcome))
-        self.chosen.emit(*((x, y) if x != y else reversed(self._pair)))
+        self.chosen.emit(*((x, y) if len({*self._variables(x, y)}) > 1 else reversed(self._pair)))
 
 
 class Headline(Scroller):
@@ -101,7 +110,7 @@ class Headline(Scroller):
         self._status, self.doubted = Status.NO_EFFECT, False
         self._letters, self._more_lines = _LETTERS, 0
         self._symbol = QLabel()
-        roles = "", "warning", "muted", "muted"
+        roles = "", "", "warning", "muted", "muted"
         self._texts = [label(role=role, selectable=True) for role in roles]
         self.as_diagram = button("Read as a causal diagram", self._read_as_diagram)
         verdict = self._texts[0].font()
@@ -128,12 +137,15 @@ class Headline(Scroller):
         self._letters = _LETTERS + _WITH_DATA * bool(result.data) + _IF_DENSE * dense
         plain = result.class_size.count == 1 and result.member == "MAG" and not result.origin
         may_offer = plain and bool(result.table.share_unidentified.any())
-        self._more_lines = _MORE_LINES * (bool(result.doubts) + may_offer)
+        self._more_lines = _MORE_LINES * (bool(result.doubts) + may_offer) + 2 * bool(
+            result.question.levels
+        )
         self._fit()
         self.finding = verdict, *rest = describe(result, *showing.pair, showing.values)
         self._status, self.doubted = effect.status, is_doubted(result, effect)
         doubts = doubts_about(result, *showing.pair)
-        sentences = verdict.removesuffix(doubts).rstrip(), doubts, *rest
+        contrasts = all_contrasts(result, *showing.pair)
+        sentences = verdict.removesuffix(doubts).rstrip(), contrasts, doubts, *rest
         for text, sentence in zip(self._texts, sentences, strict=True):
             text.setText(sentence)
             text.setVisible(bool(sentence))

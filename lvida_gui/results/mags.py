@@ -99,7 +99,8 @@ class MagsTab(Tab):
         if self.showing:
             self._place = place
             self._enable()
-            call = visit, self.showing.study, place, *self.showing.pair
+            pair = self.showing.pair
+            call = visit, self.showing.study, place, pair, self.showing.result.variables(*pair)
             self._lane.start("Finding a MAG", self._show, *call)
 
     def _show(self, visited: Visit | None) -> None:

@@ -92,7 +92,7 @@ class CompareTab(Tab):
             compare,
             result.graph,
             study.data,
-            outcomes=result.outcomes,
+            outcomes=result.question.outcomes,
             knowledge=study.knowledge,
             preparation=study.preparation,
             options=result.options,
@@ -115,7 +115,7 @@ class CompareTab(Tab):
             samples = [_sample(table) for table in comparison.tables.values()]
             if comparison.truth is not None:
                 samples.insert(0, number_sample(comparison.truth))
-            longest = longest_name(comparison.main.graph.names, self.grid)
+            longest = longest_name(comparison.main.labels.names, self.grid)
             columns = [Column(title, longest=longest) for title in titles[:2]]
             columns += [Column(*own, True, tip) for own in zip(titles[2:], samples, strict=True)]
             self.grid.fill(columns, len(comparison), partial(_line, comparison))
@@ -127,7 +127,7 @@ class CompareTab(Tab):
         comparison, plot = self.comparison, None
         if comparison is not None and self.showing:
             pair, table = self.showing.pair, next(iter(comparison.tables.values()))
-            x, y = map(comparison.main.graph.index, pair)
+            x, y = map(comparison.main.labels.index, pair)
             rows = np.flatnonzero((table.treatment == x) & (table.outcome == y))
             plot = compared(comparison, *pair)
             self._selecting = True

@@ -231,9 +231,9 @@ class ResultsPane(QWidget):
 
     def choose(self, treatment: str, outcome: str) -> None:
         """Turn every view to a pair, and light its paths on the canvas."""
-        if self.showing and _has(self.showing.result, (treatment, outcome)):
-            self._wanted = treatment, outcome
-            self._turn_to(self._wanted)
+        if self.showing and (pair := next(self.showing.result.pairs([treatment], [outcome]), None)):
+            self._wanted = pair
+            self._turn_to(pair)
             self._light(highlights.of_pair(self.showing.values, self.showing.result))
 
     def clear_highlight(self) -> None:
@@ -280,18 +280,18 @@ class ResultsPane(QWidget):
 
     def _offer_further(self, showing: Showing) -> None:
         study = self._document.study
-        options = study.options.pressing(*showing.pair)
+        options = study.options.pressing(*(nodes := showing.result.variables(*showing.pair)))
         if self.stale or showing.effect.all_values or options == study.options:
             self.further.clear()
             return
-        actions = {"Search further": partial(self._press, showing.pair)}
+        actions = {"Search further": partial(self._press, nodes)}
         if showing.effect.status is Status.SAMPLED:
             text = "Ten times the work may make these bounds exact, or widen them."
             self.further.say(text, "warning", actions)
         else:
             self.further.say("Ten times the work may list every value.", "info", actions)
 
-    def _press(self, pair: Pair) -> None:
+    def _press(self, pair: tuple[str, ...]) -> None:
         self._document.change(
             "Search further", options=self._document.study.options.pressing(*pair)
         )
@@ -313,26 +313,24 @@ class ResultsPane(QWidget):
 
     def _opening_pair(self, result: Result) -> Pair:
         """The user's choice, else the roles, else the pair on show, else the leading one."""
-        drawing, graph, table = self._document.study.drawing, result.graph, result.table
-        xs = [name for name in reversed(drawing.treatments) if name in result.treatments]
-        ys = [name for name in reversed(drawing.outcomes) if name in result.outcomes]
+        drawing, graph, table = self._document.study.drawing, result.labels, result.table
+        xs = [name for name in reversed(drawing.treatments) if name in result.question.treatments]
+        ys = [name for name in reversed(drawing.outcomes) if name in result.question.outcomes]
         candidates = [self._wanted, *((x, y) for x in xs[:2] for y in ys[:2])]
         if self.showing:
-            x, y = self.showing.pair
+            x, y = self.showing.result.variables(*self.showing.pair)
+            if (x, y) in candidates[1:2]:  # it stays on the same contrast
+                candidates.insert(1, self.showing.pair)
             if x in (xs or [x]) and y in (ys or [y]):
-                candidates.append((x, y))
-        for pair in candidates:
-            if pair and _has(result, pair):
+                candidates += self.showing.pair, (x, y)
+        for x, y in filter(None, candidates):
+            if pair := next(result.pairs([x], [y]), None):
                 return pair
         for column, names in (("treatment", xs), ("outcome", ys)):
             if names:
-                table = table.take(getattr(table, column) == graph.index(names[0]))
+                nodes = result.question.nodes[getattr(table, column)]
+                table = table.take(nodes == result.graph.index(names[0]))
         if len(table := table.take(slice(_RANKED))):
             row = by_importance(result, table)[0]
             return graph.names[table.treatment[row]], graph.names[table.outcome[row]]
-        pairs = ((x, y) for x in (*xs, *result.treatments) for y in (*ys, *result.outcomes))
-        return next((x, y) for x, y in pairs if x != y)
-
-
-def _has(result: Result, pair: Pair) -> bool:
-    return pair[0] != pair[1] and pair[0] in result.treatments and pair[1] in result.outcomes
+        return next(result.pairs((*xs, *result.treatments), (*ys, *result.outcomes)))

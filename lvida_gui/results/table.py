@@ -97,7 +97,7 @@ class Query:
 
 
 def keys_of(result: Result, table: Table) -> Indices:
-    return table.treatment * len(result.graph) + table.outcome
+    return table.treatment * len(result.labels) + table.outcome
 
 
 def rows_of(result: Result, keys: Indices, known: Indices | None = None) -> Table:
@@ -106,7 +106,7 @@ def rows_of(result: Result, keys: Indices, known: Indices | None = None) -> Tabl
     places = np.searchsorted(known, keys)
     found = np.flatnonzero(places < len(known))
     found = found[known[places[found]] == keys[found]]
-    treatments, outcomes = np.divmod(keys, len(result.graph))
+    treatments, outcomes = np.divmod(keys, len(result.labels))
     return result.table.take(places[found]).spread(treatments, outcomes, found)
 
 
@@ -114,7 +114,7 @@ def arrange(result: Result, query: Query) -> Indices:
     """The keys of the pairs that a query lists. It touches no Qt, so any thread may call it."""
     table = result.full_table() if query.includes_no_effect(result) else result.table
     kept = FILTERS[query.kind](table)
-    names = [name.casefold() for name in result.graph.names]
+    names = [name.casefold() for name in result.labels.names]
     if text := query.text.strip().casefold():
         kept &= _matches(table, names, text)
     keys: Indices = keys_of(result, table)[kept]
@@ -251,7 +251,7 @@ class TableTab(Tab):
     def _list(self, result: Result, keys: Indices) -> None:
         assert self.showing is not None
         before, selected = self._listed, self._selected_keys()
-        same_names = before is not None and before.graph.names == result.graph.names
+        same_names = before is not None and before.labels.names == result.labels.names
         unmoved = same_names and np.array_equal(keys, self.keys)
         self._listed, self.keys = result, keys
         # The intervals' columns keep their place while they are awaited, so that nothing jumps.
@@ -261,7 +261,9 @@ class TableTab(Tab):
         unmoved, self._fields = unmoved and fields == self._fields, fields
         self.grid.lines.symbol_column = fields.index("status")
         line = partial(_line, result, keys, keys_of(result, result.table), fields)
-        names = [result.treatment_label(name) for name in result.graph.measured]
+        names = [
+            result.treatment_label(name) for name in result.question.labelled(result.graph.measured)
+        ]
         self.grid.fill(_columns(result, fields, longest_name(names, self.grid)), len(keys), line)
         self.count.setText(f"{len(keys):,} of {len(result):,}")
         if self._reveal or not unmoved:
@@ -277,7 +279,7 @@ class TableTab(Tab):
     def _select(self, pair: Pair, others: Indices, reveal: bool) -> None:
         """Make the pair's row current, and select it along with the rows of other keys."""
         assert self._listed is not None
-        graph, lines = self._listed.graph, self.grid.lines
+        graph, lines = self._listed.labels, self.grid.lines
         wanted = self.keys == graph.index(pair[0]) * len(graph) + graph.index(pair[1])
         current = lines.index(int(wanted.argmax()) if wanted.any() else -1, 0)
         runs = _runs(
@@ -298,7 +300,7 @@ class TableTab(Tab):
     def _pair_at(self, row: int) -> Pair | None:
         if self._listed is None or not 0 <= row < len(self.keys):
             return None
-        names = self._listed.graph.names
+        names = self._listed.labels.names
         treatment, outcome = divmod(int(self.keys[row]), len(names))
         return names[treatment], names[outcome]
 
@@ -371,8 +373,8 @@ def _runs(chosen: np.typing.NDArray[np.bool_]) -> Indices:
 
 def _carried(keys: Indices, before: Result, after: Result) -> Indices:
     """The same pairs' keys in a result with other variables."""
-    graph = after.graph
-    moved = np.array([graph.index(name) if name in graph else -1 for name in before.graph.names])
+    graph = after.labels
+    moved = np.array([graph.index(name) if name in graph else -1 for name in before.labels.names])
     treatments, outcomes = moved[np.array(np.divmod(keys, len(moved)))]
     carried: Indices = (treatments * len(graph) + outcomes)[(treatments >= 0) & (outcomes >= 0)]
     return carried

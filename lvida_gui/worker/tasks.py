@@ -69,9 +69,13 @@ class Visit(NamedTuple):
 
 
 def visit(
-    study: Study, place: Place, treatment: str, outcome: str, progress: Progress = silent
+    study: Study,
+    place: Place,
+    pair: tuple[str, str],
+    nodes: tuple[str, ...],
+    progress: Progress = silent,
 ) -> Visit | None:
-    """None if the listing ends before that rank."""
+    """None if the listing ends before that rank. The `nodes` are those of the pair's labels."""
     dags = study.options.method is Method.IDA
     mags = MagList(study.graph, study.knowledge, first=MAX_LISTED, dags=dags, progress=progress)
     if place.drawn:
@@ -81,8 +85,8 @@ def visit(
     else:
         mag = listed
     alone = replace(study, drawing=replace(study.drawing, graph=mag))
-    result = alone.bounds(progress, treatments=[treatment], outcomes=[outcome])
-    return Visit(mag, result.values(treatment, outcome)[0], all(fit.converged for fit in result.em))
+    result = alone.bounds(progress, treatments=nodes[:1], outcomes=nodes[1:])
+    return Visit(mag, result.values(*pair)[0], all(fit.converged for fit in result.em))
 
 
 class Form(Enum):

@@ -165,7 +165,7 @@ def test_a_visited_mag_gives_the_effect_that_was_asked_for():
         options=lvida.Options(holding=("m",), effect="mediated"),
     )
     known = [value.estimate for value in study.estimate().values("x", "y")]
-    assert visit(study, Place(), "x", "y").value.estimate in map(pytest.approx, known)
+    assert visit(study, Place(), *[("x", "y")] * 2).value.estimate in map(pytest.approx, known)
 
 
 def test_the_report_of_a_diagram_cites_what_it_used(result, tmp_path, monkeypatch, qapp):

@@ -50,7 +50,8 @@ class HeatMap(Chart):
         self._overview, self._deviations, self._table = overview, result.deviations, result.table
         self._rows, self._columns = (_places(result, n) for n in (self.treatments, self.outcomes))
         if treatments or outcomes:
-            self._table = self._table.take(self._within(0, 0, len(result.graph)))
+            self._table = self._table.take(self._within(0, 0, len(result.labels)))
+        self._owners = result.variables(*self.treatments), result.variables(*self.outcomes)
         self._conditions, self._ranges = plot_note(result), not result.graph.is_diagram
         self._steps = np.ones(0) if result.deviations is None else steps(result, result.deviations)
         self._unit = "in the outcome's SDs" if is_joint(result) else "in SDs"
@@ -122,9 +123,7 @@ class HeatMap(Chart):
         xs, ys = np.r_[columns, columns.stop] - 0.5, np.r_[rows, rows.stop] - 0.5
         ax.vlines(xs, ys[0], ys[-1], panel.colors.border, linewidth=0.5)
         ax.hlines(ys, xs[0], xs[-1], panel.colors.border, linewidth=0.5)
-        itself = self._columns[(rows.start <= self._rows) & (self._rows < rows.stop)]
-        for x in set(itself.tolist()).intersection(columns):
-            y = self.treatments.index(self.outcomes[x])
+        for x, y in ((x, y) for x in columns for y in rows if self._is_itself(x, y)):
             ax.plot([x - 0.5, x + 0.5], [y - 0.5, y + 0.5], color=panel.colors.faint, linewidth=0.6)
         self._draw_cells(panel, columns, rows, cell / panel.size, left + 4)
         ax.xaxis.tick_top()
@@ -194,6 +193,10 @@ class HeatMap(Chart):
         ax.set(xticks=[], yticks=[], xlim=(-0.5, across - 0.5), ylim=(down - 0.5, -0.5))
         return Margins(0, 0, 0, 4, high * down, wide * across)
 
+    def _is_itself(self, column: int, row: int) -> bool:
+        """Whether a cell has one variable on both sides, perhaps as two of its contrasts."""
+        return self._owners[0][row] == self._owners[1][column]
+
     def _place(self, key: Pair | None) -> tuple[int, int] | None:
         if key and key[0] in self.treatments and key[1] in self.outcomes:
             return self.outcomes.index(key[1]), self.treatments.index(key[0])
@@ -202,7 +205,7 @@ class HeatMap(Chart):
     def pick(self, x: float, y: float) -> Pair | None:
         if 0 <= round(y) < len(self.treatments) and 0 <= round(x) < len(self.outcomes):
             pair = self.treatments[round(y)], self.outcomes[round(x)]
-            return pair if pair[0] != pair[1] else None
+            return None if self._is_itself(round(x), round(y)) else pair
         return None
 
     def region(self, key: Pair | None) -> tuple[Span, Span] | None:
@@ -212,13 +215,14 @@ class HeatMap(Chart):
 
     def neighbour(self, key: Pair | None, right: int, down: int) -> Pair | None:
         x, y = self._place(key) or (0, 0)
-        return self.pick(x + right, y + down) or self.pick(x + 2 * right, y + 2 * down)
+        ahead = (self.pick(x + n * right, y + n * down) for n in range(1, max(self.cells) + 1))
+        return next(filter(None, ahead), None)
 
 
 def _places(result: Result, names: Sequence[str]) -> Indices:
-    """Where each of the graph's variables is among some names, or -1."""
-    places = np.full(len(result.graph), -1, np.intp)
-    places[[result.graph.index(name) for name in names]] = np.arange(len(names))
+    """Where each of the result's labels is among some names, or -1."""
+    places = np.full(len(result.labels), -1, np.intp)
+    places[[result.labels.index(name) for name in names]] = np.arange(len(names))
     return places
 
 

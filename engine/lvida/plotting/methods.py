@@ -102,7 +102,7 @@ def compared(comparison: Comparison, treatment: str, outcome: str) -> Rows:
     effects = {m.label: r.effect(treatment, outcome) for m, r in comparison.results.items()}
     if comparison.truth is not None:
         table = next(iter(comparison.tables.values()))
-        x, y = main.graph.index(treatment), main.graph.index(outcome)
+        x, y = main.labels.index(treatment), main.labels.index(outcome)
         truth = float(comparison.truth[(table.treatment == x) & (table.outcome == y)].sum())
     rows = [effect_row(*own)._replace(interval=(None, None)) for own in effects.items()]
     return Rows(

@@ -81,11 +81,15 @@ def plot_result(
     >>> plot_result(result, outcome="test_score").get_title()
     'Possible causes of test_score'
     """
-    x, y = _chosen(treatment, result.treatments), _chosen(outcome, result.outcomes)
+    xs, ys = (
+        _chosen(result, treatment, result.treatments),
+        _chosen(result, outcome, result.outcomes),
+    )
+    x, y = xs * (len(xs) == 1), ys * (len(ys) == 1)
     kind = kind or ("values" if x and y and result.data else "forest" if y else "heatmap")
     of_pair = {"values": values_chart, "intervals": intervals, "graph-error": relearned_interval}
     if kind == "heatmap":
-        return HeatMap(result, x, y).plot(ax)
+        return HeatMap(result, xs, ys).plot(ax)
     if kind == "forest" and y:
         return forest(result, *y, standardized=standardized, most=most).plot(ax)
     if kind in of_pair and x and y:
@@ -95,23 +99,25 @@ def plot_result(
         raise InputError(
             f"There is no plot {kind!r}. Choose heatmap, forest, {', '.join(of_pair)}."
         )
+    if several := xs * (kind in of_pair and len(xs) > 1) or ys * (len(ys) > 1):
+        raise InputError(f"The {kind} plot shows one contrast: {listing(map(repr, several))}.")
     raise InputError(f"The {kind} plot needs {'a treatment and ' * (kind in of_pair)}an outcome.")
 
 
-def _chosen(name: str | None, estimated: tuple[str, ...]) -> tuple[str, ...]:
-    """The one variable in a role, or none."""
+def _chosen(result: Result, name: str | None, estimated: tuple[str, ...]) -> tuple[str, ...]:
+    """The one variable in a role, as its contrasts if it is nominal; or none."""
     if name is None:
         return estimated if len(estimated) == 1 else ()
-    if name not in estimated:
+    if (own := result.question.labelled([name]))[0] not in estimated:
         raise InputError(f"{excerpt(name)!r} is not among those estimated: {listing(estimated)}.")
-    return (name,)
+    return own
 
 
 def forest(
     result: Result, outcome: str, *, standardized: bool = False, most: int | None = None
 ) -> Rows:
     """The bounds of each cause or, without data, the share of MAGs with a causal path."""
-    causes = result.table.take(result.table.outcome == result.graph.index(outcome))
+    causes = result.table.take(result.table.outcome == result.labels.index(outcome))
     table = causes.take(ranking.by_importance(result, causes)[:most])
     table = ranking.standardized(result, table) if standardized else table
     xlabel = f"Percent of {result.member}s with a causal path (not a probability)"
@@ -133,7 +139,8 @@ def forest(
     if result.intervals and (partial := [e.treatment for e in found if not e.all_values]):
         notes.append(f"They cover only the MAGs examined for {listing(partial, 3)}.")
     notes += not_shown(len(causes) - len(table), "weaker possible cause")
-    if others := len(result.treatments) - (outcome in result.treatments) - len(causes):
+    acting = result.variables(outcome, *map(result.labels.names.__getitem__, causes.treatment))
+    if others := len(set(result.question.treatments).difference(acting)):
         notes.append(f"No effect {nowhere(result)}: {counted(others, 'other variable')}.")
     return Rows(
         rows=rows,

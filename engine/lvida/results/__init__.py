@@ -55,7 +55,7 @@ from lvida.results.summary import (
 )
 from lvida.results.table import Table
 from lvida.results.uncertainty import Intervals, Relearning
-from lvida.results.verdicts import Description, gains_as_diagram
+from lvida.results.verdicts import Description, all_contrasts, gains_as_diagram
 from lvida.results.wording import (
     CANONICAL,
     ESTIMATED_SHARES,
@@ -79,6 +79,7 @@ __all__ = [
     "Intervals",
     "Relearning",
     "Table",
+    "all_contrasts",
     "braced",
     "by_concern",
     "by_importance",

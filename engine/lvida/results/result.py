@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -199,6 +200,19 @@ class Result:
         own = sum(len(question.labelled([name])) ** 2 for name in both)
         return len(self.treatments) * len(self.outcomes) - own
 
+    def variables(self, *labels: str) -> tuple[str, ...]:
+        """The node of each label, for whatever reads the graph."""
+        return tuple(map(self.question.variable, labels))
+
+    def pairs(
+        self, treatments: Iterable[str], outcomes: Sequence[str]
+    ) -> Iterator[tuple[str, str]]:
+        """The requested pairs among some labels or nodes. A nominal node gives its contrasts."""
+        labelled, variable = self.question.labelled, self.question.variable
+        ys = [y for y in labelled(outcomes) if y in self.outcomes]
+        xs = (x for x in labelled(treatments) if x in self.treatments)
+        return ((x, y) for x in xs for y in ys if variable(x) != variable(y))
+
     def _indices(self, names: tuple[str, ...]) -> Indices:
         return np.array([self.labels.index(name) for name in names], dtype=np.intp)
 
@@ -226,8 +240,7 @@ class Result:
             own = listing(map(repr, self.question.levels[name]))
             raise InputError(f"{excerpt(name)} is nominal. Name one of its contrasts: {own}.")
         self.labels.mask((treatment, outcome))
-        same = self.question.variable(treatment) == self.question.variable(outcome)
-        if same or treatment not in self.treatments or outcome not in self.outcomes:
+        if not any(self.pairs([treatment], [outcome])):
             raise InputError(f"The effect of {treatment!r} on {outcome!r} was not estimated.")
         key = self.treatments.index(treatment) * len(self.outcomes) + self.outcomes.index(outcome)
         row = int(np.searchsorted(self._keys, key))

@@ -50,7 +50,7 @@ class Sheet(NamedTuple):
 def _named(result: Result, table: Table) -> dict[str, list[Any]]:
     """The table's columns as lists, with names and statuses in place of their codes."""
     columns = {name: column.tolist() for name, column in table.columns()}
-    names = result.graph.names
+    names = result.labels.names
     for key, meanings in ("treatment", names), ("outcome", names), ("status", STATUSES):
         columns[key] = [meanings[code] for code in columns[key]]
     return columns
@@ -125,7 +125,7 @@ def pair_grid(
     """
     # Relearning, a failed independence or a repair gives those pairs cells of their own too.
     distinct = result.relearning or result.doubts
-    graph, table = result.graph, result.full_table() if distinct else result.table
+    graph, table = result.labels, result.full_table() if distinct else result.table
     nowhere = np.zeros(1, dtype=np.intp)
     (no_effect,) = texts(table.take(slice(0)).spread(nowhere, nowhere, nowhere[:0]))
     labels = labels or [""] * len(result.outcomes)
@@ -142,8 +142,9 @@ def pair_grid(
         row, node = blank.copy(), graph.index(name)
         for place, text in islice(found, counts[node]):
             row[place] = labels[place] + text
-        if node in places:
-            row[places[node] : places[node] + 1] = itself
+        own = result.question.labelled(result.variables(name))
+        if (first := places.get(graph.index(own[0]))) is not None:
+            row[first : first + len(own)] = [*itself] * len(own)
         yield name, row
 
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.graph.bits import mask, members
-from lvida.graph.graph import Graph
 from lvida.identification.back_doors import Obstacle, spelled
 from lvida.identification.estimands import Estimands
 from lvida.identification.formulas import (
@@ -56,7 +55,9 @@ class Strategy(NamedTuple):
 
 
 def strategy_of(estimands: Estimands, question: Question, entry: int) -> Strategy:
-    return _Namer(estimands, question.graph).of(estimands.kind[entry], estimands.formula[entry])
+    pair = estimands.starts.searchsorted(entry, "right") - 1
+    ends = (estimands.labels.names[end[pair]] for end in (estimands.treatment, estimands.outcome))
+    return _Namer(estimands, question, ends).of(estimands.kind[entry], estimands.formula[entry])
 
 
 def cases_used(estimands: Estimands) -> set[Case]:
@@ -70,8 +71,11 @@ def cases_used(estimands: Estimands) -> set[Case]:
 
 
 class _Namer:
-    def __init__(self, estimands: Estimands, graph: Graph) -> None:
-        self._estimands, self._graph = estimands, graph
+    def __init__(self, estimands: Estimands, question: Question, ends: Iterable[str]) -> None:
+        self._estimands, self._graph, self._nominal = estimands, question.graph, question.levels
+        self._contrasts = {
+            question.variable(end): f"[{end}]" for end in ends if end not in self._graph
+        }
 
     def _named(self, nodes: int) -> tuple[str, ...]:
         return self._in_order(self._estimands.pag.named(nodes))
@@ -81,7 +85,8 @@ class _Namer:
 
     def _slope(self, y: int, x: int, given: int) -> str:
         names = self._estimands.names
-        return f"b({names[y]} ~ {names[x]}{' | ' * bool(given)}{', '.join(self._named(given))})"
+        left, right = (self._contrasts.get(names[v], names[v]) for v in (y, x))
+        return f"b({left} ~ {right}{' | ' * bool(given)}{', '.join(self._named(given))})"
 
     def of(self, kind: int, number: int) -> Strategy:
         formulas, names = self._estimands.formulas[kind], self._estimands.names
@@ -113,9 +118,10 @@ class _Namer:
             halves = self._estimands.formulas[ADJUSTMENTS]
             assert isinstance(halves, Adjustments)
             mediators = self._named(mask(halves.rows[place][1] for _, place in firsts))
-        return Strategy(
-            formulas.case, " ".join(terms).removeprefix("+ "), covariates, instruments, mediators
-        )
+        formula = " ".join(terms).removeprefix("+ ")
+        if formulas.case is Case.FRONT_DOOR and (doors := self._nominal.keys() & mediators):
+            formula += f", summed over the levels of {series(sorted(doors))}"
+        return Strategy(formulas.case, formula, covariates, instruments, mediators)
 
     def _half_treks(self, sums: HalfTrekSums, term: int) -> Strategy:
         nodes = [node for node, *_ in sums.equations]

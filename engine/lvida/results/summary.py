@@ -36,6 +36,7 @@ PROGRAM = "LV-IDA Studio"
 
 Fact = tuple[str, str]
 _OF_A_CLASS = "method", "search", "fit", "budget", "further"
+_MOST_DESCRIBED = 6
 _RELEARNED = "Effects in the relearned graphs:", "Edges in the relearned graphs:"
 
 
@@ -124,14 +125,16 @@ def facts(result: Result) -> list[Fact]:
 
 def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
     """A summary, the table, and what its numbers assume. A single pair gets its own sentences."""
-    if len(result) == 1 and result.graph.is_diagram and shape == Shape.PAIRS:
+    single = len(result.question.treatments) == len(result.question.outcomes) == 1
+    if single and result.graph.is_diagram and shape == Shape.PAIRS:
         shape = Shape.MULTISETS
     shown = display(result, Shape(shape))
-    if len(result) == 1:
-        x, y = next((x, y) for x in result.treatments for y in result.outcomes if x != y)
-        lines = wrapped(str(describe(result, x, y)))
-        if result.relearning:
-            lines += wrapped(graph_error(result, x, y))
+    if single and len(result) <= _MOST_DESCRIBED:
+        lines: list[str] = []
+        for x, y in result.pairs(result.treatments, result.outcomes):
+            lines += [""] * bool(lines) + wrapped(str(describe(result, x, y)))
+            if result.relearning:
+                lines += wrapped(graph_error(result, x, y))
     else:
         lines = wrapped(overview(result))
     if shown.rows:

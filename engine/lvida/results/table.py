@@ -75,7 +75,7 @@ class Table:
     """One row a pair, as read-only arrays. A missing bound is NaN."""
 
     treatment: Indices
-    """Positions in the graph's names, like `outcome`."""
+    """Positions in the result's `labels`, like `outcome`."""
     outcome: Indices
     lower: Floats
     upper: Floats

@@ -15,7 +15,7 @@ from lvida.errors import InputError
 from lvida.identification.formulas import Case
 from lvida.identification.strategies import identified_as_diagram
 from lvida.options import Quantity
-from lvida.phrases import counted, excerpt, listing, number, percents, series
+from lvida.phrases import counted, excerpt, interval, listing, number, percents, series
 from lvida.results.doubt_notes import doubts_about
 from lvida.results.interval_notes import level
 from lvida.results.reasons import by_strategies, invisible_edges, over_the_class
@@ -24,6 +24,7 @@ from lvida.results.table import Effect, Status
 from lvida.results.values import Value
 from lvida.results.wording import capital, effect_name, held_phrase, kinds, supplied
 
+_MOST_CONTRASTS = 8
 _CONDITIONS = {
     Status.APPROXIMATE: "If no hidden cause lies behind an invisible edge",
     Status.INCOMPLETE: "In the MAGs that identify the effect",
@@ -101,10 +102,24 @@ def describe(
     return Description(verdict.rstrip(), reason, _assumes(effect, values, result))
 
 
+def all_contrasts(result: Result, treatment: str, outcome: str) -> str:
+    """The bounds of every contrast of a pair's two variables; empty if they have only one."""
+    x, y = result.variables(treatment, outcome)
+    pairs = list(result.pairs([x], [y]))
+    if len(pairs) == 1 or math.isnan(result.effect(treatment, outcome).lower):
+        return ""
+    cells = []
+    for pair in pairs[:_MOST_CONTRASTS]:
+        name = " on ".join(excerpt(label) for label in pair if label not in (x, y))
+        cells.append(f"{name}: {interval(*result.effect(*pair)[2:4])}")
+    cells += [f"{len(pairs) - len(cells):,} more in the table"] * (len(pairs) > len(cells))
+    return f"All contrasts: {'; '.join(cells)}."
+
+
 def gains_as_diagram(result: Result, effect: Effect) -> bool:
     """Whether the ancestral reading of a drawing without circles costs it an identified effect."""
     doubtful = effect.share_unidentified > 0 and not (result.graph.is_diagram or result.origin)
-    return doubtful and identified_as_diagram(result.question, effect.treatment, effect.outcome)
+    return doubtful and identified_as_diagram(result.question, *result.variables(*effect[:2]))
 
 
 def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:

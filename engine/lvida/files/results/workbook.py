@@ -62,7 +62,7 @@ def _fill(book: _Book, result: Result, progress: Progress) -> None:
     if result.relearning and not whole:
         table = notable_pairs(result, least=0)
     stage = "Writing the workbook"
-    names = min(40, max([11, *map(len, result.graph.names)]) + 2)
+    names = min(40, max([11, *map(len, result.labels.names)]) + 2)
     book.add("Effects", pairs_sheet(result, table, part(progress, stage, 0, 0.4)), [names] * 2)
     notes = list(dict.fromkeys([*caveats(result), *footnotes(result, table)]))
     notes += sheet_notes(result) * result.graph.is_diagram

@@ -80,7 +80,13 @@ def write_result(
         with replacing(path) as scratch:
             write_workbook(result, scratch, progress)
     else:
-        _write_lines(_lines(result, suffix, Shape(shape), progress), path, result.graph.names)
+        _write_lines(_lines(result, suffix, Shape(shape), progress), path, _words(result))
+
+
+def _words(result: Result) -> list[str]:
+    """The user's own words that a table of results can hold."""
+    variables = result.data.variables.values() if result.data else ()
+    return [*result.graph.names, *(level for own in variables for level in own.levels)]
 
 
 def write_em(result: Result, path: PathLike) -> None:
@@ -138,7 +144,7 @@ def _lines(result: Result, suffix: str, shape: Shape, progress: Progress) -> Ite
 
 
 def write_comparison(comparison: Comparison, path: PathLike) -> None:
-    write_sheet(comparison_sheet(comparison), path, comparison.main.graph.names)
+    write_sheet(comparison_sheet(comparison), path, _words(comparison.main))
 
 
 @lru_cache(maxsize=1 << 15)
