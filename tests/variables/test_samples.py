@@ -182,3 +182,19 @@ def test_an_instrument_keeps_the_curves_that_bear_on_it():
     edges = "age --> z", "age --> y", "z --> x", "x --> y", "x <-> y"
     graph = lvida.Graph.of(*edges).with_reading("diagram")
     assert lvida.estimate(graph, frame).effect("x", "y").lower == pytest.approx(0.5, abs=0.06)
+
+
+@pytest.mark.parametrize("edges", [("school --> degree",), ("school o-o degree",)])
+@pytest.mark.parametrize("text", [False, True])
+def test_a_treatment_that_a_covariate_decides_gets_no_number(edges, text):
+    rng = np.random.default_rng(0)
+    school = rng.integers(6, size=600)
+    frame = pd.DataFrame({"school": school, "degree": (school > 3) * 1, "z": rng.normal(size=600)})
+    frame["pay"] = school**2 / 5 + frame.z + rng.normal(size=600)
+    frame["school"] = np.array(list("abcdef"))[school] if text else school
+    graph = lvida.Graph.of(*edges, "school --> pay", "degree --> pay", "z --> pay")
+    result = lvida.estimate(graph, frame, bootstrap=20)
+    effect = result.effect("degree", "pay")
+    assert np.isnan([effect.lower, effect.upper, effect.ci_lower]).all()
+    assert "no variation of its own" in str(result.summary("degree", "pay"))
+    assert result.effect("z", "pay").upper == pytest.approx(1, abs=0.2)

@@ -14,7 +14,7 @@ from lvida.arrays import Floats, Indices
 from lvida.estimation.estimator import Estimates
 from lvida.graph.bits import members
 from lvida.identification.estimands import Estimands
-from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Case
+from lvida.identification.formulas import ADJUSTED, NO_VALUE, UNIDENTIFIED, Case
 from lvida.identification.question import Question
 
 if TYPE_CHECKING:
@@ -173,6 +173,12 @@ def tabulate(
     lower = upper = np.full(count, np.nan)
     if estimates:
         lower, upper = estimands.bounds(estimates.values)
+    undefined = np.zeros(count, np.bool_)
+    if estimates and estimates.unconverged is None and not graph.is_diagram:
+        # Bounds that passed over a value which the data cannot give would be too narrow.
+        needed = (estimands.case == ADJUSTED) | filled & (estimands.kind != NO_VALUE)
+        undefined[pair[needed & np.isnan(estimates.values)]] = True
+        lower, upper = np.where(undefined, np.nan, (lower, upper))
     unlisted = np.flatnonzero(~estimands.all_values)
     reached = np.stack([-lower[unlisted], upper[unlisted]], axis=1)
     status[unlisted[~(reached >= estimands.limits).all(axis=1)]] = Status.SAMPLED.code
@@ -198,7 +204,7 @@ def tabulate(
         # A pair's interval holds those of all its values, so it needs every one of them.
         wanted, bounds = ~np.isnan(estimates.values), estimands.bounds
         wanted &= True if estimands.spare is None else ~estimands.spare
-        lacking = np.logical_or.reduceat(wanted & np.isnan(intervals.lower), starts)
+        lacking = undefined | np.logical_or.reduceat(wanted & np.isnan(intervals.lower), starts)
         table = replace(
             table,
             ci_lower=np.where(lacking, np.nan, bounds(intervals.lower)[0]),

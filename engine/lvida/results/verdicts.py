@@ -125,10 +125,16 @@ def gains_as_diagram(result: Result, effect: Effect) -> bool:
 def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
     x, y, data = excerpt(effect.treatment), excerpt(effect.outcome), result.data
     question = result.question
-    if data and effect.status is Status.IDENTIFIED and math.isnan(effect.lower):
+    if (
+        data
+        and math.isnan(effect.lower)
+        and effect.status not in (Status.UNIDENTIFIED, Status.UNCONVERGED)
+    ):
         return (
             f"These data give no estimate of {effect_name(question, *effect[:2])}: they have too "
-            "few rows or collinear columns, or the instruments move nothing."
+            "few rows, or the variables adjusted for leave a cause no variation of its own"
+            + ", or the instruments move nothing" * result.graph.is_diagram
+            + "."
         )
     if data is None or effect.status is Status.NO_EFFECT or math.isnan(effect.lower):
         sentence = _WITHOUT_NUMBERS[effect.status]

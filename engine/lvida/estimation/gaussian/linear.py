@@ -33,7 +33,7 @@ from lvida.estimation.gaussian.instruments import (
     weak_equations,
 )
 from lvida.estimation.gaussian.likelihood import DistrictFit, fit
-from lvida.estimation.gaussian.regression import Regressions
+from lvida.estimation.gaussian.regression import DETERMINED, Regressions
 from lvida.graph.bits import closure, image, members
 from lvida.graph.conversion import sparsest_member
 from lvida.graph.graph import Graph
@@ -182,14 +182,19 @@ class LinearEstimator(Estimator):
 
     def _adjusted(self, adjustments: Adjustments, covariance: Floats) -> Floats:
         own = self._coefficients(adjustments)
-        return own.regressions.solve(covariance, self.sample.columns)[..., own.places]
+        return self._solved(own.regressions, covariance)[..., own.places]
+
+    def _solved(self, regressions: Regressions, covariance: Floats) -> Floats:
+        if self.sample.design:
+            return regressions.solve(covariance, limit=DETERMINED)
+        return regressions.solve(covariance, self.sample.names)
 
     def _path_sums(
         self, sums: PathSums, pag: Graph, covariance: Floats, progress: Progress
     ) -> Floats:
         products = self._products(sums)
         if self.sample.design:
-            return products(products.regressions.solve(covariance, self.sample.columns))
+            return products(self._solved(products.regressions, covariance))
         known = self._districts if covariance is self.sample.covariance else None
         needed = products.regressions.nodes()
         fitted = fit(sparsest_member(pag), covariance, pag.names, needed, progress, known)

@@ -16,6 +16,9 @@ from lvida.graph.bits import members
 
 MAX_INFLATION = 1e11
 """Predictors count as collinear past this variance inflation, where few digits are left."""
+DETERMINED = 1e6
+"""Past this one, a variable is a function of a design's terms, as a degree is of the years in
+school. Only the terms' ridge would give it a coefficient."""
 _BATCH_CELLS = 1 << 21
 
 
@@ -41,17 +44,20 @@ class Regressions:
             used |= predictors | 1 << target
         return used
 
-    def solve(self, covariance: Floats, names: Sequence[str] = ()) -> Floats:
+    def solve(
+        self, covariance: Floats, names: Sequence[str] = (), limit: float = MAX_INFLATION
+    ) -> Floats:
         """The coefficients along the last axis, with NaN where predictors are collinear.
 
-        Given the variables' `names`, a single matrix that leaves any NaN is refused.
+        A coefficient whose own variance inflation passes the `limit` is NaN too. Given the
+        variables' `names`, a single matrix that leaves any NaN is refused.
         """
         found = np.empty((*covariance.shape[:-2], self.count))
         for rows in self._batches(int(np.prod(covariance.shape[:-2]))):
             start, target, predictors = rows[:, :1], rows[:, 1:2], rows[:, 2:]
             blocks = covariance[..., predictors[:, :, None], predictors[:, None, :]]
             where = start + np.arange(predictors.shape[1])
-            found[..., where] = coefficients(blocks, covariance[..., predictors, target])
+            found[..., where] = coefficients(blocks, covariance[..., predictors, target], limit)
         if names and found.ndim == 1 and np.isnan(found).any():
             failed = (key for key, start in self.starts.items() if np.isnan(found[start]))
             node, given = min(failed, key=lambda key: key[1].bit_count())
@@ -88,7 +94,7 @@ class Regressions:
                 yield np.array(rows[first : first + step], dtype=np.intp)
 
 
-def coefficients(blocks: Floats, products: Floats) -> Floats:
+def coefficients(blocks: Floats, products: Floats, limit: float = MAX_INFLATION) -> Floats:
     """Solve normal equations over the last axes, with NaN where they are singular."""
     size = blocks.shape[-1]
     if size == 1:
@@ -103,7 +109,7 @@ def coefficients(blocks: Floats, products: Floats) -> Floats:
         inflation = np.diagonal(inverses, axis1=-2, axis2=-1)
         sound = ((inflation > 0) & (inflation < MAX_INFLATION)).all(axis=-1, keepdims=True)
         solved = (inverses @ (products * scale)[..., None])[..., 0] * scale
-    return np.where(sound, solved, np.nan)
+    return np.where(sound & (inflation < limit), solved, np.nan)
 
 
 def solve(matrices: Floats, sides: Floats) -> Floats:
