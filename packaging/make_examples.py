@@ -6,18 +6,22 @@ The models are invented. Their numbers are plausible in size, and are no finding
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lvida import Edge, Graph, to_pag, write_graph
+from lvida.arrays import Floats
 from lvida.simulation import LinearModel
 from lvida_resources.examples import EXAMPLES, FOLDER
 
 ROWS = 1000
-SEED = 1
+SEEDS = {"sleep": 1, "farm": 3, "heart": 3, "survey": 4}
+"""One draw in twenty contradicts its own graph, or misses an effect, by chance. These are typical."""
+Effects = Iterator[tuple[str, str, str]]
 
 
 class Variable(NamedTuple):
@@ -91,9 +95,27 @@ forbiddirect
 
 requiredirect
 """
-PREFACE = f"""\
-These examples are simulated from invented linear Gaussian models, {ROWS:,} rows each.
-They say nothing about real people or farms.
+SECTORS = "care", "factory", "office", "retail"
+TOWNS, TOWN_SIZE = 60, 40
+SURVEY_UNITS = {
+    "invited": "to a course, by lot",
+    "age": "years",
+    "sector": ", ".join(SECTORS),
+    "motivation": "a rating from 1 to 5; its effects are per standard deviation",
+    "training": "whether the course was taken",
+    "wage": "euros an hour",
+    "satisfaction": "a rating from 1 to 4; effects on it are in standard deviations",
+    "weight": "the sampling weight; those paid under 20 euros were asked three times as often",
+    "town": "the cluster",
+}
+SURVEY_CAUSES = {
+    "training": ("invited", "age", "sector", "motivation"),
+    "wage": ("age", "sector", "motivation", "training"),
+    "satisfaction": ("wage",),
+}
+PREFACE = """\
+These examples are simulated from invented models, which are linear and Gaussian but for the
+survey's. They say nothing about real people or farms.
 
 NAME.csv        the data
 NAME.pag.txt    the true PAG
@@ -116,25 +138,106 @@ def model_of(variables: Mapping[str, Variable]) -> LinearModel:
     )
 
 
+def linear_example(name: str) -> tuple[Graph, str, Effects]:
+    """The DAG, the text of the table, and the true effects."""
+    variables = MODELS[name]
+    model = model_of(variables)
+    names, effects = model.names, model.effects()
+    layout = ",".join(f"{{:.{variables[name].decimals}f}}" for name in names)
+    rows = (layout.format(*row) for row in model.rows(ROWS, SEEDS[name]))
+    truth = ((names[x], names[y], f"{effects[x, y]:.10g}") for x, y in np.argwhere(effects))
+    return model.dag, "\n".join([",".join(names), *rows]), truth
+
+
+def workers(seed: int, towns: int, **changes: tuple[float, float]) -> dict[str, Floats]:
+    """The survey's population. A change (a, b) intervenes, and makes a variable a × itself + b."""
+    rng, town = np.random.default_rng(seed), np.arange(towns).repeat(TOWN_SIZE)
+    people = {"town": town + 1.0}
+
+    def put(name: str, values: Floats) -> Floats:
+        factor, shift = changes.get(name, (1, 0))
+        people[name] = factor * values + shift
+        return people[name]
+
+    def noise() -> Floats:
+        """Of unit variance, a tenth of which a town shares."""
+        return np.asarray(rng.normal(0, 0.9**0.5, len(town)) + rng.normal(0, 0.1**0.5, towns)[town])
+
+    invited = put("invited", rng.integers(2, size=len(town)) * 1.0)
+    age = put("age", rng.integers(20, 65, len(town)) * 1.0)
+    sector = put("sector", rng.integers(4, size=len(town)) * 1.0).astype(int)
+    motivation = put("motivation", noise())
+    prime = 1 - ((age - 45) / 15) ** 2  # both courses and pay peak in mid-career
+    keenness = invited + 0.6 * prime + np.take([0, 0.3, 0.7, -0.3], sector) + 0.4 * motivation
+    training = put("training", (keenness + noise() > 1) * 1.0)
+    pay = 19 + 2.5 * prime + np.take([0, 2, 4, -1], sector) + motivation + 2 * training
+    wage = put("wage", pay + 2.5 * noise())
+    put("satisfaction", 0.13 * (wage - 21.6) + 0.8 * noise())
+    return people
+
+
+def survey_table(seed: int, towns: int = TOWNS) -> pd.DataFrame:
+    """The workers as a survey sees them."""
+    frame, rng = pd.DataFrame(workers(seed, towns)), np.random.default_rng([seed, 1])
+    frame["weight"] = np.where(frame.wage < 20, 1, 3)
+    frame = frame[rng.random(len(frame)) < 1 / frame.weight].astype({"age": int, "town": int})
+    satisfaction = np.digitize(frame.satisfaction, [-1.2, -0.3, 0.7]) + 1
+    motivation = pd.Series(np.digitize(frame.motivation, [-1.4, -0.6, 0.2, 1.1]) + 1, frame.index)
+    # Contented people without training keep their wage to themselves, and the young skip a rating.
+    shy = np.where((satisfaction > 2) & (frame.training == 0), 0.5, 0.08)
+    hasty = np.where(frame.age < 35, 0.25, 0.08)
+    return frame.assign(
+        invited=np.where(frame.invited, "yes", "no"),
+        sector=np.take(SECTORS, frame.sector.astype(int)),
+        motivation=motivation.astype("Int64").mask(rng.random(len(frame)) < hasty),
+        training=np.where(frame.training, "yes", "no"),
+        wage=frame.wage.round(1).mask(rng.random(len(frame)) < shy),
+        satisfaction=satisfaction,
+    )[list(SURVEY_UNITS)]
+
+
+def survey_effects() -> Effects:
+    """By intervening on 400,000 workers, which is good to about two digits."""
+    switch, step = ((0, 0), (0, 1)), ((1, -0.5), (1, 0.5))
+    contrasts = {
+        "invited": switch,
+        "age": step,
+        "motivation": step,
+        "training": switch,
+        "wage": step,
+    }
+    contrasts |= {f"sector = {SECTORS[at]}": ((0, 0), (0, at)) for at in (1, 2, 3)}
+    for label, settings in contrasts.items():
+        cause = label.split()[0]
+        before, after = (workers(0, 10_000, **{cause: setting}) for setting in settings)
+        for outcome in SURVEY_CAUSES:
+            if outcome != cause and (effect := (after[outcome] - before[outcome]).mean()):
+                yield label, outcome, f"{effect:.3g}"
+
+
+def survey_example() -> tuple[Graph, str, Effects]:
+    arcs = (Edge.of(a, "-->", b) for b, causes in SURVEY_CAUSES.items() for a in causes)
+    table = survey_table(SEEDS["survey"]).to_csv(index=False, lineterminator="\n")
+    return Graph(list(SURVEY_UNITS)[:-2], arcs), table, survey_effects()
+
+
 def write_examples(folder: Path) -> None:
     def write(name: str, *lines: str) -> None:
         (folder / name).write_text("\n".join(lines).rstrip() + "\n", "utf-8", newline="\n")
 
     notes = [PREFACE]
     for example in EXAMPLES:
-        variables = MODELS[example.name]
-        model = model_of(variables)
-        names = model.names
-        write_graph(to_pag(model.dag), folder / example.graph.name)
-        write_graph(model.dag, folder / example.dag.name)
-        layout = ",".join(f"{{:.{variables[name].decimals}f}}" for name in names)
-        rows = (layout.format(*row) for row in model.rows(ROWS, SEED))
-        write(example.data.name, ",".join(names), *rows)
-        effects = model.effects()
-        truth = (f"{names[x]},{names[y]},{effects[x, y]:.10g}" for x, y in np.argwhere(effects))
-        write(example.truth.name, "treatment,outcome,effect", *truth)
-        units = (f"  {name:<16}{v.unit or '(hidden)'}" for name, v in variables.items())
-        notes += f"{example.name}: {example.title}", *units, ""
+        if variables := MODELS.get(example.name):
+            dag, table, truth = linear_example(example.name)
+            units = {name: variable.unit or "(hidden)" for name, variable in variables.items()}
+        else:
+            (dag, table, truth), units = survey_example(), SURVEY_UNITS
+        write_graph(to_pag(dag), folder / example.graph.name)
+        write_graph(dag, folder / example.dag.name)
+        write(example.data.name, table)
+        write(example.truth.name, "treatment,outcome,effect", *map(",".join, truth))
+        lines = (f"  {name:<16}{unit}" for name, unit in units.items())
+        notes += f"{example.name}: {example.title}", *lines, ""
     write("heart.knowledge.txt", HEART_KNOWLEDGE)
     write("about.txt", *notes)
 

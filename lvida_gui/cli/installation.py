@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from lvida.files import copy_examples
@@ -22,7 +23,14 @@ def run_examples(args: Namespace) -> int:
     for example in EXAMPLES:
         say(f"{args.folder / example.graph.name} with {args.folder / example.data.name}")
         say(*wrapped(f"{example.title}. {example.summary}", "    "))
+        if options := " ".join(_options(**example.preparation)):
+            say(f"    Give it {options}")
     return 0
+
+
+def _options(types: Mapping[str, str] | None = None, **columns: str) -> Iterator[str]:
+    yield from (f"--type {name}={kind}" for name, kind in (types or {}).items())
+    yield from (f"--{option} {column}" for option, column in columns.items())
 
 
 def self_test_arguments(parser: ArgumentParser) -> None:

@@ -13,6 +13,7 @@ from lvida import (
     Drawing,
     InputError,
     Knowledge,
+    Preparation,
     Study,
     parse_drawing,
     read_data,
@@ -127,4 +128,6 @@ def load_example(name: str) -> Study:
     example = next(example for example in EXAMPLES if example.name == name)
     graph = read_graph(example.graph)
     drawing = Drawing(graph, example.positions, (example.treatment,), (example.outcome,))
-    return Study(drawing, data=read_data(example.data))
+    return Study(
+        drawing, data=read_data(example.data), preparation=Preparation(**example.preparation)
+    )

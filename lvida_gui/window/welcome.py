@@ -35,7 +35,8 @@ class WelcomePage(Scroller):
         self._starts, self._recent = _column("Start"), _column("Recent")
         self._none_yet = label("Files that you open or save will be listed here.", "muted")
         self._recent.insertWidget(1, self._none_yet)
-        cards = hbox(*((card, 1) for card in self.cards.values()), spacing=14)
+        shared = [(card, 1) for card in self.cards.values()]
+        cards = vbox(hbox(*shared[:2], spacing=14), hbox(*shared[2:], spacing=14), spacing=14)
         lists = hbox((self._starts, 1), (self._recent, 2), spacing=14)
         examples = label("Try a worked example", "heading")
         hint = label(

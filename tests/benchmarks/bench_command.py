@@ -10,7 +10,7 @@ from lvida_resources.examples import EXAMPLES
 
 
 def benchmarks():
-    heart = EXAMPLES[-1]
+    heart = EXAMPLES[2]
     estimate = "estimate", "--graph", heart.graph, "--data", heart.data
     with tempfile.TemporaryDirectory() as folder:
         for name, measure in {

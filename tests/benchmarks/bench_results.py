@@ -64,7 +64,7 @@ def files(folder, results):
             yield Row(f"{what}, {size:,} variables", took)
         took = seconds(partial(write_report, results[size], folder / "a.pdf"))
         yield Row(f"PDF report, {size:,} variables", took)
-    heart = EXAMPLES[-1]
+    heart = EXAMPLES[2]
     arguments = "--graph", heart.graph, "--data", heart.data, "--output", folder / "a.pdf"
     yield Row("PDF report, 15 variables, whole command", *command("estimate", *arguments), target=3)
 

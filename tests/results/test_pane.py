@@ -97,7 +97,7 @@ def test_a_row_turns_every_view_and_the_canvas_to_its_pair(qtbot, pane, show):
 
 
 def test_a_pair_shows_its_adjustment_set_but_never_on_a_causal_path(pane, show):
-    show(lvida.Study(lvida.Drawing(lvida.read_graph(EXAMPLES[-1].graph))))
+    show(lvida.Study(lvida.Drawing(lvida.read_graph(EXAMPLES[2].graph))))
     pane.choose("exercise", "bmi")
     assert pane.lit[-1].adjusted == ("diet",)
     for x, y in pane.result.to_frame()[["treatment", "outcome"]].to_numpy():

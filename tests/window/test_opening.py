@@ -11,7 +11,7 @@ from lvida_gui.window.questions import QuestionDialog
 from lvida_resources.examples import EXAMPLES, FOLDER
 from reference import SHARED, needs_shared
 
-HEART = EXAMPLES[-1]
+HEART = EXAMPLES[2]
 
 
 def asked(driver):

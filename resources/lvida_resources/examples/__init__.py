@@ -6,8 +6,9 @@ packaging/make_examples.py holds the models and writes the files.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 FOLDER = Path(__file__).parent
 
@@ -22,6 +23,8 @@ class Example:
     treatment: str
     outcome: str
     positions: Mapping[str, tuple[float, float]]
+    preparation: Mapping[str, Any] = field(default_factory=dict)
+    """What the data cannot say for themselves, as keywords of `lvida.Preparation`."""
 
     @property
     def graph(self) -> Path:
@@ -102,6 +105,28 @@ EXAMPLES = (
             "plaque": (400, 395),
             "age": (170, 395),
             "heart_risk": (640, 395),
+        },
+    ),
+    Example(
+        "survey",
+        "Job training and wages (simulated)",
+        "A survey with categories, ratings, a curve, gaps, weights and clusters. Plain least "
+        "squares on the complete rows misses the effect of training.",
+        treatment="training",
+        outcome="wage",
+        positions={
+            "invited": (0, 130),
+            "age": (130, 0),
+            "sector": (430, 0),
+            "motivation": (280, 260),
+            "training": (180, 130),
+            "wage": (380, 130),
+            "satisfaction": (570, 130),
+        },
+        preparation={
+            "types": {"motivation": "ordinal", "satisfaction": "ordinal"},
+            "weights": "weight",
+            "cluster": "town",
         },
     ),
 )
