@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from lvida import Edge, Graph, to_pag, write_graph
 from lvida.arrays import Floats
@@ -20,7 +21,7 @@ from lvida_resources.examples import EXAMPLES, FOLDER
 
 ROWS = 1000
 SEEDS = {"sleep": 1, "farm": 3, "heart": 3, "survey": 4}
-"""One draw in twenty contradicts its own graph, or misses an effect, by chance. These are typical."""
+"""One draw in twenty contradicts its graph or misses an effect by chance. These are typical."""
 Effects = Iterator[tuple[str, str, str]]
 
 
@@ -152,24 +153,24 @@ def linear_example(name: str) -> tuple[Graph, str, Effects]:
 def workers(seed: int, towns: int, **changes: tuple[float, float]) -> dict[str, Floats]:
     """The survey's population. A change (a, b) intervenes, and makes a variable a × itself + b."""
     rng, town = np.random.default_rng(seed), np.arange(towns).repeat(TOWN_SIZE)
-    people = {"town": town + 1.0}
+    people: dict[str, Floats] = {"town": town.astype(np.float64) + 1}
 
-    def put(name: str, values: Floats) -> Floats:
+    def put(name: str, values: ArrayLike) -> Floats:
         factor, shift = changes.get(name, (1, 0))
-        people[name] = factor * values + shift
+        people[name] = factor * np.asarray(values, np.float64) + shift
         return people[name]
 
     def noise() -> Floats:
         """Of unit variance, a tenth of which a town shares."""
         return np.asarray(rng.normal(0, 0.9**0.5, len(town)) + rng.normal(0, 0.1**0.5, towns)[town])
 
-    invited = put("invited", rng.integers(2, size=len(town)) * 1.0)
-    age = put("age", rng.integers(20, 65, len(town)) * 1.0)
-    sector = put("sector", rng.integers(4, size=len(town)) * 1.0).astype(int)
+    invited = put("invited", rng.integers(2, size=len(town)))
+    age = put("age", rng.integers(20, 65, len(town)))
+    sector = put("sector", rng.integers(4, size=len(town))).astype(int)
     motivation = put("motivation", noise())
     prime = 1 - ((age - 45) / 15) ** 2  # both courses and pay peak in mid-career
     keenness = invited + 0.6 * prime + np.take([0, 0.3, 0.7, -0.3], sector) + 0.4 * motivation
-    training = put("training", (keenness + noise() > 1) * 1.0)
+    training = put("training", keenness + noise() > 1)
     pay = 19 + 2.5 * prime + np.take([0, 2, 4, -1], sector) + motivation + 2 * training
     wage = put("wage", pay + 2.5 * noise())
     put("satisfaction", 0.13 * (wage - 21.6) + 0.8 * noise())

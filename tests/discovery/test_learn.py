@@ -16,6 +16,7 @@ from lvida.discovery.background import Background
 from lvida.files.tables import open_data
 from lvida.simulation import random_dag, random_model
 from lvida.simulation.evaluation import accuracy, interval_accuracy
+from lvida_resources.examples import EXAMPLES
 from reference import SHARED, needs_shared
 
 every_algorithm = pytest.mark.parametrize("algorithm", list(Algorithm))
@@ -170,14 +171,51 @@ def test_fewer_rows_than_variables_and_near_collinearity(algorithm):
     assert lvida.learn(data, algorithm=algorithm, effort=0.2).graph.neighbours("sum")
 
 
+@pytest.mark.parametrize("algorithm", ["lv-boss", "fci", "rfci", "gfci", "bfci", "pc"])
+def test_every_search_finds_the_surveys_edges_and_says_what_it_allowed_for(algorithm):
+    survey = EXAMPLES[3]
+    preparation = lvida.Preparation(**survey.preparation)
+    learned = lvida.learn(
+        lvida.read_data(survey.data), preparation=preparation, algorithm=algorithm
+    )
+    found, true = (
+        {frozenset(edge[:2]) for edge in graph.edges}
+        for graph in (learned.graph, lvida.read_graph(survey.graph))
+    )
+    assert len(found ^ true) <= 2
+    assert learned.left_out == ()
+    for words in "missing at random", "polychoric", "weights in weight", "clusters in town":
+        assert words in learned.summary
+
+
+def test_a_search_follows_the_weights():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(6000, 2)), columns=["a", "b"])
+    data["w"] = np.where(data.a * data.b > 0, 1, 4)
+    data = data[rng.random(6000) < 1 / data.w]
+    assert lvida.learn(data, exclude="w").graph.edges
+    assert not lvida.learn(data, preparation=lvida.Preparation(weights="w")).graph.edges
+
+
+def test_a_search_takes_no_chance_likeness_of_clusters_for_an_edge():
+    rng, site = np.random.default_rng(0), np.arange(30).repeat(60)
+    data = pd.DataFrame(rng.normal(size=(30, 6))[site] + rng.normal(size=(1800, 6))).add_prefix("v")
+    assert len(lvida.learn(data).graph.edges) > 3
+    clustered = lvida.Preparation(cluster="site")
+    assert not lvida.learn(data.assign(site=site), preparation=clustered).graph.edges
+
+
 def test_labels_and_constants_are_left_out_but_a_slip_is_reported():
     data = frame().assign(id=[f"p{i}" for i in range(300)], same=1.0, blank=np.nan)
     data["arm"] = np.where(data.X1 > 0, "drug", "placebo")
     learned = lvida.learn(data, algorithm="fci")
     assert learned.left_out == ("blank", "id", "same")
     assert learned.graph.edge("arm", "X1")
-    gappy = lvida.learn(data.assign(X3=data.X3.head(100)), algorithm="fci")
-    assert "Only 100 of 300 rows" in gappy.cautions[-1]
+    gappy, dropping = data.assign(X3=data.X3.head(100)), lvida.Preparation(gaps="drop")
+    assert "in 300 rows. Allowing for gaps" in lvida.learn(gappy, algorithm="fci").summary
+    complete = lvida.learn(gappy, algorithm="fci", preparation=dropping)
+    assert "Only 100 of 300 rows" in complete.cautions[-1]
+    assert "X3" in lvida.learn(data.assign(X3=data.X3.head(60)), algorithm="fci").left_out
     data["X2"] = [*data.X2[:7], "12..5", *data.X2[8:]]
     with pytest.raises(InputError, match=r"X2.*12\.\.5"):
         lvida.learn(data)

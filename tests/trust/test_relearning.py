@@ -26,6 +26,7 @@ from lvida.progress import silent
 from lvida.results.wording import caveats
 from lvida.simulation import random_dag, random_model
 from lvida_gui.cli.main import main
+from lvida_resources.examples import EXAMPLES
 
 FCI = LearnSettings("fci", alpha=0.2)
 MODEL = random_model(random_dag(7, 2, 2.5, 4), 4)
@@ -52,6 +53,8 @@ def test_relearning_equals_the_whole_analysis_of_each_resample(result):
     runs = []
     for number in range(79):
         rows = FRAME.iloc[drawn_rows(3, number)]
+        # A resample keeps the sample's terms, of which there are none.
+        rows = lvida.prepare(rows, sorted(PAG.names), lvida.Preparation(linear=True))
         runs.append(lvida.estimate(lvida.learn(rows, settings=FCI), rows, seed=3))
     assert result.relearning.repaired == sum(bool(run.repairs) for run in runs) > 0
     assert len(result.relearning.graphs) == 79
@@ -120,7 +123,19 @@ def test_no_method_loses_a_resample(settings):
     )
     assert len(result.relearning.graphs) == 8
     assert result.relearning.search.startswith("PC" if result.member == "DAG" else "FCI")
-    np.testing.assert_allclose(result.to_frame().iloc[:, -4:].sum(axis=1), 1)
+    fractions = result.to_frame().filter(regex="relearned_(zero|identified|approximate|sampled)")
+    np.testing.assert_allclose(fractions.sum(axis=1), 1)
+
+
+def test_relearning_keeps_the_types_and_the_design_of_a_survey():
+    survey = EXAMPLES[3]
+    graph, data = lvida.read_graph(survey.graph), lvida.read_data(survey.data)
+    settings = {"preparation": lvida.Preparation(**survey.preparation), "learning": FCI}
+    result = lvida.estimate(graph, data, bootstrap=20, relearn=8, cores=1, **settings)
+    assert len(result.relearning.graphs) == 8
+    assert "60 clusters" in result.relearning.drawn
+    office, retail = (result.stability(f"sector = {s}", "wage") for s in ("office", "retail"))
+    assert office.upper > 4 > 1 > retail.upper
 
 
 def test_singular_resamples_are_counted_with_their_reason():

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lvida.data.dataset import Covariance, Dataset
-from lvida.data.names import distinct, locate_columns
+from lvida.data.names import distinct, locate_columns, match_columns
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import Source, as_data, prepare
-from lvida.data.sample import Sample
+from lvida.data.sample import DataSummary, Sample
+from lvida.data.types import VariableType
 from lvida.data.variables import correlations, in_name_order, usable_columns
 from lvida.diagnostics.graph_fit import Assessment, Evidence, assess, explain
 from lvida.discovery.searches import Separators, Task, search
@@ -21,11 +22,12 @@ from lvida.equivalence.repair import Change
 from lvida.errors import InputError, LimitError
 from lvida.graph.graph import Graph
 from lvida.knowledge import Knowledge
-from lvida.phrases import counted, listing, short_repr
+from lvida.phrases import counted, excerpt, listing, short_repr
 from lvida.progress import Progress, silent
 
 MAX_VARIABLES = 2_000
 FEWEST_ROWS = 10
+_UNUSABLE = "identifiers, free text, constant or mostly empty"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class Learned:
     limits: tuple[str, ...]
     """A sentence on each limit that cut the search short."""
     left_out: tuple[str, ...]
-    """The columns that were passed over, unasked, because they identify rows or never vary."""
+    """The columns passed over unasked, since they name rows, never vary or are mostly empty."""
     sample: Sample
     separators: Separators
     """The set on which a test removed a pair's edge, unless the two are simply uncorrelated."""
@@ -57,6 +59,7 @@ class Learned:
             + f", after {counted(repairs, 'repair')}" * bool(repairs)
             + "."
             + " The graph agrees with the knowledge." * bool(self.knowledge)
+            + _design(self.sample.summary)
         )
 
     @property
@@ -66,9 +69,7 @@ class Learned:
         if self.settings.algorithm is Algorithm.PC:
             found.append("PC assumes that no common cause is hidden.")
         if self.left_out:
-            found.append(
-                f"Left out, as text, identifiers or constant: {listing(self.left_out, 20)}."
-            )
+            found.append(f"Left out, as {_UNUSABLE}: {listing(self.left_out, 20)}.")
         if self.gaps:
             found.append(f"{self.gaps} Leaving out the columns with most gaps would keep more.")
         return (*found, *self.limits)
@@ -144,11 +145,12 @@ def learn(
     exclude = (exclude,) if isinstance(exclude, str) else exclude
     excluded = {columns[at] for at in locate_columns([*exclude], columns, Preparation())[0]}
     names = in_name_order(set(chosen or usable_columns(data, preparation)) - excluded)
-    left_out = () if chosen else in_name_order(set(columns).difference(names, excluded))
+    preparation = preparation or Preparation()
+    design = match_columns([*filter(None, (preparation.weights, preparation.cluster))], columns)
+    unused = set(columns).difference(names, excluded, design.values())
+    left_out = () if chosen else in_name_order(unused)
     if len(names) < 2:
-        unusable = (
-            f" These are text, identifiers or constant: {listing(left_out)}." if left_out else ""
-        )
+        unusable = f" These are {_UNUSABLE}: {listing(left_out)}." if left_out else ""
         raise InputError(f"A graph can be learned only from two or more variables.{unusable}")
     if len(names) > MAX_VARIABLES:
         raise LimitError(
@@ -163,11 +165,11 @@ def learn(
     if isinstance(data, Dataset) and sample.summary.rows_used != sample.summary.rows_read:
         from lvida.data.rows import Observations
 
-        gaps = Observations(data, names, preparation or Preparation()).gaps(FEWEST_ROWS)
+        gaps = Observations(data, names, preparation).gaps(FEWEST_ROWS)
     if samples < FEWEST_ROWS:
         raise InputError(
             f"Learning a graph takes at least {FEWEST_ROWS} complete rows, and there are "
-            f"{samples}. {gaps}".rstrip()
+            f"{sample.summary.rows_used}.{_design(sample.summary)} {gaps}".rstrip()
         )
     # Equivalent graphs tie, and the rounding errors of units or row order must not break the tie.
     found = search(
@@ -184,6 +186,20 @@ def learn(
         found.separators,
         gaps,
     )
+
+
+def _design(summary: DataSummary) -> str:
+    """What the search allowed for beyond plain rows, as sentences to follow another."""
+    ordinal = any(own.type is VariableType.ORDINAL for own in summary.variables.values())
+    parts = {
+        f"gaps ({summary.imputations} imputations, as missing at random)": summary.imputations,
+        "ratings (polychoric correlations)": ordinal,
+        f"the weights in {excerpt(summary.weights)}": summary.weights,
+        f"the clusters in {excerpt(summary.cluster)}": summary.cluster,
+    }
+    if not (used := [words for words, present in parts.items() if present]):
+        return ""
+    return f" Allowing for {listing(used)}, the rows count as {summary.size:,}."
 
 
 def _about(names: tuple[str, ...], knowledge: Knowledge, columns: list[str]) -> Knowledge:
