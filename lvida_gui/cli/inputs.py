@@ -16,19 +16,17 @@ from lvida import (
     InputError,
     Method,
     Options,
-    Preparation,
     ProblemKind,
     Quantity,
     Reading,
     Study,
-    Transform,
     read_drawing,
     read_knowledge,
     read_study,
     repair,
     to_mag,
 )
-from lvida.data import DECIMAL_MARKS, EVERY_COLUMN, Data, match_columns, with_spare_columns
+from lvida.data import with_spare_columns
 from lvida.equivalence import NOT_A_DIAGRAM, ONLY_A_DIAGRAM
 from lvida.files import (
     CODINGS,
@@ -37,16 +35,14 @@ from lvida.files import (
     UNDIRECTED,
     check_writable,
     checked_suffix,
-    open_data,
     same_file,
 )
-from lvida.phrases import excerpt, listing
-from lvida.progress import Progress, silent
+from lvida.progress import Progress
+from lvida_gui.cli.data import add_data_arguments, load_data, variable_named, with_data
 from lvida_gui.cli.settings import chosen_settings
 from lvida_gui.system.terminal import warn
 
 _EITHER_READING = "Add --reading diagram, or else --reading ancestral --repair."
-_NEED_DATA = ("samples", "sheet", "header", "decimal", "encoding", "transpose")
 
 
 def add_graph_options(parser: ArgumentParser) -> None:
@@ -98,126 +94,6 @@ def load_drawing(path: str, args: Namespace, columns: Sequence[str] | None = Non
     drawing = read(names="numbered")
     warn("lvida: The matrix has no names, so row 1 is X1 and so on. --names a,b,c gives others.")
     return drawing
-
-
-def add_data_arguments(parser: ArgumentParser, required: bool = True) -> None:
-    group = parser.add_argument_group("data")
-    source = group.add_mutually_exclusive_group(required=required)
-    source.add_argument(
-        "--data",
-        metavar="D",
-        help="a table: text, Excel, OpenDocument, SPSS, Stata, SAS, R or Parquet",
-    )
-    source.add_argument("--covariance", metavar="C", help="a covariance or correlation matrix")
-    group.add_argument("--samples", type=int, metavar="N", help="the matrix's sample size")
-    group.add_argument("--sheet", metavar="NAME", help="the sheet to read, by name or number")
-    group.add_argument(
-        "--header", type=int, metavar="ROW", help="the row of column names (default: found)"
-    )
-    group.add_argument(
-        "--decimal", choices=DECIMAL_MARKS, help="the decimal mark, for numbers such as 1,234"
-    )
-    group.add_argument("--encoding", metavar="NAME", help="the text's encoding, such as cp1251")
-    group.add_argument(
-        "--transpose", action="store_true", default=None, help="each row is a variable"
-    )
-    for option, meaning in (
-        ("missing", "a number or text that means missing"),
-        ("keep", "a real value that looks like such a code"),
-    ):
-        group.add_argument(
-            f"--{option}",
-            action="append",
-            metavar="[VARIABLE=]CODE",
-            help=f"{meaning}, in one variable or all; may be repeated",
-        )
-    for option, meaning in ("drop-row", "rows to leave out"), ("keep-row", "rows that are real"):
-        group.add_argument(
-            f"--{option}", action="extend", nargs="+", type=int, metavar="ROW", help=meaning
-        )
-    group.add_argument("--keep-all", action="store_true", help="take every row and value as real")
-    group.add_argument(
-        "--column",
-        action="append_once",
-        metavar="VARIABLE=COLUMN",
-        help="take a variable from a column of another name; may be repeated",
-    )
-    group.add_argument(
-        "--transform",
-        action="append_once",
-        metavar="[VARIABLE=]NAME",
-        help=f"transform one variable, or all: {', '.join(Transform)}; may be repeated",
-    )
-
-
-def load_data(args: Namespace, progress: Progress = silent) -> Data | None:
-    """The data that the options name. A matrix is recognised under either option."""
-    if args.data is None and args.covariance is None:
-        for option in _NEED_DATA:
-            if getattr(args, option) is not None:
-                raise InputError(f"--{option} needs --data or --covariance.")
-        return None
-    if args.covariance is not None and (args.header is not None or args.transpose):
-        raise InputError("--header and --transpose are for a table, not for a covariance matrix.")
-    return open_data(
-        args.data if args.covariance is None else args.covariance,
-        matrix=args.covariance is not None,
-        ask_early=False,
-        progress=progress,
-        **{option: getattr(args, option) for option in _NEED_DATA},
-    )
-
-
-def preparation_from(
-    args: Namespace, names: Sequence[str], saved: Preparation | None = None
-) -> Preparation:
-    """The preparation that the options choose for `names`, over any `saved` ones."""
-    saved = saved or Preparation()
-    columns = dict(saved.columns)
-    for setting in args.column or ():
-        variable, equals, column = setting.partition("=")
-        if not equals:
-            raise InputError(f"--column takes VARIABLE=COLUMN, not {excerpt(setting)}.")
-        columns[variable_named("--column", variable, names)] = column
-    for_all, for_one = {}, {}
-    for setting in args.transform or ():
-        variable, equals, name = setting.rpartition("=")
-        transform = Transform.named(name)
-        if equals:
-            for_one[variable_named("--transform", variable, names)] = transform
-        else:
-            for_all = dict.fromkeys(names, transform)
-    chosen = replace(saved, columns=columns, transforms={**saved.transforms, **for_all, **for_one})
-    return chosen.adding(
-        missing=_codes("--missing", args.missing, names),
-        keep=_codes("--keep", args.keep, names),
-        drop_rows=args.drop_row or (),
-        keep_rows=args.keep_row or (),
-        keep_all=args.keep_all,
-    )
-
-
-def _codes(option: str, settings: list[str] | None, names: Sequence[str]) -> dict[str, list[str]]:
-    codes: dict[str, list[str]] = {}
-    for setting in settings or ():
-        variable, equals, code = setting.partition("=")
-        if equals and variable.strip("<>"):  # <=5 is a code
-            codes.setdefault(variable_named(option, variable, names), []).append(code)
-        else:
-            codes.setdefault(EVERY_COLUMN, []).append(setting)
-    return codes
-
-
-def variable_named(option: str, typed: str, names: Sequence[str]) -> str:
-    """The variable that the user means by the value of an option."""
-    matched = match_columns([typed], names)
-    if not matched:
-        garbled = not (typed.isascii() or "".join(names).isascii())
-        raise InputError(
-            f"{option} names {excerpt(typed)}, which is not one of the variables: {listing(names)}."
-            + " If those look garbled, give the file's --encoding." * garbled
-        )
-    return matched[typed]
 
 
 def add_study_options(parser: ArgumentParser) -> None:
@@ -329,14 +205,11 @@ def described_study(args: Namespace, progress: Progress, diagram_alone: bool = F
     study = load_study(source, args, progress, None if data is None else data.names)
     if data is None and study.data is None and not (diagram_alone and study.graph.is_diagram):
         raise InputError("There is no data. Give --data or --covariance.")
-    saved = study.preparation if data is None else study.preparation.for_other_data()
     settings = chosen_settings(args)
     if args.holding:
         settings["holding"] = chosen("holding", args, study)
     study = replace(
-        study,
-        data=study.data if data is None else data,
-        preparation=preparation_from(args, study.variables, saved),
+        with_data(study, data, args),
         options=replace(study.options.using(args.method or study.options.method), **settings),
     )
     if args.repair:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from lvida import (
     Assessment,
@@ -27,16 +26,14 @@ from lvida.diagnostics import DEFAULT_ALPHA, check_alpha
 from lvida.files import GRAPH_FORMATS, format_for
 from lvida.phrases import excerpt, listing
 from lvida.typesetting import bullets, table, wrapped
-from lvida_gui.cli.inputs import (
+from lvida_gui.cli.data import (
     add_data_arguments,
-    add_graph_options,
-    check_output,
-    is_study,
     load_data,
-    load_study,
     preparation_from,
     variable_named,
+    with_data,
 )
+from lvida_gui.cli.inputs import add_graph_options, check_output, is_study, load_study
 from lvida_gui.cli.settings import add_search_settings, chosen_search
 from lvida_gui.system.terminal import progress_bar, say, warn
 
@@ -74,8 +71,7 @@ def run_assess(args: Namespace) -> int:
     with progress_bar() as progress:
         data = load_data(args, progress)
         study = load_study(args.graph, args, progress, data.names if data else None)
-        preparation = preparation_from(args, study.variables, study.preparation)
-        study = replace(study, data=data or study.data, preparation=preparation)
+        study = with_data(study, data, args)
         pairs = pairs_in(args, study.variables)
         if (sample := study.sample(progress)) is None:
             raise InputError("The fit needs data. Give --data or --covariance.")
@@ -155,7 +151,7 @@ def run_learn(args: Namespace) -> int:
         unwanted = _named(args.exclude, distinct(data.names)) if args.exclude else ()
         names = list(dict.fromkeys((*chosen, *distinct(data.names))))
         knowledge = None if args.knowledge is None else read_knowledge(args.knowledge, names)
-        preparation = preparation_from(args, names)
+        preparation = preparation_from(args, names, data)
         pairs = pairs_in(args, chosen or names)
         spelling = (
             _spelling(

@@ -3,7 +3,7 @@
 import pytest
 
 from lvida import Covariance, InputError, Preparation
-from lvida_gui.cli.inputs import add_data_arguments, load_data, preparation_from
+from lvida_gui.cli.data import add_data_arguments, load_data, preparation_from
 from lvida_gui.cli.main import Parser
 
 
@@ -34,7 +34,7 @@ def test_a_matrix_is_a_matrix_under_either_option(tmp_path, option):
 def test_a_transform_for_one_variable_overrides_that_for_all():
     args = parse("--transform", "DOSE=log", "--transform", "standardize", "--column", "age=a=1")
     expected = Preparation({"age": "a=1"}, {"dose": "log", "age": "standardize"})
-    assert preparation_from(args, ["dose", "age"]) == expected
+    assert preparation_from(args, ["dose", "age"], None) == expected
 
 
 @pytest.mark.parametrize(
@@ -47,11 +47,11 @@ def test_a_transform_for_one_variable_overrides_that_for_all():
 )
 def test_slips_are_refused(words, message):
     with pytest.raises(InputError, match=message):
-        preparation_from(parse(*words), ["dose"])
+        preparation_from(parse(*words), ["dose"], None)
 
 
 def test_codes_and_rows_add_to_those_that_were_saved():
     args = parse("--missing", -99, "--missing", "DOSE=<=5", "--missing", "<=1", "--drop-row", 3, 4)
-    found = preparation_from(args, ["dose"], Preparation(missing={"dose": 9}, keep_rows=7))
+    found = preparation_from(args, ["dose"], None, Preparation(missing={"dose": 9}, keep_rows=7))
     codes = {"": [-99, "<=1"], "dose": [9, "<=5"]}
     assert found == Preparation(missing=codes, drop_rows=[3, 4], keep_rows=7)
