@@ -108,8 +108,8 @@ class ConfoundingView(TrustView):
             box.setValue(percent)
 
     def _light(self) -> None:
-        if found := self.found:
-            x, y = found.effect[:2]
+        if (found := self.found) and self.showing:
+            x, y = self.showing.result.variables(*found.effect[:2])
             edges = tuple(edge[:2] for path in (found.edges, *found.paths) for edge in path)
             caption = (
                 "These paths stay open, because their hidden causes are not measured."
@@ -170,7 +170,8 @@ class AdjustmentView(TrustView):
             for own in found.sets
         )
         self.sets.setCurrentRow(-1)
-        self._names = [n for n in self.showing.result.graph.measured if n not in found.effect[:2]]
+        pair = self.showing.result.variables(*found.effect[:2])
+        self._names = [n for n in self.showing.result.graph.measured if n not in pair]
         self.variables.clear()
         self.variables.addItems([excerpt(name) for name in self._names])
         self._tick(())
@@ -199,7 +200,7 @@ class AdjustmentView(TrustView):
             return
         given = [name for name, item in self._items().items() if item.checkState() is _TICKS[True]]
         checked = self.found.proposing(self.showing.result, given)
-        own, pair = checked.proposed, checked.effect[:2]
+        own, (x, y) = checked.proposed, self.showing.result.variables(*checked.effect[:2])
         assert own is not None
         with QSignalBlocker(self.sets):
             self.sets.setCurrentRow(checked.sets.index(own) if own in checked.sets else -1)
@@ -210,12 +211,10 @@ class AdjustmentView(TrustView):
             else tuple(e[:2] for e in checked.doors.causal_edges)
         )
         bows = tuple(edge[:2] for edge in own.path or () if edge.token == "<->")
-        nodes = tuple({*pair, *(name for edge in edges + bows for name in edge)})
+        nodes = tuple({x, y, *(name for edge in edges + bows for name in edge)})
         caption = own.objection or f"Every biasing path is blocked by {own.phrase}."
         self.highlighted.emit(
-            Highlight(
-                None, nodes, edges, own.given, *pair, caption, fault=bool(own.path), bows=bows
-            )
+            Highlight(None, nodes, edges, own.given, x, y, caption, fault=bool(own.path), bows=bows)
         )
 
 
@@ -359,9 +358,9 @@ class CircleView(TrustView):
             choice.setToolTip(plain_tip(f"Add to the knowledge: {answer.statement}"))
 
     def _pick(self, row: int) -> None:
-        if self.ranking:
+        if self.ranking and self.showing:
             self._offer(circle := self.ranking.circles[row])
-            x, y = self.ranking.effect[:2]
+            x, y = self.showing.result.variables(*self.ranking.effect[:2])
             a, b = map(excerpt, circle[:2])
             caption = f"The circle at {a} stands for the question whether {a} causes {b}."
             self.highlighted.emit(Highlight(None, circle[:2], (circle[:2],), (), x, y, caption))

@@ -109,7 +109,8 @@ def test_only_what_a_bound_uses_is_checked_and_the_transform_cures_it():
     assert (checks.regressions, checks.findings) == ((("y", ("x",)),), ())
     assert not check_pair(adjusted, frame, "y", "x").regressions
     graph = Graph.of(*chain).with_nodes(["far"])
-    checks = check_pair(estimate(graph, frame), frame, "x", "y")
+    straight = estimate(graph, frame, preparation=Preparation(linear=True))
+    checks = check_pair(straight, None, "x", "y")
     assert set(checks.regressions) == {("m", ("x",)), ("y", ("m",))}
     assert len(checks.pictures) == len(checks.findings) > 1
     cure = Preparation(transforms=checks.findings[0].transforms)

@@ -16,8 +16,10 @@ def draws(count, rows=ROWS, seed=0):
     return np.random.default_rng(seed).normal(size=(count, rows))
 
 
-def check(regressions=(), transforms=None, kept=None, **columns):
-    preparation = Preparation(transforms=transforms or {}, keep={"x": [kept]} if kept else {})
+def check(regressions=(), transforms=None, kept=None, linear=True, **columns):
+    preparation = Preparation(
+        transforms=transforms or {}, keep={"x": [kept]} if kept else {}, linear=linear
+    )
     sample = prepare(pd.DataFrame(columns), [*columns], preparation)
     return check_model(sample, regressions=regressions)
 
@@ -31,7 +33,9 @@ def test_gaussian_data_rarely_raise_an_alarm(rows):
     alarms = 0
     for seed in range(100):
         a, b, c, d = draws(4, rows, seed).cumsum(axis=0)
-        alarms += bool(check([("d", "abc"), ("c", "a")], a=a + 50, b=b * 1e6, c=c, d=d * 1e-6))
+        alarms += bool(
+            check([("d", "abc"), ("c", "a")], linear=False, a=a + 50, b=b * 1e6, c=c, d=d * 1e-6)
+        )
     assert alarms <= 3
 
 
@@ -120,7 +124,6 @@ def test_discrete_variables():
     a, b, noise = draws(3)
     findings = check([("y", "ab")], a=a > 1.5, b=np.clip(b.round(), -2, 2), y=(a > 1.5) + noise)
     assert [(f.concern, f.variables, f.measure) for f in findings] == [
-        (Concern.DISCRETE, ("a",), 2),
         (Concern.DISCRETE, ("b",), 5),
     ]
 

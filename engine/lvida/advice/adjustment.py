@@ -9,18 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvida.arrays import Floats
+from lvida.data.resampling import STAGE, resampler
 from lvida.errors import InputError
-from lvida.estimation.gaussian.regression import Regressions
+from lvida.estimation.gaussian.regression import DETERMINED, MAX_INFLATION, Regressions
 from lvida.graph.graph import Edge
 from lvida.identification.back_doors import BackDoors
 from lvida.options import Quantity
 from lvida.phrases import counted, listing, number, short_repr
-from lvida.progress import Progress, silent
+from lvida.progress import Progress, part, silent
 from lvida.results.result import Result
 from lvida.results.table import Effect
 from lvida.results.wording import effect_name
 
 MOST_SETS = 50
+_RESAMPLES, _FEWEST_RESAMPLES, _RESAMPLED_CELLS = 400, 50, 2_000_000
 
 
 class Candidate(NamedTuple):
@@ -29,7 +32,7 @@ class Candidate(NamedTuple):
     given: tuple[str, ...]
     estimate: float = math.nan
     standard_error: float = math.nan
-    """That of least squares."""
+    """That of least squares; with gaps, weights, clusters or ratings, that of the bootstrap."""
     minimal: bool = False
     most_precise: bool = False
     objection: str = ""
@@ -68,6 +71,8 @@ class AdjustmentChoices:
     otherwise: str = ""
     """What is known of an effect that has no set, or needs none."""
     proposed: Candidate | None = None
+    resamples: Floats | None = None
+    """The moments that give standard errors, where the formula of least squares does not hold."""
 
     @property
     def sentence(self) -> str:
@@ -93,7 +98,8 @@ class AdjustmentChoices:
         if objection := self.doors.objection(own.given):
             return replace(self, proposed=own._replace(objection=objection[0], path=objection[1]))
         listed = [known for known in self.sets if known.given == own.given]
-        return replace(self, proposed=listed[0] if listed else _estimated(result, self.effect, own))
+        own = listed[0] if listed else _estimated(result, self.effect, own, self.resamples)
+        return replace(self, proposed=own)
 
     def __repr__(self) -> str:
         return short_repr(self, self.sentence)
@@ -114,8 +120,8 @@ def adjustment_choices(
             f"A {question.effect} effect is made of several effects, each with its own adjustment "
             "sets. Ask about a total or a direct effect."
         )
-    name = effect_name(question, treatment, outcome)
-    doors = BackDoors(result.graph, treatment, outcome, question.holding)
+    name, (x, y) = effect_name(question, treatment, outcome), result.variables(treatment, outcome)
+    doors = BackDoors(result.graph, x, y, question.holding)
     if not doors.causal_edges:
         zero = f"The diagram makes {name} exactly 0, so there is nothing to adjust for."
         return AdjustmentChoices(effect, name, (), True, doors, zero)
@@ -127,20 +133,38 @@ def adjustment_choices(
         return AdjustmentChoices(effect, name, (), True, doors, none)
     sets = [Candidate(best, minimal=best == doors.nearest(), most_precise=True)]
     sets += (Candidate(given, minimal=True) for given in found.minimal if given != best)
+    resamples = _resamples(result, progress)
     for place, own in enumerate(sets):
         progress("Estimating with each set", place / len(sets))
-        sets[place] = _estimated(result, effect, own)
-    return AdjustmentChoices(effect, name, tuple(sets), found.complete, doors)
+        sets[place] = _estimated(result, effect, own, resamples)
+    return AdjustmentChoices(effect, name, tuple(sets), found.complete, doors, resamples=resamples)
 
 
-def _estimated(result: Result, effect: Effect, own: Candidate) -> Candidate:
+def _resamples(result: Result, progress: Progress) -> Floats | None:
+    if not (result.data and result.data.effective_rows):
+        return None
+    count = np.clip(_RESAMPLED_CELLS // result.sample.moments.size, _FEWEST_RESAMPLES, _RESAMPLES)
+    source = resampler(result.sample, result.options.seed, part(progress, STAGE, 0, 0))
+    return np.array(
+        [source.covariance(k, part(progress, STAGE, k / count, k / count)) for k in range(count)]
+    )
+
+
+def _estimated(
+    result: Result, effect: Effect, own: Candidate, resamples: Floats | None
+) -> Candidate:
     if result.data is None:
         return own
-    nodes, sample, regressions = result.estimands.pag, result.sample, Regressions()
-    source, given = nodes.mask([effect.treatment]), nodes.mask(own.given)
-    place = regressions.add(nodes.index(effect.outcome), given | source)
-    place += (given & source - 1).bit_count()
-    estimate, error = regressions.solve(sample.covariance)[place], math.nan
+    estimands, sample, regressions = result.estimands, result.sample, Regressions()
+    (x, cause), (_, response) = map(estimands.side, effect[:2])
+    given, design = estimands.pag.mask(own.given), sample.design
+    columns = design.beside(x, given) if design else given | 1 << x
+    place = regressions.add(response, columns) + (columns & (1 << cause) - 1).bit_count()
+    limit = DETERMINED if design else MAX_INFLATION
+    estimate, error = regressions.solve(sample.moments, limit=limit)[place], math.nan
     if (rows := sample.summary.rows_used) and not np.isnan(estimate):
-        error = regressions.standard_errors(sample.covariance, rows)[place]
+        if resamples is None:
+            error = regressions.standard_errors(sample.moments, rows)[place]
+        else:
+            error = float(np.nanstd(regressions.solve(resamples, limit=limit)[:, place], ddof=1))
     return own._replace(estimate=float(estimate), standard_error=float(error))

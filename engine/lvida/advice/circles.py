@@ -19,6 +19,7 @@ from lvida.data.prepare import Source
 from lvida.errors import InputError
 from lvida.graph.bits import members
 from lvida.identification.branching import Branching
+from lvida.identification.contrasts import by_contrast
 from lvida.identification.estimands import EstimandBuilder
 from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, ZERO
 from lvida.identification.scenarios import Part
@@ -138,9 +139,10 @@ def rank_circles(
     name = effect_name(result.question, treatment, outcome)
     if len(result.estimands.entries(treatment, outcome)) < 2:
         return CircleRanking(effect, name, ())
-    search = Branching(result.question, (treatment, outcome), result.options, progress)
+    x, y = result.variables(treatment, outcome)
+    search = Branching(result.question, (x, y), result.options, progress)
     filled = result.options.method is Method.LV_IDA_PLUS
-    scenarios = _scenarios(search, result)
+    scenarios = _scenarios(search, result, effect)
     marks = _open_marks(search, scenarios)
     valued = sorted((s for s in scenarios if not math.isnan(s.value)), key=lambda s: s.value)
     lowers, uppers = (dict(_firsts(search, order, marks)) for order in (valued, valued[::-1]))
@@ -178,23 +180,28 @@ def _require_promise(result: Result, effect: Effect) -> None:
     if options.method is Method.LV_IDA and options.search is not Search.LOCAL:
         raise InputError("For LV-IDA, circles can be ranked only with the default search (local).")
     if not effect.all_values:
+        cause = result.question.variable(effect.treatment)
         raise InputError(
             f"{unlisted(effect)}, so the bounds under an answer cannot be promised. Raise its "
-            f"budget, or start by settling circles at {excerpt(effect.treatment)}."
+            f"budget, or start by settling circles at {excerpt(cause)}."
         )
 
 
-def _scenarios(search: Branching, result: Result) -> list[_Scenario]:
+def _scenarios(search: Branching, result: Result, effect: Effect) -> list[_Scenario]:
     x, y, view = search.treatment, search.outcome, search.view
     builder, found = EstimandBuilder(search.mags, holding=result.question.held), []
     for part, _ in search.split(search.whole, partial(view.settle, x, y), _STAGE):
         (key,) = builder.record(view.member, part[1], x, 1 << y, 1.0)
         found.append((part, key[1:]))
     estimands = builder.build(result.class_size)
+    if design := result.sample.design:
+        estimands = by_contrast(estimands, design)
     assert result.estimator is not None
     values = result.estimator.estimate(estimands, search.progress).values.tolist()
-    keys = zip(estimands.kind.tolist(), estimands.formula.tolist(), strict=True)
-    known = dict(zip(keys, zip(estimands.case.tolist(), values, strict=True), strict=True))
+    kinds, formulas, cases = (
+        c.tolist() for c in (estimands.kind, estimands.formula, estimands.case)
+    )
+    known = {(kinds[e], formulas[e]): (cases[e], values[e]) for e in estimands.entries(*effect[:2])}
     return [_Scenario(part, *known[key]) for part, key in found]
 
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.arrays import Floats
+from lvida.data.types import VariableType
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing, number, short_repr
 from lvida.results.ranking import is_joint, steps
@@ -40,13 +41,15 @@ class Cause(NamedTuple):
     """The smallest absolute effect, per unit. NaN if every value is missing."""
     scale: float
     """What turns an effect into standard deviations per standard deviation; for a joint effect,
-    per unit."""
+    per unit; and for a category, per contrast."""
     values: Floats
     """The distinct values that the MAGs give, per unit and ascending."""
     single: bool = False
     """Whether the graph is a causal diagram, which gives one value at most."""
     weak: bool = False
     """Whether that value rests on weak instruments."""
+    contrast: str = ""
+    """For a binary or nominal cause, the change that is meant, such as "from no to yes"."""
 
     @property
     def name(self) -> str:
@@ -124,23 +127,29 @@ def rank_causes(result: Result, outcome: str, *, standardized: bool = True) -> C
     'alertness'
     """
     graph, deviations = result.graph, result.deviations
-    target = graph.index(outcome)
+    if levels := result.question.levels.get(outcome):
+        own = listing(map(repr, levels))
+        raise InputError(f"{excerpt(outcome)} is nominal. Name one of its contrasts: {own}.")
+    target = result.labels.index(outcome)
     if outcome not in result.outcomes:
         raise InputError(f"The effects on {outcome!r} were not estimated.")
     if deviations is None:
         raise InputError("Without data there are no effects to rank.")
     causes, strength, rises = [], result.estimates.strength, steps(result, deviations)
     for node in result.table.treatment[result.table.outcome == target].tolist():
-        name = graph.names[node]
+        name = result.labels.names[node]
         # A diagram's further entries are other estimates of the same number.
         entries = result.estimands.entries(name, outcome)[: 1 if graph.is_diagram else None]
         weak = bool(strength and strength.weak[entries.start])
         values = np.unique(result.estimates.values[entries.start : entries.stop])
         values = values[~np.isnan(values)]
         least = float(np.abs(values).min()) if len(values) else math.nan
-        scale = float(rises[node] / deviations[target])
+        contrast = _contrast(result, name)
+        scale = float((1 if contrast else rises[node]) / deviations[target])
         causes.append(
-            Cause(result.effect(name, outcome), least, scale, values, graph.is_diagram, weak)
+            Cause(
+                result.effect(name, outcome), least, scale, values, graph.is_diagram, weak, contrast
+            )
         )
 
     def rank(cause: Cause) -> tuple[bool, float, float, str]:
@@ -154,6 +163,21 @@ def rank_causes(result: Result, outcome: str, *, standardized: bool = True) -> C
     return CauseRanking(outcome, standardized, tuple(causes), sentence)
 
 
+def _contrast(result: Result, label: str) -> str:
+    """Nobody can change a category by one standard deviation."""
+    name = result.question.variable(label)
+    variable = result.sample.summary.variables.get(name)
+    if is_joint(result) or not variable:
+        return ""
+    if variable.type not in (VariableType.BINARY, VariableType.NOMINAL):
+        return ""
+    # A transform gives a binary variable another unit than its contrast.
+    if name in result.sample.summary.transforms:
+        return ""
+    level = variable.levels[1 + result.question.labelled([name]).index(label)]
+    return f"from {excerpt(variable.levels[0])} to {excerpt(level)}"
+
+
 def _unranked(causes: list[Cause]) -> str:
     """The causes in a diagram that have no number, or none to be trusted."""
     groups = {
@@ -164,9 +188,10 @@ def _unranked(causes: list[Cause]) -> str:
 
 
 def _sentence(result: Result, outcome: str, causes: list[Cause], standardized: bool) -> str:
-    y, member = excerpt(outcome), result.member
+    y, member, question = excerpt(outcome), result.member, result.question
     among = " among the treatments estimated" * (
-        len({*result.treatments, *result.question.holding, outcome}) < len(result.graph.measured)
+        len({*question.treatments, *question.holding, question.variable(outcome)})
+        < len(result.graph.measured)
     )
     if not causes:
         return f"According to the graph, no variable{among} has an effect on {y}."
@@ -183,12 +208,21 @@ def _sentence(result: Result, outcome: str, causes: list[Cause], standardized: b
     sizes = [
         f"{number(best.least_standardized)} standard deviations per {rise}",
         f"{number(best.least)} per unit",
-    ][:: 1 if standardized else -1]
+    ]
+    if best.contrast:
+        x = f"{excerpt(question.variable(best.name))} going {best.contrast}"
+        sizes = [
+            f"{number(best.least_standardized)} standard deviations",
+            f"{number(best.least)} in its own units",
+        ]
+    sizes = sizes[:: 1 if standardized else -1]
     verb = (
         "raises" if best.values[0] > 0 else "lowers" if best.values[-1] < 0 else "raises or lowers"
     )
     if best.single:
         rest = f" Others may be larger: {others}." if (others := _unranked(causes)) else ""
+        if best.effect.strategies_disagree:
+            rest = f" But the strategies for that effect disagree, so it is in doubt.{rest}"
         return (
             f"If the diagram is right, the largest identified effect on {y}{among} is that of {x}, "
             f"which {verb} it by an estimated {sizes[0]} ({sizes[1]}).{rest}"

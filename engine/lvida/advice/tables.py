@@ -65,10 +65,15 @@ def confounding_sheet(result: Result, found: Confounding, chosen: Strengths) -> 
 
 
 def causes_notes(causes: Sequence[Cause]) -> list[str]:
+    disputed = listing((cause.name for cause in causes if cause.effect.strategies_disagree), 4)
     notes = {
         "* If the approximation holds.": any("*" in cause.sign_note for cause in causes),
         "≤ The MAGs left out could give less.": any(cause.partial for cause in causes),
         "A sign is not known where instruments are weak.": any(cause.weak for cause in causes),
+        "A category's effect is that of its contrast, and not of one standard deviation.": any(
+            cause.contrast for cause in causes
+        ),
+        f"The strategies disagree for {disputed}.": bool(disputed),
     }
     return [note for note, needed in notes.items() if needed]
 
@@ -152,10 +157,13 @@ def adjustment_display(result: Result, found: AdjustmentChoices, most: int | Non
         ]
         for c in shown
     ]
+    method = "least squares"
+    if found.resamples is not None:
+        method = f"{len(found.resamples)} resamples, which allow for any gaps, weights and clusters"
     notes = {
         "Nothing can be dropped from a minimal set. The most precise set gives the least variance, "
         "of all that hold only ancestors of the pair.": found.sets,
-        "SE is the standard error of least squares. Choose a set before you look at its "
+        f"SE is the standard error of {method}. Choose a set before you look at its "
         "estimate.": found.sets and result.data,
         "There are more minimal sets, and some may be smaller.": not found.complete,
         f"Not listed: {len(listed) - len(shown):,} more.": found.complete

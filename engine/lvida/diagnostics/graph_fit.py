@@ -8,12 +8,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import count
+from itertools import combinations, count, islice
 
 import numpy as np
 
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import Source, prepare
+from lvida.data.sample import Sample
+from lvida.data.types import VariableType
 from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.estimation.gaussian.claims import (
@@ -33,20 +35,24 @@ from lvida.estimation.gaussian.independence import (
     weakest_subsets,
 )
 from lvida.estimation.gaussian.likelihood import fit
+from lvida.graph.bits import mask, members
 from lvida.graph.graph import Edge, Graph
 from lvida.graph.separation import connected
-from lvida.phrases import counted, excerpt, short_repr
+from lvida.phrases import counted, excerpt, series, short_repr
 from lvida.progress import Progress, silent
+
+_MOST_SETS_WITH_TERMS = 1000
 
 
 def _tester(
     graph: Graph, data: Source, preparation: Preparation | None, progress: Progress
-) -> Tester:
+) -> tuple[Tester, Sample]:
     if len(graph.measured) < 2:
         raise InputError("The graph needs at least two variables.")
     if not graph.is_diagram:
         graph = MagClass(graph.subgraph(sorted(graph.names)), None, progress).pag
-    return Tester(Claims(graph), prepare(data, sorted(graph.measured), preparation, progress))
+    sample = prepare(data, sorted(graph.measured), preparation, progress)
+    return Tester(Claims(graph), sample), sample
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class Assessment:
 
     samples: int
     deviance: float
-    """Twice the log-likelihood that the graph gives up. NaN without more rows than variables."""
+    """Twice the log-likelihood that the graph gives up. NaN if there is a `no_deviance`."""
     degrees_of_freedom: int
     """The number of missing edges, each of which claims an independence."""
     violations: int
@@ -66,6 +72,8 @@ class Assessment:
     """Of the deviance. It flatters a graph that was learned from the same data."""
     contradicted: bool
     """Whether the claims fail, singly or as a whole. Every result from the graph then says so."""
+    no_deviance: str = ""
+    """Why deviance and BIC cannot be given, if that is so."""
 
     @property
     def bic(self) -> float:
@@ -76,8 +84,8 @@ class Assessment:
     def figures(self) -> str:
         if not self.degrees_of_freedom:
             return "Deviance 0 on 0 degrees of freedom; BIC 0."
-        if math.isnan(self.deviance):
-            return "Deviance and BIC need more rows than there are variables."
+        if self.no_deviance:
+            return self.no_deviance
         degrees = counted(self.degrees_of_freedom, "degree")
         return (
             f"Deviance {self.deviance:,.1f} on {degrees} of freedom ({p_text(self.p_value)}); "
@@ -135,10 +143,11 @@ def assess(
     >>> print(lvida.assess(graph, data).verdict)
     The data contradict none of the 10 independences that the graph claims.
     """
-    tester = _tester(graph, data, preparation, progress)
+    tester, sample = _tester(graph, data, preparation, progress)
     found, mag, samples = tester.outcome(progress), tester.claims.mag, tester.samples
     deviance, p_value = math.nan if tester.claims.count else 0.0, math.nan
-    if tester.claims.count and samples > len(mag):
+    reason = _no_deviance(sample, samples) if tester.claims.count else ""
+    if tester.claims.count and not reason:
         loss = float(fit(mag, tester.correlation, mag.names, progress=progress).loss)
         complete = len(mag) + float(np.linalg.slogdet(tester.correlation)[1])
         deviance = max(0.0, samples * (loss - complete))
@@ -147,8 +156,27 @@ def assess(
         own = np.sort([parents.bit_count() + spouses.bit_count() / 2 for parents, spouses in ends])
         p_value = deviance_p_value(deviance, own, np.arange(len(mag), dtype=float), samples)
     worst = tuple(map(found.test, range(min(len(found.pairs), MOST_LISTED))))
-    return Assessment(
-        samples, deviance, tester.claims.count, found.violations, worst, p_value, found.contradicted
+    figures = samples, deviance, tester.claims.count, found.violations
+    return Assessment(*figures, worst, p_value, found.contradicted, reason)
+
+
+def _no_deviance(sample: Sample, samples: int) -> str:
+    summary, design = sample.summary, sample.design
+    types = {variable.type for variable in summary.variables.values()}
+    departures = {
+        "categories or curves": design is not None,
+        "ratings": VariableType.ORDINAL in types,
+        "filled gaps": summary.imputations,
+        "weights": summary.weights,
+        "clusters": summary.cluster,
+    }
+    if found := [name for name, present in departures.items() if present]:
+        return (
+            f"The tests allow for the data's {series(found)}. Deviance and BIC do not, so they "
+            "are left out."
+        )
+    return "Deviance and BIC need more rows than there are variables." * (
+        samples <= len(sample.names)
     )
 
 
@@ -244,7 +272,7 @@ def explain(
     check_alpha(alpha)
     if graph.mask((a, b)).bit_count() < 2:
         raise InputError("Choose two different variables.")
-    tester = _tester(graph, data, preparation, progress)
+    tester, sample = _tester(graph, data, preparation, progress)
     mag = tester.claims.mag
     i, j = mag.index(a), mag.index(b)
     edge = mag.edge(a, b) and (graph.edge(a, b) or mag.edge(a, b))
@@ -252,7 +280,11 @@ def explain(
     failed = not edge and in_graph.p_value < LEVEL / tester.claims.count
     if failed:  # by Fisher's z, which is not the last word
         found = tester.outcome(progress)
-        failed = sorted((i, j)) in found.pairs[: found.violations].tolist()
+        listed = found.pairs.tolist()
+        place = listed.index(sorted((i, j))) if sorted((i, j)) in listed else len(listed)
+        failed = place < found.violations
+        if place < len(listed):
+            in_graph = in_graph._replace(p_value=found.test(place).p_value)
     if given is not None:
         test = tester.test(i, j, mag.mask(given) & ~(1 << i | 1 << j))
     elif not edge and not connected(mag, i, 0) >> j & 1 and plain.p_value > alpha:
@@ -262,6 +294,8 @@ def explain(
     else:
         fisher = FisherZ(tester.correlation, tester.samples, alpha)
         test = tester.test(i, j, _nearest(mag, fisher, i, j, progress))
+        if sample.design:
+            test = _nearest_with_terms(tester, i, j, test, alpha, progress)
         if not test.p_value > alpha and in_graph.p_value > test.p_value:
             test = in_graph
     return Evidence(edge, test, in_graph, alpha, failed)
@@ -278,4 +312,19 @@ def _nearest(mag: Graph, test: FisherZ, a: int, b: int, progress: Progress) -> i
         for *_, nodes, statistic in weakest_subsets(test, [(a, b, p) for p in pools], size):
             progress("Seeking a separating set", 0.0)
             least, best = min((least, best), (statistic, nodes))
+    return best
+
+
+def _nearest_with_terms(
+    tester: Tester, a: int, b: int, best: IndependenceTest, alpha: float, progress: Progress
+) -> IndependenceTest:
+    """The same with every level and curve held fixed, where a single score can miss the set."""
+    pools = [members(tester.claims.mag.adjacent[end] & ~(1 << a | 1 << b)) for end in (a, b)]
+    sizes = range(max(map(len, pools)) + 1)
+    sets = (mask(own) for size in sizes for pool in pools for own in combinations(pool, size))
+    for given in islice(sets, _MOST_SETS_WITH_TERMS):
+        progress("Seeking a separating set", 0.0)
+        if (test := tester.test(a, b, given)).p_value > alpha:
+            return test
+        best = test if test.p_value > best.p_value else best
     return best

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.arrays import Floats, Indices
+from lvida.diagnostics.observed import Columns
 
 STRONG_SKEW = 1.0
 NOTABLE_VARIANCE = 0.05
@@ -82,19 +83,19 @@ def find_outliers(values: Floats, level: float, leeway: float = 1.0) -> Outliers
     return Outliers(rows[np.argsort(-distances[rows])], float(distances.max()), share)
 
 
-def find_residual_outliers(outcome: Floats, predictors: Floats, level: float) -> Outliers | None:
-    fitted = _linear_fit(outcome, predictors)
+def find_residual_outliers(columns: Columns, level: float) -> Outliers | None:
+    fitted = _linear_fit(columns)
     return find_outliers(fitted[2], level) if fitted else None
 
 
-def find_bend(outcome: Floats, predictors: Floats, level: float) -> Nonlinearity | None:
-    """The curve or interaction that a linear regression misses most, if it is notable."""
-    bends = list(bends_of(outcome, predictors))
+def find_bend(columns: Columns, level: float) -> Nonlinearity | None:
+    """The curve or interaction that a regression misses most, if it is notable."""
+    bends = list(bends_of(columns))
     notable = [b for b in bends if b.share >= NOTABLE_CURVE and b.chance < level / len(bends)]
     return max(notable, key=lambda bend: bend.share, default=None)
 
 
-def bends_of(outcome: Floats, predictors: Floats) -> Iterator[Nonlinearity]:
+def bends_of(columns: Columns) -> Iterator[Nonlinearity]:
     """Try a broken line in each predictor, and the product of each pair.
 
     The test is Wooldridge's robust score test, so that neither unequal variances nor a few
@@ -102,10 +103,10 @@ def bends_of(outcome: Floats, predictors: Floats) -> Iterator[Nonlinearity]:
     """
     from scipy.special import chdtrc
 
-    if not (fitted := _linear_fit(outcome, predictors)):
+    if not (fitted := _linear_fit(columns)):
         return
     scaled, design, residuals = fitted
-    count, size = predictors.shape
+    count, size = design.shape
     total = float(residuals @ residuals)
     if total == 0:
         return
@@ -116,19 +117,27 @@ def bends_of(outcome: Floats, predictors: Floats) -> Iterator[Nonlinearity]:
             scores = _orthonormal(extra * (residuals / total**0.5)[:, None])
             chance = float(chdtrc(freedom, np.square(scores.sum(axis=0)).sum()))
             yield Nonlinearity(
-                involved, gain - (1 - gain) * freedom / (count - size - 1 - freedom), chance
+                involved, gain - (1 - gain) * freedom / (count - size - freedom), chance
             )
 
 
-def _linear_fit(outcome: Floats, predictors: Floats) -> tuple[Floats, Floats, Floats] | None:
-    """The standardized predictors, a basis of the design and the residuals, given enough rows."""
-    count, size = predictors.shape
-    if count < _ROWS_PER_TERM * (size + 4):
-        return None
-    scaled = (predictors - predictors.mean(axis=0)) / np.maximum(predictors.std(axis=0), 1e-300)
-    design = _orthonormal(np.column_stack([np.ones(count), scaled]))
-    centred = outcome - outcome.mean()
-    return scaled, design, centred - design @ (design.T @ centred)
+def has_enough_rows(columns: Columns) -> bool:
+    size: int = columns.predictors.shape[1] + columns.terms.shape[1]
+    return len(columns.outcome) >= _ROWS_PER_TERM * (size + 4)
+
+
+def _linear_fit(columns: Columns) -> tuple[Floats, Floats, Floats] | None:
+    return least_squares(columns) if has_enough_rows(columns) else None
+
+
+def least_squares(columns: Columns) -> tuple[Floats, Floats, Floats]:
+    """The standardized predictors, a basis of the design and the residuals."""
+    every = np.hstack([columns.predictors, columns.terms])
+    scaled = (every - every.mean(axis=0)) / np.maximum(every.std(axis=0), 1e-300)
+    design = _orthonormal(np.column_stack([np.ones(len(every)), scaled]))
+    centred = columns.outcome - columns.outcome.mean()
+    residuals = centred - design @ (design.T @ centred)
+    return scaled[:, : columns.predictors.shape[1]], design, residuals
 
 
 def _terms(scaled: Floats) -> Iterator[tuple[tuple[int, ...], Floats]]:

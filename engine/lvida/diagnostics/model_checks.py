@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from lvida.data.preparation import Transform
 from lvida.data.sample import Sample
 from lvida.diagnostics import measures
 from lvida.diagnostics.measures import Outliers
+from lvida.diagnostics.observed import Observed, Regression
 from lvida.errors import InputError
 from lvida.phrases import counted, listing
 from lvida.progress import Progress, silent
@@ -33,8 +33,6 @@ _GROSS = 20.0
 """In robust standard deviations: an outlier that can cause the other findings."""
 _MOST_LEFT = 1 / 3
 """Of a bend, after a transform that is worth suggesting."""
-_MOST_REGRESSION_ROWS = 5000
-"""Enough to find any notable curve."""
 
 
 class Concern(StrEnum):
@@ -42,11 +40,6 @@ class Concern(StrEnum):
     OUTLIERS = "outliers"
     SKEW = "skew"
     DISCRETE = "discrete"
-
-
-class Regression(NamedTuple):
-    outcome: str
-    predictors: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -73,16 +66,17 @@ def check_model(
 
     The gravest kinds come first. A relation that bends in several regressions is reported once.
     """
-    if sample.rows is None:
-        raise InputError("Model checks need the rows of the data, which a matrix does not hold.")
-    if len(sample.rows) < _FEWEST_ROWS:
+    data = _Variables(sample)
+    if len(data.rows) < _FEWEST_ROWS:
         raise InputError(f"Model checks need at least {_FEWEST_ROWS} rows.")
     fits = sorted({Regression(y, tuple(sorted(set(xs)))) for y, xs in regressions if xs})
     names = set(sample.names if variables is None else variables)
     names.update(name for fit in fits for name in (fit.outcome, *fit.predictors))
     if unknown := names.difference(sample.names):
         raise InputError(f"The sample has no variable {listing(sorted(unknown))}.")
-    data = _Variables(sample, sample.rows, names)
+    # Categories and ratings have no shape to check, and nor have their residuals.
+    names = set(filter(data.is_amount, names))
+    fits = [fit for fit in fits if data.is_amount(fit.outcome)]
     steps = len(names) + len(fits)
     findings: list[Finding] = []
     for done, name in enumerate(sorted(names)):
@@ -110,33 +104,15 @@ def _gravity(finding: Finding) -> tuple[int, tuple[str, ...]]:
     return -1 if gross else tuple(Concern).index(finding.concern), finding.variables
 
 
-class _Variables:
+class _Variables(Observed):
     """Each variable's values, as they are and under the transforms open to it."""
 
-    def __init__(self, sample: Sample, rows: Floats, names: set[str]) -> None:
-        self._values = {n: rows[:, i] for i, n in enumerate(sample.names) if n in names}
-        self._in_use = sample.summary.transforms
-        self._thinned: dict[tuple[str, Transform | None], Floats] = {}
+    def __init__(self, sample: Sample) -> None:
+        super().__init__(sample)
         self.discrete: set[str] = set()
-        count = len(rows)
-        chosen = np.random.default_rng(0).choice(count, min(count, _MOST_REGRESSION_ROWS), False)
-        self._chosen = np.sort(chosen)
-
-    def values(self, name: str, transform: Transform | None = None) -> Floats:
-        return transform.apply(self._values[name]) if transform else self._values[name]
-
-    def thinned(self, name: str, transform: Transform | None = None) -> Floats:
-        if (name, transform) not in self._thinned:
-            self._thinned[name, transform] = self.values(name, transform)[self._chosen]
-        return self._thinned[name, transform]
 
     def options(self, name: str) -> list[Transform]:
-        """The log comes first, since its effects keep a meaning. A variable takes only one."""
-        in_use = self._in_use.get(name)
-        if name in self.discrete or in_use == Transform.RANK_NORMAL:
-            return []
-        loggable = in_use is None and self._values[name].min() > 0
-        return [Transform.LOG] * int(loggable) + [Transform.RANK_NORMAL]
+        return [] if name in self.discrete else super().options(name)
 
     def remedy(self, name: str, is_cured: Callable[[Floats], bool]) -> dict[str, Transform]:
         cures = (option for option in self.options(name) if is_cured(self.values(name, option)))
@@ -146,6 +122,8 @@ class _Variables:
 def _check_variable(data: _Variables, name: str, level: float) -> Iterator[Finding]:
     values = data.values(name)
     count = len(values)
+    if count < _FEWEST_ROWS:
+        return
     levels, counts = np.unique(values, return_counts=True)
     if len(levels) <= min(_MOST_LEVELS, count // 3):
         data.discrete.add(name)
@@ -186,14 +164,9 @@ def _check_variable(data: _Variables, name: str, level: float) -> Iterator[Findi
 
 
 def _about_levels(name: str, levels: int) -> str:
-    if levels == 2:
-        return (
-            f"{name} takes only two values. Its effects are differences between two groups; "
-            "effects on it are those of a straight line fitted to a proportion."
-        )
     return (
-        f"{name} takes only {levels} values, which are treated as amounts. If they are codes "
-        "for categories, effects that involve it have no meaning."
+        f"{name} takes only {levels} values. As a cause or an effect they are treated as amounts, "
+        "so if they are categories or ratings, make its type nominal or ordinal."
     )
 
 
@@ -211,18 +184,15 @@ def _about_outliers(
 
 
 def _check_linearity(data: _Variables, fit: Regression, level: float) -> Finding | None:
-    def columns(transforms: Mapping[str, Transform]) -> tuple[Floats, Floats]:
-        predictors = [data.thinned(name, transforms.get(name)) for name in fit.predictors]
-        return data.thinned(fit.outcome, transforms.get(fit.outcome)), np.column_stack(predictors)
-
-    bend = measures.find_bend(*columns({}), level)
+    rows = data.thinned(fit)
+    bend = measures.find_bend(data.columns(fit, rows), level)
     if bend is None:
         return None
-    involved = tuple(fit.predictors[index] for index in bend.predictors)
+    involved = tuple(data.numbers(fit.predictors)[index] for index in bend.predictors)
     remedy: dict[str, Transform] = {}
     left = bend.share * _MOST_LEFT
     for trial in _trials(data, fit, involved):
-        bends = measures.bends_of(*columns(trial))
+        bends = measures.bends_of(data.columns(fit, rows, trial))
         share = max((b.share for b in bends if b.chance < 0.01 or b.share > left), default=0.0)
         if share < left:
             remedy, left = trial, share
@@ -230,11 +200,13 @@ def _check_linearity(data: _Variables, fit: Regression, level: float) -> Finding
             break
     others = [name for name in fit.predictors if name not in involved]
     given = f", given {listing(others)}" if others else ""
-    if len(involved) == 1:
+    if len(involved) == 1 and data.has_curve(involved[0]):
+        fault = f"{fit.outcome} departs from its fitted curve in {involved[0]}{given}: another bend"
+    elif len(involved) == 1:
         fault = f"{fit.outcome} is not linear in {involved[0]}{given}: a curve"
     else:
         fault = f"{listing(involved)} do not act additively on {fit.outcome}{given}: their product"
-    sentence = f"{fault} explains {bend.share:.0%} of the variance that the linear fit leaves. "
+    sentence = f"{fault} explains {bend.share:.0%} of the variance that the fit leaves. "
     if remedy:
         transform = next(iter(remedy.values()))
         outcome = "removes this" if left < measures.NOTABLE_CURVE else f"brings that to {left:.0%}"
@@ -260,9 +232,8 @@ def _check_residuals(data: _Variables, fit: Regression, level: float) -> Finding
     """Rows that are ordinary in each variable, but far from the fitted line."""
     if fit.outcome in data.discrete:
         return None
-    outcome = data.thinned(fit.outcome)
-    predictors = np.column_stack([data.thinned(name) for name in fit.predictors])
-    outliers = measures.find_residual_outliers(outcome, predictors, level)
+    columns = data.columns(fit, data.thinned(fit))
+    outcome, outliers = columns.outcome, measures.find_residual_outliers(columns, level)
     if outliers is None:
         return None
     count = len(outliers.rows)

@@ -13,8 +13,9 @@ import numpy as np
 from lvida.arrays import Floats
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import Source
-from lvida.data.sample import Sample
-from lvida.diagnostics.model_checks import Concern, Finding, Regression, check_model
+from lvida.diagnostics.measures import has_enough_rows, least_squares
+from lvida.diagnostics.model_checks import Concern, Finding, check_model
+from lvida.diagnostics.observed import Observed, Regression
 from lvida.graph.bits import members
 from lvida.identification.formulas import (
     Adjustments,
@@ -23,6 +24,7 @@ from lvida.identification.formulas import (
     Instruments,
     PathSums,
 )
+from lvida.options import Quantity
 from lvida.phrases import counted, listing, short_repr
 from lvida.progress import Progress, silent
 from lvida.results.result import Result
@@ -60,9 +62,14 @@ class PairChecks:
     findings: tuple[Finding, ...] = ()
     pictures: tuple[Histogram | Scatter, ...] = ()
     """One for each finding or, if there is none, some residuals against the treatment."""
+    passed_over: tuple[str, ...] = ()
+    """Sentences on what could not be checked."""
 
     @property
     def sentence(self) -> str:
+        return " ".join([self._verdict(), *self.passed_over])
+
+    def _verdict(self) -> str:
         pair = self.name
         if not self.regressions:
             return f"No regression gives {pair}, so there is nothing to check."
@@ -70,7 +77,7 @@ class PairChecks:
         used = f"the {len(self.variables)} variables and {fits}"
         used += f" behind {pair}" if self.complete else f" behind the most extreme values of {pair}"
         if not self.findings:
-            return f"Nothing departs strongly from a linear Gaussian model in {used}."
+            return f"Nothing departs strongly from the model in {used}."
         faulty = listing(dict.fromkeys(finding.variables[0] for finding in self.findings), 4)
         return f"Checks of {used} give {counted(len(self.findings), 'finding')}, about {faulty}."
 
@@ -120,15 +127,32 @@ def check_pair(
     if not used:
         return PairChecks(treatment, outcome, name)
     variables = tuple(sorted({v for y, xs in used for v in (y, *xs)}))
-    findings = check_model(sample, variables, used, progress)
-    pictures = [_picture(sample, finding) for finding in findings]
-    if not findings:
-        shown = min(used, key=lambda r: (treatment not in r.predictors, r.outcome != outcome))
-        across = treatment if treatment in shown.predictors else shown.predictors[0]
-        pictures.append(_residuals(sample, shown, (across,)))
-    return PairChecks(
-        treatment, outcome, name, variables, tuple(used), complete, findings, tuple(pictures)
+    seen, cause = Observed(sample), result.question.variable(treatment)
+    # A variable that is only adjusted for enters by its levels, and not as an amount.
+    amounts = {cause, *(regression.outcome for regression in used)}
+    findings = tuple(
+        finding
+        for finding in check_model(sample, variables, used, progress)
+        if finding.concern is not Concern.DISCRETE
+        or finding.variables[0] in amounts
+        or not seen.has_curve(finding.variables[0])
     )
+    shaped = [fit for fit in used if seen.is_amount(fit.outcome)]
+    checked = [fit for fit in shaped if has_enough_rows(seen.columns(fit, seen.thinned(fit)))]
+    pictures = [_picture(seen, finding) for finding in findings]
+    if checked and not findings:
+        shown = min(checked, key=lambda r: (cause not in r.predictors, r.outcome != outcome))
+        pictures.append(_residuals(seen, shown, _across(seen, shown, cause)))
+    categories = dict.fromkeys(fit.outcome for fit in used if fit not in shaped)
+    limits = {
+        f"The fit of a category or a rating is not checked: {listing(categories, 4)}.": categories,
+        "Filled gaps are left out.": not all(seen.known(own).all() for own in variables),
+        f"There are too few complete rows for {counted(len(shaped) - len(checked), 'regression')}"
+        ".": len(checked) < len(shaped),
+    }
+    passed_over = tuple(text for text, applies in limits.items() if applies)
+    found = variables, tuple(used), complete, findings, tuple(pictures), passed_over
+    return PairChecks(treatment, outcome, name, *found)
 
 
 def _regressions(
@@ -154,6 +178,10 @@ def _regressions(
                 own = [equations(formulas)[place][:2] for place in _equations(formulas, number)]
                 yield from _stages(formulas, own) if isinstance(formulas, HalfTrekSums) else own
 
+    if result.graph.is_diagram and result.question.effect is Quantity.DIRECT:
+        value, (x, y) = result.values(treatment, outcome)[0], result.variables(treatment, outcome)
+        if value.obstacle:  # the regression around which hidden causes widen the bounds
+            yield Regression(y, tuple(sorted({x, *value.obstacle.given})))
     entries = [e for e in estimands.entries(treatment, outcome) if not np.isnan(values[e])]
     entries.sort(key=values.__getitem__)
     ends = (entry for pair in zip(entries, reversed(entries), strict=True) for entry in pair)
@@ -188,30 +216,28 @@ def _stages(sums: HalfTrekSums, equations: list[tuple[int, int]]) -> Iterator[tu
         yield from ((response, used) for response in members(parents & ~used | 1 << node))
 
 
-def _column(sample: Sample, name: str) -> Floats:
-    assert sample.rows is not None
-    return sample.rows[:, sample.names.index(name)]
-
-
-def _picture(sample: Sample, finding: Finding) -> Histogram | Scatter:
+def _picture(data: Observed, finding: Finding) -> Histogram | Scatter:
     if finding.regression is None:
-        counts, edges = np.histogram(_column(sample, finding.variables[0]), _BINS)
+        counts, edges = np.histogram(data.values(finding.variables[0]), _BINS)
         return Histogram(finding.variables[0], edges, counts.astype(float))
-    curved = finding.concern is Concern.NONLINEAR
-    across = finding.variables[1:] if curved else finding.regression.predictors[:1]
-    return _residuals(sample, finding.regression, across)
+    if finding.concern is Concern.NONLINEAR:
+        return _residuals(data, finding.regression, finding.variables[1:])
+    return _residuals(data, finding.regression, _across(data, finding.regression))
 
 
-def _residuals(sample: Sample, regression: Regression, across: tuple[str, ...]) -> Scatter:
-    columns = {name: _column(sample, name) for name in (regression.outcome, *regression.predictors)}
-    response, *predictors = (values - values.mean() for values in columns.values())
-    design = np.column_stack(predictors)
-    design /= design.std(axis=0)
-    residuals = response - design @ np.linalg.lstsq(design, response)[0]
+def _across(data: Observed, regression: Regression, treatment: str = "") -> tuple[str]:
+    """What to plot residuals against: an amount if there is one, and at best the treatment."""
+    return (min(regression.predictors, key=lambda n: (not data.is_amount(n), n != treatment)),)
+
+
+def _residuals(data: Observed, regression: Regression, across: tuple[str, ...]) -> Scatter:
+    rows = data.complete(regression)
+    residuals = least_squares(data.columns(regression, rows))[2]
+    columns = [data.column(name)[rows] for name in across]
     if len(across) == 1:
-        x, title = columns[across[0]], across[0]
+        x, title = columns[0], across[0]
     else:
-        x = np.prod([columns[name] - columns[name].mean() for name in across], axis=0)
+        x = np.prod([values - values.mean() for values in columns], axis=0)
         title = f"{' × '.join(across)}, each less its mean"
     rows = np.arange(len(x))
     if len(x) > _MOST_POINTS:

@@ -159,7 +159,7 @@ def learn(
         )
     stated = data.knowledge if isinstance(data, Covariance) else Knowledge()
     knowledge = _about(names, knowledge or stated, columns)
-    sample = prepare(data, names, preparation, progress).without_rows()
+    sample = prepare(data, names, preparation, progress)
     correlation, samples = correlations(sample)
     gaps = ""
     if isinstance(data, Dataset) and sample.summary.rows_used != sample.summary.rows_read:

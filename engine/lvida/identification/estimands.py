@@ -98,6 +98,11 @@ class Estimands:
     def _keys(self) -> Indices:
         return self.treatment * len(self.labels) + self.outcome
 
+    def side(self, label: str) -> tuple[int, int]:
+        """A label's variable, and its column in the sample's moments."""
+        place = self.labels.index(label)
+        return self.contrasts.sides[place] if self.contrasts else (place, place)
+
     def entries(self, treatment: str, outcome: str) -> range:
         """The entries of one pair; none if its effect is zero in every MAG."""
         key = self.labels.index(treatment) * len(self.labels) + self.labels.index(outcome)

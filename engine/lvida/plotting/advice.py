@@ -250,7 +250,7 @@ class CheckChart(Chart):
             super().__init__(
                 title=f"Residuals of {excerpt(outcome)} on {listing(predictors, 4)}",
                 xlabel=excerpt(seen.across, 130),
-                note="The line joins local means; a linear relation keeps it flat.",
+                note="The line joins local means; a relation that the model follows keeps it flat.",
             )
 
     def draw(self, panel: Panel) -> Margins:

@@ -22,14 +22,15 @@ The first factor is the bias factor, and the second the coefficient's scale.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lvida.arrays import Floats, Indices
+from lvida.data.design import DesignMatrix
 from lvida.estimation.gaussian.regression import Regressions
 from lvida.graph.bits import closure, members
 from lvida.identification.adjustment import causal_order, nearest_sets
@@ -83,6 +84,24 @@ def formula(view: MagProbe, treatment: int, outcome: int) -> tuple[Summand, ...]
                 exposed = any(sure(answer) for _, answer in _entries(view, node, parent))
                 summands.append(Summand(node, parent, parents ^ 1 << parent, exposed, False))
     return tuple(reversed(summands))
+
+
+def in_columns(
+    summands: Sequence[Summand], design: DesignMatrix | None, chosen: Mapping[int, int]
+) -> tuple[Summand, ...]:
+    """The same in a design's columns. A nominal variable has each contrast, or the `chosen`."""
+    if design is None:
+        return tuple(summands)
+
+    def columns(node: int) -> tuple[int, ...]:
+        return (chosen[node],) if node in chosen else design.contrasts(node)
+
+    return tuple(
+        Summand(y, x, design.beside(regressor, given) ^ 1 << x, exposed, adjusted)
+        for response, regressor, given, exposed, adjusted in summands
+        for y in columns(response)
+        for x in columns(regressor)
+    )
 
 
 def biasing_edges(view: MagProbe, summand: Summand) -> Iterator[tuple[Arc, Maybe]]:
@@ -164,6 +183,16 @@ class BiasBounds:
     """Rows of term, coefficient and source term. A level's sources are in earlier levels."""
     roots: Indices
     """The terms that are values of the effect."""
+    shifts: tuple[float, float] = (0.0, 0.0)
+
+    def starting_at(self, lower: float, upper: float) -> BiasBounds:
+        """The same widening, of bounds that estimate the same values by other regressions."""
+        least, greatest = self(np.zeros(1))
+        return replace(self, shifts=(lower - least.item(), upper - greatest.item()))
+
+    @property
+    def known(self) -> bool:
+        return bool(np.isfinite([*self.centres, *self.scales, *self.shifts]).all())
 
     def __call__(self, factors: Floats) -> tuple[Floats, Floats]:
         """The least and the greatest value at each bias factor."""
@@ -176,7 +205,8 @@ class BiasBounds:
             corners = weights[:, None, :, coefficient] * terms[None, :, :, source]
             ends = np.stack([corners.min(axis=(0, 1)), corners.max(axis=(0, 1))])
             terms[..., term[firsts]] = np.add.reduceat(ends, firsts, axis=-1)
-        return terms[0][:, self.roots].min(axis=1), terms[1][:, self.roots].max(axis=1)
+        least, greatest = terms[0][:, self.roots].min(axis=1), terms[1][:, self.roots].max(axis=1)
+        return least + self.shifts[0], greatest + self.shifts[1]
 
 
 def widening(
@@ -187,7 +217,7 @@ def widening(
     progress: Progress,
 ) -> BiasBounds:
     """Regress on the covariance that `fit` gives for some nodes, where each formula gives exactly
-    the canonical value.
+    the canonical value. Without `names`, a regression that fails gives NaN and is not refused.
     """
     numbers: dict[Summand, int] = {}
     known: dict[tuple[tuple[int, int], ...], int] = {}

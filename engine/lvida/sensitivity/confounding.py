@@ -1,7 +1,7 @@
 """How far hidden causes could move a bound, or an effect in a causal diagram.
 
 `bias` finds the regressions behind each unidentified value of a PAG, and bounds their bias.
-`diagram` finds those of a causal diagram.
+`diagram` finds those of a causal diagram, and `fitting` fits either kind to the result's sample.
 """
 
 from __future__ import annotations
@@ -19,8 +19,7 @@ from lvida.arrays import Floats
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import Source
 from lvida.errors import InputError, LimitError
-from lvida.estimation.gaussian.linear import LinearEstimator
-from lvida.graph.graph import Edge, Graph
+from lvida.graph.graph import Edge
 from lvida.identification.branching import Branching, sure
 from lvida.identification.formulas import UNIDENTIFIED, Case
 from lvida.identification.scenarios import Part
@@ -39,10 +38,9 @@ from lvida.sensitivity.bias import (
     biasing_edges,
     formula,
     least_strength,
-    signed_sum,
-    widening,
 )
 from lvida.sensitivity.diagram import omission, premise
+from lvida.sensitivity.fitting import diagram_bounds, pag_bounds
 
 DEFAULT_STRENGTH = 0.05
 _STAGE = "Finding invisible edges"
@@ -53,6 +51,7 @@ _ONLY_TOTAL = (
     "effect. Hold nothing fixed, or draw a causal diagram."
 )
 _NO_SET = "Measuring them would not give an adjustment set, so their bias cannot be bounded."
+_COLLINEAR = "The variables of a regression are collinear, so its bias cannot be bounded."
 _Formulas = list[tuple[Part, tuple[Summand, ...]]]
 
 
@@ -277,7 +276,8 @@ def confounding(
         return replace(found, reason=reason)._with_flip()
     if result.question.holding:
         return replace(found, all_edges=False, reason=_ONLY_TOTAL.format(found.name))
-    search = Branching(result.question, (treatment, outcome), result.options, progress)
+    x, y = result.variables(treatment, outcome)
+    search = Branching(result.question, (x, y), result.options, progress)
     ask = partial(formula, search.view, search.treatment, search.outcome)
     reason = _obstacle(result)
     if unsure:
@@ -301,23 +301,26 @@ def confounding(
     if reason:
         return found
     distinct = dict.fromkeys(summands for _, summands in formulas)
-    assert isinstance(result.estimator, LinearEstimator)
-    fitted = partial(result.estimator.fitted, estimands.pag, progress=progress)
-    return replace(
-        found,
-        coefficients=_exposed(estimands.pag, chain.from_iterable(distinct)),
-        _widening=widening(distinct, search.treatment, estimands.names, fitted, progress),
-    )._with_flip()
+    bounds = pag_bounds(result, effect, distinct, progress)
+    return _widened(result, found, chain.from_iterable(distinct), bounds)._with_flip()
 
 
-def _exposed(nodes: Graph, summands: Iterable[Summand]) -> tuple[Coefficient, ...]:
-    names, exposed = nodes.names, {summand[:3] for summand in summands if summand.exposed}
-    return tuple(sorted(Coefficient(names[y], names[x], nodes.named(z)) for y, x, z in exposed))
+def _widened(
+    result: Result, found: Confounding, summands: Iterable[Summand], bounds: BiasBounds
+) -> Confounding:
+    if not bounds.known:
+        return replace(found, reason=_COLLINEAR)
+    nodes, pair = result.estimands.pag, found.effect[:2]
+    labels = dict(zip(result.variables(*pair), pair, strict=True))
+    names = [labels.get(name, name) for name in nodes.names]
+    exposed = {summand[:3] for summand in summands if summand.exposed}
+    coefficients = sorted(Coefficient(names[y], names[x], nodes.named(z)) for y, x, z in exposed)
+    return replace(found, coefficients=tuple(coefficients), _widening=bounds)
 
 
 def _in_diagram(result: Result, found: Confounding) -> Confounding:
-    (x, y), nodes = found.effect[:2], result.estimands.pag
-    value = result.values(x, y)[0]
+    x, y = result.variables(*found.effect[:2])
+    value = result.values(*found.effect[:2])[0]
     if value.case is Case.ZERO:
         return found
     lead = f"Nothing identifies {found.name}. {value.reason}"
@@ -330,11 +333,7 @@ def _in_diagram(result: Result, found: Confounding) -> Confounding:
         found = replace(found, hidden=obstacle.hidden, paths=obstacle.paths)
     if result.data is None:
         return replace(found, reason=f"{lead} Data are needed to bound the bias of hidden causes.")
-    return replace(
-        found,
-        coefficients=_exposed(nodes, omitted[1]),
-        _widening=signed_sum(*omitted, nodes.names, result.sample.covariance),
-    )
+    return _widened(result, found, omitted[1], diagram_bounds(result, found.effect, *omitted))
 
 
 def _obstacle(result: Result) -> str:

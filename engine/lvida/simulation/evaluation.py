@@ -76,7 +76,9 @@ def accuracy(result: Result, effects: Floats, names: Sequence[str]) -> Accuracy:
 def true_effects(result: Result, table: Table, effects: Floats, names: Sequence[str]) -> Floats:
     """The entry of `effects` for each of some rows of a result."""
     place = {name: index for index, name in enumerate(names)}
-    order = np.array([place[name] for name in result.graph.names])
+    if missing := [name for name in result.labels.names if name not in place]:
+        raise InputError(f"The true effects lack {listing(missing)}.")
+    order = np.array([place[name] for name in result.labels.names])
     truth: Floats = np.asarray(effects)[order[table.treatment], order[table.outcome]]
     return truth
 

@@ -1,0 +1,38 @@
+"""The regressions that hidden causes could bias, with the terms and moments of a result."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from lvida.estimation.gaussian.linear import LinearEstimator
+from lvida.identification.formulas import UNIDENTIFIED
+from lvida.progress import Progress
+from lvida.results.result import Result
+from lvida.results.table import Effect
+from lvida.sensitivity.bias import BiasBounds, Summand, in_columns, signed_sum, widening
+
+
+def pag_bounds(
+    result: Result, effect: Effect, formulas: Collection[tuple[Summand, ...]], progress: Progress
+) -> BiasBounds:
+    estimands, sample = result.estimands, result.sample
+    cause, response = map(estimands.side, effect[:2])
+    if sample.design is None:
+        assert isinstance(result.estimator, LinearEstimator)
+        fitted = partial(result.estimator.fitted, estimands.pag, progress=progress)
+        return widening(formulas, cause[1], estimands.names, fitted, progress)
+    lowered = [in_columns(own, sample.design, dict([cause, response])) for own in formulas]
+    bounds = widening(lowered, cause[1], (), lambda _: sample.moments, progress)
+    # With terms there is no one fitted model, in which every formula would give the same number.
+    entries = [e for e in estimands.entries(*effect[:2]) if estimands.case[e] == UNIDENTIFIED]
+    values = result.estimates.values[entries]
+    return bounds.starting_at(values.min(), values.max())
+
+
+def diagram_bounds(
+    result: Result, effect: Effect, signs: Sequence[int], summands: Sequence[Summand]
+) -> BiasBounds:
+    sample, chosen = result.sample, dict(map(result.estimands.side, effect[:2]))
+    names = () if sample.design else sample.names
+    return signed_sum(signs, in_columns(summands, sample.design, chosen), names, sample.moments)
