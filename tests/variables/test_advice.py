@@ -191,8 +191,8 @@ def test_a_true_graph_fits_and_an_empty_one_does_not(family):
     sample = lvida.prepare(frame, sorted(pag.names), preparation)
     found = lvida.assess(pag, sample)
     assert not found.contradicted
-    assert math.isnan(found.deviance)
-    assert "Deviance and BIC do not" in str(found)
+    assert math.isnan(found.p_value)
+    assert "a deviance would not" in str(found)
     assert lvida.assess(Graph(pag.names), sample).contradicted
 
 

@@ -61,7 +61,7 @@ class Assessment:
 
     samples: int
     deviance: float
-    """Twice the log-likelihood that the graph gives up. NaN if there is a `no_deviance`."""
+    """Twice the log-likelihood that the graph gives up. NaN without more rows than variables."""
     degrees_of_freedom: int
     """The number of missing edges, each of which claims an independence."""
     violations: int
@@ -72,8 +72,8 @@ class Assessment:
     """Of the deviance. It flatters a graph that was learned from the same data."""
     contradicted: bool
     """Whether the claims fail, singly or as a whole. Every result from the graph then says so."""
-    no_deviance: str = ""
-    """Why deviance and BIC cannot be given, if that is so."""
+    departures: tuple[str, ...] = ()
+    """What the claims' tests allow for and the deviance does not. With any, `p_value` is NaN."""
 
     @property
     def bic(self) -> float:
@@ -84,8 +84,13 @@ class Assessment:
     def figures(self) -> str:
         if not self.degrees_of_freedom:
             return "Deviance 0 on 0 degrees of freedom; BIC 0."
-        if self.no_deviance:
-            return self.no_deviance
+        if math.isnan(self.deviance):
+            return "Deviance and BIC need more rows than there are variables."
+        if self.departures:
+            return (
+                f"These tests allow for {series(self.departures)}; a deviance would not, so none "
+                f"is given. BIC {self.bic:,.1f} is only a rough guide for comparing graphs."
+            )
         degrees = counted(self.degrees_of_freedom, "degree")
         return (
             f"Deviance {self.deviance:,.1f} on {degrees} of freedom ({p_text(self.p_value)}); "
@@ -146,38 +151,31 @@ def assess(
     tester, sample = _tester(graph, data, preparation, progress)
     found, mag, samples = tester.outcome(progress), tester.claims.mag, tester.samples
     deviance, p_value = math.nan if tester.claims.count else 0.0, math.nan
-    reason = _no_deviance(sample, samples) if tester.claims.count else ""
-    if tester.claims.count and not reason:
+    departures = _departures(sample)
+    if tester.claims.count and samples > len(mag):
         loss = float(fit(mag, tester.correlation, mag.names, progress=progress).loss)
         complete = len(mag) + float(np.linalg.slogdet(tester.correlation)[1])
         deviance = max(0.0, samples * (loss - complete))
         # A <-> edge counts as half a predictor at each end.
         ends = zip(mag.parent_sets(), mag.spouse_sets(), strict=True)
         own = np.sort([parents.bit_count() + spouses.bit_count() / 2 for parents, spouses in ends])
-        p_value = deviance_p_value(deviance, own, np.arange(len(mag), dtype=float), samples)
+        if not departures:
+            p_value = deviance_p_value(deviance, own, np.arange(len(mag), dtype=float), samples)
     worst = tuple(map(found.test, range(min(len(found.pairs), MOST_LISTED))))
     figures = samples, deviance, tester.claims.count, found.violations
-    return Assessment(*figures, worst, p_value, found.contradicted, reason)
+    return Assessment(*figures, worst, p_value, found.contradicted, departures)
 
 
-def _no_deviance(sample: Sample, samples: int) -> str:
-    summary, design = sample.summary, sample.design
-    types = {variable.type for variable in summary.variables.values()}
-    departures = {
-        "categories or curves": design is not None,
-        "ratings": VariableType.ORDINAL in types,
+def _departures(sample: Sample) -> tuple[str, ...]:
+    summary = sample.summary
+    found = {
+        "categories or curves": sample.design is not None,
+        "ratings": any(own.type is VariableType.ORDINAL for own in summary.variables.values()),
         "filled gaps": summary.imputations,
         "weights": summary.weights,
         "clusters": summary.cluster,
     }
-    if found := [name for name, present in departures.items() if present]:
-        return (
-            f"The tests allow for the data's {series(found)}. Deviance and BIC do not, so they "
-            "are left out."
-        )
-    return "Deviance and BIC need more rows than there are variables." * (
-        samples <= len(sample.names)
-    )
+    return tuple(name for name, present in found.items() if present)
 
 
 @dataclass(frozen=True)
