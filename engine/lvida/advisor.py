@@ -179,7 +179,8 @@ def present(
 ) -> Advice:
     """The quick half of `advise`: the sentence, tables and charts of what was found."""
     advice = _assembled(result, found, strengths, most)
-    if isinstance(found, PairChecks) or not result.doubts.contradicted:
+    # A ranking of causes ends with the result's conditions, which say it already.
+    if isinstance(found, PairChecks | CauseRanking) or not result.doubts.contradicted:
         return advice
     but = f"But the data contradict the {result.doubts.subject}."
     return replace(advice, sentence=f"{advice.sentence} {but}")
