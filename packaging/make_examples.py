@@ -20,7 +20,7 @@ from lvida.simulation import LinearModel
 from lvida_resources.examples import EXAMPLES, FOLDER
 
 ROWS = 1000
-SEEDS = {"sleep": 1, "farm": 3, "heart": 3, "survey": 4}
+SEEDS = {"sleep": 1, "farm": 3, "heart": 3, "survey": 1}
 """One draw in twenty contradicts its graph or misses an effect by chance. These are typical."""
 Effects = Iterator[tuple[str, str, str]]
 
@@ -168,8 +168,9 @@ def workers(seed: int, towns: int, **changes: tuple[float, float]) -> dict[str, 
     age = put("age", rng.integers(20, 65, len(town)))
     sector = put("sector", rng.integers(4, size=len(town))).astype(int)
     motivation = put("motivation", noise())
-    prime = 1 - ((age - 45) / 15) ** 2  # both courses and pay peak in mid-career
-    keenness = invited + 0.6 * prime + np.take([0, 0.3, 0.7, -0.3], sector) + 0.4 * motivation
+    prime = 1 - ((age - 45) / 15) ** 2  # pay peaks in mid-career, and courses a little earlier
+    keenness = invited + 0.6 * prime - 0.03 * (age - 42) + 0.5 * motivation
+    keenness += np.take([0.2, 0, -0.5, 0.6], sector)
     training = put("training", keenness + noise() > 1)
     pay = 19 + 2.5 * prime + np.take([0, 2, 4, -1], sector) + motivation + 2 * training
     wage = put("wage", pay + 2.5 * noise())
