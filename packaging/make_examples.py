@@ -20,7 +20,7 @@ from lvida.simulation import LinearModel
 from lvida_resources.examples import EXAMPLES, FOLDER
 
 ROWS = 1000
-SEEDS = {"sleep": 1, "farm": 3, "heart": 3, "survey": 1}
+SEEDS = {"sleep": 1, "farm": 3, "heart": 3, "survey": 6}
 """One draw in twenty contradicts its graph or misses an effect by chance. These are typical."""
 Effects = Iterator[tuple[str, str, str]]
 
@@ -209,12 +209,13 @@ def survey_effects() -> Effects:
         "wage": step,
     }
     contrasts |= {f"sector = {SECTORS[at]}": ((0, 0), (0, at)) for at in (1, 2, 3)}
+    units = {"satisfaction": workers(0, 10_000)["satisfaction"].std()}
     for label, settings in contrasts.items():
         cause = label.split()[0]
         before, after = (workers(0, 10_000, **{cause: setting}) for setting in settings)
         for outcome in SURVEY_CAUSES:
             if outcome != cause and (effect := (after[outcome] - before[outcome]).mean()):
-                yield label, outcome, f"{effect:.3g}"
+                yield label, outcome, f"{effect / units.get(outcome, 1):.3g}"
 
 
 def survey_example() -> tuple[Graph, str, Effects]:

@@ -41,6 +41,7 @@ READING_ORDER = (
     "results",
     "window",
     "data",
+    "variables",
     "drawing",
     "diagrams",
     "holding",

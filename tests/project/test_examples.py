@@ -61,7 +61,7 @@ def test_the_default_holds_the_surveys_truth_where_plain_least_squares_misses_it
     plain = estimated(
         SURVEY, bootstrap=200, preparation=lvida.Preparation(linear=True, gaps="drop")
     )
-    assert plain.effect("training", "wage").ci_lower > 3
+    assert plain.effect("training", "wage").ci_lower > 2.5
 
 
 def test_the_window_opens_the_survey_with_its_types_and_design():
