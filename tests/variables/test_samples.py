@@ -196,5 +196,5 @@ def test_a_treatment_that_a_covariate_decides_gets_no_number(edges, text):
     result = lvida.estimate(graph, frame, bootstrap=20)
     effect = result.effect("degree", "pay")
     assert np.isnan([effect.lower, effect.upper, effect.ci_lower]).all()
-    assert "no variation of its own" in str(result.summary("degree", "pay"))
+    assert "no variation of its own" in " ".join(str(result.summary()).split())
     assert result.effect("z", "pay").upper == pytest.approx(1, abs=0.2)

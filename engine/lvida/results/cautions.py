@@ -1,4 +1,4 @@
-"""What makes an identified number doubtful in a causal diagram: its flags, and what they mean."""
+"""What makes a number doubtful, or keeps it from being found: the flags, and what they mean."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from lvida.identification.formulas import Case
 from lvida.phrases import counted
 from lvida.results.interval_notes import level
 from lvida.results.result import Result
-from lvida.results.table import Effect, Table
+from lvida.results.table import Effect, Status, Table
 
 _BY_INSTRUMENTS = Case.INSTRUMENT.value, Case.HALF_TREK.value
 CAUTIONS = {"weak_instrument": "weak", "strategies_disagree": "disputed"}
@@ -31,8 +31,17 @@ def cautioned(text: str, words: list[str]) -> str:
     return f"{text} ({', '.join(words)})" if words else text
 
 
+def why_blank(result: Result) -> str:
+    """Why an effect that has a formula can lack a number."""
+    instruments = ", or the instruments move nothing" * result.graph.is_diagram
+    return (
+        "they have too few rows, or the variables adjusted for leave a cause no variation of its "
+        f"own{instruments}"
+    )
+
+
 def caution_notes(result: Result, table: Table) -> list[str]:
-    """What must be known of the instruments and strategies behind some rows."""
+    """What must be known of some rows' instruments, strategies and missing numbers."""
     meanings = {
         "weak": f"the instruments have an F below {WEAK:g}, so the estimate can be far off",
         "disputed": f"strategies for one effect have {level(result)} intervals that do not meet, "
@@ -42,6 +51,11 @@ def caution_notes(result: Result, table: Table) -> list[str]:
         f"{word.capitalize()} ({counted(int(rows.sum()), 'pair')}): {meanings[word]}."
         for word, rows in flagged(table).items()
     ]
+    numbered = ~np.isin(table.status, (Status.UNIDENTIFIED.code, Status.UNCONVERGED.code))
+    if result.data and (blank := int((numbered & np.isnan(table.lower)).sum())):
+        notes.append(
+            f"These data give no estimate for {counted(blank, 'pair')}: {why_blank(result)}."
+        )
     if table.instrument_f is not None and table.ar_lower is not None:
         if empty := int((np.isnan(table.ar_lower) & (table.instrument_f >= 0)).sum()):
             notes.append(

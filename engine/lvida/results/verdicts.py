@@ -16,6 +16,7 @@ from lvida.identification.formulas import Case
 from lvida.identification.strategies import identified_as_diagram
 from lvida.options import Quantity
 from lvida.phrases import counted, excerpt, interval, listing, number, percents, series
+from lvida.results.cautions import why_blank
 from lvida.results.doubt_notes import doubts_about
 from lvida.results.interval_notes import level
 from lvida.results.reasons import by_strategies, invisible_edges, over_the_class
@@ -130,12 +131,8 @@ def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
         and math.isnan(effect.lower)
         and effect.status not in (Status.UNIDENTIFIED, Status.UNCONVERGED)
     ):
-        return (
-            f"These data give no estimate of {effect_name(question, *effect[:2])}: they have too "
-            "few rows, or the variables adjusted for leave a cause no variation of its own"
-            + ", or the instruments move nothing" * result.graph.is_diagram
-            + "."
-        )
+        name = effect_name(question, *effect[:2])
+        return f"These data give no estimate of {name}: {why_blank(result)}."
     if data is None or effect.status is Status.NO_EFFECT or math.isnan(effect.lower):
         sentence = _WITHOUT_NUMBERS[effect.status]
         if result.graph.is_diagram:
