@@ -2,6 +2,7 @@
 
 from lvida.advice.adjustment import AdjustmentChoices
 from lvida.advice.circles import CircleRanking, rank_circles
+from lvida.advice.groups import GroupComparison, Population
 from lvida.advice.interventions import CauseRanking, rank_causes
 from lvida.advisor import Advice, advise
 from lvida.api import Check, check, estimate
@@ -87,6 +88,7 @@ __all__ = [
     "Fit",
     "Gaps",
     "Graph",
+    "GroupComparison",
     "IllegalGraphError",
     "InputError",
     "Knowledge",
@@ -99,6 +101,7 @@ __all__ = [
     "Method",
     "Options",
     "PairChecks",
+    "Population",
     "Preparation",
     "Problem",
     "ProblemKind",

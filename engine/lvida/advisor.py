@@ -10,6 +10,13 @@ from typing import TYPE_CHECKING
 from lvida.advice import tables
 from lvida.advice.adjustment import AdjustmentChoices, adjustment_choices
 from lvida.advice.circles import CircleRanking, rank_circles
+from lvida.advice.groups import (
+    GroupComparison,
+    Population,
+    compare_groups,
+    groups_display,
+    groups_sheet,
+)
 from lvida.advice.interventions import CauseRanking, rank_causes
 from lvida.diagnostics.pair_checks import PairChecks, check_pair
 from lvida.errors import InputError
@@ -19,7 +26,9 @@ from lvida.options import Quantity
 from lvida.phrases import excerpt
 from lvida.plotting import advice as charts
 from lvida.plotting.chart import Chart
+from lvida.plotting.groups import GroupsChart
 from lvida.progress import Progress, silent
+from lvida.results.overlap import grouping
 from lvida.results.result import Result
 from lvida.results.sheets import Sheet
 from lvida.results.strategy import hidden_causes
@@ -30,10 +39,13 @@ from lvida.typesetting.plain_text import bullets, table, wrapped
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Found = Confounding | AdjustmentChoices | CauseRanking | CircleRanking | PairChecks
+Found = (
+    Confounding | AdjustmentChoices | CauseRanking | CircleRanking | PairChecks | GroupComparison
+)
 TOPICS = {
     "confounding": "Hidden confounding",
     "adjustment": "What to adjust for",
+    "groups": "Doubly robust estimate",
     "interventions": "Which intervention",
     "circles": "Which circle",
     "checks": "Model checks",
@@ -47,7 +59,7 @@ class Advice:
 
     found: Found
     """What `confounding`, `rank_causes`, `rank_circles` or `check_pair` returns, or the
-    `AdjustmentChoices`."""
+    `AdjustmentChoices` or `GroupComparison`."""
     sentence: str
     sheet: Sheet
     """Its numbers at full precision."""
@@ -85,11 +97,13 @@ class Advice:
         return self.charts[0].plot(ax)
 
 
-def topics(result: Result) -> list[str]:
-    """The questions that apply to a result."""
+def topics(result: Result, treatment: str = "") -> list[str]:
+    """The questions that apply to a result, or to one of its treatments."""
+    treatments = result.question.labelled([treatment]) if treatment else result.treatments
     diagram, data = result.graph.is_diagram, result.data is not None
     applies = {
         "adjustment": diagram and result.question.effect is Quantity.DIRECT,
+        "groups": any(grouping(result, x) for x in treatments) and not result.question.holding,
         "interventions": data,
         "circles": data and not diagram,
         "checks": data,
@@ -106,6 +120,7 @@ def advise(
     strength: float = DEFAULT_STRENGTH,
     outcome_strength: float | None = None,
     given: str | Iterable[str] | None = None,
+    population: Population | str = Population.EVERYONE,
     standardized: bool = True,
     most: int | None = None,
     progress: Progress = silent,
@@ -117,14 +132,16 @@ def advise(
     result : Result
     treatment, outcome : str
         The pair. Advice on interventions uses only the outcome.
-    about : {"confounding", "adjustment", "interventions", "circles", "checks"}
-        How far hidden causes could move the bounds; what to adjust for in a causal diagram; which
-        cause is the safest to change; which circle is most worth settling; or whether the data fit
-        the model.
+    about : {"confounding", "adjustment", "groups", "interventions", "circles", "checks"}
+        How far hidden causes could move the bounds; what to adjust for in a causal diagram; what a
+        doubly robust comparison of the treatment's groups gives; which cause is the safest to
+        change; which circle is most worth settling; or whether the data fit the model.
     strength, outcome_strength : float
         The partial R² of the hidden causes with the treatment and, if it differs, the outcome.
     given : str or iterable of str, optional
         A set of your own, for advice on adjustment to check.
+    population : {"everyone", "treated"}
+        Whose mean effect the doubly robust estimate is of.
     standardized : bool
         Whether causes are ranked in standard deviations.
     most : int, optional
@@ -144,7 +161,7 @@ def advise(
     """
     if given is not None and about != "adjustment":
         raise InputError("A set to check goes with advice about adjustment.")
-    found = find(result, treatment, outcome, about, standardized, progress)
+    found = find(result, treatment, outcome, about, standardized, progress, population)
     if given is not None and isinstance(found, AdjustmentChoices):
         found = found.proposing(result, as_names(given))
     strengths = strength, strength if outcome_strength is None else outcome_strength
@@ -158,12 +175,15 @@ def find(
     about: str,
     standardized: bool = True,
     progress: Progress = silent,
+    population: Population | str = Population.EVERYONE,
 ) -> Found:
     """The slow half of `advise`, which the window runs in the background."""
     if about not in TOPICS:
         raise InputError(f"There is no advice about {about!r}. Choose from {', '.join(TOPICS)}.")
     if about == "interventions":
         return rank_causes(result, outcome, standardized=standardized)
+    if about == "groups":
+        return compare_groups(result, treatment, outcome, Population.named(population), progress)
     if about == "adjustment":
         return adjustment_choices(result, treatment, outcome, progress)
     asks: dict[str, Callable[..., Found]]
@@ -210,6 +230,14 @@ def _assembled(
                 found.sentence,
                 tables.adjustment_sheet(result, found),
                 table=tables.adjustment_display(result, found, most),
+            )
+        case GroupComparison():
+            return Advice(
+                found,
+                found.sentence,
+                groups_sheet(result, found),
+                [GroupsChart(found, place) for place in range(len(found.estimates))],
+                groups_display(result, found),
             )
         case CauseRanking():
             return Advice(

@@ -15,6 +15,7 @@ from lvida import (
     InputError,
     Method,
     PairChecks,
+    Population,
     Quantity,
     Result,
     Study,
@@ -150,6 +151,12 @@ def advise_arguments(parser: ArgumentParser) -> None:
         help="in a causal diagram, check whether adjusting for these is enough; may be repeated",
     )
     asked.add_argument(
+        "--population",
+        type=str.lower,
+        choices=list(map(str, Population)),
+        help="whose effect the doubly robust estimate is of (default: everyone)",
+    )
+    asked.add_argument(
         "--strength",
         type=float,
         default=DEFAULT_STRENGTH,
@@ -195,7 +202,8 @@ def run_advise(args: Namespace) -> int:
             result = study.bounds(progress, treatments=treatments, outcomes=[outcome])
         ask = partial(advise, result, treatment, outcome, most=_MOST, progress=progress)
         ask = partial(ask, strength=args.strength, outcome_strength=args.outcome_strength)
-        asked = [about] if about else topics(result)
+        ask = partial(ask, population=args.population or Population.EVERYONE)
+        asked = [about] if about else topics(result, treatment)
         lines: list[str] = []
         for topic in asked:
             lines += ["", TOPICS[topic], "=" * len(TOPICS[topic])] * (not about)
@@ -241,6 +249,9 @@ def _one(role: str, args: Namespace, study: Study) -> str:
 def _topic(args: Namespace, treatment: str, outcome: str) -> str | None:
     """The one question that is asked, or None for all that apply."""
     about: str | None = args.about or ("adjustment" if args.given else None)
+    about = about or ("groups" if args.population else None)
+    if args.population and about != "groups":
+        raise InputError("--population goes with --about groups.")
     if not outcome:
         raise InputError("Give --outcome, and --treatment for advice about one effect.")
     if treatment == outcome:

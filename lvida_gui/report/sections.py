@@ -45,6 +45,7 @@ from lvida_gui.report.advice import (
 from lvida_gui.report.figures import forest_section, graph_section, matrix_section
 from lvida_gui.report.flow import SIZE, SMALL, Flow
 from lvida_gui.report.focus import Focus
+from lvida_gui.report.groups import groups_section, has_groups
 from lvida_gui.report.methods import methods_paragraph, references
 
 _FINDINGS = 5
@@ -298,6 +299,7 @@ SECTIONS = {
     "relearning": Section("Graph error", relearning_section, applies=lambda r: r.relearning),
     "adjustment": Section("Adjustment sets", _adjustment, in_a_diagram="Identification"),
     "choices": Section("What to adjust for", choices_section, applies=has_choices),
+    "groups": Section("Doubly robust estimates", groups_section, applies=has_groups),
     "assumptions": Section("Assumptions", _assumptions),
     "confounding": Section("Hidden confounding", confounding_section, applies=has_confounding),
     "checks": Section("Model checks", checks_section, applies=has_rows),

@@ -23,9 +23,12 @@ from lvida.phrases import excerpt
 from lvida.results import (
     Description,
     all_contrasts,
+    check_overlap,
     doubts_about,
     gains_as_diagram,
+    grouping,
     is_doubted,
+    sets_to_check,
     status_note,
 )
 from lvida_gui.painting.shapes import status_icon
@@ -33,6 +36,7 @@ from lvida_gui.results.tab import Showing
 from lvida_gui.state.document import Document
 from lvida_gui.widgets.controls import Scroller, button, hbox, label, plain_tip, set_role
 from lvida_gui.widgets.theme import theme
+from lvida_gui.worker.pool import Lane, Worker
 
 _LETTERS, _WITH_DATA, _IF_DENSE, _MOST_LINES = 400, 100, 120, 9
 """Sentences are longer with numbers, and where shares are estimated or bounds sampled."""
@@ -100,8 +104,9 @@ class Chooser(QWidget):
 class Headline(Scroller):
     """Its height does not depend on the pair, so the rows below never move under the pointer."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, worker: Worker) -> None:
         super().__init__(body := QWidget())
+        self._lane = Lane(self, worker, self._unchecked, self._unchecked)
         self._document = document
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -132,7 +137,7 @@ class Headline(Scroller):
     def present(self, showing: Showing) -> None:
         if showing is self._showing:
             return
-        self._showing, result, effect = showing, showing.result, showing.effect
+        self._showing, result = showing, showing.result
         dense = not result.table.exact_shares.all()
         self._letters = _LETTERS + _WITH_DATA * bool(result.data) + _IF_DENSE * dense
         plain = result.class_size.count == 1 and result.member == "MAG" and not result.origin
@@ -140,12 +145,45 @@ class Headline(Scroller):
         self._more_lines = _MORE_LINES * (bool(result.doubts) + may_offer) + 2 * bool(
             result.question.levels
         )
+        grouped = any(grouping(result, label) for label in result.treatments)
+        self._more_lines += _MORE_LINES * (grouped and not result.doubts)
         self._fit()
-        self.finding = verdict, *rest = describe(result, *showing.pair, showing.values)
-        self._status, self.doubted = effect.status, is_doubted(result, effect)
+        self._lane.stop()
+        if showing.pair in result.doubts.apart or not sets_to_check(
+            result, showing.pair[0], showing.values
+        ):
+            self._write()
+        else:
+            self._lane.start(
+                "Checking overlap", self._checked, check_overlap, result, *showing.pair
+            )
+            self._write("Checking whether the groups overlap…")
+
+    def _checked(self, sentence: str) -> None:
+        assert self._showing is not None
+        self._showing.result.doubts.apart[self._showing.pair] = sentence
+        self._write()
+
+    def _unchecked(self, error: Exception | None = None) -> None:
+        self._write("Whether the groups overlap was not checked.")
+
+    def _write(self, unsettled: str = "") -> None:
+        """The sentences. While anything is unsettled, the symbol is not that of a firm verdict."""
+        showing = self._showing
+        assert showing is not None
+        result, effect = showing.result, showing.effect
+        self.finding = verdict, *rest = describe(
+            result, *showing.pair, showing.values, overlap=False
+        )
+        self._status, self.doubted = effect.status, is_doubted(result, effect) or bool(unsettled)
         doubts = doubts_about(result, *showing.pair)
         contrasts = all_contrasts(result, *showing.pair)
-        sentences = verdict.removesuffix(doubts).rstrip(), contrasts, doubts, *rest
+        sentences = (
+            verdict.removesuffix(doubts).rstrip(),
+            contrasts,
+            f"{doubts} {unsettled}".strip(),
+            *rest,
+        )
         for text, sentence in zip(self._texts, sentences, strict=True):
             text.setText(sentence)
             text.setVisible(bool(sentence))

@@ -24,6 +24,7 @@ from lvida_gui.results.advice import (
 )
 from lvida_gui.results.charts import ForestTab, HeatMapTab, ValuesTab
 from lvida_gui.results.exports import Exports
+from lvida_gui.results.groups import GroupsView
 from lvida_gui.results.headline import Chooser, Headline
 from lvida_gui.results.mags import MagsTab
 from lvida_gui.results.methods import CompareTab, EmTab
@@ -41,6 +42,7 @@ VIEWS: tuple[type[TrustView], ...] = (
     GraphErrorView,
     ConfoundingView,
     AdjustmentView,
+    GroupsView,
     ModelChecksView,
     InterventionView,
     CircleView,
@@ -147,7 +149,7 @@ class ResultsPane(QWidget):
         self._lit = False
         self._wanted: Pair | None = None
         """The pair last chosen in this pane, until the roles change."""
-        self.chooser, self.headline, self.tabs = Chooser(), Headline(document), QTabWidget()
+        self.chooser, self.headline, self.tabs = Chooser(), Headline(document, worker), QTabWidget()
         self.exports = Exports(self, document, worker)
         self.export_actions = self.exports.actions
         self.conditions, self.further = Banner(), Banner()

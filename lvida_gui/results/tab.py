@@ -130,11 +130,11 @@ class TrustView(Tab):
         self.view.set_plot(plot)
         self.replotted.emit()
 
-    def ask(self, stage: str, take: Callable[[Any], None], about: str) -> None:
+    def ask(self, stage: str, take: Callable[[Any], None], about: str, **how: Any) -> None:
         """Find some advice on the pair on show, in the background."""
         assert self.showing is not None
         self.answer(f"{stage}…")
-        self._lane.start(stage, take, find, self.showing.result, *self.showing.pair, about)
+        self._lane.start(stage, take, find, self.showing.result, *self.showing.pair, about, **how)
 
     def advise(self, found: Found, chart: int = 0, **how: Any) -> None:
         """Show what was found, as the command and the report do."""

@@ -49,6 +49,7 @@ READING_ORDER = (
     "repair",
     "uncertainty",
     "advice",
+    "groups",
     "model-checks",
     "exports",
     "graph-formats",

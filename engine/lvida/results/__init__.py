@@ -17,6 +17,7 @@ from lvida.results.interval_notes import (
     level,
     relearning_notes,
 )
+from lvida.results.overlap import check_overlap, grouping, sets_to_check
 from lvida.results.ranking import by_importance, least_size
 from lvida.results.reasons import derivation, invisible_edges
 from lvida.results.rounded import (
@@ -85,6 +86,7 @@ __all__ = [
     "by_importance",
     "cases_used",
     "cautioned",
+    "check_overlap",
     "column_notes",
     "data_facts",
     "data_notes",
@@ -105,6 +107,7 @@ __all__ = [
     "formula_or_reason",
     "gains_as_diagram",
     "graph_facts",
+    "grouping",
     "invisible_edges",
     "is_doubted",
     "least_size",
@@ -125,6 +128,7 @@ __all__ = [
     "relearning_notes",
     "result_lines",
     "result_title",
+    "sets_to_check",
     "setting_facts",
     "stability_display",
     "status_note",

@@ -36,9 +36,10 @@ def _as_a_whole(outcome: Outcome) -> str:
 
 def doubts_about(result: Result, treatment: str, outcome: str) -> str:
     """What must follow the verdict on a pair; empty if nothing weakens it."""
+    apart = result.doubts.apart.get((treatment, outcome), "")
     if not (doubts := result.doubts):
-        return ""
-    row, sentences = result.row_of(treatment, outcome), []
+        return apart
+    row, sentences = result.row_of(treatment, outcome), [apart] * bool(apart)
     lead = f"But the data contradict the {doubts.subject}"
     if doubts.failures:
         bearing, test = doubts.failures.of(row)
@@ -56,6 +57,8 @@ def is_doubted(result: Result, effect: Effect) -> bool:
     """Whether a pair's verdict is less firm than its status alone would suggest."""
     doubts = result.doubts
     if doubts.contradicted or effect.weak_instrument or effect.strategies_disagree:
+        return True
+    if doubts.apart.get(effect[:2]):
         return True
     return bool(doubts.repairs and doubts.repairs.of(result.row_of(*effect[:2])))
 

@@ -210,6 +210,8 @@ class Doubts:
         self._question, self._estimands, self._sample = question, estimands, sample
         self.subject = "diagram" if question.graph.is_diagram else "graph"
         self.repairs = Repairs(changes, question) if changes else None
+        self.apart: dict[tuple[str, str], str] = {}
+        """What `check_overlap` said of each pair that has been chosen so far."""
         self._found: tuple[Outcome | None, Failures | None] | None = None
 
     def settle(self, progress: Progress = silent) -> tuple[Outcome | None, Failures | None]:

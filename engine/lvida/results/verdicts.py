@@ -19,6 +19,7 @@ from lvida.phrases import counted, excerpt, interval, listing, number, percents,
 from lvida.results.cautions import why_blank
 from lvida.results.doubt_notes import doubts_about
 from lvida.results.interval_notes import level
+from lvida.results.overlap import check_overlap
 from lvida.results.reasons import by_strategies, invisible_edges, over_the_class
 from lvida.results.result import Result
 from lvida.results.table import Effect, Status
@@ -69,11 +70,17 @@ class Description(NamedTuple):
 
 
 def describe(
-    result: Result, treatment: str, outcome: str, values: Sequence[Value] | None = None
+    result: Result,
+    treatment: str,
+    outcome: str,
+    values: Sequence[Value] | None = None,
+    *,
+    overlap: bool = True,
 ) -> Description:
     """The verdict on a pair, its reason, and what it assumes.
 
-    The verdict also says if the data contradict the graph, and names any repair that it hangs on.
+    The verdict also says if the data contradict the graph or the groups do not overlap, and names
+    any repair that it hangs on.
 
     Parameters
     ----------
@@ -81,6 +88,8 @@ def describe(
     treatment, outcome : str
     values : sequence of Value, optional
         The pair's `result.values`, to save a second look-up.
+    overlap : bool
+        Whether to check the overlap of groups now, if that has not been done. It fits a model.
 
     Returns
     -------
@@ -92,6 +101,8 @@ def describe(
     'Raising sleep by one unit changes test_score by an estimated 4.55.'
     """
     effect = result.effect(treatment, outcome)
+    if overlap:
+        check_overlap(result, treatment, outcome)
     if values is None:
         values = result.values(treatment, outcome)
     if result.graph.is_diagram:

@@ -9,6 +9,7 @@ from lvida.phrases import ESTIMATED, counted, excerpt, listing, series
 from lvida.results.cautions import caution_notes
 from lvida.results.doubt_notes import doubt_notes
 from lvida.results.interval_notes import interval_notes, relearning_notes
+from lvida.results.overlap import overlap_notes
 from lvida.results.result import Result
 from lvida.results.table import Effect, Status, Table
 
@@ -109,6 +110,7 @@ def caveats(result: Result) -> tuple[str, ...]:
     found += unlisted_notes(result.table) + caution_notes(result, result.table)
     return (
         *doubt_notes(result),
+        *overlap_notes(result),
         *found,
         *interval_notes(result),
         *relearning_notes(result),
