@@ -171,6 +171,7 @@ class Study:
     def with_graph(self, graph: Graph, positions: Mapping[str, Point] | None = None) -> Study:
         """Put in another graph and move some nodes. What is said of a removed node goes too."""
         study = self._carried_to(graph, {name: name for name in graph.names})
+        study = study._typed_as(self)
         placed = {**study.drawing.positions, **(positions or {})}
         return replace(study, drawing=replace(study.drawing, positions=placed))
 
@@ -191,7 +192,29 @@ class Study:
             taken = any(column == new and node != old for node, column in used.items())
             if old in used and (taken or new not in self.data.names):
                 columns[new] = used[old]
-        return replace(study, preparation=replace(study.preparation, columns=columns))
+        study = replace(study, preparation=replace(study.preparation, columns=columns))
+        return study._typed_as(self)
+
+    def with_columns(self, columns: Mapping[str, str]) -> Study:
+        """Choose the columns of the nodes that are not to find theirs by name."""
+        return replace(self, preparation=replace(self.preparation, columns=columns))._typed_as(self)
+
+    def _typed_as(self, old: Study) -> Study:
+        """A chosen type stays with its column, whichever node has that now, if any."""
+        if self.data is None or not old.preparation.types:
+            return self
+        header = self.data.names
+        before, now = (match_columns(s.variables, header, s.preparation) for s in (old, self))
+        chosen = old.preparation.types
+        spare = set(header).difference(before.values(), old.variables)
+        by_column = {name: kind for name, kind in chosen.items() if name in spare}
+        by_column |= {before[node]: kind for node, kind in chosen.items() if node in before}
+        left = by_column.keys() - {*now.values(), *self.variables}
+        types = {column: kind for column, kind in by_column.items() if column in left}
+        types |= {node: by_column[column] for node, column in now.items() if column in by_column}
+        waiting = set(self.variables) - now.keys()  # nodes that have no column yet
+        types |= {node: kind for node, kind in self.preparation.types.items() if node in waiting}
+        return replace(self, preparation=replace(self.preparation, types=types))
 
     def _carried_to(self, graph: Graph, kept: Mapping[str, str]) -> Study:
         def keys(old: Mapping[str, _T]) -> dict[str, _T]:

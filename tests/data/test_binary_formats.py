@@ -11,10 +11,11 @@ import pytest
 import rdata
 import xlsxwriter
 
-from lvida import AmbiguityError, InputError, LimitError, read_data
+from lvida import AmbiguityError, InputError, LimitError, Preparation, read_data
 from lvida.data.prepare import prepare
 from lvida.files.tables import opening
 
+COMPLETE = Preparation(gaps="drop")
 TABLE = [["x", "y"], [1.234, 2], [2.5, 7], [3.125, 1], [0.5, 4]]
 
 
@@ -53,7 +54,7 @@ def test_rows_are_numbered_as_in_the_sheet(tmp_path):
     data = read_data(workbook(tmp_path / "a.xlsx", {"Data": rows}, corner=(2, 3)))
     assert data.names == ("x", "y", "ok", "day")
     assert [*data.frame.index] == [7, 9, 10, 11]
-    assert prepare(data, ["y", "ok"]).rows.tolist() == [[2.5, 1], [3, 0], [4.5, 1]]
+    assert prepare(data, ["y", "ok"], COMPLETE).rows.tolist() == [[2.5, 1], [3, 0], [4.5, 1]]
     with pytest.raises(InputError, match="Column x, row 10, has 'lost'"):
         prepare(data, ["x"])
 
@@ -109,8 +110,9 @@ def test_spss_labels_and_declared_missing_values(tmp_path):
         variable_value_labels={"sex": {1: "male", 2: "female", 9: "refused"}},
         missing_ranges={"sex": [9], "age": [{"lo": 990, "hi": 999}], "arm": ["x"]},
     )
-    sample = prepare(read_data(tmp_path / "a.zsav"), ["sex", "age", "arm"])
-    assert sample.rows.tolist() == [[1, 31, 0], [2, 45, 1], [1, 60, 1], [1, 33, 1], [1, 70, 1]]
+    sample = prepare(read_data(tmp_path / "a.zsav"), ["sex", "age", "arm"], COMPLETE)
+    assert sample.rows.tolist() == [[0, 31, 0], [1, 45, 1], [0, 60, 1], [0, 33, 1], [0, 70, 1]]
+    assert sample.summary.variables["sex"].levels == ("male", "female")
     assert sample.summary.notes == ("In column sex, 1 = male and 2 = female.",)
 
 
@@ -123,9 +125,9 @@ def test_stata_labels_and_extended_missing_values(tmp_path):
     )
     data = read_data(tmp_path / "a.DTA")
     assert prepare(data, ["pay"]).summary.notes == ()
-    sample = prepare(data, ["area", "pay"])
+    sample = prepare(data, ["area", "pay"], Preparation(gaps="drop", linear=True))
     assert sample.rows.tolist() == [[1, 1.5], [3, 2.5], [1, 4], [2, 3]]
-    assert "3 = south. Codes count as numbers unless" in sample.summary.notes[0]
+    assert "2 = east and 3 = south." in sample.summary.notes[0]
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.sav", "a.dta", "a.por"])

@@ -25,9 +25,11 @@ from lvida import (
     Statement,
     Study,
     Tier,
+    VariableType,
     read_study,
     write_study,
 )
+from lvida.data.types import ColumnInfo
 from lvida.files import study as study_file
 from lvida.files.study import from_json, to_json
 
@@ -64,6 +66,10 @@ def full_study():
     )
 
 
+def complete(study):
+    return replace(study, preparation=replace(study.preparation, gaps="drop"))
+
+
 def assert_same(found, wanted):
     assert replace(found, data=None) == replace(wanted, data=None)
     pd.testing.assert_frame_equal(found.data.frame, wanted.data.frame, check_exact=True)
@@ -92,11 +98,11 @@ def test_a_study_comes_back_exactly(saved):
 
 def test_a_file_of_version_1_still_opens():
     study = read_study(VERSION_1)
-    wanted = full_study()
-    assert_same(study, replace(wanted, preparation=replace(wanted.preparation, keep_all=True)))
+    assert_same(study, full_study())
     rows = study.data.frame.dropna(subset=["mg"])
     slope = np.polyfit(np.log(rows["mg"]), rows[ODD], 1)[0]
-    assert study.estimate().effect("dose", ODD).lower == pytest.approx(slope)
+    assert complete(study).estimate().effect("dose", ODD).lower == pytest.approx(slope)
+    assert study.estimate().data.rows_used == 7
 
 
 @pytest.mark.parametrize("samples", [None, 40])
@@ -114,8 +120,44 @@ def test_a_categorical_keeps_its_coding(tmp_path):
     study = Study(Drawing(Graph.of("arm --> y", "flag")), data=Dataset(frame))
     write_study(study, tmp_path / "a.lvida")
     again = read_study(tmp_path / "a.lvida")
-    assert again.estimate().effect("arm", "y").upper == pytest.approx(4)
+    assert complete(again).estimate().effect("arm", "y").upper == pytest.approx(4)
     assert again.sample().summary.codings == study.sample().summary.codings
+
+
+def survey():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.integers(1, 4, 90) * 1.0 for name in ("Site", "area", "w")})
+    frame["school"] = np.arange(90.0) % 9
+    frame["mood"] = pd.Categorical.from_codes(
+        rng.integers(3, size=90), ["low", "fair", "high"], True
+    )
+    about = {"area": ColumnInfo(ODD, {1.0: ODD, 2.0: "b", -0.5: "c"}, VariableType.NOMINAL)}
+    return Study(
+        Drawing(Graph.of("site --> mood")),
+        data=Dataset(frame, about=about),
+        preparation=Preparation(
+            types={"site": "nominal"}, linear=True, gaps="drop", weights="w", cluster="school"
+        ),
+    )
+
+
+def test_types_labels_and_design_come_back(tmp_path):
+    write_study(survey(), tmp_path / "a.lvida")
+    assert_same(again := read_study(tmp_path / "a.lvida"), survey())
+    mood = again.sample().summary.variables["mood"]
+    assert (mood.type, mood.levels) == ("ordinal", ("low", "fair", "high"))
+
+
+def test_a_type_stays_with_its_column():
+    study = survey()
+    assert study.renamed({"site": "place"}).preparation.types == {"place": "nominal"}
+    assert replace(study, data=None).renamed({"site": "x"}).preparation.types == {"x": "nominal"}
+    swapped = study.renamed({"site": "mood", "mood": "site"})
+    assert swapped.preparation.types == {"mood": "nominal"}
+    without = study.with_graph(Graph(["mood"]))
+    for other in study.renamed({"site": "area"}), study.with_columns({"site": "area"}), without:
+        assert other.preparation.types == {"Site": "nominal"}
+    assert without.with_graph(Graph(["SITE"])).preparation.types == {"SITE": "nominal"}
 
 
 def test_a_record_may_gain_fields():
@@ -181,9 +223,9 @@ def test_damage_is_either_harmless_or_reported(saved):
 
 
 def test_renaming_carries_everything_along():
-    study = full_study().renamed({"dose": "amount"})
+    study = complete(full_study()).renamed({"dose": "amount"})
     assert "dose" not in json.dumps(to_json(replace(study, data=None)))
-    before = full_study().estimate().effect("dose", ODD)
+    before = complete(full_study()).estimate().effect("dose", ODD)
     assert study.estimate().effect("amount", ODD).upper == pytest.approx(before.upper)
 
 
@@ -203,7 +245,7 @@ def test_data_are_prepared_again_only_when_they_must_be():
     study = full_study()
     sample = study.sample()
     assert study.with_graph(study.graph.without_edges([("arm", "dose")])).sample() is sample
-    plain = replace(study, preparation=Preparation({"dose": "mg"}))
+    plain = replace(study, preparation=Preparation({"dose": "mg"}, gaps="drop"))
     assert plain.sample().names == (ODD, "arm", "dose")
     assert plain.sample().covariance[2, 2] == pytest.approx(3.5)
     direct = lvida.estimate(study.graph, study.data, preparation=study.preparation)

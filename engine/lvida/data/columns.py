@@ -63,9 +63,15 @@ def rough_numbers(column: pd.Series[Any]) -> Floats | None:
 
 
 def column_numbers(
-    column: pd.Series[Any], missing: Collection[str] = (), variable: str | None = None
+    column: pd.Series[Any],
+    missing: Collection[str] = (),
+    variable: str | None = None,
+    groups: bool = False,
 ) -> Numbers:
-    """The column as estimation sees it, or an error that names the cell at fault."""
+    """The column as estimation sees it, or an error that names the cell at fault.
+
+    Text among numbers is a slip, unless the column is known to hold `groups`, such as 1, 2 and 3+.
+    """
     if holds_numbers(column):
         values = column.to_numpy(np.float64, na_value=np.nan)
     else:
@@ -74,8 +80,8 @@ def column_numbers(
             column = column.mask(
                 column.map(lambda c: cells.text_of(c).casefold() in declared).astype(bool)
             )
-        if not (reading := read_column(column)):
-            return _coded(column)
+        if not (reading := read_column(column)) or (groups and reading.is_text.any()):
+            return _coded(column, groups)
         if reading.doubt:
             raise cells.decimal_question(*reading.doubt)
         if reading.is_text.any():
@@ -100,7 +106,7 @@ def code_values(codes: Collection[str]) -> list[float]:
 
 def read_column(column: pd.Series[Any]) -> ParsedColumn | None:
     """Read a column of text or of mixed cells as numbers, if most of them are."""
-    if column.dtype.kind in "bmMc":
+    if column.dtype.kind in "bmMc" or _has_own_order(column):
         return None
     glance = column.iloc[:: len(column) // _GLANCE + 1]
     if len(glance) < len(column) and glance.notna().any() and not read_column(glance):
@@ -141,6 +147,14 @@ def read_column(column: pd.Series[Any]) -> ParsedColumn | None:
     )
 
 
+def _has_own_order(column: pd.Series[Any]) -> bool:
+    """Whether this is an ordered categorical whose levels are anything but rising numbers."""
+    if not (isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered):
+        return False
+    numbers = cells.read_numbers([*map(cells.text_of, column.cat.categories)], POINT)
+    return not (np.diff(numbers) > 0).all()
+
+
 def _levels(column: pd.Series[Any]) -> tuple[Indices, list[Cell]]:
     """The distinct cells in order of appearance, and each row's index in them: -1 for none."""
     try:
@@ -178,7 +192,7 @@ def missing_levels(levels: Collection[str]) -> set[str]:
     return markers
 
 
-def _coded(column: pd.Series[Any]) -> Numbers:
+def _coded(column: pd.Series[Any], groups: bool) -> Numbers:
     """Number the levels of text: in the order of a categorical, else of the alphabet."""
     codes, levels = _levels(column)
     texts = [*map(cells.text_of, levels)]
@@ -191,7 +205,8 @@ def _coded(column: pd.Series[Any]) -> Numbers:
             rows[key] += count
     ranked = [key for key, _ in rows.most_common()]
     numbers = [key for key in ranked if cells.kind_of(key) is CellKind.NUMBER]
-    if len(ranked) > MAX_LEVELS or (numbers and len(ranked) == 2):
+    ordered = _has_own_order(column)
+    if len(ranked) > MAX_LEVELS or (numbers and len(ranked) == 2 and not (groups or ordered)):
         odd = (numbers or ranked[2:])[0]
         raise InputError(
             f"{_place(column, int((codes == keys.index(odd)).argmax()))} has "
@@ -209,7 +224,6 @@ def _coded(column: pd.Series[Any]) -> Numbers:
     if isinstance(column.dtype, pd.CategoricalDtype):
         order.sort(key=[cells.text_of(c).casefold() for c in column.cat.categories].index)
     values = np.array([*(order.index(key) if key else np.nan for key in keys), np.nan])
-    ordered = isinstance(column.dtype, pd.CategoricalDtype) and bool(column.dtype.ordered)
     return Numbers(values[codes], tuple(map(spelling.__getitem__, order)), ordered)
 
 

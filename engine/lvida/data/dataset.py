@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lvida.arrays import Floats, Indices
-from lvida.data.types import ColumnInfo
+from lvida.data.cells import text_of
+from lvida.data.types import MAX_LEVELS, ColumnInfo, VariableType
 from lvida.errors import InputError, LimitError
 from lvida.knowledge import Knowledge
 from lvida.phrases import counted, listing, short_repr
@@ -48,6 +49,9 @@ class Dataset:
     """For text that was not taken as a column's name, how to read the file so that it is."""
     about: Mapping[str, ColumnInfo] = field(default_factory=dict)
     """The labels and types that the file gives its columns."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "about", {**factor_types(self.frame), **self.about})
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -96,6 +100,23 @@ class Covariance:
 
 
 Data = Dataset | Covariance
+
+
+def factor_types(frame: pd.DataFrame) -> dict[str, ColumnInfo]:
+    """The types of the categoricals that hold numbers, which would otherwise pass for amounts.
+
+    One with fractions, or with a level for nearly every row, is amounts that were read as text.
+    """
+    found = {}
+    for name, dtype in frame.dtypes.items():
+        levels = getattr(dtype, "categories", ())
+        if not 0 < len(levels) <= min(MAX_LEVELS, len(frame) // 2):
+            continue
+        if dtype.ordered:
+            found[str(name).strip()] = ColumnInfo(type=VariableType.ORDINAL)
+        elif all(text_of(level).removeprefix("-").isdecimal() for level in levels):
+            found[str(name).strip()] = ColumnInfo(type=VariableType.NOMINAL)
+    return found
 
 
 def check_table_size(rows: int, columns: int) -> None:

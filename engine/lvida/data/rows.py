@@ -69,7 +69,25 @@ class Observations:
 
     def column(self, index: int) -> Numbers:
         column = self.frame.iloc[:, self.positions[index]]
-        return column_numbers(column, self.missing[index], self.names[index])
+        chosen = self.preparation.types.get(self.names[index])
+        groups = chosen in (VariableType.BINARY, VariableType.NOMINAL)
+        return column_numbers(column, self.missing[index], self.names[index], groups)
+
+    def typed(self, index: int, column: Numbers, values: Floats) -> tuple[Variable, Floats]:
+        """The variable, and its coded values, in some rows of its column."""
+        name, preparation = self.names[index], self.preparation
+        chosen = preparation.types.get(name)
+        if not (chosen or column.levels) and preparation.linear:
+            chosen = VariableType.CONTINUOUS
+        info = self._dataset.about.get(self.titles[index]) or ColumnInfo()
+        variable, coded = typed(name, values, column.levels, column.ordered, info, chosen)
+        if column.levels and not self.trusted:
+            slips = doubts.misspelt(variable.levels, variable.counts)
+            if slips := {one: near for one, near in slips.items() if one not in self.kept[index]}:
+                raise doubts.level_question(name, slips)
+        if name in preparation.transforms and variable.type is VariableType.BINARY:
+            variable = replace(variable, type=VariableType.CONTINUOUS)
+        return variable, coded
 
     def row_title(self, number: int) -> str:
         """A row's number, with its label if it has one."""
@@ -154,10 +172,7 @@ def sample_of_rows(
         [_spread_fault(t, known_values(rows[:, i]), total) for i, t in enumerate(table.titles)],
         gaps,
     )
-    found = [
-        _typed(table, dataset, index, column, rows[:, index])
-        for index, column in enumerate(columns)
-    ]
+    found = [table.typed(index, column, rows[:, index]) for index, column in enumerate(columns)]
     variables = [variable for variable, _ in found]
     measured = [
         not (c.levels or v.type is VariableType.NOMINAL)
@@ -203,24 +218,6 @@ def sample_of_rows(
     except InputError as error:
         _refuse([str(error)], gaps)
     return sample
-
-
-def _typed(
-    table: Observations, dataset: Dataset, index: int, column: Numbers, values: Floats
-) -> tuple[Variable, Floats]:
-    name, preparation = table.names[index], table.preparation
-    chosen = preparation.types.get(name)
-    if not (chosen or column.levels) and preparation.linear:
-        chosen = VariableType.CONTINUOUS
-    info = dataset.about.get(table.titles[index]) or ColumnInfo()
-    variable, coded = typed(name, values, column.levels, column.ordered, info, chosen)
-    if column.levels and not table.trusted:
-        slips = doubts.misspelt(variable.levels, variable.counts)
-        if slips := {one: near for one, near in slips.items() if one not in table.kept[index]}:
-            raise doubts.level_question(name, slips)
-    if name in preparation.transforms and variable.type is VariableType.BINARY:
-        variable = replace(variable, type=VariableType.CONTINUOUS)
-    return variable, coded
 
 
 def _transformed(transform: Transform, values: Floats, title: str, numbers: Indices) -> Floats:

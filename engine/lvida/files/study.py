@@ -22,6 +22,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvida.data.dataset import Covariance, Data, Dataset, Truth
+from lvida.data.types import ColumnInfo
 from lvida.errors import InputError, LimitError
 from lvida.files.disk import PathLike, reading, replacing
 from lvida.files.text import parse_json
@@ -58,6 +59,7 @@ class _DataRecord:
     remarks: Mapping[str, str] = field(default_factory=dict)
     truth: Truth | None = None
     knowledge: Knowledge = field(default_factory=Knowledge)
+    about: Mapping[str, ColumnInfo] = field(default_factory=dict)
 
 
 def write_study(study: Study, path: PathLike) -> None:
@@ -179,9 +181,17 @@ def _write_data(archive: zipfile.ZipFile, data: Data) -> _DataRecord:
         )
         _write_array(archive, f"data/{place}.i4", codes)
         listed = {"categorical": categorical, "levels": list(map(_level, levels))}
+        listed["ordered"] = categorical and bool(column.cat.ordered)
         _write_json(archive, f"data/{place}.json", listed)
     return _DataRecord(
-        data.names, len(frame), False, data.source, data.notes, data.remarks, data.truth
+        data.names,
+        len(frame),
+        False,
+        data.source,
+        data.notes,
+        data.remarks,
+        data.truth,
+        about=data.about,
     )
 
 
@@ -213,11 +223,13 @@ def _read_data(archive: zipfile.ZipFile, record: _DataRecord, progress: Progress
         if set(map(type, levels)) - {str, float}:
             raise TypeError("a level is neither text nor a number")
         if listed["categorical"]:
-            columns[place] = pd.Categorical.from_codes(codes, levels)
+            columns[place] = pd.Categorical.from_codes(codes, levels, listed.get("ordered") is True)
         else:  # the code -1, for a missing value, picks the last
             columns[place] = np.array([*levels, np.nan], dtype=object)[codes]
     frame = pd.DataFrame(columns, index=index, copy=False).set_axis(list(record.names), axis=1)
-    return Dataset(frame, record.source, record.notes, record.remarks, record.truth)
+    return Dataset(
+        frame, record.source, record.notes, record.remarks, record.truth, about=record.about
+    )
 
 
 def _write_json(archive: zipfile.ZipFile, name: str, value: object) -> None:
@@ -291,7 +303,8 @@ def from_json(kind: Any, value: Any) -> Any:
         kinds = [parts[0]] * len(items) if parts[-1] is Ellipsis else parts
         return tuple(from_json(*pair) for pair in zip(kinds, items, strict=True))
     if origin is Mapping:
-        return {key: from_json(parts[1], item) for key, item in _checked(dict, value).items()}
+        pairs = _checked(dict, value).items()  # JSON spells a number as text where it is a key
+        return {parts[0](key): from_json(parts[1], item) for key, item in pairs}
     if kind is Edge:
         return Edge.of(*from_json(tuple[str, str, str], value))
     if kind is Graph:

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import io
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from lvida.data.cells import text_of
-from lvida.data.columns import holds_numbers
-from lvida.data.dataset import Data, check_table_size
+from lvida.data.dataset import Data, check_table_size, factor_types
 from lvida.data.matrix import matrix_in
 from lvida.errors import InputError
 from lvida.files.tables.header import Heading
+from lvida.files.tables.labels import described
 from lvida.files.tables.request import ReadRequest
 from lvida.files.tables.tidying import tidy
-from lvida.phrases import excerpt, listing
+from lvida.phrases import excerpt
 
 
 def read_statistical(raw: bytes, kind: str, request: ReadRequest) -> Data:
@@ -24,7 +24,7 @@ def read_statistical(raw: bytes, kind: str, request: ReadRequest) -> Data:
     request.progress("Reading the data", 0)
     try:
         with warnings.catch_warnings(action="ignore"):
-            frame, labels = _load(raw, kind, request)
+            frame, header = _load(raw, kind, request)
     except (InputError, MemoryError, ImportError):
         raise
     except Exception as error:  # these readers have no one error for a damaged file
@@ -39,26 +39,22 @@ def read_statistical(raw: bytes, kind: str, request: ReadRequest) -> Data:
         return matrix
     if frame.index.name or (request.transpose and frame.index.dtype.kind == "O"):
         frame = frame.reset_index(allow_duplicates=True)
-    remarks = {}
-    for name in labels.keys() & set(frame.columns):
-        present = set(frame[name].dropna())
-        shown = [f"{text_of(c)} = {text}" for c, text in labels[name].items() if c in present]
-        if shown:
-            scaled = len(present) > 2 and holds_numbers(frame[name])
-            caution = " Codes count as numbers unless declared missing." * scaled
-            remarks[name] = f"In column {name}, {listing(shown)}.{caution}"
+    about, remarks = described(frame, header) if header else (factor_types(frame), {})
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
-    return tidy(frame, Heading([*map(str, frame.columns)]), request, remarks=remarks)
+    table = tidy(frame, Heading([*map(str, frame.columns)]), request)
+    if request.transpose:
+        return table
+    return replace(table, remarks={**table.remarks, **remarks}, about=about)
 
 
-def _load(raw: bytes, kind: str, request: ReadRequest) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The table, and the value labels of its columns."""
+def _load(raw: bytes, kind: str, request: ReadRequest) -> tuple[pd.DataFrame, Any]:
+    """The table, and what the file says of its columns, if its kind has such a header."""
     if kind == "parquet":
         from fastparquet import ParquetFile
 
         file = ParquetFile(io.BytesIO(raw))
         check_table_size(file.count(), len(file.columns))
-        return file.to_pandas(), {}
+        return file.to_pandas(), None
     if kind in ("rds", "rdata"):
         import rdata
 
@@ -71,12 +67,12 @@ def _load(raw: bytes, kind: str, request: ReadRequest) -> tuple[pd.DataFrame, di
         }
         frames = {k: v for k, v in frames.items() if isinstance(v, pd.DataFrame)}
         sizes = {k: f"{len(v):,} rows of {v.shape[1]:,} columns" for k, v in frames.items()}
-        return frames[request.choose(sizes)].rename_axis(index=None), {}
+        return frames[request.choose(sizes)].rename_axis(index=None), None
     import pyreadstat
 
     read = getattr(pyreadstat, "read_xport" if kind == "xpt" else f"read_{kind}")
     options = {"encoding": request.encoding} if request.encoding and kind != "por" else {}
     _, about = read(io.BytesIO(raw), metadataonly=True, **options)
     check_table_size(about.number_rows or 0, about.number_columns)
-    frame, about = read(io.BytesIO(raw), **options)
-    return frame, about.variable_value_labels
+    frame, header = read(io.BytesIO(raw), **options)
+    return frame, header

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
@@ -36,7 +36,6 @@ def tidy(
     heading: Heading,
     request: ReadRequest,
     parsed_with: str | None = None,
-    remarks: Mapping[str, str] | None = None,
 ) -> Dataset:
     """`frame` is indexed by row number. `parsed_with` is the mark its numbers were read with."""
     header = heading.names
@@ -70,9 +69,7 @@ def tidy(
     frame = frame.iloc[:, kept] if len(kept) < len(header) else frame
     columns, said = _read_columns(frame, request, parsed_with)
     table = pd.DataFrame(columns, index=frame.index.rename("row"), copy=False)
-    return Dataset(
-        table, "", (*heading.notes, *notes), {**said, **(remarks or {})}, None, passed_over
-    )
+    return Dataset(table, "", (*heading.notes, *notes), said, None, passed_over)
 
 
 def _without_notes(
