@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lvida import Case, Fit, Method, Result, Search, Status, __version__
+from lvida import Case, Fit, Method, Result, Search, Status, VariableType, __version__
 from lvida.equivalence import magnitude
 from lvida.options import Quantity
 from lvida.phrases import counted, listing
@@ -12,8 +12,12 @@ from lvida.results import (
     cases_used,
     effect_kind,
     failure_notes,
+    gap_labels,
+    has_terms,
+    is_typed,
     level,
     relearning_notes,
+    terms_note,
 )
 
 REFERENCES = {
@@ -31,6 +35,8 @@ REFERENCES = {
     "Foygel et al. 2012": "Foygel, R., Draisma, J. and Drton, M. (2012). Half-trek criterion for "
     "generic identifiability of linear structural equation models. The Annals of Statistics 40(3), "
     "1682–1713.",
+    "Hernán and Robins 2020": "Hernán, M. A. and Robins, J. M. (2020). Causal Inference: What If. "
+    "Chapman & Hall/CRC.",
     "Maathuis and Colombo 2015": "Maathuis, M. H. and Colombo, D. (2015). A generalized back-door "
     "criterion. The Annals of Statistics 43(3), 1060–1088.",
     "Maathuis et al. 2009": "Maathuis, M. H., Kalisch, M. and Bühlmann, P. (2009). Estimating "
@@ -39,6 +45,8 @@ REFERENCES = {
     "Malinsky and Spirtes 2017": "Malinsky, D. and Spirtes, P. (2017). Estimating bounds on causal "
     "effects in high-dimensional and possibly confounded systems. International Journal of "
     "Approximate Reasoning 88, 371–384.",
+    "Olsson et al. 1982": "Olsson, U., Drasgow, F. and Dorans, N. J. (1982). The polyserial "
+    "correlation coefficient. Psychometrika 47(3), 337–347.",
     "Pearl 1995": "Pearl, J. (1995). Causal diagrams for empirical research. Biometrika 82(4), "
     "669–688.",
     "Perković et al. 2018": "Perković, E., Textor, J., Kalisch, M. and Maathuis, M. H. (2018). "
@@ -48,6 +56,8 @@ REFERENCES = {
     "models. The Annals of Statistics 30(4), 962–1030.",
     "Staiger and Stock 1997": "Staiger, D. and Stock, J. H. (1997). Instrumental variables "
     "regression with weak instruments. Econometrica 65(3), 557–586.",
+    "van Buuren 2018": "van Buuren, S. (2018). Flexible Imputation of Missing Data, second "
+    "edition. Chapman & Hall/CRC.",
     "van der Zander et al. 2015": "van der Zander, B., Textor, J. and Liśkiewicz, M. (2015). "
     "Efficiently finding conditional instruments for causal inference. Proceedings of the 24th "
     "International Joint Conference on Artificial Intelligence, 3243–3249.",
@@ -63,11 +73,12 @@ _NAMES = {
     Method.LV_IDA: "LV-IDA (Malinsky and Spirtes 2017)",
 }
 _UNIDENTIFIED = {
-    Method.LV_IDA_PLUS: "Otherwise it was approximated by the sum over directed paths in the "
-    "maximum-likelihood fit of the MAG (Drton and Richardson 2004). Bounds that include such a "
-    f"value are marked approximate; they assume that {CANONICAL}.",
+    Method.LV_IDA_PLUS: "Otherwise it was approximated by the sum over directed paths in {}. "
+    f"Bounds that include such a value are marked approximate; they assume that {CANONICAL}.",
     Method.LV_IDA: "Otherwise it was left missing, and the bounds cover only the other MAGs.",
 }
+_BY_LIKELIHOOD = "the maximum-likelihood fit of the MAG (Drton and Richardson 2004)"
+_BY_EQUATION = "the MAG, with each equation fitted by least squares"
 _STRATEGIES = {
     Case.ADJUSTED: "by regression on a minimal adjustment set (Perković et al. 2018)",
     Case.INSTRUMENT: "by two-stage least squares (Angrist and Pischke 2009) with conditional "
@@ -95,7 +106,59 @@ def methods_paragraph(result: Result) -> str:
         sentences = [*_graph(result), *(_estimates(result) if result.data else _no_data(result))]
     if result.options.blanket:
         sentences.append("Only the variables in the outcome's Markov blanket were treatments.")
-    return " ".join([*sentences, *result.origin, *_resampling(result)])
+    return " ".join([*sentences, *_data(result), *result.origin, *_resampling(result)])
+
+
+def _data(result: Result) -> list[str]:
+    """The types, terms, gaps, weights and clusters. Plain, complete data need no sentence."""
+    if (data := result.data) is None:
+        return []
+    variables, sentences = data.variables.values(), []
+    if is_typed(data):
+        named = {k: [own.name for own in variables if own.type is k] for k in VariableType}
+        kinds = [f"{listing(names, 20)} as {kind}" for kind, names in named.items() if names]
+        sentences.append(
+            f"We took {'; '.join(kinds)}."
+            + " Each other level of a binary or nominal treatment was contrasted with its first."
+            * bool(named[VariableType.BINARY] or named[VariableType.NOMINAL])
+            + " An ordinal variable stood for the standard normal one behind it, through "
+            "polychoric and polyserial correlations (Olsson et al. 1982)."
+            * bool(named[VariableType.ORDINAL])
+        )
+    if design := result.sample.design:
+        sentences.append(terms_note(result))
+        if design.flexible & ~design.nominal:
+            sentences.append(
+                "These terms were chosen once, from the data and without the graph, and intervals "
+                "take them as given. The effect of a curved treatment is its mean slope."
+            )
+    if result.standardisation:
+        sentences.append(
+            "An effect on a binary outcome, or on a level of a nominal one, is a risk difference "
+            "from a linear probability model. For adjusted values, standardising that model "
+            "(Hernán and Robins 2020) gave two risks, and so a marginal risk ratio and odds ratio."
+            + " Their intervals were made on the log scale."
+            * bool(result.intervals)
+        )
+    if data.imputations:
+        gaps = counted(sum(own.missing for own in variables), "missing value")
+        sentences.append(
+            f"Assuming that they are missing at random, we imputed {gaps} {data.imputations} times "
+            "by chained equations (van Buuren 2018), and pooled the moments of those tables."
+        )
+    sentences += (f"{label}." for label in gap_labels(data)[bool(data.imputations) :])
+    if data.weights:
+        sentences.append(f"Rows were weighted by the sampling weights in {data.weights}.")
+    if data.cluster:
+        sentences.append(f"Rows were clustered by {data.cluster}, which resamples drew whole.")
+    return sentences
+
+
+def _lead(result: Result) -> str:
+    """What starts the sentence on bounding. `_data` has the assumptions of any other data."""
+    if has_terms(result) or is_typed(result.data):
+        return "We" if has_terms(result) else "Assuming linear relations, we"
+    return "Assuming linear relations with Gaussian errors, we"
 
 
 def _held(result: Result) -> list[str]:
@@ -109,7 +172,8 @@ def _diagram(result: Result) -> list[str]:
     sentences = [
         f"We represented the causal structure among {len(graph.measured):,} measured{latent} "
         "variables by a causal diagram (Pearl 1995), which we took to show every unmeasured common "
-        "cause, and we assumed linear relations and no selection bias.",
+        f"cause, and we assumed {'linear relations and ' * (not has_terms(result))}no selection "
+        "bias.",
         *_held(result),
         f"With {PROGRAM} {__version__} we determined whether the diagram identifies each "
         f"{effect_kind(result)} effect. One with no causal path is zero.",
@@ -179,7 +243,7 @@ def _ida(result: Result) -> list[str]:
     source = counted(rows, "observation") if rows else "a covariance matrix"
     dags = "graph (DAG)" if size.count == 1 else "graphs (DAGs)"
     bounded = (
-        "Assuming linear relations with Gaussian errors, we bounded each total effect by its least "
+        f"{_lead(result)} bounded each total effect by its least "
         f"and greatest value over them, from {source}. The bounds do not reflect errors in the "
         "graph."
     )
@@ -240,14 +304,15 @@ def _estimates(result: Result) -> list[str]:
         criterion = "generalized adjustment criterion (Perković et al. 2018)"
         zero = "an effect, or each term of it, was zero if no causal path carried it"
         chosen = "such a set, with the held variables that lie on its causal paths"
+    otherwise = _UNIDENTIFIED[method].format(_BY_EQUATION if has_terms(result) else _BY_LIKELIHOOD)
     return [
         *_held(result),
-        "Assuming linear relations with Gaussian errors, we bounded each "
+        f"{_lead(result)} bounded each "
         f"{effect_kind(result)} effect by its least and greatest value over these MAGs, from "
         f"{source}, using {_NAMES[method]}, as implemented in {PROGRAM} {__version__}.",
         f"In each MAG {zero}. Where the {criterion} admitted a set, it was the treatment's "
         f"coefficient in the regression of the outcome on the treatment and {chosen}.",
-        _em(result) if result.options.fit is Fit.EM else _UNIDENTIFIED[method],
+        _em(result) if result.options.fit is Fit.EM else otherwise,
         *_unlisted(result),
         "The bounds reflect doubt about the orientation of edges, not sampling error or errors in "
         "the graph.",

@@ -20,14 +20,19 @@ from lvida.results import (
     error_cells,
     formula_or_reason,
     graph_facts,
+    handling_notes,
+    has_terms,
     invisible_edges,
     is_doubted,
+    is_typed,
     omitted_note,
     overview,
     pairs_display,
     setting_facts,
     status_note,
     strategies_display,
+    terms_note,
+    value_displays,
 )
 from lvida.typesetting import Display
 from lvida_gui.report.advice import (
@@ -57,14 +62,12 @@ _MOST_FITS = 30
 _MOST_VARIABLES = 60
 _IN_A_CLASS = (
     "Every result assumes that the graph and any knowledge are right, and that there is no "
-    "feedback and no selection bias. Every number also assumes linear relations. Beyond that, a "
-    "bound assumes what its status says."
+    "feedback and no selection bias. {} Beyond that, a bound assumes what its status says."
 )
 _IN_A_DIAGRAM = (
     "Every result assumes that the diagram is right and shows every hidden common cause, and that "
-    "there is no feedback and no selection bias. Every number also assumes linear relations. One "
-    "from instruments, the front door or half-treks also assumes that every unit has the same "
-    "effect."
+    "there is no feedback and no selection bias. {} A number from instruments, the front door or "
+    "half-treks also assumes that every unit has the same effect."
 )
 
 
@@ -98,7 +101,7 @@ def _findings(flow: Flow, focus: Focus) -> None:
         )
     for effect in others:
         flow.paragraph(_verdict(flow, result, effect, SIZE).reason, SMALL, muted=True, bullet="")
-    if notes := caveats(result):
+    if notes := [*caveats(result), *handling_notes(result.data)]:
         flow.heading("Before quoting a number", 12)
     for note in notes:
         flow.paragraph(note, SMALL, bullet="•", after=3)
@@ -188,9 +191,31 @@ def _adjustment(flow: Flow, focus: Focus) -> None:
     flow.table(table if focus.result.data else table.without("Value"))
 
 
+def _regressions(flow: Flow, focus: Focus) -> None:
+    """Of each pair, the commonest adjusted values."""
+    some = [
+        (
+            effect,
+            sorted((v for v in values if v.adjustment is not None), key=lambda v: -v.share)[
+                :_SETS_OF_A_PAIR
+            ],
+        )
+        for effect, values in focus.values
+    ]
+    for shown in (tables := value_displays(focus.result, some)):
+        flow.table(shown)
+    if not tables:
+        flow.paragraph("Every adjusted value is a plain regression coefficient.")
+
+
+def _has_regressions(result: Result) -> bool:
+    return (has_terms(result) or is_typed(result.data)) and bool(result.table.share_adjusted.any())
+
+
 def _assumptions(flow: Flow, focus: Focus) -> None:
     diagram = focus.result.graph.is_diagram
-    flow.paragraph(_IN_A_DIAGRAM if diagram else _IN_A_CLASS, keep=True)
+    form = terms_note(focus.result)
+    flow.paragraph((_IN_A_DIAGRAM if diagram else _IN_A_CLASS).format(form), keep=True)
     counts = focus.result.status_counts()
     notes = {status: status_note(status, focus.result.member) for status in counts}
     rows = [(s, f"{counts[s]:,}", note[0].upper() + note[1:]) for s, note in notes.items()]
@@ -298,6 +323,7 @@ SECTIONS = {
     "sampling": Section("Sampling error", sampling_section, applies=lambda r: r.intervals),
     "relearning": Section("Graph error", relearning_section, applies=lambda r: r.relearning),
     "adjustment": Section("Adjustment sets", _adjustment, in_a_diagram="Identification"),
+    "regressions": Section("Risks and regressions", _regressions, applies=_has_regressions),
     "choices": Section("What to adjust for", choices_section, applies=has_choices),
     "groups": Section("Doubly robust estimates", groups_section, applies=has_groups),
     "assumptions": Section("Assumptions", _assumptions),

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from lvida import Result, Status
-from lvida.phrases import number, percents
+from lvida.phrases import excerpt, number, percents
 from lvida.plotting import OF_CASE, HeatMap, forest, values_chart
 from lvida.results import (
     ESTIMATED_SHARES,
@@ -14,13 +14,16 @@ from lvida.results import (
     SHARES,
     derivation,
     formula_or_reason,
+    in_r,
     is_doubted,
+    ratio_cells,
     strategy_label,
     strength_cells,
+    value_notes,
 )
 from lvida_gui.painting import highlights
 from lvida_gui.results.tab import Showing, Tab
-from lvida_gui.widgets.controls import label
+from lvida_gui.widgets.controls import label, plain_tip
 from lvida_gui.widgets.grid import Column, Grid, Line, number_sample
 from lvida_gui.widgets.plot_view import PlotView
 
@@ -97,7 +100,10 @@ class ValuesTab(Tab):
         self.canonical = QCheckBox("Canonical DAG")
         self.column.addWidget(self.view, 5)
         self.column.addWidget(self.grid, 4)
-        self._hint = label(role="muted")
+        self._hint, self.terms = label(role="muted"), label(selectable=True)
+        self.terms.setContentsMargins(8, 4, 8, 0)
+        self.terms.setMinimumWidth(1)
+        self.column.addWidget(self.terms)
         self.add_row(self._hint, self.canonical)
         self.view.picked.connect(self.grid.selectRow)
         self.grid.selectionModel().selectionChanged.connect(self._show_selected)
@@ -118,6 +124,19 @@ class ValuesTab(Tab):
         chart = values_chart(result, *showing.pair, showing.values) if numbered else None
         self.view.set_plot(chart)
         self.view.setVisible(chart is not None)
+        self._show_terms()
+
+    def _show_terms(self) -> None:
+        """The ratios and the R formula of the selected value, or else of the first adjusted one."""
+        values, rows = self.showing.values if self.showing else (), self.grid.selected_rows()
+        chosen = values[rows[0].start :][:1] if rows else values
+        value = next((value for value in chosen if value.regression), None)
+        self.terms.setVisible(value is not None)
+        if value and self.showing:
+            lead = f"For the value {number(value.estimate)}: " * (len(values) > 1)
+            ratios = "Risk {}; RR {}; OR {}. ".format(*ratio_cells(value)) * bool(value.risks)
+            self.terms.setText(f"{lead}{ratios}{excerpt(in_r(value), 2000)}")
+            self.terms.setToolTip(plain_tip("\n".join(value_notes(self.showing.result))))
 
     def _list_strategies(self, showing: Showing) -> None:
         """The plot above has their estimates and intervals."""
@@ -164,6 +183,7 @@ class ValuesTab(Tab):
         self._hint.setText(f"Select a value to see a {result.member} that gives it.")
 
     def _show_selected(self) -> None:
+        self._show_terms()
         if self.showing and (rows := self.grid.selected_rows()):
             value, result = self.showing.values[rows[0].start], self.showing.result
             self.view.select(rows[0].start)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QTabWidget, QToolB
 from lvida import Result, Status, Study
 from lvida.graphics import Highlight, Pair
 from lvida.plotting import Chart
-from lvida.results import by_importance
+from lvida.results import by_importance, handling_line, handling_notes
 from lvida_gui.painting import highlights
 from lvida_gui.results.advice import (
     AdjustmentView,
@@ -153,7 +153,9 @@ class ResultsPane(QWidget):
         self.exports = Exports(self, document, worker)
         self.export_actions = self.exports.actions
         self.conditions, self.further = Banner(), Banner()
-        self._placeholder = label(role="muted")
+        self._placeholder, self.handling = label(role="muted"), label(role="muted")
+        self.handling.setContentsMargins(10, 3, 8, 4)
+        self.handling.setMinimumWidth(1)
         self._lay_out()
         self.trust = TrustTab(worker, document)
         self._all_tabs = [*(kind(worker, document) for kind in TABS), self.trust]
@@ -176,7 +178,15 @@ class ResultsPane(QWidget):
         export.setMenu(menu_of(self, self.export_actions))
         self.chooser.row.addWidget(export)
         body = QWidget()
-        stack(body, self.conditions, self.chooser, self.headline, self.tabs, self.further)
+        stack(
+            body,
+            self.conditions,
+            self.chooser,
+            self.headline,
+            self.tabs,
+            self.further,
+            self.handling,
+        )
         self._placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._placeholder.setMargin(24)
         self._pages = QStackedLayout(self)
@@ -217,6 +227,9 @@ class ResultsPane(QWidget):
         if not all(fit.converged for fit in result.em):
             labels.append("EM did not converge for some pairs: see the EM tab")
         self.conditions.say(" ".join(f"{text}." for text in labels), "warning")
+        self.handling.setText(handling_line(result.data))
+        self.handling.setToolTip(plain_tip("\n".join(handling_notes(result.data))))
+        self.handling.setVisible(bool(self.handling.text()))
         self.conditions.setToolTip(plain_tip("\n".join(result.notes)))
 
     def set_stale(self, stale: bool) -> None:

@@ -64,8 +64,10 @@ class Column(NamedTuple):
 def number_sample(*columns: Floats) -> str:
     """The longest text that these numbers need, since one cut short would be misread."""
     sizes = [np.abs(column[(column != 0) & ~np.isinf(column)]) for column in columns]
+    sizes += [own[own >= 1e-3] for own in sizes]  # the least that is written without a power
     ends = [pick.reduce(s) for s in sizes if len(s) for pick in (np.fmin, np.fmax)]
-    return max(["-0.000", *(number(-end) for end in ends)], key=len)
+    texts = "-0.000", *(number(-end) for end in ends)
+    return max(texts, key=lambda text: (len(text), sum(map(str.isdigit, text))))
 
 
 def longest_name(names: Sequence[str], widget: QWidget) -> str:

@@ -177,9 +177,10 @@ def test_what_was_done_to_the_data_is_said(run, command):
     )
     Path("c.txt").write_text("50\ndose mass smoker\n1\n.5 1\n0 .2 1\n")
     said = "".join(run(f"{command} --graph g.txt --data d.csv --transform mass=log"))
-    assert "use 5 rows" in " ".join(said.split())
-    assert "Dropped for missing values: 1 of 6 rows." in said
-    assert "Coding of smoker: no = 0, yes = 1." in said
+    said = " ".join(said.split())
+    assert "use 6 rows" in said
+    assert "1 missing value imputed 20 times, assuming missing at random." in said
+    assert "Binary: smoker (yes, against no). Continuous: dose and mass." in said
     assert "Transformed by log: mass." in said
     assert "Row 2 (mg, g) was skipped" in said
     assert "standard-deviation" not in said

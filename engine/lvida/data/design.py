@@ -8,7 +8,7 @@ and a set of variables stands for its main columns and all the terms that are ma
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -163,10 +163,12 @@ class DesignMatrix:
         """A variable's columns as a cause or an effect: for a nominal one, its indicators."""
         return members(self.blocks[variable]) if self.nominal >> variable & 1 else (variable,)
 
-    def formula(self, treatment: int, given: int) -> list[str]:
-        """The terms `beside` a treatment as R writes them, to reproduce the regression."""
+    def formula(
+        self, treatment: int, given: int, coded: Mapping[int, str] | None = None
+    ) -> list[str]:
+        """The terms `beside` a treatment, as R writes them, with some variables `coded`."""
         variables = given | 1 << treatment
-        names = [_r_name(variable.name) for variable in self.variables]
+        names = [(coded or {}).get(v) or r_name(own.name) for v, own in enumerate(self.variables)]
         parts = []
         for variable in treatment, *members(given):
             name, own = names[variable], [t for t in self.terms if t.variables == (variable,)]
@@ -186,7 +188,7 @@ class DesignMatrix:
         return parts + [f"I({centred[a]} * {centred[b]})" for a, b in pairs]
 
 
-def _r_name(name: str) -> str:
+def r_name(name: str) -> str:
     return (
         name
         if re.fullmatch(r"[A-Za-z][\w.]*", name, re.ASCII)

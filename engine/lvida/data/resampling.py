@@ -74,6 +74,10 @@ class Resampler(ABC):
         """Each row's weight in one resample: how often it comes up, times its sampling weight."""
         raise InputError("This needs the rows of the data, which a matrix does not hold.")
 
+    def means(self, number: int) -> Floats:
+        """The mean of each column of `moments` in one resample."""
+        raise InputError("This needs the rows of the data, which a matrix does not hold.")
+
     def _stream(self, number: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self._seed, spawn_key=(number,)))
 
@@ -151,6 +155,7 @@ class RowResampler(Resampler):
             self.freedom = GROUPS - 1
         self._grouped = grouped and self._units is not None
         self._tables, self._levels = [], []
+        self._centres: list[Floats] = []
         for rows in sample.completed():
             progress(STAGE, 0.0)
             self._tables.append(self._summed(self._laid_out(rows), progress))
@@ -163,7 +168,8 @@ class RowResampler(Resampler):
         columns = self._design.matrix(rows) if self._design else rows
         above = self._ordinals.above(rows) if self._ordinals else rows[:, :0]
         table = np.ones((len(rows), self._width + above.shape[1] + 1))
-        np.subtract(columns, columns.mean(axis=0), out=table[:, : self._width])
+        self._centres.append(columns.mean(axis=0))
+        np.subtract(columns, self._centres[-1], out=table[:, : self._width])
         table[:, self._width : -1] = above
         return table
 
@@ -184,6 +190,11 @@ class RowResampler(Resampler):
 
     def weights(self, number: int) -> Floats:
         return self._of_rows(self._counts(number))
+
+    def means(self, number: int) -> Floats:
+        table, counts = self._tables[own := number % len(self._tables)], self._counts(number)
+        sums = counts @ table[:, -1] if self._grouped else self._of_rows(counts) @ table
+        return np.asarray(self._centres[own] + sums[: self._width] / sums[-1])
 
     def _of_rows(self, counts: Floats) -> Floats:
         counts = counts if self._units is None else counts[self._units]

@@ -19,6 +19,7 @@ import numpy as np
 from lvida.arrays import Floats
 from lvida.data.resampling import STAGE, Resampler, resampler
 from lvida.estimation.estimator import Estimator
+from lvida.estimation.risks import Standardisation, log_ratios
 from lvida.identification.estimands import Estimands
 from lvida.identification.formulas import Adjustments, Formulas, PathSums
 from lvida.inference.percentiles import LowTail
@@ -37,13 +38,18 @@ def bootstrap(result: Result, options: Options, progress: Progress = silent) -> 
     source = resampler(result.sample, options.seed, part(progress, STAGE, 0, 0))
     estimands, estimator, estimates = result.estimands, result.estimator, result.estimates.values
     assert estimator is not None
-    count, wanted = options.bootstrap, ~np.isnan(estimates)
+    count, wanted, size = options.bootstrap, ~np.isnan(estimates), len(estimates)
+    errors, predictors = estimator.standard_errors(estimands), _predictors(estimands)
+    if risks := result.standardisation:  # whose logs of ratios follow the entries
+        estimates = np.append(estimates, log_ratios(risks.own))
+        errors = np.append(errors, np.zeros(len(estimates) - size))
+        predictors = np.append(predictors, predictors[risks.entries].repeat(2))
     low, high = (LowTail(len(estimates), count, options.confidence) for _ in range(2))
     sums, squares, failed = np.zeros(len(estimates)), np.zeros(len(estimates)), 0
-    for values in _resampled(estimands, estimator, source, count, progress):
+    for values in _resampled(estimands, estimator, risks, source, count, progress):
         lost = ~np.isfinite(values)
         values[lost] = np.nan
-        failed += int((lost & wanted).any(axis=1).sum())
+        failed += int((lost[:, :size] & wanted).any(axis=1).sum())
         # In place, since a fresh array of this size costs more than the arithmetic.
         low.add(values)
         high.add(np.negative(values, out=values))
@@ -52,7 +58,6 @@ def bootstrap(result: Result, options: Options, progress: Progress = silent) -> 
         sums += values.sum(axis=0)
         squares += np.einsum("ij,ij->j", values, values)
 
-    errors, predictors = estimator.standard_errors(estimands), _predictors(estimands)
     # Where most resamples fail, those that remain say little about the rest.
     used = np.where(2 * low.counts > max(count, 2), low.counts, np.nan)
     spread = np.sqrt((squares - sums * sums / used).clip(min=0) / (used - 1))
@@ -62,18 +67,47 @@ def bootstrap(result: Result, options: Options, progress: Progress = silent) -> 
     margin = student(options.confidence, freedom) * np.maximum(spread, np.nan_to_num(errors))
     lower, upper = estimates - margin, estimates + margin
     if strength := estimator.strength(estimands, options.confidence):
-        own = strength.lower < strength.upper
-        lower, upper = np.where(own, strength.lower, lower), np.where(own, strength.upper, upper)
+        own = np.flatnonzero(strength.lower < strength.upper)
+        lower[own], upper[own] = strength.lower[own], strength.upper[own]
     lower, upper = np.minimum(lower, low.end()), np.maximum(upper, -high.end())
     if result.sample.summary.effective_rows:  # least squares would take the rows for plain ones
         errors = np.maximum(errors, spread)
-    return Intervals(
-        count, options.confidence, source.drawn, failed, lower, upper, low.counts, errors
-    )
+    ratios = None
+    if risks:
+        # The resamples in which a risk leaves 0 to 1 are the extreme ones, and may hold an end.
+        enough = (1 + options.confidence) / 2 * low.counts[risks.entries].repeat(2)
+        ends = np.where(low.counts[size:] >= enough, [lower[size:], upper[size:]], np.nan)
+        ratios = np.exp(ends.T.reshape(-1, 4))
+    entries = lower[:size], upper[:size], low.counts[:size], errors[:size]
+    return Intervals(count, options.confidence, source.drawn, failed, *entries, ratios)
+
+
+class _Kept(Resampler):
+    """A source that draws each matrix once, for the estimator and then for the risks."""
+
+    def __init__(self, source: Resampler) -> None:
+        self.size, self.drawn, self.freedom = source.size, source.drawn, source.freedom
+        self._source, self._matrices = source, dict[int, Floats]()
+
+    def covariance(self, number: int, progress: Progress = silent) -> Floats:
+        if number not in self._matrices:
+            self._matrices[number] = self._draw(number, progress)
+        return self._matrices[number]
+
+    def weights(self, number: int) -> Floats:
+        return self._source.weights(number)
+
+    def _draw(self, number: int, progress: Progress) -> Floats:
+        return self._source.covariance(number, progress)
 
 
 def _resampled(
-    estimands: Estimands, estimator: Estimator, source: Resampler, count: int, progress: Progress
+    estimands: Estimands,
+    estimator: Estimator,
+    risks: Standardisation | None,
+    source: Resampler,
+    count: int,
+    progress: Progress,
 ) -> Iterator[Floats]:
     """The entries' values in each resample, a chunk of resamples at a time."""
     terms = sum(len(sums.depths) for sums in estimands.formulas if isinstance(sums, PathSums))
@@ -87,8 +121,16 @@ def _resampled(
             done[start // step] = max(done[start // step], fraction)
             check(stage, fraction)
 
+        numbers, own = range(count)[start:][:step], _Kept(source) if risks else source
         with np.errstate(all="ignore"):
-            values = estimator.resampled(estimands, source, range(count)[start:][:step], report)
+            values = estimator.resampled(estimands, own, numbers, report)
+            if risks:
+                stacks = (
+                    np.array([*map(draw, numbers)]) for draw in (own.covariance, source.means)
+                )
+                ratios = log_ratios(risks.risks(*stacks))
+                ratios[np.isnan(values[:, risks.entries])] = np.nan
+                values = np.hstack([values, ratios.reshape(len(numbers), -1)])
         report(STAGE, 1.0)
         return values
 

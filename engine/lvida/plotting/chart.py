@@ -65,6 +65,8 @@ class Chart:
     """Whether the horizontal axis counts something."""
     keys: Mapping[Status, str] = field(default_factory=dict)
     note: str = ""
+    doubted: bool = False
+    """The data contradict the graph, so nothing is drawn in the colour of a sound bound."""
     tip: Callable[[Any], str] = str
     cells: tuple[int, int] = 0, 0
     """The columns and rows that can be scrolled through. Cell n is centred on the coordinate n."""

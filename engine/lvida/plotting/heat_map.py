@@ -14,7 +14,14 @@ from lvida.graphics.picture import Pair
 from lvida.graphics.shapes import blend
 from lvida.phrases import number
 from lvida.plotting.chart import Chart, Margins, Span
-from lvida.plotting.legend import LOOKS, caution_keys, effect_tip, plot_note, status_keys
+from lvida.plotting.legend import (
+    LOOKS,
+    caution_keys,
+    effect_tip,
+    plot_note,
+    status_keys,
+    types_note,
+)
 from lvida.results.cautions import flagged
 from lvida.results.ranking import is_joint, steps
 from lvida.results.result import Result
@@ -52,7 +59,10 @@ class HeatMap(Chart):
         if treatments or outcomes:
             self._table = self._table.take(self._within(0, 0, len(result.labels)))
         self._owners = result.variables(*self.treatments), result.variables(*self.outcomes)
-        self._conditions, self._ranges = plot_note(result), not result.graph.is_diagram
+        self._conditions, self._ranges = (
+            plot_note(result, *types_note(result)),
+            not result.graph.is_diagram,
+        )
         self._steps = np.ones(0) if result.deviations is None else steps(result, result.deviations)
         self._unit = "in the outcome's SDs" if is_joint(result) else "in SDs"
         self._labels = tuple(map(result.treatment_label, self.treatments))
@@ -60,6 +70,7 @@ class HeatMap(Chart):
         super().__init__(
             keys=status_keys(present(self._table), bool(result.data)),
             tip=lambda pair: effect_tip(result.effect(*pair), result),
+            doubted=result.doubts.contradicted,
             cells=(len(self.outcomes), len(self.treatments)),
         )
         self._describe()

@@ -9,6 +9,7 @@ from lvida.graphics.colors import Colors
 from lvida.identification.formulas import Case
 from lvida.phrases import counted, excerpt, interval
 from lvida.results.cautions import cautioned, cautions, flagged
+from lvida.results.handling import contrast, design_labels, is_rated, type_labels
 from lvida.results.interval_notes import level
 from lvida.results.result import Result
 from lvida.results.rounded import strength_cells
@@ -64,7 +65,22 @@ def status_keys(statuses: Iterable[Status], with_data: bool = True) -> dict[Stat
 
 def plot_note(result: Result, *notes: str) -> str:
     """A plot's note, led by the conditions that go wherever the result's numbers go."""
-    return " ".join([*(f"{label}." for label in result.conditions), *notes])
+    lead, last = result.conditions, design_labels(result.data)
+    return " ".join([*(f"{label}." for label in lead), *notes, *(f"{label}." for label in last)])
+
+
+def types_note(result: Result) -> list[str]:
+    """For a plot of many pairs. That of one pair has its contrast in its `effect_title`."""
+    return [f"{label}." for label in type_labels(result.data, 4)]
+
+
+def _named(label: str, result: Result, most: int, as_cause: bool) -> str:
+    name, data = result.question.variable(label), result.data
+    if data and (levels := contrast(name, label, data)):
+        own, reference = (excerpt(level, most) for level in levels)
+        own = f"{excerpt(name, most)} = {own}"
+        return f"{own}, against {reference}," if as_cause else f"the chance of {own}"
+    return excerpt(label, most) + " (ordinal, in SDs)" * bool(data and is_rated(name, data))
 
 
 def not_shown(count: int, noun: str) -> list[str]:
@@ -72,10 +88,11 @@ def not_shown(count: int, noun: str) -> list[str]:
 
 
 def effect_title(effect: Effect, result: Result | None = None, most: int = 60) -> str:
-    kind, x = "Effect", effect.treatment
-    if result and result.question.holding:
-        kind, x = f"{effect_kind(result).capitalize()} effect", result.treatment_label(x)
-    return f"{kind} of {excerpt(x, most)} on {excerpt(effect.outcome, most)}"
+    if result is None:
+        return f"Effect of {excerpt(effect.treatment, most)} on {excerpt(effect.outcome, most)}"
+    kind = f"{effect_kind(result)} effect".removeprefix("total ").capitalize()
+    x = _named(result.treatment_label(effect.treatment), result, most, True)
+    return f"{kind} of {x} on {_named(effect.outcome, result, most, False)}"
 
 
 def caution_keys(table: Table, letters: bool = False) -> list[str]:

@@ -111,6 +111,7 @@ def compared(comparison: Comparison, treatment: str, outcome: str) -> Rows:
         xlabel=effect_title(main.effect(treatment, outcome), main),
         keys=status_keys(row.status for row in rows),
         note=plot_note(main, comparison.notes[0]),
+        doubted=main.doubts.contradicted,
         tip=lambda place: f"{rows[place].label}: {rows[place].figures[0]}, {rows[place].status}",
     )
 

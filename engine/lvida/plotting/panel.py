@@ -9,6 +9,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
 from typing import Any, Literal
 
@@ -52,6 +53,8 @@ class Panel:
     ) -> None:
         self.ax, self.chart, self.start = ax, chart, start
         self.colors = DARK if sum(to_rgb(ax.get_facecolor())) < 1.2 else LIGHT
+        if chart.doubted:
+            self.colors = replace(self.colors, good=self.colors.warning)
         self.ruler = ruler_for(findfont(FontProperties()))
         self.size: float = rcParams["font.size"]
         self.small = self.size * 11 / 12

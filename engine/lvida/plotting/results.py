@@ -22,10 +22,12 @@ from lvida.plotting.legend import (
     not_shown,
     plot_note,
     status_keys,
+    types_note,
 )
 from lvida.plotting.rows import BoundsRow, Rows
 from lvida.results import ranking
 from lvida.results.cautions import cautioned, cautions
+from lvida.results.handling import is_typed
 from lvida.results.interval_notes import level
 from lvida.results.reasons import derivation
 from lvida.results.result import PlotKind, Result
@@ -127,6 +129,8 @@ def forest(
         table = table.take(np.argsort(-table.lower - table.upper, kind="stable"))
         deviations = standardized or result.data.standardized
         unit = "in standard deviations" if deviations else "per unit of each cause"
+        if is_typed(result.data) and not deviations:
+            unit = "per unit or contrast of each cause"
         if standardized and ranking.is_joint(result) and not result.data.standardized:
             unit = "in its standard deviations, per unit of each cause"
         kind = f"{effect_kind(result)} effect".removeprefix("total ")
@@ -142,6 +146,7 @@ def forest(
     acting = result.variables(outcome, *map(result.labels.names.__getitem__, causes.treatment))
     if others := len(set(result.question.treatments).difference(acting)):
         notes.append(f"No effect {nowhere(result)}: {counted(others, 'other variable')}.")
+    notes += types_note(result)
     return Rows(
         rows=rows,
         items=[effect[:2] for effect in found],
@@ -150,6 +155,7 @@ def forest(
         xlabel=xlabel,
         keys=status_keys((effect.status for effect in found), bool(result.data)),
         note=plot_note(result, *notes),
+        doubted=result.doubts.contradicted,
         tip=lambda pair: effect_tip(result.effect(*pair), result),
     )
 
@@ -213,6 +219,7 @@ def _strategies(
         xlabel=effect_title(effect, result),
         keys=status_keys(row.status for row in rows),
         note=plot_note(result, *notes, *_lines_note(result, rows)),
+        doubted=result.doubts.contradicted,
         tip=lambda item: derivation(item if isinstance(item, Value) else values[item]),
     )
 
@@ -247,6 +254,7 @@ class Values(Chart):
             xlabel=effect_title(effect, result),
             keys={status: _CASE_KEYS.get(status, key) for status, key in keys.items()},
             note=plot_note(result, *notes),
+            doubted=result.doubts.contradicted,
             tip=lambda at: (
                 f"{number(values[at].estimate)} in {shares[at]} of the {result.member}s\n"
                 f"{derivation(values[at])}"
@@ -335,6 +343,7 @@ def _intervals(
         xlabel=effect_title(effect, result),
         keys=status_keys(row.status for row in rows),
         note=plot_note(result, lines, *notes),
+        doubted=result.doubts.contradicted,
         tip=tip,
     )
 

@@ -11,6 +11,7 @@ from lvida.results.em_fits import (
     fits_behind,
     parameter_cells,
 )
+from lvida.results.handling import Fact, gap_labels, handling_line, handling_notes, is_typed
 from lvida.results.interval_notes import (
     failure_notes,
     interval_notes as notes_on_intervals,
@@ -19,7 +20,9 @@ from lvida.results.interval_notes import (
 )
 from lvida.results.overlap import check_overlap, grouping, sets_to_check
 from lvida.results.ranking import by_importance, least_size
+from lvida.results.ratios import RATIOS, ratio_cells
 from lvida.results.reasons import derivation, invisible_edges
+from lvida.results.regressions import in_r, value_displays, value_notes
 from lvida.results.rounded import (
     EDGE_HEADER,
     RARE,
@@ -44,7 +47,6 @@ from lvida.results.sheets import braced, effects, multisets, pairs_sheet
 from lvida.results.strategy import NOTATION, cases_used
 from lvida.results.summary import (
     PROGRAM,
-    Fact,
     data_facts,
     data_notes,
     effect_kind,
@@ -62,8 +64,10 @@ from lvida.results.wording import (
     ESTIMATED_SHARES,
     SHARES,
     effect_name,
+    has_terms,
     overview,
     status_note,
+    terms_note,
 )
 
 __all__ = [
@@ -74,6 +78,7 @@ __all__ = [
     "NOTATION",
     "PROGRAM",
     "RARE",
+    "RATIOS",
     "SHARES",
     "Description",
     "Fact",
@@ -106,10 +111,16 @@ __all__ = [
     "flagged",
     "formula_or_reason",
     "gains_as_diagram",
+    "gap_labels",
     "graph_facts",
     "grouping",
+    "handling_line",
+    "handling_notes",
+    "has_terms",
+    "in_r",
     "invisible_edges",
     "is_doubted",
+    "is_typed",
     "least_size",
     "level",
     "multisets",
@@ -124,6 +135,7 @@ __all__ = [
     "pairs_sheet",
     "parameter_cells",
     "percent",
+    "ratio_cells",
     "reader_notes",
     "relearning_notes",
     "result_lines",
@@ -135,4 +147,7 @@ __all__ = [
     "strategies_display",
     "strategy_label",
     "strength_cells",
+    "terms_note",
+    "value_displays",
+    "value_notes",
 ]

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lvida.arrays import Floats, Indices
 from lvida.data.preparation import Preparation
@@ -18,6 +19,7 @@ from lvida.equivalence.mag_class import MagClass
 from lvida.errors import InputError
 from lvida.estimation.estimator import Estimates, Estimator
 from lvida.estimation.gaussian.em import EmFit
+from lvida.estimation.risks import Standardisation
 from lvida.graph.conversion import to_pag
 from lvida.graph.graph import Graph
 from lvida.identification.estimands import Estimands
@@ -26,6 +28,7 @@ from lvida.knowledge import Knowledge
 from lvida.options import Method, Options, Quantity
 from lvida.phrases import counted, excerpt, listing
 from lvida.results.doubts import Doubts
+from lvida.results.handling import is_typed, type_columns
 from lvida.results.table import Effect, Status, Table, tabulate
 from lvida.results.uncertainty import RELEARNED, EdgeFrequency, Intervals, Relearning, Stability
 from lvida.results.values import Value, distinct_values
@@ -119,6 +122,16 @@ class Result:
         )
         own = dict(zip(self.estimands.labels.names, variances[columns], strict=True))
         return np.sqrt([own.get(name, np.nan) for name in self.labels.names])
+
+    @cached_property
+    def standardisation(self) -> Standardisation | None:
+        """The risks behind adjusted effects on binary and nominal outcomes, if there are any."""
+        if not is_typed(self.data) or self.sample.rows is None:
+            return None
+        if self.question.effect is not Quantity.DIRECT:  # a sum of effects has no two risks
+            return None
+        found = Standardisation(self.estimands, self.sample)
+        return found if len(found.entries) else None
 
     @property
     def em(self) -> tuple[EmFit, ...]:
@@ -294,8 +307,9 @@ class Result:
         [-2.4, -2.37, 0.0]
         """
         self._row(treatment, outcome)
-        pair = treatment, outcome
-        return distinct_values(self.estimands, self.estimates, self.question, *pair, self.intervals)
+        asked = self.estimands, self.estimates, self.question, treatment, outcome
+        sample = self.estimator.sample if self.estimator else None
+        return distinct_values(*asked, self.intervals, sample, self.standardisation)
 
     def _relearned(self) -> Relearning:
         if self.relearning is None:
@@ -347,6 +361,11 @@ class Result:
         if self.relearning is None:
             return {}
         return dict(zip(RELEARNED, self.relearning.columns(self.labels.names, table), strict=True))
+
+    def more_columns(self, table: Table) -> dict[str, NDArray[Any]]:
+        """The columns that only some results have, for some rows, as exports name them."""
+        types = type_columns(self.question, self.data, table)
+        return self.relearned_columns(table) | self.doubts.columns(table) | types
 
     def status_counts(self) -> dict[Status, int]:
         """The number of requested pairs with each status that occurs."""
@@ -421,5 +440,4 @@ class Result:
         ['treatment', 'outcome', 'lower', 'upper', 'status']
         """
         table = self.full_table()
-        more = self.relearned_columns(table) | self.doubts.columns(table) | self.held_columns
-        return table.to_frame(self.labels.names, more)
+        return table.to_frame(self.labels.names, self.more_columns(table) | self.held_columns)

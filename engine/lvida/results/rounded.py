@@ -14,6 +14,7 @@ from lvida.identification.formulas import Case
 from lvida.phrases import counted, interval, number, percents
 from lvida.progress import Progress, silent
 from lvida.results.cautions import caution_notes, cautioned, cautions, flagged
+from lvida.results.handling import handling_notes
 from lvida.results.interval_notes import interval_notes, level, relearning_notes
 from lvida.results.reasons import derivation
 from lvida.results.result import Result
@@ -129,7 +130,7 @@ def status_notes(result: Result, table: Table) -> list[str]:
 def footnotes(result: Result, table: Table) -> list[str]:
     """The meaning of the statuses, shares and flags of these rows."""
     notes = status_notes(result, table), column_notes(result, table), caution_notes(result, table)
-    return [*chain(*notes), *interval_notes(result)]
+    return [*chain(*notes), *interval_notes(result), *handling_notes(result.data)]
 
 
 def pairs_display(result: Result, table: Table, progress: Progress = silent) -> Display:
@@ -168,6 +169,7 @@ def matrix_display(result: Result, progress: Progress = silent) -> Display:
     columns = range(1, len(result.outcomes) + 1)
     notes = [matrix_key(result), *status_notes(result, result.table)]
     notes += *caution_notes(result, result.table), *interval_notes(result)
+    notes += handling_notes(result.data)
     return Display(["Treatment", *result.outcomes], rows, columns, notes)
 
 

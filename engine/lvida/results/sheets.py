@@ -13,10 +13,11 @@ import numpy as np
 from lvida.graph.marks import Mark
 from lvida.phrases import listing
 from lvida.progress import Progress, silent
+from lvida.results.handling import design_labels, is_typed, type_labels
 from lvida.results.reasons import invisible_edges
 from lvida.results.result import Result
 from lvida.results.table import Effect, Status, Table
-from lvida.results.values import Value
+from lvida.results.values import Risks, Value
 
 STAGE = "Writing the result"
 STATUSES = tuple(Status)
@@ -61,8 +62,7 @@ def pair_columns(result: Result, table: Table) -> dict[str, list[Any]]:
     columns = _named(result, table)
     for flag in FLAGS:
         columns[flag] = columns.pop(flag)
-    more = result.relearned_columns(table) | result.doubts.columns(table)
-    return columns | {key: own.tolist() for key, own in more.items()}
+    return columns | {key: own.tolist() for key, own in result.more_columns(table).items()}
 
 
 def chunks(table: Table, progress: Progress = silent) -> Iterator[Table]:
@@ -86,12 +86,13 @@ def constants(result: Result) -> dict[str, Cell]:
 
 
 def note_column(result: Result) -> dict[str, Cell]:
-    """What ends every row of a sheet: what is held, the conditions and unusual units, if any."""
+    """What ends every row of a sheet: what is held, the conditions, the design and the units."""
     labels = list(result.conditions)
     if result.data and result.data.standardized:
         labels.append("Effects are in standard-deviation units")
     elif result.data and result.data.transforms:
         labels.append(f"Transformed: {listing(list(result.data.transforms), 3)}")
+    labels += *design_labels(result.data), *type_labels(result.data)
     return {**result.held_columns, **({"note": "; ".join(labels)} if labels else {})}
 
 
@@ -123,8 +124,8 @@ def pair_grid(
 
     Most pairs have no effect, so their text is made once for each outcome and then shared.
     """
-    # Relearning, a failed independence or a repair gives those pairs cells of their own too.
-    distinct = result.relearning or result.doubts
+    # Relearning, a failed independence, a repair or a type gives those pairs cells of their own.
+    distinct = result.relearning or result.doubts or is_typed(result.data)
     graph, table = result.labels, result.full_table() if distinct else result.table
     nowhere = np.zeros(1, dtype=np.intp)
     (no_effect,) = texts(table.take(slice(0)).spread(nowhere, nowhere, nowhere[:0]))
@@ -198,6 +199,12 @@ def value_fields(result: Result) -> dict[str, Callable[[Effect, Value], Cell]]:
         fields["weak_instrument"] = lambda _, value: value.weak
     if result.table.strategies_disagree is not None:
         fields["strategies_disagree"] = lambda effect, _: effect.strategies_disagree
+    if result.standardisation:
+        for name in Risks._fields[: None if result.intervals else 4]:
+            fields[name] = partial(lambda key, _, value: getattr(value.risks, key, None), name)
+    if result.data and result.data.variables:
+        fields["r_formula"] = lambda _, value: value.regression and value.regression.formula
+        fields["r_reading"] = lambda _, value: value.regression and value.regression.reading
     doubts = lru_cache(1)(lambda x, y: result.doubts.columns(result.row_of(x, y)))
     for name in result.doubts.columns(result.table.take(slice(0))):
         fields[name] = partial(lambda key, effect, _: doubts(*effect[:2])[key].item(), name)

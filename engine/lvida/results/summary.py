@@ -12,7 +12,9 @@ from lvida.equivalence.counting import class_size, magnitude
 from lvida.knowledge import Knowledge
 from lvida.options import Fit
 from lvida.phrases import MISSING, counted, excerpt, listing
+from lvida.results.handling import Fact, contrast, handling_facts, handling_notes
 from lvida.results.ranking import by_importance
+from lvida.results.regressions import FORMULA, value_displays
 from lvida.results.result import Result
 from lvida.results.rounded import (
     column_notes,
@@ -23,7 +25,7 @@ from lvida.results.rounded import (
     relearned_displays,
     strategy_notes,
 )
-from lvida.results.sheets import Shape
+from lvida.results.sheets import Shape, multisets
 from lvida.results.strategy import NOTATION
 from lvida.results.verdicts import describe, graph_error
 from lvida.results.wording import caveats, overview
@@ -34,10 +36,14 @@ from lvida.version import __version__
 
 PROGRAM = "LV-IDA Studio"
 
-Fact = tuple[str, str]
 _OF_A_CLASS = "method", "search", "fit", "budget", "further"
 _MOST_DESCRIBED = 6
 _RELEARNED = "Effects in the relearned graphs:", "Edges in the relearned graphs:"
+
+
+def _codings(data: DataSummary) -> list[tuple[str, tuple[str, str]]]:
+    """The text columns that are taken as amounts. A binary one has a contrast instead."""
+    return [own for own in data.codings.items() if not contrast(own[0], own[0], data)]
 
 
 def data_facts(data: DataSummary | None) -> Iterator[Fact]:
@@ -49,7 +55,8 @@ def data_facts(data: DataSummary | None) -> Iterator[Fact]:
     used = "Not known" if data.rows_used is None else f"{data.rows_used:,}"
     yield "Rows used", used + (f" of {data.rows_read:,} read" if data.rows_read else "")
     yield "Units", "Standard deviations" if data.standardized else "Those of each variable"
-    for name, (zero, one) in data.codings.items():
+    yield from handling_facts(data)
+    for name, (zero, one) in _codings(data):
         yield "Coding", f"{name}: {zero} = 0, {one} = 1"
     for name, transform in data.transforms.items():
         yield "Transform", f"{name}: {transform}"
@@ -61,12 +68,10 @@ def data_notes(data: DataSummary | None) -> Iterator[str]:
     """What the sign, the unit and the sample of an effect depend on, if anything, in sentences."""
     if data is None:
         return
-    if data.rows_read and data.rows_used and data.rows_used < data.rows_read:
-        dropped = data.rows_read - data.rows_used
-        yield f"Dropped for missing values: {dropped:,} of {counted(data.rows_read, 'row')}."
+    yield from handling_notes(data)
     if data.standardized:
         yield "Effects are in standard-deviation units."
-    for name, (zero, one) in data.codings.items():
+    for name, (zero, one) in _codings(data):
         yield f"Coding of {excerpt(name)}: {excerpt(zero)} = 0, {excerpt(one)} = 1."
     for kind in dict.fromkeys(data.transforms.values()):
         names = (name for name, transform in data.transforms.items() if transform == kind)
@@ -146,6 +151,14 @@ def result_lines(result: Result, shape: Shape | str = Shape.PAIRS) -> list[str]:
         notes = [*omitted_note(result), *strategy_notes(result, "F" in shown.header)]
     elif shape == Shape.MULTISETS and result.question.holding and not result.graph.is_diagram:
         notes += [NOTATION] * bool(shown.rows)
+    if shape == Shape.MULTISETS:
+        for more in value_displays(result, multisets(result, result.table)):
+            notes += more.notes
+            if FORMULA not in more.header:
+                lines += ["", *table(more.header, more.rows, more.numeric)]
+                continue
+            for x, y, formula in more.rows:  # which is too long for a column
+                lines += ["", *wrapped(f"In R, for {x} on {y}: {formula}.")]
     for title, more in zip(_RELEARNED, relearned_displays(result), strict=False):
         if more.rows:
             lines += ["", title, *table(more.header, more.rows, more.numeric)]

@@ -35,6 +35,8 @@ class Intervals:
     """The resamples that gave each value."""
     standard_errors: Floats = field(repr=False)
     """Those of least squares, for adjusted values; NaN for the others."""
+    ratios: Floats | None = field(default=None, repr=False)
+    """For each entry that has risks, the ends for its risk ratio and then for its odds ratio."""
 
     def of_entry(self, entry: int) -> tuple[float | None, float, float]:
         """One value's standard error, if it has one, and its interval."""

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from lvida.arrays import Floats, Indices
+from lvida.data.sample import Sample
 from lvida.estimation.estimator import Estimates
+from lvida.estimation.risks import Standardisation, log_ratios
 from lvida.graph.bits import closure
 from lvida.graph.graph import Edge, Graph
 from lvida.identification.adjustment import about_invisible, invisible_starts, obstacles
@@ -21,7 +24,24 @@ from lvida.identification.question import Question
 from lvida.options import Quantity
 from lvida.phrases import listing
 from lvida.results.strategy import Strategy, strategy_of, what_is_open
+from lvida.results.terms import Regression, regression_of
 from lvida.results.uncertainty import Intervals
+
+
+class Risks(NamedTuple):
+    """The standardised risks whose difference is a value, and their marginal ratios.
+
+    The ratios are NaN if a risk leaves 0 to 1. Their intervals are NaN without a bootstrap.
+    """
+
+    risk_reference: float
+    risk_treated: float
+    risk_ratio: float
+    odds_ratio: float
+    risk_ratio_lower: float = math.nan
+    risk_ratio_upper: float = math.nan
+    odds_ratio_lower: float = math.nan
+    odds_ratio_upper: float = math.nan
 
 
 @dataclass(frozen=True)
@@ -52,6 +72,14 @@ class Value:
     ar_lower: float | None = None
     ar_upper: float | None = None
     """The interval that allows for weak instruments. NaN if they contradict each other."""
+    risks: Risks | None = field(default=None, compare=False)
+    """For an adjusted effect on a binary outcome, or on a level of a nominal one."""
+    _regression: Callable[[], Regression] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def regression(self) -> Regression | None:
+        """The terms of an adjusted value, as R writes them, if the data have rows."""
+        return self._regression() if self._regression else None
 
     @cached_property
     def _member(self) -> Graph:
@@ -131,6 +159,8 @@ def distinct_values(
     treatment: str,
     outcome: str,
     intervals: Intervals | None = None,
+    sample: Sample | None = None,
+    risks: Standardisation | None = None,
 ) -> tuple[Value, ...]:
     """A pair's values in ascending order, missing ones last. A diagram's reported one is first."""
     entries, source, graph = (
@@ -138,7 +168,8 @@ def distinct_values(
         (estimands, question),
         question.graph,
     )
-    treatment, outcome = question.variable(treatment), question.variable(outcome)
+    labels = treatment, outcome
+    treatment, outcome = map(question.variable, labels)
     if not entries:
         zero = Value(treatment, outcome, Case.ZERO, 0.0, 1.0, None, None, source)
         return (replace(zero, ci_lower=0.0, ci_upper=0.0) if intervals else zero,)
@@ -147,15 +178,20 @@ def distinct_values(
         kept, shares = _distinct(kept, estimates.values[kept], estimands.case[kept], shares)
     values, strength = [], estimates.strength
     for entry, share in zip(kept.tolist(), shares.tolist(), strict=True):
-        formulas, given = estimands.formulas[estimands.kind[entry]], None
+        formulas, given, terms = estimands.formulas[estimands.kind[entry]], None, None
         if isinstance(formulas, Adjustments):
-            x, _, nodes = formulas.rows[estimands.formula[entry]]
+            x, _, nodes = row = formulas.rows[estimands.formula[entry]]
             # A joint effect may be a held variable's coefficient, and not the treatment's.
             if estimands.names[x] == treatment:
                 given = graph.named(graph.mask(estimands.pag.named(nodes)))
+                if sample and sample.summary.variables:
+                    terms = partial(regression_of, row, labels, sample.summary, sample.design)
         case, estimate = formulas.case, float(estimates.values[entry])
         errors = intervals.of_entry(entry) if intervals else ()
         value = Value(treatment, outcome, case, estimate, share, given, entry, source, *errors)
+        if terms:
+            own_risks = _risks(entry, risks, intervals) if risks else None
+            value = replace(value, risks=own_risks, _regression=terms)
         if strength:
             f, low, high = (float(column[entry]) for column in strength[:3])
             value = replace(value, weak=bool(strength.weak[entry]))
@@ -164,6 +200,14 @@ def distinct_values(
                 value = replace(value, instrument_f=own, ar_lower=low, ar_upper=high)
         values.append(value)
     return tuple(values)
+
+
+def _risks(entry: int, risks: Standardisation, intervals: Intervals | None) -> Risks | None:
+    row = int(risks.entries.searchsorted(entry))
+    if entry not in risks.entries[row : row + 1]:
+        return None
+    ends = intervals.ratios[row] if intervals and intervals.ratios is not None else ()
+    return Risks(*map(float, (*risks.own[row], *np.exp(log_ratios(risks.own[row])), *ends)))
 
 
 def _distinct(

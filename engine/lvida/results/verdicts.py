@@ -9,8 +9,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lvida.data.preparation import Transform
-from lvida.data.sample import DataSummary
+from lvida.data.types import VariableType
 from lvida.errors import InputError
 from lvida.identification.formulas import Case
 from lvida.identification.strategies import identified_as_diagram
@@ -18,8 +17,10 @@ from lvida.options import Quantity
 from lvida.phrases import counted, excerpt, interval, listing, number, percents, series
 from lvida.results.cautions import why_blank
 from lvida.results.doubt_notes import doubts_about
+from lvida.results.handling import is_typed, response, step
 from lvida.results.interval_notes import level
 from lvida.results.overlap import check_overlap
+from lvida.results.ratios import ratio_intervals, ratio_sentence
 from lvida.results.reasons import by_strategies, invisible_edges, over_the_class
 from lvida.results.result import Result
 from lvida.results.table import Effect, Status
@@ -157,11 +158,16 @@ def _verdict(effect: Effect, values: Sequence[Value], result: Result) -> str:
     low, high = number(effect.lower), number(effect.upper)
     amount = f"an estimated {low}" if low == high else f"an estimated {low} to {high}"
     raised = effect.treatment, *question.holding * (question.effect is Quantity.JOINT)
-    step = series([_step(name, data) for name in raised]) + " together" * (len(raised) > 1)
+    steps = [step(question.variable(label), label, data) for label in raised]
+    doing = series(steps).replace(",,", ",") + " together" * (len(raised) > 1)
+    change = response(question.variable(effect.outcome), effect.outcome, data, amount)
+    reported = values[:1] if result.graph.is_diagram else values
+    if next((value.regression.mean_slope for value in reported if value.regression), False):
+        change += " on average (the mean slope of a curve)"
     held = listing(question.holding, 4)
     route = held and _ROUTES.get(question.effect, "").format(held)
-    claim = f"{step} changes {_response(effect.outcome, data, amount)}{route}."
-    return conditional(claim, result, effect, values)
+    claim = conditional(f"{doing} changes {change}{route}.", result, effect, values)
+    return f"{claim} {ratio_sentence(values, result)}".rstrip()
 
 
 def conditional(claim: str, result: Result, effect: Effect, values: Sequence[Value]) -> str:
@@ -191,37 +197,37 @@ def _for_method(sentence: str, result: Result) -> str:
     return sentence
 
 
-def _in_deviations(name: str, data: DataSummary) -> bool:
-    return data.standardized or data.transforms.get(name) not in (None, Transform.LOG)
-
-
-def _quantity(name: str, data: DataSummary) -> str:
-    prefixes = {Transform.LOG.value: "the log of ", Transform.RANK_NORMAL.value: "rank-normal "}
-    return prefixes.get(data.transforms.get(name, ""), "") + excerpt(name)
-
-
-def _step(name: str, data: DataSummary) -> str:
-    if name in data.codings and name not in data.transforms:
-        zero, one = map(excerpt, data.codings[name])
-        return f"moving {excerpt(name)} from {zero} to {one}"
-    unit = "standard deviation" if _in_deviations(name, data) else "unit"
-    return f"raising {_quantity(name, data)} by one {unit}"
-
-
-def _response(name: str, data: DataSummary, amount: str) -> str:
-    if name in data.codings and name not in data.transforms:
-        return f"the proportion with {excerpt(name)} = {excerpt(data.codings[name][1])} by {amount}"
-    unit = " standard deviations" if _in_deviations(name, data) else ""
-    return f"{_quantity(name, data)} by {amount}{unit}"
+def _form(values: Sequence[Value], result: Result) -> str:
+    """What a pair's numbers take the shape of the relations to be."""
+    values = values[:1] if result.graph.is_diagram else values
+    cases = {value.case for value in values if not math.isnan(value.estimate)} - {Case.ZERO}
+    if result.data is None or not (result.sample.design or is_typed(result.data)):
+        return "linear relations"
+    if cases == {Case.INSTRUMENT}:
+        return "an effect that is linear and the same for everyone"
+    if cases != {Case.ADJUSTED}:
+        return "linear effects along the causal paths"
+    some = (value.regression for value in (*values[:_MOST_CONTRASTS], values[-1]))
+    if names := dict.fromkeys(name for own in some if own for name in own.flexible):
+        return f"a well-specified regression (with flexible terms for {listing(names, 3)})"
+    return "linear relations"
 
 
 def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
-    given, linear = supplied(result), supplied(result, "linear relations")
+    form = ["values missing at random"] * bool(result.data and result.data.imputations)
+    form.append(_form(values, result))
+    given, linear = supplied(result), supplied(result, *form)
     for parts in given, linear:
         parts[0] += " with no hidden causes" * (result.member == "DAG")
     if effect.status is Status.NO_EFFECT:
         return f"This assumes only {series(given)}."
     sentences, assumed = [], series(linear)
+    own = result.data.variables.get(effect.treatment) if result.data else None
+    if own and own.type is VariableType.CONTINUOUS and len(own.levels) > 2:
+        sentences.append(
+            f"The {len(own.levels)} values of {excerpt(own.name)} count as amounts on a straight "
+            "line; if they are categories, make it nominal."
+        )
     if effect.status is Status.UNCONVERGED:
         sentences.append("EM stopped before it converged; allow it more iterations.")
     if effect.status is Status.SAMPLED:
@@ -234,13 +240,13 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
         edges = invisible_edges(doubtful[:1] + doubtful[1:][-1:])
         example = f" such as {excerpt(edges[0], 130)}" if edges else ""
         assumed = (
-            f"{', '.join(given)}, linear relations and the canonical DAG, which has no hidden "
+            f"{', '.join(given + form)} and the canonical DAG, which has no hidden "
             f"cause behind invisible edges{example}"
         )
     elif effect.share_unidentified:
         sentences.append("Where no adjustment set exists, the effect may have any size.")
     if effect.status is Status.UNIDENTIFIED:
-        return "The effect may have any size." if result.graph.is_diagram else sentences[0]
+        return "The effect may have any size." if result.graph.is_diagram else sentences[-1]
     if result.data is None:
         return " ".join([*sentences, f"With data, the bounds will assume {assumed}."])
     error = "Sampling error is not included."
@@ -258,7 +264,8 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
             error = f"In the MAGs examined, the {level(result)} confidence interval is {span}."
         if math.isnan(effect.ci_lower):
             error = "There are too few distinct rows for a confidence interval."
-    return " ".join([*sentences, f"This assumes {assumed}.", error])
+    ratios = ratio_intervals(values, result) * effect.all_values
+    return " ".join([*sentences, f"This assumes {assumed}.", error, ratios]).rstrip()
 
 
 def _fills_in(values: Iterable[Value]) -> bool:

@@ -20,6 +20,7 @@ CANONICAL = (
     "cause for each <-> edge, describes the data"
 )
 
+
 _IDA_NOTES = {
     Status.NO_EFFECT: "zero in every DAG, if there are no hidden causes",
     Status.IDENTIFIED: "zero or adjusted in every DAG, if there are no hidden causes",
@@ -37,6 +38,28 @@ def supplied(result: Result, *more: str) -> list[str]:
     if result.graph.is_diagram:  # last, or its own clause would swallow the others
         return [*more, *knowledge, "a correct diagram with every hidden cause drawn"]
     return ["a correct graph", *knowledge, *more]
+
+
+def has_terms(result: Result) -> bool:
+    """Whether any variable enters the regressions through more than a straight line."""
+    return bool(result.data and result.sample.design)
+
+
+def terms_note(result: Result) -> str:
+    """Which those are, and what is still taken to be linear."""
+    design = result.sample.design if result.data else None
+    if design is None:
+        return "Every number also assumes linear relations."
+    names: dict[str, dict[str, None]] = {"indicators": {}, "curves": {}, "products": {}}
+    for term in design.terms:
+        own = " × ".join(design.variables[v].name for v in term.variables)
+        kind = "indicators" if term.level is not None else "curves"
+        names["products" if term.variables[1:] else kind][own] = None
+    parts = "; ".join(f"{kind} for {listing(own, 6)}" for kind, own in names.items() if own)
+    return (
+        f"Regressions use {parts}. All else is taken to be linear, as is each step of an effect "
+        "that is not found by adjustment."
+    )
 
 
 def overview(result: Result) -> str:
@@ -106,7 +129,9 @@ def caveats(result: Result) -> tuple[str, ...]:
         )
     if result.data is not None and len(result.table):
         error = ", and leave out sampling error" if result.table.ci_lower is None else ""
-        found.append(f"All bounds assume {series(supplied(result, 'linear relations'))}{error}.")
+        form = "well-specified regressions" if has_terms(result) else "linear relations"
+        found.append(f"All bounds assume {series(supplied(result, form))}{error}.")
+        found += [terms_note(result)] * has_terms(result)
     found += unlisted_notes(result.table) + caution_notes(result, result.table)
     return (
         *doubt_notes(result),

@@ -12,6 +12,8 @@ from typing import Any
 from lvida.graph.graph import Edge
 from lvida.progress import Progress, part, silent
 from lvida.results.em_fits import em_sheet
+from lvida.results.handling import handling_notes
+from lvida.results.regressions import value_notes
 from lvida.results.result import Result
 from lvida.results.rounded import sheet_notes
 from lvida.results.sheets import (
@@ -57,7 +59,12 @@ def _heading(result: Result) -> dict[str, Any]:
         "version": __version__,
         "format": FORMAT,
         "summary": overview(result),
-        "caveats": [*caveats(result), *sheet_notes(result)],
+        "caveats": [
+            *caveats(result),
+            *handling_notes(result.data),
+            *value_notes(result),
+            *sheet_notes(result),
+        ],
         "statuses": {
             status: status_note(status, result.member)
             for status in statuses.get(result.member, STATUSES)

@@ -17,6 +17,7 @@ from lvida.identification.formulas import Case
 from lvida.phrases import ESTIMATED
 from lvida.progress import Progress, part
 from lvida.results.em_fits import em_sheet
+from lvida.results.regressions import value_notes
 from lvida.results.result import Result
 from lvida.results.rounded import (
     footnotes,
@@ -35,7 +36,7 @@ MOST_PAIRS = 20_000
 """Past this many pairs the workbook leaves out those with no effect, and the matrix."""
 
 _PROSE_WIDTH = 110
-_WIDE = {"formula": 60, "note": 60}
+_WIDE = {"formula": 60, "r_formula": 60, "r_reading": 40, "note": 60}
 _HEADER = {"bold": True, "bg_color": "#e9edf2", "bottom": 1}
 _STATUS_COLORS = {
     Status.NO_EFFECT: {"font_color": "#5a6575"},
@@ -65,7 +66,7 @@ def _fill(book: _Book, result: Result, progress: Progress) -> None:
     names = min(40, max([11, *map(len, result.labels.names)]) + 2)
     book.add("Effects", pairs_sheet(result, table, part(progress, stage, 0, 0.4)), [names] * 2)
     notes = list(dict.fromkeys([*caveats(result), *footnotes(result, table)]))
-    notes += sheet_notes(result) * result.graph.is_diagram
+    notes += *sheet_notes(result) * result.graph.is_diagram, *value_notes(result)
     if whole:
         matrix = matrix_display(result)
         rows = chain(matrix.rows, [[]], ([note] for note in matrix.notes))

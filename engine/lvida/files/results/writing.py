@@ -18,6 +18,7 @@ from lvida.files.results.record import json_lines
 from lvida.options import Fit
 from lvida.progress import Progress, silent
 from lvida.results.em_fits import em_sheet
+from lvida.results.regressions import value_displays
 from lvida.results.result import Result
 from lvida.results.rounded import display, relearned_displays
 from lvida.results.sheets import (
@@ -29,6 +30,7 @@ from lvida.results.sheets import (
     constants,
     edges_sheet,
     multiset_sheet,
+    multisets,
     note_column,
     pair_columns,
     pair_grid,
@@ -134,7 +136,10 @@ def _lines(result: Result, suffix: str, shape: Shape, progress: Progress) -> Ite
     if suffix == ".tex":
         comments = [f"{label}: {text}" for label, text in facts(result)]
         comments += [*caveats(result), *(f"Edge: {edge}" for edge in result.graph.edges)]
-        more = (f"\n{latex_table(shown)}" for shown in relearned_displays(result))
+        tables = relearned_displays(result)
+        if shape is Shape.MULTISETS:
+            tables += value_displays(result, multisets(result, result.table))
+        more = (f"\n{latex_table(shown)}" for shown in tables)
         return [latex_table(display(result, shape, progress), comments), *more]
     if shape is Shape.PAIRS:
         return every_pair(result, _SEPARATORS[suffix], progress)
@@ -209,6 +214,7 @@ def matrix_lines(result: Result, separator: str, progress: Progress = silent) ->
     """Several columns for each outcome, so that bounds stay numbers and keep their status."""
     # Every column of the pairs, but for those that say how the bounds were counted.
     counting = {"treatment", "outcome", "ci_failed", *SHARE_COLUMNS, *FLAGS}
+    counting |= {"treatment_type", "outcome_type"}  # which the note gives
     if result.intervals and result.table.proved.any():
         counting.remove("all_values")
     keys = [key for key in pair_columns(result, result.table.take(slice(0))) if key not in counting]

@@ -1,0 +1,165 @@
+"""The variables' types and units, and what became of gaps, weights and clusters, in words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvida.data.preparation import Transform
+from lvida.data.sample import DataSummary
+from lvida.data.types import Variable, VariableType
+from lvida.identification.question import Question
+from lvida.phrases import counted, excerpt, listing, series
+from lvida.results.table import Table
+
+Fact = tuple[str, str]
+_PREFIXES = {Transform.LOG.value: "the log of ", Transform.RANK_NORMAL.value: "rank-normal "}
+
+
+def gap_labels(data: DataSummary) -> list[str]:
+    """How gaps were handled, if there were any."""
+    labels = []
+    if data.imputations:
+        gaps = counted(sum(own.missing for own in data.variables.values()), "missing value")
+        labels.append(f"{gaps} imputed {data.imputations} times, assuming missing at random")
+    if data.rows_read and data.rows_used and (lost := data.rows_read - data.rows_used):
+        lacking = ["any value" if data.imputations else "a value"]
+        lacking += ["a weight"] * bool(data.weights) + ["a cluster"] * bool(data.cluster)
+        rows = f"{lost:,} of {counted(data.rows_read, 'row')} left out"
+        lead = "" if data.imputations else "Complete cases only: "
+        labels.append(f"{lead}{rows}, for lack of {' or '.join(lacking)}")
+    return labels
+
+
+def design_labels(data: DataSummary | None) -> list[str]:
+    """Gaps, weights and clusters, as short labels. Plain, complete data have none."""
+    if data is None:
+        return []
+    named = ("Weighted by", data.weights), ("Clustered by", data.cluster)
+    return [*gap_labels(data), *(f"{how} {excerpt(name)}" for how, name in named if name)]
+
+
+def is_typed(data: DataSummary | None) -> bool:
+    """Whether any variable is other than continuous."""
+    variables = data.variables.values() if data else ()
+    return any(own.type is not VariableType.CONTINUOUS for own in variables)
+
+
+def _with_contrast(variable: Variable) -> str:
+    name, (first, second, *_) = excerpt(variable.name), map(excerpt, variable.levels)
+    if variable.type is VariableType.BINARY:
+        return f"{name} ({second}, against {first})"
+    return (
+        f"{name} (each level, against {first})" if variable.type is VariableType.NOMINAL else name
+    )
+
+
+def type_labels(data: DataSummary | None, most: int = 20) -> list[str]:
+    """The variables of each type with their contrasts, unless all are continuous."""
+    if data is None or not is_typed(data):
+        return []
+    labels = []
+    for kind in VariableType.BINARY, VariableType.NOMINAL, VariableType.ORDINAL:
+        if own := [_with_contrast(v) for v in data.variables.values() if v.type is kind]:
+            own[most:] = [f"{len(own) - most:,} more"] * (len(own) > most)
+            unit = ", in standard deviations of what is measured" * (kind is VariableType.ORDINAL)
+            labels.append(f"{kind.capitalize()}{unit}: {series(own)}")
+    if rest := [v.name for v in data.variables.values() if v.type is VariableType.CONTINUOUS]:
+        labels.append(f"Continuous: {listing(rest, most)}")
+    return labels
+
+
+def handling_notes(data: DataSummary | None, most: int = 20) -> list[str]:
+    """All of it as sentences: the design, and then the types on one line."""
+    types = ". ".join(type_labels(data, most))
+    return [f"{label}." for label in (*design_labels(data), types) if label]
+
+
+def handling_line(data: DataSummary | None) -> str:
+    """The same where room is short, with the types only counted."""
+    labels = design_labels(data)
+    if data and is_typed(data):
+        kinds = Counter(own.type for own in data.variables.values())
+        labels.append(f"Variables: {series([f'{kinds[k]} {k}' for k in VariableType if kinds[k]])}")
+    return " ".join(f"{label}." for label in labels)
+
+
+def handling_facts(data: DataSummary) -> Iterator[Fact]:
+    """The same in full, with what is absent said too. A covariance matrix has none of it."""
+    if not data.variables:
+        return
+    yield "Gaps", "; ".join(gap_labels(data)) or "None"
+    yield "Weights", data.weights or "None"
+    yield "Clusters", data.cluster or "None"
+    if not (is_typed(data) or data.imputations):
+        yield "Types", "All continuous"
+        return
+    for own in data.variables.values():
+        parts = [own.type.value]
+        if own.type is not VariableType.CONTINUOUS:
+            counts = zip(own.levels, own.counts, strict=True)
+            levels = [f"{excerpt(level)} ({counted(count, 'row')})" for level, count in counts]
+            levels[0] += " as the reference" * (own.type is not VariableType.ORDINAL)
+            parts.append(", ".join(levels))
+        parts += [f"{own.missing:,} imputed"] * bool(own.missing)
+        label = f" ({excerpt(own.label, 120)})" * bool(own.label)
+        yield "Types", f"{own.name}{label}: {'; '.join(parts)}"
+
+
+def contrast(name: str, label: str, data: DataSummary) -> tuple[str, str] | None:
+    """The level that a binary or nominal variable's label stands for, and the reference."""
+    own = data.variables.get(name)
+    if own is None or own.type not in (VariableType.BINARY, VariableType.NOMINAL):
+        return None
+    level = own.levels[1] if label == name else label.removeprefix(f"{name} = ")
+    return level, own.levels[0]
+
+
+def type_columns(
+    question: Question, data: DataSummary | None, table: Table
+) -> dict[str, NDArray[Any]]:
+    """Each row's types and reference level, unless every variable is continuous."""
+    if data is None or not is_typed(data):
+        return {}
+    names = question.graph.names
+    kinds = [data.variables[name].type.value if name in data.variables else "" for name in names]
+    references = [(contrast(name, name, data) or ("", ""))[1] for name in names]
+    types, against = (np.array(own, object)[question.nodes] for own in (kinds, references))
+    x, y = table.treatment, table.outcome
+    return {"treatment_type": types[x], "against": against[x], "outcome_type": types[y]}
+
+
+def is_rated(name: str, data: DataSummary) -> bool:
+    return name in data.variables and data.variables[name].type is VariableType.ORDINAL
+
+
+def _in_deviations(name: str, data: DataSummary) -> bool:
+    scaled = data.transforms.get(name) not in (None, Transform.LOG)
+    return data.standardized or scaled or is_rated(name, data)
+
+
+def _quantity(name: str, data: DataSummary) -> str:
+    if is_rated(name, data):
+        return f"what {excerpt(name)} measures"
+    return _PREFIXES.get(data.transforms.get(name, ""), "") + excerpt(name)
+
+
+def step(name: str, label: str, data: DataSummary) -> str:
+    """What is done to a treatment, as the subject of a sentence."""
+    if levels := contrast(name, label, data):
+        return f"setting {excerpt(name)} to {excerpt(levels[0])}, against {excerpt(levels[1])},"
+    unit = "standard deviation" if _in_deviations(name, data) else "unit"
+    return f"raising {_quantity(name, data)} by one {unit}"
+
+
+def response(name: str, label: str, data: DataSummary, amount: str) -> str:
+    """What changes, and by how much."""
+    if levels := contrast(name, label, data):
+        kind = " (a risk difference)" * (label == name)
+        return f"the chance that {excerpt(name)} is {excerpt(levels[0])} by {amount}{kind}"
+    unit = " standard deviations" if _in_deviations(name, data) else ""
+    return f"{_quantity(name, data)} by {amount}{unit}"

@@ -1,0 +1,84 @@
+"""The regression behind an adjusted value, as R would fit it."""
+
+from __future__ import annotations
+
+import json
+from typing import NamedTuple
+
+from lvida.data.design import DesignMatrix, r_name
+from lvida.data.preparation import Transform
+from lvida.data.sample import DataSummary
+from lvida.data.types import Variable, VariableType
+from lvida.graph.bits import members
+
+_TRANSFORMED = {
+    Transform.LOG.value: "log({0})",
+    Transform.STANDARDIZE.value: "c(scale({0}))",
+    Transform.RANK_NORMAL.value: "c(scale(qnorm((rank({0}) - 0.375) / (length({0}) + 0.25))))",
+}
+
+
+class Regression(NamedTuple):
+    """The terms that an adjusted value used."""
+
+    formula: str
+    """For R's `lm`."""
+    reading: str
+    """Which number of that fit is the value."""
+    mean_slope: bool
+    """Whether the treatment enters as a curve."""
+    flexible: tuple[str, ...]
+    """The variables that enter through more than a straight line."""
+
+
+def _quoted(level: str) -> str:
+    return json.dumps(level, ensure_ascii=False)
+
+
+def _expression(variable: Variable, data: DataSummary) -> str:
+    """A variable as the analysis codes it, in terms of the file's column."""
+    name = r_name(variable.name)
+    as_coded = variable.levels == ("0", "1") and variable.name not in data.codings
+    if variable.type is VariableType.BINARY and not as_coded:
+        return f"I({name} == {_quoted(variable.levels[1])})"
+    return _TRANSFORMED.get(data.transforms.get(variable.name, ""), "{0}").format(name)
+
+
+def regression_of(
+    row: tuple[int, int, int],
+    labels: tuple[str, str],
+    data: DataSummary,
+    design: DesignMatrix | None,
+) -> Regression:
+    """`row` has the treatment, the outcome and the set, and `labels` name the pair's contrasts."""
+    (x, y, given), variables = row, list(data.variables.values())
+    used = x, *members(given)
+    names = {v: _expression(variables[v], data) for v in (y, *used)}
+    terms = design.formula(x, given, names) if design else [names[v] for v in used]
+    extra = members(design.beside(x, given) >> len(variables)) if design else ()
+    own = [design.terms[place] for place in extra] if design else []
+    curved = any(term.variables == (x,) and term.level is None for term in own)
+    treatment, outcome, reading = variables[x], variables[y], "the coefficient of its first term"
+    if outcome.type is VariableType.NOMINAL:
+        names[y] = f"I({names[y]} == {_quoted(labels[1][len(outcome.name) + 3 :])})"
+    if treatment.type is VariableType.NOMINAL:
+        terms[0] = f"relevel({terms[0]}, {_quoted(treatment.levels[0])})"
+        reading = f"the coefficient of the level {labels[0][len(treatment.name) + 3 :]}"
+    elif curved and treatment.name in data.transforms:
+        reading = f"the fit's mean slope in {names[x]}, over the rows"
+    elif curved:
+        call = f"marginaleffects::avg_slopes(fit, variables = {_quoted(treatment.name)}"
+        reading = f"the mean slope, as {call}{', wts = TRUE' * bool(data.weights)}) gives it"
+    if any(variables[v].type is VariableType.ORDINAL for v in names):
+        reading += ", but on polychoric and polyserial correlations, which lm does not use"
+    flexible = dict.fromkeys(variables[v].name for term in own for v in term.variables)
+    return Regression(f"{names[y]} ~ {' + '.join(terms)}", reading, curved, tuple(flexible))
+
+
+def formula_note(data: DataSummary) -> str:
+    """What else it takes to reproduce a value."""
+    weights = f", weights = {r_name(data.weights)}" * bool(data.weights)
+    note = f"In R, fit <- lm(formula, data{weights}) on the rows used, with value labels as text."
+    if data.imputations:
+        note += " Gaps were imputed, so other imputations give a slightly different number."
+    return note
