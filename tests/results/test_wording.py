@@ -121,10 +121,10 @@ def test_sentences_use_the_units_of_coded_and_transformed_columns():
     preparation = lvida.Preparation(transforms={"y": "log", "m": "standardize"})
     result = lvida.estimate(chain().graph, frame, preparation=preparation)
     assert describe(result, "x", "y").verdict.startswith(
-        "Moving x from no to yes changes the log of y"
+        "Setting x to yes, against no, changes the log of y"
     )
     assert describe(result, "m", "y").verdict.startswith("Raising m by one standard deviation")
-    assert "the proportion with x = yes" in describe(result, "a", "x").verdict
+    assert "the chance that x is yes" in describe(result, "a", "x").verdict
 
 
 def test_the_ranking_ignores_units():
