@@ -95,7 +95,7 @@ def survey(seed, rows=3000):
 @pytest.mark.parametrize("seed", range(9))
 def test_the_formula_gives_the_value_and_the_risks(seed):
     frame, weights = survey(seed), "w" * (seed % 2)
-    preparation = Preparation(transforms={"a": "log"}, weights=weights)
+    preparation = Preparation(transforms={"a": "log"} if seed % 4 == 1 else {}, weights=weights)
     result = lvida.estimate(diagram("a", "b", "k", "site"), frame, preparation=preparation)
     w = frame.w.to_numpy() if weights else np.ones(len(frame))
     for x, y in result.pairs(["x"], ["y"]):

@@ -85,7 +85,9 @@ class DesignMatrix:
     def _base(self, variable: int, knot: float | None, rows: Floats) -> Floats:
         if knot is None:
             return self._standard(variable, rows)
-        return np.asarray((rows[:, variable] - knot).clip(min=0) / self.scales[variable])
+        # Either side of a knot gives the same spline, but a long tail's is nearly the plain cube.
+        side = np.minimum if knot < self.centres[variable] else np.maximum
+        return np.asarray(side(rows[:, variable] - knot, 0) / self.scales[variable])
 
     def column(self, number: int, rows: Floats) -> Floats:
         if number < len(self.variables):
