@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from lvida import (
     Advice,
@@ -192,7 +193,9 @@ def run_advise(args: Namespace) -> int:
     check_output(args.output, inputs, [".csv"])
     check_output(args.plot, inputs, PLOTS)
     with progress_bar() as progress:
-        study = _with_joint_held(described_study(args, progress, diagram_alone=True), args)
+        study = described_study(args, progress, diagram_alone=True)
+        levels = [_take_level(role, args, study) for role in ("treatment", "outcome")]
+        study = _with_joint_held(study, args)
         treatment, outcome = _one("treatment", args, study), _one("outcome", args, study)
         about, given = _topic(args, treatment, outcome), chosen("given", args, study)
         treatments = [treatment] * bool(treatment)
@@ -200,22 +203,27 @@ def run_advise(args: Namespace) -> int:
             treatments += (v for v in study.graph.measured if v not in study.options.holding)
         with repair_hint():
             result = study.bounds(progress, treatments=treatments, outcomes=[outcome])
-        ask = partial(advise, result, treatment, outcome, most=_MOST, progress=progress)
+        ask = partial(advise, result, most=_MOST, progress=progress)
         ask = partial(ask, strength=args.strength, outcome_strength=args.outcome_strength)
         ask = partial(ask, population=args.population or Population.EVERYONE)
         asked = [about] if about else topics(result, treatment)
         lines: list[str] = []
+        xs, ys = ([treatment + levels[0]], [outcome + levels[1]])
+        if args.output is None and args.plot is None:  # a file is about one contrast
+            xs, ys = (list(result.question.labelled(side)) for side in (xs, ys))
         for topic in asked:
             lines += ["", TOPICS[topic], "=" * len(TOPICS[topic])] * (not about)
-            try:
-                answer = ask(topic, standardized=not args.raw, given=given or None)
-            except InputError as error:
-                if about:
-                    raise
-                lines += wrapped(str(error))
-            else:
-                lines += wrapped(answer.sentence)
-                lines += [*answer.lines(), *_remedies(answer)] * (args.output is None)
+            for place, (x, y) in enumerate(product(xs[:1] if topic == "interventions" else xs, ys)):
+                lines += [""] * bool(place)
+                try:
+                    answer = ask(x, y, topic, standardized=not args.raw, given=given or None)
+                except InputError as error:
+                    if about:
+                        raise
+                    lines += wrapped(str(error))
+                else:
+                    lines += wrapped(answer.sentence)
+                    lines += [*answer.lines(), *_remedies(answer)] * (args.output is None)
     if args.plot is not None:
         if not answer.charts:
             raise InputError(f"There is nothing to plot. {answer.sentence}")
@@ -227,6 +235,16 @@ def run_advise(args: Namespace) -> int:
     if written := [path for path in (args.output, args.plot) if path is not None]:
         warn(f"Wrote {' and '.join(written)}.")
     return 0
+
+
+def _take_level(role: str, args: Namespace, study: Study) -> str:
+    """Of a contrast such as "site = north", leave the variable in `args` and return the rest."""
+    names = getattr(args, role)
+    if len(names) != 1 or names[0] in study.graph.names or "=" not in names[0]:
+        return ""
+    name, level = names[0].split("=", 1)
+    setattr(args, role, [name.strip()])
+    return f" = {level.strip()}"
 
 
 def _with_joint_held(study: Study, args: Namespace) -> Study:

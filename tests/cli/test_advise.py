@@ -90,3 +90,12 @@ def test_a_diagram_gets_the_topics_that_apply_and_needs_no_data(run):
     joint = said("--data heart.csv --treatment bmi --effect joint --about confounding")
     assert "the effect of diet on heart_risk jointly with bmi is within" in joint
     assert "for a causal diagram" in run(f"{DIET} --about adjustment", 1).err
+
+
+def test_a_nominal_treatment_gets_advice_on_each_contrast_or_on_one(run):
+    survey = "advise --graph survey.pag.txt --data survey.csv --outcome wage --about confounding"
+    levels = sorted(set(pd.read_csv("survey.csv").sector.dropna()))[1:]
+    printed = " ".join(run(f"{survey} --treatment sector").out.split())
+    assert all(f"sector = {level}" in printed for level in levels)
+    run(f"{survey} --treatment sector={levels[-1]} --output a.csv")
+    assert set(pd.read_csv("a.csv").treatment) == {f"sector = {levels[-1]}"}

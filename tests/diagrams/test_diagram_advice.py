@@ -272,4 +272,4 @@ def test_advice_says_if_the_data_contradict_the_diagram(about):
     right, wrong = drawn("a --> x", "x --> y", "a --> y"), drawn("a --> x", "x --> y")
     for diagram in right, wrong:
         advice = lvida.advise(lvida.estimate(diagram, rows_for(right)), "x", "y", about)
-        assert ("the data contradict" in advice.sentence) == (diagram is wrong)
+        assert advice.sentence.count("he data contradict") == (diagram is wrong)

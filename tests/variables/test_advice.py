@@ -211,3 +211,33 @@ def test_a_separating_set_is_found_through_a_curve():
     found = lvida.explain(Graph.of("c o-o a", "c o-o b", "a o-o b"), frame, "a", "b")
     assert found.separated
     assert found.test.given == ("c",)
+
+
+@pytest.mark.parametrize("effect", ["direct", "mediated"])
+@pytest.mark.parametrize("seed", range(4))
+def test_advice_with_a_held_variable_starts_from_the_estimate(seed, effect):
+    graph, frame, preparation = survey(seed)
+    middle = next(
+        n
+        for n in graph.names
+        if sum(e.a == n for e in graph.edges) == 2 and sum(e.b == n for e in graph.edges) == 1
+    )
+    result = lvida.estimate(
+        graph.with_reading("diagram"),
+        frame,
+        preparation=preparation,
+        holding=[middle],
+        effect=effect,
+    )
+    for x, y in result.pairs(result.treatments, result.outcomes):
+        found = lvida.confounding(result, None, x, y)
+        assert found.bounds(0) == pytest.approx(result.effect(x, y)[2:4], abs=1e-9)
+
+
+def test_checks_of_a_binary_outcome_claim_no_fit():
+    x, noise = np.random.default_rng(6).standard_normal((2, 600))
+    frame = pd.DataFrame({"x": x, "y": 3 * x + noise > 2})
+    result = lvida.estimate(Graph.of("x --> y").with_reading("diagram"), frame)
+    checks = lvida.check_pair(result, None, "x", "y")
+    assert not checks.findings
+    assert "no regression was checked" in checks.sentence

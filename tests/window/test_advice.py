@@ -140,3 +140,22 @@ def test_sets_are_ticked_and_lit_in_a_diagram(driver, example, ask, qtbot):
     assert "alertness is an effect of" in view.sentence.text()
     assert "that the diagram lacks" in ask("Hidden confounding").sentence.text()
     assert "has no circles" in ask("Which circle").sentence.text()
+
+
+def test_advice_on_a_contrast_lights_its_variable(driver, qtbot):
+    driver.window.opener.open_example("survey")
+    result, pane = driver.result(), driver.window.workspace.results
+    contrast = result.question.levels["sector"][-1]
+    pane.tabs.setCurrentWidget(pane.trust)
+    pane.choose(contrast, "wage")
+    for title in TITLES:
+        view = pane.trust.ask(title)
+        driver.settle()
+        assert ("wage" if title == "Which intervention" else contrast) in view.sentence.text()
+    pane.tabs.setCurrentWidget(pane.trust)
+    pane.choose(result.question.levels["sector"][0], "training")
+    view = pane.trust.ask("Which circle")
+    driver.settle()
+    with qtbot.waitSignal(pane.highlighted) as lit:
+        view.view.picked.emit(0)
+    assert lit.args[0].treatment == "sector"

@@ -76,6 +76,8 @@ class PairChecks:
         fits = counted(len(self.regressions), "regression")
         used = f"the {len(self.variables)} variables and {fits}"
         used += f" behind {pair}" if self.complete else f" behind the most extreme values of {pair}"
+        if not self.pictures:
+            return f"The variables behind {pair} give no finding, but no regression was checked."
         if not self.findings:
             return f"Nothing departs strongly from the model in {used}."
         faulty = listing(dict.fromkeys(finding.variables[0] for finding in self.findings), 4)

@@ -23,7 +23,7 @@ The first factor is the bias factor, and the second the coefficient's scale.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -183,16 +183,10 @@ class BiasBounds:
     """Rows of term, coefficient and source term. A level's sources are in earlier levels."""
     roots: Indices
     """The terms that are values of the effect."""
-    shifts: tuple[float, float] = (0.0, 0.0)
-
-    def starting_at(self, lower: float, upper: float) -> BiasBounds:
-        """The same widening, of bounds that estimate the same values by other regressions."""
-        least, greatest = self(np.zeros(1))
-        return replace(self, shifts=(lower - least.item(), upper - greatest.item()))
 
     @property
     def known(self) -> bool:
-        return bool(np.isfinite([*self.centres, *self.scales, *self.shifts]).all())
+        return bool(np.isfinite([*self.centres, *self.scales]).all())
 
     def __call__(self, factors: Floats) -> tuple[Floats, Floats]:
         """The least and the greatest value at each bias factor."""
@@ -205,8 +199,7 @@ class BiasBounds:
             corners = weights[:, None, :, coefficient] * terms[None, :, :, source]
             ends = np.stack([corners.min(axis=(0, 1)), corners.max(axis=(0, 1))])
             terms[..., term[firsts]] = np.add.reduceat(ends, firsts, axis=-1)
-        least, greatest = terms[0][:, self.roots].min(axis=1), terms[1][:, self.roots].max(axis=1)
-        return least + self.shifts[0], greatest + self.shifts[1]
+        return terms[0][:, self.roots].min(axis=1), terms[1][:, self.roots].max(axis=1)
 
 
 def widening(

@@ -120,6 +120,9 @@ class Confounding:
         if self._widening is None:
             return lower, upper
         least, greatest = self._widening(factors)
+        if not self._diagram:
+            # With terms, these regressions can differ from the path sums, which stand at 0.
+            least[factors == 0] = greatest[factors == 0] = np.nan
         return np.fmin(lower, least), np.fmax(upper, greatest)
 
     @property

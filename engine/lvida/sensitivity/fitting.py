@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from lvida.estimation.gaussian.linear import LinearEstimator
-from lvida.identification.formulas import UNIDENTIFIED
 from lvida.progress import Progress
 from lvida.results.result import Result
 from lvida.results.table import Effect
@@ -23,11 +22,7 @@ def pag_bounds(
         fitted = partial(result.estimator.fitted, estimands.pag, progress=progress)
         return widening(formulas, cause[1], estimands.names, fitted, progress)
     lowered = [in_columns(own, sample.design, dict([cause, response])) for own in formulas]
-    bounds = widening(lowered, cause[1], (), lambda _: sample.moments, progress)
-    # With terms there is no one fitted model, in which every formula would give the same number.
-    entries = [e for e in estimands.entries(*effect[:2]) if estimands.case[e] == UNIDENTIFIED]
-    values = result.estimates.values[entries]
-    return bounds.starting_at(values.min(), values.max())
+    return widening(lowered, cause[1], (), lambda _: sample.moments, progress)
 
 
 def diagram_bounds(
