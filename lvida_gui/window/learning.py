@@ -122,7 +122,7 @@ class LearnDialog(Dialog):
         self.tick(tuple(matched))
         if len(matched) < 2:
             self.variables.setEnabled(False)
-            job = worker.submit(usable_columns, study.data)
+            job = worker.submit(usable_columns, study.data, study.preparation)
             job.stage = "Looking at the columns"
             job.finished.connect(self.tick)
             job.ended.connect(self._allow_choice)

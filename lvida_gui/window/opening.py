@@ -13,7 +13,7 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from lvida import AmbiguityError, Drawing, InputError, Knowledge, Study
+from lvida import AmbiguityError, Covariance, Drawing, InputError, Knowledge, Study
 from lvida.data import Data
 from lvida.files import DATA_SUFFIXES, GRAPH_SUFFIXES, STUDY_SUFFIX
 from lvida_gui.state.document import Document, revision_of
@@ -227,6 +227,8 @@ def _merged(study: Study, content: Data | Drawing | Knowledge) -> Study:
         present = set(content.names)
         columns = {node: c for node, c in study.preparation.columns.items() if c in present}
         preparation = replace(study.preparation.for_other_data(), columns=columns)
+        if isinstance(content, Covariance):  # which has no use for what is said of rows
+            preparation = replace(preparation, types={}, weights="", cluster="")
         return replace(study, data=content, preparation=preparation)
     study = study.with_graph(content.graph)
     old = study.drawing

@@ -2,21 +2,54 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QSpinBox, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import (
+    QMenu,
+    QPushButton,
+    QSpinBox,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
 
-from lvida import Covariance, DataSummary, DoubtError, InputError, Study, Transform
+from lvida import (
+    Covariance,
+    Dataset,
+    DataSummary,
+    DoubtError,
+    InputError,
+    Study,
+    Transform,
+    VariableType,
+)
 from lvida.data import Data
 from lvida.phrases import counted, excerpt
 from lvida_gui.painting.placement import edited
 from lvida_gui.panes.data.codes import CodesMenu, answer_buttons
+from lvida_gui.panes.data.details import DesignTab, GapsTab, LevelsTab
 from lvida_gui.panes.data.preview import DataPreview, describe_size
-from lvida_gui.panes.data.summaries import ColumnSummary, Key, summarize_columns, summarize_sample
-from lvida_gui.panes.data.variables import NO_TRANSFORM, Field, Row, VariablesModel, VariablesTable
+from lvida_gui.panes.data.summaries import (
+    ColumnSummary,
+    GapPattern,
+    Key,
+    summarize_columns,
+    summarize_sample,
+    summarize_table,
+)
+from lvida_gui.panes.data.variables import (
+    AUTOMATIC,
+    NO_TRANSFORM,
+    Field,
+    Row,
+    VariablesModel,
+    VariablesTable,
+)
 from lvida_gui.state.document import Document
 from lvida_gui.widgets.controls import Banner, button, hbox, label, panel, set_role, stack, vbox
 from lvida_gui.widgets.dialogs import show_error
@@ -41,6 +74,13 @@ class DataPane(QStackedWidget):
         self._incomplete = False
         self.model = VariablesModel(document)
         self.table, self.preview = VariablesTable(self.model), DataPreview()
+        self._usable: set[str] = set()
+        self.levels, self.gaps, self.design = LevelsTab(), GapsTab(document), DesignTab(document)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.preview, "Cells")
+        self.tabs.addTab(self.levels, "Levels")
+        self.tabs.addTab(self.gaps, "Gaps")
+        self.tabs.addTab(self.design, "Weights and more")
         self.problem = Banner()
         self.usage = label(role="muted")
         self._source = label(role="heading")
@@ -49,11 +89,12 @@ class DataPane(QStackedWidget):
         self.learn_button.setToolTip("From the graph's variables and any selected columns, or all")
         set_role(self.learn_button, "primary")
         self._transform_button = QPushButton("Transform")
-        self._transform_button.setToolTip("Transform the selected variables, or else all of them")
+        self._transform_button.setToolTip("Transform several variables, or set their type")
         self.transform_menu = QMenu(self)
         self.transform_menu.aboutToShow.connect(self._list_transforms)
+        self.transform_menu.aboutToShow.connect(self._list_types)
         self._transform_button.setMenu(self.transform_menu)
-        self.codes_menu = CodesMenu(self, document, self.model, self._selected)
+        self.codes_menu = CodesMenu(self, document, self.model, self.table.selected)
         self._codes_button = QPushButton("Missing")
         self._codes_button.setToolTip("Declare codes for missing values, or leave rows out")
         self._codes_button.setMenu(self.codes_menu)
@@ -66,7 +107,7 @@ class DataPane(QStackedWidget):
         self._samples_title = label("Sample size", wrap=False)
         self.addWidget(self._invitation())
         self.addWidget(self._contents())
-        self.table.selectionModel().selectionChanged.connect(self._show_buttons)
+        self.table.selectionModel().selectionChanged.connect(self._show_selection)
         document.changed.connect(self._refresh)
 
     def _invitation(self) -> QWidget:
@@ -94,8 +135,8 @@ class DataPane(QStackedWidget):
         head = vbox(top, below, margins=(10, 8, 10, 8), spacing=3)
         tables = QSplitter(Qt.Orientation.Vertical, handleWidth=3)
         tables.addWidget(self.table)
-        tables.addWidget(self.preview)
-        tables.setSizes([3000, 1700])
+        tables.addWidget(self.tabs)
+        tables.setSizes([3000, 2300])
         page = QWidget()
         stack(page, head, self.problem, tables, grows=tables)
         return page
@@ -115,35 +156,43 @@ class DataPane(QStackedWidget):
         self.nodes_created.emit()
 
     def _ask_to_learn(self) -> None:
-        spare = [row.column for row in self._selected() if row.column and row.node is None]
+        spare = self._spare(self.table.selected())
         chosen = [*self._document.study.variables, *spare]
         self.learn_requested.emit(chosen if len(chosen) > 1 else ())
 
     def remove_data(self) -> None:
         self._document.change("Remove the data", data=None)
 
-    def _selected(self) -> list[Row]:
-        spans = self.table.selectionModel().selection().toList()
-        places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
-        return [self.model.rows[place] for place in sorted(places)]
+    def _spare(self, rows: Iterable[Row]) -> list[str]:
+        """The columns among these that could become nodes."""
+        study = self._document.study
+        taken = {*study.graph.names, study.preparation.weights, study.preparation.cluster}
+        return [r.column for r in rows if r.column and not r.node and r.column not in taken]
 
     def _new_nodes(self) -> list[str]:
-        rows = [row for row in self._selected() if row.node is None] or [
+        return self._spare(self.table.selected()) or self._spare(
             row
             for row in self.model.rows
-            if row.node is None and (summary := self.model.summary(row)) and summary.usable
-        ]
-        graph = self._document.study.graph
-        return [row.column for row in rows if row.column and row.column not in graph]
+            if row.column in self._usable and (own := self.model.summary(row)) and own.usable
+        )
 
     def _list_transforms(self) -> None:
-        nodes = [row.node for row in self._selected() if row.node]
+        nodes = [row.node for row in self.table.selected() if row.node]
         whom = counted(len(nodes), "selected variable") if nodes else "all variables"
         nodes = nodes or list(self._document.study.variables)
         self.transform_menu.clear()
-        for transform in self.model.transforms():
+        for transform in self.model.transforms() if nodes else ():
             text = f"{(transform or NO_TRANSFORM).capitalize()}, for {whom}"
             self.transform_menu.addAction(text, partial(self._transform, nodes, transform))
+
+    def _list_types(self) -> None:
+        """Offer to change several types at once."""
+        rows = [row for row in self.table.selected() if row.column]
+        if rows and isinstance(self._document.study.data, Dataset):
+            self.transform_menu.addSeparator()
+            menu = self.transform_menu.addMenu(f"Type of {counted(len(rows), 'selected column')}")
+            for kind in None, *VariableType:
+                menu.addAction(kind or AUTOMATIC, partial(self.model.set_type, rows, kind))
 
     def _transform(self, nodes: list[str], transform: Transform | None) -> None:
         self.model.set_transform(nodes, transform)
@@ -165,6 +214,7 @@ class DataPane(QStackedWidget):
         self._shown, self._jobs, self._incomplete = study, [], False
         if old is None or old.data is not study.data:
             self.preview.set_data(study.data)
+            self._usable = set(study.data.names if isinstance(study.data, Covariance) else ())
         if old is None or _summarized(old) != _summarized(study):
             self.model.summaries = {}
         self.model.refresh()
@@ -181,16 +231,23 @@ class DataPane(QStackedWidget):
         for part in (self.samples, self._samples_title):
             part.setVisible(isinstance(data, Covariance))
         self._codes_button.setVisible(not isinstance(data, Covariance))
-        for field in Field.MISSING, Field.HISTOGRAM:
+        for field in Field.TYPE, Field.MISSING, Field.HISTOGRAM:
             self.table.setColumnHidden(field, isinstance(data, Covariance))
         if isinstance(data, Covariance):
             with QSignalBlocker(self.samples):
                 self.samples.setValue(min(data.samples or 0, self.samples.maximum()))
-        self._show_buttons()
+        for place in range(1, self.tabs.count()):
+            self.tabs.setTabVisible(place, isinstance(data, Dataset))
+        self.tabs.tabBar().setVisible(isinstance(data, Dataset))
+        self._show_selection()
         self.problem.clear()
-        keys = {(row.column, row.transform) for row in self.model.rows if row.column}
+        keys = {row.key for row in self.model.rows if row.column}
         if wanted := list(keys - self.model.summaries.keys()):
             self._start(self._take_columns, summarize_columns, study, wanted)
+        if isinstance(data, Dataset):
+            self.design.show_study(study, data)
+            self.gaps.show_pattern(None)
+            self._start(self._take_table, summarize_table, study)
         if study.variables:
             self._start(self._take_sample, summarize_sample, study)
 
@@ -205,12 +262,27 @@ class DataPane(QStackedWidget):
     def _take_columns(self, found: dict[Key, ColumnSummary]) -> None:
         self.model.summaries |= found
         self.model.refresh()
-        self._show_buttons()
+        self._show_selection()
+
+    def _take_table(self, found: tuple[set[str], GapPattern]) -> None:
+        self._usable, pattern = found
+        self.gaps.show_pattern(pattern)
+        self._show_selection()
 
     def _take_sample(self, summary: DataSummary) -> None:
         if data := self._document.study.data:
             total = 0 if isinstance(data, Covariance) else len(data.frame)
-            sentences = f"{describe_size(data)}.", _rows_used(summary, total), *summary.notes
+            gaps = sum(variable.missing for variable in summary.variables.values())
+            design = {
+                "Gaps imputed": gaps and f"{gaps:,}",
+                "Weights": summary.weights,
+                "Cluster": summary.cluster,
+            }
+            chosen = (f"{title}: {excerpt(name)}." for title, name in design.items() if name)
+            # Value labels are in the Levels tab.
+            labels = {data.remarks.get(c) for c in data.about} if isinstance(data, Dataset) else ()
+            size, used = f"{describe_size(data)}.", _rows_used(summary, total)
+            sentences = size, used, *chosen, *(note for note in summary.notes if note not in labels)
             if summary.standardized:
                 sentences += ("Effects are in standard-deviation units.",)
             self.usage.setText(excerpt(" ".join(filter(None, sentences)), 500))
@@ -221,13 +293,16 @@ class DataPane(QStackedWidget):
         else:
             self.problem.say(str(error), "error")
 
-    def _show_buttons(self) -> None:
+    def _show_selection(self) -> None:
+        if isinstance(data := self._document.study.data, Dataset):
+            row = next(iter(self.table.selected()), Row(None, None))
+            self.levels.show_column(data, row.column, self.model.summary(row))
         count = len(self._new_nodes())
         self.create_button.setText(f"Create {counted(count, 'node')}")
         self.create_button.setToolTip("Add the selected columns to the graph, or all usable ones")
         self.create_button.setVisible(count > 0)
         has_nodes = bool(self._document.study.variables)
-        self._transform_button.setEnabled(has_nodes)
+        self._transform_button.setEnabled(has_nodes or bool(self.table.selected()))
 
 
 def _shown_part(study: Study) -> tuple[object, ...]:
@@ -235,7 +310,19 @@ def _shown_part(study: Study) -> tuple[object, ...]:
 
 
 def _summarized(study: Study) -> tuple[object, ...]:
-    return study.data, replace(study.preparation, columns={}, transforms={})
+    """What a column's summary depends on, beside its key."""
+    now = study.preparation
+    coded = bool(now.missing or now.keep) and (now.columns, study.variables)
+    return (
+        study.data,
+        now.missing,
+        now.keep,
+        now.drop_rows,
+        now.keep_rows,
+        now.keep_all,
+        now.linear,
+        coded,
+    )
 
 
 def _rows_used(summary: DataSummary, total: int) -> str:

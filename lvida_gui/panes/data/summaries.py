@@ -2,24 +2,37 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from itertools import compress, islice
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from lvida import Covariance, DataSummary, DoubtError, InputError, Study, Transform
+from lvida import (
+    Covariance,
+    Dataset,
+    DataSummary,
+    DoubtError,
+    InputError,
+    Study,
+    Transform,
+    VariableType,
+)
 from lvida.arrays import Floats
-from lvida.data import likely_codes, match_columns, observations, text_of
-from lvida.phrases import number
+from lvida.data import likely_codes, match_columns, observations, text_of, usable_columns
+from lvida.phrases import counted, listing, number
 from lvida.progress import Progress, silent
 
 if TYPE_CHECKING:
     import lvida.data
 
 BINS = 24
-Key = tuple[str, Transform | None]
-"""A column, and the transform under which it is looked at."""
+_MOST_LISTED = 100
+Key = tuple[str, Transform | None, VariableType | None]
+"""A column, with the transform and the type that were chosen for it."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,17 @@ class ColumnSummary:
     histogram: tuple[int, ...] = ()
     codes: tuple[str, ...] = ()
     """Values and texts that may stand for a missing value."""
+    type: VariableType | None = None
+    known: int = 0
+    levels: tuple[tuple[str, str, int], ...] = ()
+    """The code, name and rows of each level, or of each labelled value of an amount."""
+
+
+class GapPattern(NamedTuple):
+    rows: int
+    complete: int
+    groups: tuple[tuple[tuple[str, ...], int], ...]
+    """Variables that are missing together, and in how many rows. No names stand for the rest."""
 
 
 def summarize_columns(
@@ -42,19 +66,51 @@ def summarize_columns(
         with np.errstate(all="ignore"):
             spreads = np.sqrt(data.matrix.diagonal())
         return {
-            (c, t): ColumnSummary(f"SD {number(1.0 if t else spreads[place[c]])}") for c, t in keys
+            (c, t, kind): ColumnSummary(f"SD {number(1.0 if t else spreads[place[c]])}")
+            for c, t, kind in keys
         }
-    matched = match_columns(study.variables, data.names, study.preparation)
-    nodes = {column: node for node, column in matched.items()}
-    names = [nodes.get(column, column) for column in data.names]
-    columns = dict(zip(names, data.names, strict=True))
-    table = observations(data, names, replace(study.preparation, columns=columns))
-    found = {}
-    for done, (column, transform) in enumerate(keys):
+    table, found = _whole_table(study, data), {}
+    for done, key in enumerate(keys):
         progress("Summarizing the columns", done / len(keys))
         with np.errstate(all="ignore"):
-            found[column, transform] = _summary(table, place[column], transform)
+            found[key] = _summary(data, table, place[key[0]], key[1])
     return found
+
+
+def _whole_table(study: Study, data: Dataset) -> lvida.data.Observations:
+    """Every column, under the name of its node if it has one."""
+    matched = match_columns(study.variables, data.names, study.preparation)
+    nodes = {column: node for node, column in matched.items()}
+    # A spare column may have the name of a node that takes another.
+    names = [nodes.get(c) or (f"{c} (unused)" if c in matched else c) for c in data.names]
+    columns = dict(zip(names, data.names, strict=True))
+    return observations(data, names, replace(study.preparation, columns=columns))
+
+
+def summarize_table(study: Study, progress: Progress = silent) -> tuple[set[str], GapPattern]:
+    """The columns that a search would take, and the gaps in the variables, or else in those."""
+    data = study.data
+    assert isinstance(data, Dataset)
+    usable, table = set(usable_columns(data, study.preparation)), _whole_table(study, data)
+    wanted, absent = set(study.variables) or usable, {}
+    for place, name in enumerate(table.names):
+        progress("Looking for gaps", place / len(table.names))
+        with suppress(InputError):  # the column's own summary reports it
+            if name in wanted and (gaps := np.isnan(table.column(place).values)).any():
+                absent[name] = gaps
+    rows = len(table.frame)
+    if not absent:
+        return usable, GapPattern(rows, rows, ())
+    names = sorted(absent, key=lambda name: -absent[name].sum())
+    marks = np.column_stack([absent[name] for name in names])
+    counts = Counter(map(bytes, np.packbits(marks[marks.any(axis=1)], axis=1)))
+    groups = [
+        (tuple(compress(names, np.unpackbits(np.frombuffer(bits, np.uint8)))), count)
+        for bits, count in counts.most_common(_MOST_LISTED)
+    ]
+    if rest := counts.total() - sum(count for _, count in groups):
+        groups.append(((), rest))
+    return usable, GapPattern(rows, rows - counts.total(), tuple(groups))
 
 
 def summarize_sample(study: Study, progress: Progress = silent) -> DataSummary | None:
@@ -63,32 +119,48 @@ def summarize_sample(study: Study, progress: Progress = silent) -> DataSummary |
 
 
 def _summary(
-    table: lvida.data.Observations, place: int, transform: Transform | None
+    data: Dataset, table: lvida.data.Observations, place: int, transform: Transform | None
 ) -> ColumnSummary:
     try:
-        everything, coding, _ = table.column(place)
+        column = table.column(place)
     except DoubtError as error:
         (texts,) = error.answers[0].settings["missing"].values()
         return ColumnSummary(error.question, False, codes=tuple(texts))
     except InputError as error:
         return ColumnSummary(str(error), False, int(table.frame.iloc[:, place].isna().sum()))
-    values = everything[~np.isnan(everything)]
-    missing = len(everything) - len(values)
+    values = column.values[~np.isnan(column.values)]
+    missing = len(column.values) - len(values)
     if not len(values):
         return ColumnSummary("Every value is missing", False, missing)
     if values.min() == values.max():
         return ColumnSummary(f"Always {values[0]:g}", False, missing)
-    codes = tuple(map(text_of, likely_codes(values)))
+    codes = () if column.levels else tuple(map(text_of, likely_codes(values)))
+    found = ColumnSummary("", True, missing, _histogram(values), codes, known=len(values))
+    try:
+        variable, _ = table.typed(place, column, values)
+    except InputError as error:
+        return replace(found, text=getattr(error, "question", str(error)), usable=False)
+    if variable.levels:
+        spelled = [text_of(code) * (not column.levels) for code in np.unique(values)]
+        levels = tuple(zip(spelled, variable.levels, variable.counts, strict=True))
+    else:
+        labels = info.value_labels if (info := data.about.get(table.titles[place])) else {}
+        counts = {code: int((values == code).sum()) for code in islice(labels, _MOST_LISTED)}
+        levels = tuple((text_of(code), labels[code], n) for code, n in counts.items() if n)
+    found = replace(found, type=variable.type, levels=levels)
+    if variable.type is not VariableType.CONTINUOUS:
+        text = f"{counted(len(levels), 'level')}: {listing(variable.levels, 4)}"
+        if variable.type is VariableType.BINARY:
+            text = "{1}, against {0}".format(*variable.levels)
+        return replace(found, text=text, histogram=variable.counts)
     if transform is Transform.LOG and values.min() <= 0:
-        return ColumnSummary("Has values of 0 or less", False, missing, _histogram(values), codes)
+        return replace(found, text="Has values of 0 or less", usable=False)
     if transform:
         values = transform.apply(values)
     deviation = values.std(ddof=1)
     mean = 0.0 if abs(values.mean()) < 1e-12 * deviation else values.mean()
     text = f"mean {number(mean)}, SD {number(deviation)}"
-    if coding:
-        text = f"0 = {coding[0]}, 1 = {coding[1]}"
-    return ColumnSummary(text, True, missing, _histogram(values), codes)
+    return replace(found, text=text, histogram=_histogram(values))
 
 
 def _histogram(values: Floats) -> tuple[int, ...]:

@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lvida import Covariance, Transform
+from lvida import Covariance, Dataset, Transform, VariableType
 from lvida.data import match_columns
-from lvida.phrases import excerpt
+from lvida.phrases import excerpt, listing
 from lvida_gui.panes.data.summaries import ColumnSummary, Key
 from lvida_gui.state.document import Document
 from lvida_gui.widgets.controls import (
@@ -38,21 +38,30 @@ from lvida_gui.widgets.controls import (
 from lvida_gui.widgets.theme import theme
 
 NO_TRANSFORM = "none"
+AUTOMATIC = "(automatic)"
 BY_NAME = "(match by name)"
 
 
 class Field(IntEnum):
     VARIABLE = 0
     COLUMN = 1
-    TRANSFORM = 2
-    MISSING = 3
-    HISTOGRAM = 4
-    SUMMARY = 5
+    TYPE = 2
+    TRANSFORM = 3
+    MISSING = 4
+    HISTOGRAM = 5
+    SUMMARY = 6
 
 
-_WIDTHS = {Field.TRANSFORM: 7, Field.MISSING: 4.4, Field.HISTOGRAM: 6, Field.SUMMARY: 11.8}
+_WIDTHS = {
+    Field.TYPE: 6.6,
+    Field.TRANSFORM: 6.6,
+    Field.MISSING: 4,
+    Field.HISTOGRAM: 5.5,
+    Field.SUMMARY: 10.6,
+}
 """In line heights. The names share what is left."""
 _MOST_LINES = 3
+_UNTRANSFORMED = VariableType.ORDINAL, VariableType.NOMINAL
 
 
 class Row(NamedTuple):
@@ -61,6 +70,12 @@ class Row(NamedTuple):
     node: str | None
     column: str | None
     transform: Transform | None = None
+    type: VariableType | None = None
+    """Only if the user chose it."""
+
+    @property
+    def key(self) -> Key:
+        return self.column or "", self.transform, self.type
 
 
 class VariablesModel(QAbstractTableModel):
@@ -77,8 +92,10 @@ class VariablesModel(QAbstractTableModel):
         columns = study.data.names if study.data else ()
         matched = match_columns(study.variables, columns, study.preparation)
         transforms, used = study.preparation.transforms, set(matched.values())
-        rows = [Row(node, matched.get(node), transforms.get(node)) for node in study.variables]
-        rows += [Row(None, column) for column in columns if column not in used]
+        types = study.preparation.types
+        rows = [Row(n, matched.get(n), transforms.get(n), types.get(n)) for n in study.variables]
+        spare = (column for column in columns if column not in used)
+        rows += [Row(None, c, None, None if c in matched else types.get(c)) for c in spare]
         if len(rows) != len(self.rows):
             self.beginResetModel()
             self.rows = rows
@@ -88,7 +105,7 @@ class VariablesModel(QAbstractTableModel):
             self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, len(Field) - 1))
 
     def summary(self, row: Row) -> ColumnSummary | None:
-        return self.summaries.get((row.column, row.transform)) if row.column else None
+        return self.summaries.get(row.key) if row.column else None
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
@@ -106,8 +123,20 @@ class VariablesModel(QAbstractTableModel):
         return flags | Qt.ItemFlag.ItemIsEditable if self.is_choice(index) else flags
 
     def is_choice(self, index: Index) -> bool:
-        choosable = index.column() in (Field.COLUMN, Field.TRANSFORM)
-        return choosable and self.rows[index.row()].node is not None
+        row, field = self.rows[index.row()], index.column()
+        if field == Field.TYPE:
+            study = self._document.study
+            design = study.preparation.weights, study.preparation.cluster
+            return bool(
+                row.column and (row.node or not (row.column in design or row.column in study.graph))
+            )
+        if field == Field.TRANSFORM and self.type_of(row) in _UNTRANSFORMED:
+            return False
+        return field in (Field.COLUMN, Field.TRANSFORM) and row.node is not None
+
+    def type_of(self, row: Row) -> VariableType | None:
+        summary = self.summary(row)
+        return (summary and summary.type) or row.type
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == ALIGNMENT:
@@ -122,14 +151,20 @@ class VariablesModel(QAbstractTableModel):
             unusable = field == Field.SUMMARY and summary and not summary.usable
             absent = field == Field.COLUMN and row.column is None
             return QColor(theme.colors.error) if unusable or absent else None
+        study = self._document.study
+        uses = {study.preparation.weights: "(weights)", study.preparation.cluster: "(cluster)"}
         text = (
-            row.node or "unused",
+            row.node or (row.column and uses.get(row.column)) or "unused",
             row.column or "no column",
-            (row.transform or NO_TRANSFORM) if row.node else "",
+            (self.type_of(row) or "") if self.is_choice(index) else "",
+            (row.transform or NO_TRANSFORM) if self.is_choice(index) else "",
             f"{summary.missing:,}" if summary and summary.missing is not None else "",
             "",
             summary.text if summary else "",
         )[field]
+        if role == TOOLTIP and field <= Field.COLUMN and isinstance(study.data, Dataset):
+            info = study.data.about.get(row.column or "")
+            text += f"\n{info.label}" if info and info.label else ""
         return plain_tip(text) if role == TOOLTIP else excerpt(text, 200)
 
     def transforms(self) -> list[Transform | None]:
@@ -146,8 +181,16 @@ class VariablesModel(QAbstractTableModel):
         """None goes back to matching by name."""
         study = self._document.study
         columns = {n: c for n, c in (dict(study.preparation.columns) | {node: column}).items() if c}
-        preparation = replace(study.preparation, columns=columns)
-        self._document.change(f"Choose the column of {node}", preparation=preparation)
+        self._document.edit(f"Choose the column of {node}", study.with_columns(columns))
+
+    def set_type(self, rows: Iterable[Row], kind: VariableType | None) -> None:
+        """None leaves it to the file and the values. Categories and ratings take no transform."""
+        old, names = self._document.study.preparation, [r.node or r.column or "" for r in rows]
+        types = {n: t for n, t in (dict(old.types) | dict.fromkeys(names, kind)).items() if t}
+        dropped = names if kind not in (None, VariableType.CONTINUOUS) else []
+        transforms = {name: t for name, t in old.transforms.items() if name not in dropped}
+        step = f"Make {listing(names, 3)} {kind}" if kind else "Go back to the automatic type"
+        self._document.change(step, preparation=replace(old, types=types, transforms=transforms))
 
     def set_transform(self, nodes: Iterable[str], transform: Transform | None) -> None:
         study = self._document.study
@@ -179,6 +222,11 @@ class VariablesTable(QTableView):
         self._model = model
         for change in (model.modelReset, model.dataChanged, header.sectionResized):
             change.connect(self._fit_rows)
+
+    def selected(self) -> list[Row]:
+        spans = self.selectionModel().selection().toList()
+        places = {place for span in spans for place in range(span.top(), span.bottom() + 1)}
+        return [self._model.rows[place] for place in sorted(places)]
 
     def _fit_rows(self) -> None:
         """Make the rows tall enough for the longest name, within reason."""
@@ -227,6 +275,9 @@ class _Delegate(QStyledItemDelegate):
             columns = self._model.columns()
             editor.addItems([excerpt(column or BY_NAME) for column in columns])
             editor.setCurrentIndex(columns.index(row.column))
+        elif index.column() == Field.TYPE:
+            editor.addItems([AUTOMATIC, *VariableType])
+            editor.setCurrentText(row.type or AUTOMATIC)
         else:
             editor.addItems([str(each or NO_TRANSFORM) for each in self._model.transforms()])
             editor.setCurrentText(row.transform or NO_TRANSFORM)
@@ -237,6 +288,8 @@ class _Delegate(QStyledItemDelegate):
             self.closeEditor.emit(editor)
             if field == Field.COLUMN:
                 self._model.set_column(node, self._model.columns()[place])
+            elif field == Field.TYPE:
+                self._model.set_type([row], (None, *VariableType)[place])
             else:
                 self._model.set_transform([node], self._model.transforms()[place])
 
