@@ -160,7 +160,7 @@ class VariablesModel(QAbstractTableModel):
             (row.transform or NO_TRANSFORM) if self.is_choice(index) else "",
             f"{summary.missing:,}" if summary and summary.missing is not None else "",
             "",
-            summary.text if summary else "",
+            summary.text if summary and (row.node or row.column not in uses) else "",
         )[field]
         if role == TOOLTIP and field <= Field.COLUMN and isinstance(study.data, Dataset):
             info = study.data.about.get(row.column or "")
