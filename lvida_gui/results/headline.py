@@ -147,7 +147,7 @@ class Headline(Scroller):
         )
         grouped = any(grouping(result, label) for label in result.treatments)
         self._more_lines += _MORE_LINES * (grouped and not result.doubts)
-        self._more_lines += _MORE_LINES * bool(result.standardisation)
+        self._more_lines += 2 * bool(result.standardisation)
         self._fit()
         self._lane.stop()
         if showing.pair in result.doubts.apart or not sets_to_check(

@@ -195,7 +195,14 @@ def sample_of_rows(
     if not table.trusted:
         amounts = [variable.type is VariableType.CONTINUOUS for variable in variables]
         _question_rows(table, rows, amounts, numbers, progress)
-    remarks = [dataset.remarks[title] for title in table.titles if title in dataset.remarks]
+    # Levels go by their labels. Where those are numbers, the codes behind them would only confuse.
+    titles = (
+        title
+        for title, v in zip(table.titles, variables, strict=True)
+        if v.type is VariableType.CONTINUOUS
+        or not (title in dataset.about and "".join(v.levels).isdigit())
+    )
+    remarks = [dataset.remarks[title] for title in titles if title in dataset.remarks]
     summary = DataSummary(
         source=dataset.source,
         rows_read=total,

@@ -206,6 +206,7 @@ def causes(result: Result, ranking: CauseRanking, most: int | None = None) -> Ro
         xlabel=f"Effect on {excerpt(ranking.outcome)}, {unit}",
         keys=status_keys(row.status for row in rows),
         note=plot_note(result, *notes),
+        doubted=result.doubts.contradicted,
         tip=lambda place: effect_tip(shown[place].effect, result),
     )
 

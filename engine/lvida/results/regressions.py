@@ -33,7 +33,8 @@ def in_r(value: Value) -> str:
 
 def value_displays(result: Result, multisets: Multisets) -> list[Display]:
     """The table of ratios and that of formulas, as far as they say more than the sets do."""
-    ratios, formulas, typed = [], [], is_typed(result.data)
+    ratios, typed = [], is_typed(result.data)
+    formulas: dict[tuple[str, ...], None] = {}
     for effect, values in multisets:
         pair = result.treatment_label(effect.treatment), effect.outcome
         for value in values:
@@ -41,7 +42,11 @@ def value_displays(result: Result, multisets: Multisets) -> list[Display]:
                 given = listing(value.adjustment or ["nothing"], 3)
                 ratios.append([*pair, *ratio_cells(value), given])
             if (own := value.regression) and (typed or own.flexible):
-                formulas.append([*pair, f"{own.formula}; take {own.reading}"])
+                # One regression gives all the contrasts of a nominal treatment.
+                chosen = effect.treatment.removeprefix(f"{value.treatment} = ")
+                reading = own.reading.replace(f"the level {chosen}", "each level")
+                name = result.treatment_label(value.treatment)
+                formulas[name, effect.outcome, f"{own.formula}; take {reading}"] = None
     if not formulas:
         return []
     notes = [RATIOS, *[f"Brackets hold {level(result)} intervals."] * bool(result.intervals)]
@@ -49,6 +54,6 @@ def value_displays(result: Result, multisets: Multisets) -> list[Display]:
         Display(
             ("Treatment", "Outcome", "Risks", "RR", "OR", "Adjusted for"), ratios, (2, 3, 4), notes
         ),
-        Display(("Treatment", "Outcome", FORMULA), formulas, (), value_notes(result)[-1:]),
+        Display(("Treatment", "Outcome", FORMULA), [*formulas], (), value_notes(result)[-1:]),
     )
     return [own for own in shown if own.rows]

@@ -78,7 +78,9 @@ def regression_of(
 def formula_note(data: DataSummary) -> str:
     """What else it takes to reproduce a value."""
     weights = f", weights = {r_name(data.weights)}" * bool(data.weights)
-    note = f"In R, fit <- lm(formula, data{weights}) on the rows used, with value labels as text."
+    note = (
+        f"In R, fit <- lm(formula, data{weights}) on the rows used, with labels in place of codes."
+    )
     if data.imputations:
         note += " Gaps were imputed, so other imputations give a slightly different number."
     return note
