@@ -140,7 +140,7 @@ def test_the_verdict_says_where_the_groups_do_not_overlap(logit):
     assert is_doubted(result, result.effect("x", "y"))
     assert APART in " ".join(result_of(table(logit=logit)).summary().table.notes)
     advice = lvida.advise(result, "x", "y", "groups")
-    assert APART in advice.sentence
+    assert APART in advice.sentence.lower()
     assert np.isfinite(advice.found.estimates[0].difference).all()
     assert advice.charts[0].picture("svg").count(b"Overlap") == 1
 

@@ -109,13 +109,15 @@ class GroupComparison:
             f"{self._figures(own.difference, f'{100 * self.confidence:g}% interval ')}, "
             f"as a doubly robust estimate for {among}."
         )
+        if own.overlap.poor:
+            text = f"Not to be relied on: {text[0].lower()}{text[1:]}"
         if math.isnan(own.difference.estimate):
             text = f"A group has too few rows for a doubly robust estimate given {own.named}."
         if not math.isnan(own.risk_ratio.estimate):
             ratios = map(self._figures, (own.risk_ratio, own.odds_ratio))
             text += " The risk ratio is {}, and the odds ratio {}.".format(*ratios)
         if own.overlap.poor:
-            text += f" But {apart(own.overlap, self.groups, own.given)}"
+            text += f" {capital(apart(own.overlap, self.groups, own.given))}"
             if own.overlap.outside[1] <= MOST_OUTSIDE and self.population is Population.EVERYONE:
                 text += " Most of the treated have counterparts, so ask for the effect among them."
         if abs(own.worst.after) > BALANCED:

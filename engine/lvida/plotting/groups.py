@@ -87,8 +87,9 @@ class GroupsChart(Chart):
         ):
             # A lone row among many must still show.
             inside, outside = (way * np.maximum(h, 0.002) * (h > 0) for h in (inside, outside))
-            ax.bar(edges[:-1], inside, width, align="edge", color=color)
-            ax.bar(edges[:-1], outside, width, inside, align="edge", color=colors.warning)
+            for bars, base, fill in (inside, 0 * inside, color), (outside, inside, colors.warning):
+                some = bars != 0  # a flat bar would print as a line
+                ax.bar(edges[:-1][some], bars[some], width, base[some], align="edge", color=fill)
             name = panel.ruler.fitted(name, _LEFT * panel.width, panel.small)
             panel.text(0, 0.5 + 0.44 * way, name, transform=ax.transAxes, zorder=6)
         reach = 1.3 * self._own.overlap.heights.sum(axis=1).max()
