@@ -1,7 +1,8 @@
 """Estimates on mixed variables, against statsmodels, DoubleML and latentcor.
 
 Those are no dependencies of the project, so install them with it in an environment of their own.
-The exit status is 1 if any number disagrees. Times are the least of several runs, taken in turn.
+latentcor 0.2.5 needs an older SciPy, such as 1.13. The exit status is 1 if any number disagrees.
+Times are those of the processor on one thread, and the least of several runs, taken in turn.
 """
 
 import sys
@@ -29,9 +30,9 @@ def agree(what, ours, theirs, allowed):
 
 def least_times(*calls, runs=5):
     def timed(call):
-        start = time.perf_counter()
+        start = time.process_time()
         call()
-        return time.perf_counter() - start
+        return time.process_time() - start
 
     return np.min([[timed(call) for call in calls] for _ in range(runs)], axis=0)
 

@@ -69,8 +69,9 @@ class _Regression:
     """A linear or logistic fit, in which rows of weight 0 are only predicted."""
 
     def __init__(self, x: Floats, y: Floats, weights: Floats, logistic: bool) -> None:
-        self._x, self._used = x, weights > 0
-        self._own, own_y, w = x[self._used], y[self._used], weights[self._used]
+        self._x, self._used = x, np.flatnonzero(weights)
+        self._own = x if len(self._used) == len(x) else x.T.take(self._used, axis=1).T
+        own_y, w = y[self._used], weights[self._used]
         own, self._w, self._slopes = self._own, w, w
         ridge = np.full(x.shape[1], _RIDGE if logistic else _LINEAR_RIDGE)
         ridge[0] *= 1e-4
@@ -81,7 +82,7 @@ class _Regression:
             self._inverse = np.linalg.inv(own.T * w @ own + np.diag(ridge))
             mean = np.average(own_y, weights=w)
             self.linear = self.fitted = mean + x @ (self._inverse @ (w * (own_y - mean) @ own))
-        self.residuals = (y - self.fitted) * self._used
+        self.residuals = (y - self.fitted) * (weights > 0)
         self.gradient = self.fitted * (1 - self.fitted) if logistic else np.ones(len(y))
 
     def _newton(self, y: Floats, ridge: Floats) -> Floats:
@@ -90,7 +91,7 @@ class _Regression:
         beta[0] = math.log((w @ y + 0.5) / (w @ (1 - y) + 0.5))
         for _ in range(100):
             linear = x @ (tried := beta + step)
-            loss = float(w @ (np.logaddexp(0, linear) - y * linear) + ridge @ tried**2 / 2)
+            loss = float(w @ (_softplus(linear) - y * linear) + ridge @ tried**2 / 2)
             if loss > least:
                 step /= 2
                 continue
@@ -104,8 +105,8 @@ class _Regression:
 
     def unshrunk(self) -> Floats:
         """The residuals with the variance that fitting took from them put back (HC2)."""
-        leverage = np.zeros(len(self._x))
-        leverage[self._used] = ((self._own @ self._inverse) * self._own).sum(axis=1) * self._slopes
+        leverage, own = np.zeros(len(self._x)), self._own.T
+        leverage[self._used] = self._slopes * np.einsum("ij,ij->j", self._inverse @ own, own)
         return np.asarray(self.residuals / np.sqrt((1 - leverage).clip(min=0.05)))
 
     def influence(self, derivatives: Floats) -> Floats:
@@ -121,6 +122,11 @@ def _expit(linear: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-linear.clip(-40, 40))))
 
 
+def _softplus(linear: Floats) -> Floats:
+    """Several times quicker than NumPy's logaddexp."""
+    return np.asarray(linear.clip(min=0) + np.log1p(np.exp(-abs(linear))))
+
+
 def _column(sample: Sample, number: int, rows: Floats) -> Floats:
     return sample.design.column(number, rows) if sample.design else rows[:, number]
 
@@ -128,12 +134,16 @@ def _column(sample: Sample, number: int, rows: Floats) -> Floats:
 def _whitened(sample: Sample, given: int, rows: Floats) -> Floats:
     """A constant, and uncorrelated columns that span a set's terms."""
     columns = [_column(sample, number, rows) for number in members(sample.expanded(given))]
-    x = np.reshape(columns, (len(columns), len(rows))).T
-    x = x[:, np.ptp(x, axis=0) > 0]
-    x = (x - x.mean(axis=0)) / x.std(axis=0)
-    values, vectors = np.linalg.eigh(x.T @ x / len(x))
+    x = np.array(columns).reshape(len(columns), len(rows))
+    varies = np.ptp(x, axis=1) > 0
+    x -= x.mean(axis=1, keepdims=True)
+    covariance = x @ x.T / len(rows)
+    scales = varies / np.sqrt(np.where(varies, covariance.diagonal(), 1))
+    values, vectors = np.linalg.eigh(covariance * scales * scales[:, None])
     kept = values > 1e-9
-    return np.column_stack([np.ones(len(x)), x @ (vectors[:, kept] / np.sqrt(values[kept]))])
+    whitened = np.ones((1 + kept.sum(), len(rows)))
+    np.matmul((vectors[:, kept] / np.sqrt(values[kept])).T * scales, x, out=whitened[1:])
+    return whitened.T
 
 
 class Weighting:
@@ -186,7 +196,7 @@ class Weighting:
         shares = [float(w @ (outside & part) / (w @ part or 1)) for part in parts]
         # A small trial can be all but separated by chance, which the likelihood ratio tells.
         sizes = np.array([w @ controls, w @ treated])
-        losses = w @ (np.logaddexp(0, self._logits) * ~parts[2] - self._logits * treated)
+        losses = w @ (_softplus(self._logits) * ~parts[2] - self._logits * treated)
         gain = -sizes @ np.log(sizes / sizes.sum()) - losses
         real = chdtrc(max(self._x.shape[1] - 1, 1), 2 * gain * w.sum() / (w @ w)) < _FALSE_ALARMS
         logits = self._logits.clip(-_WIDEST_LOGIT, _WIDEST_LOGIT)
@@ -214,14 +224,16 @@ class Weighting:
         plain = self._w * self._groups
         plain /= plain.sum(axis=1, keepdims=True)
         for variable in members(self._given):
-            name, values = self._sample.names[variable], self._rows[:, variable]
+            name, values = self._sample.names[variable], self._rows[:, variable].copy()
             own, columns = self._sample.summary.variables[name], {name: values}
             if own.type is VariableType.NOMINAL:
                 columns = {f"{name} = {v}": 1.0 * (values == at) for at, v in enumerate(own.levels)}
             for label, column in columns.items():
                 means = plain @ column
-                spread = math.sqrt((plain * (column - means[:, None]) ** 2).sum() / 2)
-                spread = spread if spread > 1e-9 * column.std() else column.std() or 1
+                within = sum(w @ (column - m) ** 2 for w, m in zip(plain, means, strict=True))
+                # A covariate that repeats the treatment varies only between the groups.
+                gap = abs(means[1] - means[0])
+                spread = max(math.sqrt(within / 2), gap / 10) or 1
                 before, after = np.diff([means, self._weights @ column])[:, 0] / spread
                 yield Balance(label, float(before), float(after))
 

@@ -90,6 +90,9 @@ class GroupsChart(Chart):
             for bars, base, fill in (inside, 0 * inside, color), (outside, inside, colors.warning):
                 some = bars != 0  # a flat bar would print as a line
                 ax.bar(edges[:-1][some], bars[some], width, base[some], align="edge", color=fill)
+            side = int(way > 0)
+            rows, effective = (sizes[side] for sizes in self._own.overlap[:2])
+            name = f"{name}: {rows:,} rows, {effective:,.0f} effective"
             name = panel.ruler.fitted(name, _LEFT * panel.width, panel.small)
             panel.text(0, 0.5 + 0.44 * way, name, transform=ax.transAxes, zorder=6)
         reach = 1.3 * self._own.overlap.heights.sum(axis=1).max()
