@@ -18,6 +18,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from threadpoolctl import threadpool_limits
 
 import lvida
+from lvida.data.polychoric import Ordinals, normal_scores
 
 GAPS = []
 """Each difference, as a multiple of the one that is allowed."""
@@ -128,6 +129,15 @@ def against_latentcor(rows, size=15):
         covariance = lvida.prepare(frame, list(frame), how).covariance
         return covariance / np.sqrt(np.outer(*[covariance.diagonal()] * 2))
 
+    def alone():
+        """Without the checks of the table, and the 80 resamples that find its effective size."""
+        scored, columns = values.copy(), np.flatnonzero(rated)
+        for column in columns:
+            codes = values[:, column].astype(int)
+            scored[:, column] = normal_scores(np.bincount(codes))[codes]
+        ordinals = Ordinals(columns, scored)
+        return ordinals.latent(np.cov(scored.T), ordinals.above(scored).mean(axis=0))
+
     def theirs():
         return np.asarray(latentcor(frame, np.where(rated, "ter", "con"))["R"], float)
 
@@ -136,7 +146,10 @@ def against_latentcor(rows, size=15):
     agree("largest difference", abs(own - other).max(), 0, 1.5 / rows**0.5)
     errors = (np.sqrt(((found - truth) ** 2).mean()) for found in (own, other))
     print("  root mean squared error: {:.4f} against {:.4f}".format(*errors))
-    ratio("from the table", *least_times(ours, theirs, runs=3))
+    agree("the matrix alone", alone()[1, 2], own[1, 2], 1e-6)
+    matrix, whole, other = least_times(alone, ours, theirs)
+    ratio("the matrix alone", matrix, other)
+    ratio("preparing the whole sample", whole, other)
 
 
 if __name__ == "__main__":

@@ -181,7 +181,10 @@ def _lines_note(result: Result, rows: Sequence[BoundsRow]) -> list[str]:
 def _cause_row(result: Result, effect: Effect) -> BoundsRow:
     label = result.treatment_label(effect.treatment)
     if result.data:
-        return effect_row(label, effect)
+        row = effect_row(label, effect)
+        if result.doubts.apart.get(effect[:2]):
+            return row._replace(figures=[cautioned(row.figures[0], ["no overlap"])], doubtful=True)
+        return row
     if effect.strategy:
         return BoundsRow(label, effect.status, (math.nan, math.nan), [effect.strategy])
     share = effect.share_adjusted + effect.share_unidentified
