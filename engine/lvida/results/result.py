@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from lvida.arrays import Floats, Indices
+from lvida.arrays import Floats
 from lvida.data.preparation import Preparation
 from lvida.data.prepare import prepare
 from lvida.data.sample import DataSummary, Sample
@@ -26,9 +25,10 @@ from lvida.identification.estimands import Estimands
 from lvida.identification.question import Question
 from lvida.knowledge import Knowledge
 from lvida.options import Method, Options, Quantity
-from lvida.phrases import counted, excerpt, listing
+from lvida.phrases import counted, listing
 from lvida.results.doubts import Doubts
 from lvida.results.handling import is_typed, type_columns
+from lvida.results.pairs import Pairs
 from lvida.results.table import Effect, Status, Table, tabulate
 from lvida.results.uncertainty import RELEARNED, EdgeFrequency, Intervals, Relearning, Stability
 from lvida.results.values import Value, distinct_values
@@ -51,7 +51,7 @@ _HELD = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Pairs):
     """Bounds for every requested pair, with the question, estimands and sample behind them."""
 
     question: Question
@@ -79,19 +79,6 @@ class Result:
     @property
     def knowledge(self) -> Knowledge:
         return self.question.knowledge
-
-    @property
-    def labels(self) -> Graph:
-        """What the table numbers: the graph's nodes, with each nominal one as its contrasts."""
-        return self.question.labels
-
-    @cached_property
-    def treatments(self) -> tuple[str, ...]:
-        return self.question.labelled(self.question.treatments)
-
-    @cached_property
-    def outcomes(self) -> tuple[str, ...]:
-        return self.question.labelled(self.question.outcomes)
 
     @property
     def class_size(self) -> ClassSize:
@@ -206,66 +193,6 @@ class Result:
             return f"{treatment} + {len(others):,} others"
         return " + ".join([treatment, *others])
 
-    def __len__(self) -> int:
-        """The number of requested pairs."""
-        question = self.question
-        both = set(question.treatments).intersection(question.outcomes)
-        own = sum(len(question.labelled([name])) ** 2 for name in both)
-        return len(self.treatments) * len(self.outcomes) - own
-
-    def variables(self, *labels: str) -> tuple[str, ...]:
-        """The node of each label, for whatever reads the graph."""
-        return tuple(map(self.question.variable, labels))
-
-    def pairs(
-        self, treatments: Iterable[str], outcomes: Sequence[str]
-    ) -> Iterator[tuple[str, str]]:
-        """The requested pairs among some labels or nodes. A nominal node gives its contrasts."""
-        labelled, variable = self.question.labelled, self.question.variable
-        ys = [y for y in labelled(outcomes) if y in self.outcomes]
-        xs = (x for x in labelled(treatments) if x in self.treatments)
-        return ((x, y) for x in xs for y in ys if variable(x) != variable(y))
-
-    def _indices(self, names: tuple[str, ...]) -> Indices:
-        return np.array([self.labels.index(name) for name in names], dtype=np.intp)
-
-    def full_table(self) -> Table:
-        """Every requested pair, by treatment and then by outcome."""
-        treatments, outcomes = self._indices(self.treatments), self._indices(self.outcomes)
-        owners = self.question.nodes
-        across, down = np.nonzero(owners[treatments, None] != owners[outcomes])
-        keys = across * len(outcomes) + down
-        rows = np.searchsorted(keys, self._keys)
-        return self.table.spread(treatments[across], outcomes[down], rows)
-
-    @cached_property
-    def _keys(self) -> Indices:
-        """Each row's cell in the grid of treatments by outcomes. They ascend."""
-        ranks = np.zeros((2, len(self.labels)), dtype=np.intp)
-        for rank, names in zip(ranks, (self.treatments, self.outcomes), strict=True):
-            rank[self._indices(names)] = np.arange(len(names))
-        across, down = ranks[0, self.table.treatment], ranks[1, self.table.outcome]
-        keys: Indices = across * len(self.outcomes) + down
-        return keys
-
-    def _row(self, treatment: str, outcome: str) -> int | None:
-        for name in self.question.levels.keys() & {treatment, outcome}:
-            own = listing(map(repr, self.question.levels[name]))
-            raise InputError(f"{excerpt(name)} is nominal. Name one of its contrasts: {own}.")
-        self.labels.mask((treatment, outcome))
-        if not any(self.pairs([treatment], [outcome])):
-            raise InputError(f"The effect of {treatment!r} on {outcome!r} was not estimated.")
-        key = self.treatments.index(treatment) * len(self.outcomes) + self.outcomes.index(outcome)
-        row = int(np.searchsorted(self._keys, key))
-        return row if row < len(self._keys) and self._keys[row] == key else None
-
-    def row_of(self, treatment: str, outcome: str) -> Table:
-        """The table of one pair."""
-        if (row := self._row(treatment, outcome)) is not None:
-            return self.table.take(slice(row, row + 1))
-        x, y = self._indices((treatment,)), self._indices((outcome,))
-        return self.table.take(slice(0)).spread(x, y, x[:0])
-
     def effect(self, treatment: str, outcome: str) -> Effect:
         """The bounds, status and shares of one pair.
 
@@ -366,12 +293,6 @@ class Result:
         """The columns that only some results have, for some rows, as exports name them."""
         types = type_columns(self.question, self.data, table)
         return self.relearned_columns(table) | self.doubts.columns(table) | types
-
-    def status_counts(self) -> dict[Status, int]:
-        """The number of requested pairs with each status that occurs."""
-        counts = np.bincount(self.table.status, minlength=len(Status)).tolist()
-        counts[Status.NO_EFFECT.code] += len(self) - len(self.table)
-        return {status: count for status, count in zip(Status, counts, strict=True) if count}
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {status}" for status, count in self.status_counts().items())

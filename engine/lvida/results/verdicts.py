@@ -209,7 +209,7 @@ def _form(values: Sequence[Value], result: Result) -> str:
         return "linear effects along the causal paths"
     some = (value.regression for value in (*values[:_MOST_CONTRASTS], values[-1]))
     if names := dict.fromkeys(name for own in some if own for name in own.flexible):
-        return f"a well-specified regression (with flexible terms for {listing(names, 3)})"
+        return f"linear relations (but for the levels, curves or products of {listing(names, 3)})"
     return "linear relations"
 
 
