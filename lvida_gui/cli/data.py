@@ -7,16 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from lvida.data.cells import DECIMAL_MARKS
-from lvida.data.dataset import Data
-from lvida.data.names import distinct, match_columns
-from lvida.data.preparation import EVERY_COLUMN, Gaps, Preparation, Transform
-from lvida.data.types import VariableType
-from lvida.errors import InputError
-from lvida.files.tables.opening import open_data
+from lvida import Gaps, InputError, Preparation, Study, Transform, VariableType
+from lvida.data import DECIMAL_MARKS, EVERY_COLUMN, Data, distinct, match_columns
+from lvida.files import open_data
 from lvida.phrases import excerpt, listing
 from lvida.progress import Progress, silent
-from lvida.study import Study
 
 _NEED_DATA = ("samples", "sheet", "header", "decimal", "encoding", "transpose")
 
