@@ -156,3 +156,17 @@ def test_a_prepared_sample_can_be_narrowed_and_relearned():
     )
     np.testing.assert_allclose(again.table.ci_lower, direct.table.ci_lower)
     assert again.to_frame().relearned_lower.notna().all()
+
+
+@pytest.mark.parametrize("shape", ["square", "cube", "product"])
+def test_an_interval_allows_for_where_the_rows_happen_to_lie(shape):
+    """With little noise, a mean slope is as uncertain as the mean of the rows' own slopes."""
+    rng = np.random.default_rng(0)
+    x, z, noise = rng.uniform(-1, 1, (3, 1000))
+    y, slopes = {"square": (x**2, 2 * x), "cube": (x**3, 3 * x**2), "product": (x * z, z)}[shape]
+    frame = pd.DataFrame({"x": x, "z": z, "y": y + 0.05 * noise})
+
+    effect = lvida.estimate(CONFOUNDED, frame, bootstrap=400).effect("x", "y")
+    assert effect.lower == pytest.approx(slopes.mean(), abs=0.01)
+    width = 2 * 1.96 * slopes.std() / 1000**0.5
+    assert effect.ci_upper - effect.ci_lower == pytest.approx(width, rel=0.2)

@@ -113,6 +113,21 @@ class DesignMatrix:
         return matrix
 
     @cached_property
+    def bends(self) -> list[tuple[int, int]]:
+        """Each variable of a curve or a product, with that term's column."""
+        numbered = enumerate(self.terms, len(self.variables))
+        return [(v, at) for at, term in numbered if term.level is None for v in term.variables]
+
+    def derivative(self, variable: int, number: int, rows: Floats) -> Floats:
+        """Of one of the `bends`. Its mean is 0 in the rows that the design was made for."""
+        own, _, power, knot = self.terms[place := number - len(self.variables)]
+        if len(own) > 1:
+            slope = self._standard(sum(own) - variable, rows)
+        else:
+            slope = power * self._base(variable, knot, rows) ** (power - 1) - self.slopes[place]
+        return np.asarray(slope / self.scales[variable])
+
+    @cached_property
     def blocks(self) -> list[int]:
         """For each variable, the columns that are made of it alone."""
         blocks = [1 << variable for variable in range(len(self.variables))]

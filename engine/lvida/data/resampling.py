@@ -137,6 +137,7 @@ class RowResampler(Resampler):
         ordinal = [v for v, kind in enumerate(types) if kind is VariableType.ORDINAL]
         self._ordinals = Ordinals(ordinal, sample.rows) if ordinal else None
         self._width = len(sample.design or sample.names)
+        self._bends = sample.design.bends if sample.design else []
         ranked = [
             v
             for v, name in enumerate(sample.names)
@@ -164,13 +165,17 @@ class RowResampler(Resampler):
             self.drawn += f", over {len(self._tables)} imputations"
 
     def _laid_out(self, rows: Floats) -> Floats:
-        """The design's columns, centred; then the thresholds of ratings, and a column of ones."""
+        """The design's columns, centred; the terms' derivatives, ratings' thresholds, and ones."""
         columns = self._design.matrix(rows) if self._design else rows
         above = self._ordinals.above(rows) if self._ordinals else rows[:, :0]
-        table = np.ones((len(rows), self._width + above.shape[1] + 1))
+        end = self._width + len(self._bends)
+        table = np.ones((len(rows), end + above.shape[1] + 1))
         self._centres.append(columns.mean(axis=0))
         np.subtract(columns, self._centres[-1], out=table[:, : self._width])
-        table[:, self._width : -1] = above
+        if self._design:
+            for column, bend in enumerate(self._bends, self._width):
+                table[:, column] = self._design.derivative(*bend, rows)
+        table[:, end:-1] = above
         return table
 
     def _summed(self, table: Floats, progress: Progress) -> Floats:
@@ -194,14 +199,26 @@ class RowResampler(Resampler):
     def means(self, number: int) -> Floats:
         table, counts = self._tables[own := number % len(self._tables)], self._counts(number)
         sums = counts @ table[:, -1] if self._grouped else self._of_rows(counts) @ table
-        return np.asarray(self._centres[own] + sums[: self._width] / sums[-1])
+        means = self._centres[own] + sums[: self._width] / sums[-1]
+        return np.asarray(means @ self._levelling(sums))
 
     def _of_rows(self, counts: Floats) -> Floats:
         counts = counts if self._units is None else counts[self._units]
         return counts if self._weights is None else counts * self._weights
 
     def _draw(self, number: int, progress: Progress) -> Floats:
-        return self._moments(self._sums(number % len(self._tables), self._counts(number), progress))
+        sums = self._sums(number % len(self._tables), self._counts(number), progress)
+        if not self._bends:
+            return self._moments(sums)
+        change = self._levelling(sums[-1])
+        return change.T @ self._moments(sums) @ change
+
+    def _levelling(self, sums: Floats) -> Floats:
+        """A mean slope depends on where the rows lie, so each resample takes out its own."""
+        change = np.eye(self._width)
+        for column, bend in enumerate(self._bends, self._width):
+            change[bend] = -sums[column] / sums[-1]
+        return change
 
     def whole(self, progress: Progress) -> Floats:
         """The sample's own `moments`, over all its imputations."""
@@ -231,7 +248,8 @@ class RowResampler(Resampler):
         matrix = sums[:width, :width] / total - means[:width, None] * means[:width]
         count = total if self._weights is None else self.size
         matrix *= count / max(count - 1, 1)
-        return self._ordinals.latent(matrix, means[width:-1]) if self._ordinals else matrix
+        end = width + len(self._bends)
+        return self._ordinals.latent(matrix, means[end:-1]) if self._ordinals else matrix
 
 
 class _Wishart(Resampler):
