@@ -6,7 +6,9 @@ import pytest
 from scipy import optimize, stats
 
 import lvida
+from families import table
 from lvida import Graph, InputError, Preparation
+from lvida.data.prepare import prepare
 
 CONFOUNDED = Graph.of("z --> x", "z --> y", "x --> y").with_reading("diagram")
 PAIR = Graph.of("x --> y").with_reading("diagram")
@@ -198,3 +200,21 @@ def test_a_treatment_that_a_covariate_decides_gets_no_number(edges, text):
     assert np.isnan([effect.lower, effect.upper, effect.ci_lower]).all()
     assert "no variation of its own" in " ".join(str(result.summary()).split())
     assert result.effect("z", "pay").upper == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_imputed_estimates_ignore_the_names_of_the_columns(seed):
+    frame = table("gaps", seed)[0].iloc[:300, :6]
+    frame["g"] = frame.iloc[:, 0].gt(0).map({True: "b", False: "a"}).mask(frame.index % 7 == 0)
+    names = tuple(frame)
+    ahead, back = prepare(frame, names), prepare(frame, names[::-1])
+    np.testing.assert_allclose(ahead.covariance, back.covariance[::-1, ::-1], atol=1e-6)
+
+
+def test_values_that_a_whole_group_lacks_are_pointed_out():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"state": ["alive", "dead"] * 50, "day": rng.normal(size=100)})
+    by_chance = frame.assign(day=frame.day.mask(rng.random(100) < 0.5))
+    assert not prepare(by_chance, ("state", "day")).summary.notes
+    frame.loc[frame.state == "alive", "day"] = np.nan
+    assert "day where state is alive" in prepare(frame, ("state", "day")).summary.notes[0]

@@ -42,19 +42,21 @@ class Imputer:
     """A chain of imputations. It starts from values drawn at random from each column."""
 
     def __init__(self, rows: Floats, weights: Floats | None, clusters: Indices | None) -> None:
-        # The draws follow an order that the values set, so that the file's order does not matter.
+        # The draws follow orders that the values set, so that neither the order of the file's rows
+        # nor the names of its columns matter.
         scaled = np.nan_to_num(
             (rows - np.nanmean(rows, axis=0)) / np.nanstd(rows, axis=0), nan=np.pi
         )
-        self.order = np.argsort(
-            (scaled @ np.sqrt(np.arange(2.5, rows.shape[1] + 2))).round(9), kind="stable"
-        )
+        self._turns = np.abs(scaled).mean(axis=0).round(9).argsort(kind="stable").tolist()
+        mixing = np.sqrt(2.5 + np.argsort(self._turns))
+        self.order = np.argsort((scaled @ mixing).round(9), kind="stable")
         self._rng = np.random.default_rng(0)
         self._rows = np.asfortranarray(rows[self.order])
         self._gaps = np.isnan(self._rows)
         self._weights = None if weights is None else np.log(weights[self.order])
         self._clusters = None if clusters is None else clusters[self.order]
-        for values, gaps in zip(self._rows.T, self._gaps.T, strict=True):
+        for variable in self._turns:
+            values, gaps = self._rows[:, variable], self._gaps[:, variable]
             values[gaps] = self._rng.choice(values[~gaps], gaps.sum())
 
     @property
@@ -71,8 +73,8 @@ class Imputer:
             _Equation(
                 design, v, gaps, correlations.reshape(len(design), -1), self._context(v, matrix)
             )
-            for v, gaps in enumerate(self._gaps.T)
-            if gaps.any()
+            for v in self._turns
+            if (gaps := self._gaps[:, v]).any()
         ]
         rows, variables = np.nonzero(self._gaps)
         draws = np.empty((count, len(rows)))

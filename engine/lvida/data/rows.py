@@ -213,7 +213,13 @@ def sample_of_rows(
             if len(c.levels) == 2
         },
         transforms=transforms,
-        notes=(*dataset.notes, *table.notes, *remarks, *_choices(preparation)),
+        notes=(
+            *dataset.notes,
+            *table.notes,
+            *remarks,
+            *_choices(preparation),
+            *_unseen(variables, rows, known),
+        ),
         variables={variable.name: variable for variable in variables},
         weights=preparation.weights,
         cluster=preparation.cluster,
@@ -249,6 +255,26 @@ def _require_overlap(titles: Sequence[str], known: Flags) -> None:
                 f"There are values for {pair} in only {counted(count, 'row')}, "
                 "which is too few to fill the gaps. Leave a column out."
             )
+
+
+def _unseen(variables: Sequence[Variable], rows: Floats, known: Flags) -> list[str]:
+    """A note on values that a whole group lacks, as the living lack a day of death."""
+    gappy = np.flatnonzero(~known.all(axis=1))
+    found: dict[int, str] = {}
+    for index, group in enumerate(variables if len(gappy) else ()):
+        if group.type in (VariableType.BINARY, VariableType.NOMINAL):
+            for code, level in enumerate(group.levels):
+                inside = np.flatnonzero(rows[:, index] == code)
+                lacking = gappy[~known[gappy[:, None], inside[:200]].any(axis=1)]
+                for other in lacking.tolist():
+                    # Chance would have given the group at least ten values.
+                    if len(inside) * known[other].mean() > 10 and not known[other, inside].any():
+                        where = f"where {excerpt(group.name)} is {excerpt(level)}"
+                        found.setdefault(other, f"{excerpt(variables[other].name)} {where}")
+    return [
+        f"No value at all is known of {listing(found.values(), 5)}. Those gaps are filled from "
+        "other groups. If the values cannot exist there, leave the variable out."
+    ] * bool(found)
 
 
 def _choices(preparation: Preparation) -> list[str]:
