@@ -4,6 +4,7 @@ import json
 import random
 import shlex
 import zipfile
+from dataclasses import replace
 from itertools import combinations
 
 import networkx as nx
@@ -121,14 +122,16 @@ def saved_in_format_1(study, path):
     return lvida.read_study(path)
 
 
-def test_a_study_of_format_1_gives_the_numbers_that_it_gave(tmp_path):
+def test_a_study_of_format_1_is_asked_about_and_can_give_its_former_numbers(tmp_path):
     graph = Graph.of("z --> x", "x --> y")
     frame = simulate(graph, 300).data.frame.copy()
     frame.iloc[:9, 2] = -999
     study = Study(Drawing(graph), data=frame)
-    with pytest.raises(lvida.DoubtError):
-        study.bounds()
     old = saved_in_format_1(study, tmp_path / "a.lvida")
+    assert old.data.frame.equals(frame)
+    with pytest.raises(lvida.DoubtError):
+        old.bounds()
+    old = replace(old, preparation=lvida.Preparation(keep_all=True, linear=True, gaps="drop"))
     assert old.graph.reading == "ancestral"
     assert old.bounds().effect("x", "y").lower == pytest.approx(np.polyfit(frame.x, frame.y, 1)[0])
     hidden = Study(Drawing(graph.with_latent(["z"])))

@@ -20,7 +20,7 @@ LIMITS = {
     "Variables in use": "data.dataset.MAX_VARIABLES",
     "Characters in a line": "files.tables.text._LONGEST_LINE",
     "Cells that a nearly empty": "files.tables.workbook._MOST_EMPTY_CELLS",
-    "Complete rows": "data.soundness.FEWEST_ROWS",
+    "Rows with values": "data.soundness.FEWEST_ROWS",
     "A graph file": "files.graphs.formats.MAX_BYTES",
     "Nodes": "graph.graph.MAX_NODES",
     "Edges |": "graph.graph.MAX_EDGES",

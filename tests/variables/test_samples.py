@@ -183,7 +183,17 @@ def test_an_instrument_keeps_the_curves_that_bear_on_it():
     frame = pd.DataFrame({"age": age, "z": z, "x": x, "y": x / 2 + age**2 + hidden + noise[2]})
     edges = "age --> z", "age --> y", "z --> x", "x --> y", "x <-> y"
     graph = lvida.Graph.of(*edges).with_reading("diagram")
-    assert lvida.estimate(graph, frame).effect("x", "y").lower == pytest.approx(0.5, abs=0.06)
+    (value,) = lvida.estimate(graph, frame).values("x", "y")
+    assert value.estimate == pytest.approx(0.5, abs=0.06)
+    assert value.regression.formula.startswith("y ~ x + poly(age, 2)")
+    # Here the curve moves only another variable, so the textbook's regression serves.
+    frame = frame.assign(
+        z=noise[0] + age, x=x - age**2 + age, y=frame.y - 1.5 * age**2, w=z + hidden
+    )
+    graph = lvida.Graph.of(*edges, "age --> w").with_reading("diagram")
+    result = lvida.estimate(graph, frame)
+    assert result.sample.design.terms
+    assert result.values("x", "y")[0].regression.formula == "y ~ x + age | z + age"
 
 
 @pytest.mark.parametrize("edges", [("school --> degree",), ("school o-o degree",)])

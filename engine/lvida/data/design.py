@@ -181,13 +181,14 @@ class DesignMatrix:
         return members(self.blocks[variable]) if self.nominal >> variable & 1 else (variable,)
 
     def formula(
-        self, treatment: int, given: int, coded: Mapping[int, str] | None = None
+        self, treatment: int | None, given: int, coded: Mapping[int, str] | None = None
     ) -> list[str]:
-        """The terms `beside` a treatment, as R writes them, with some variables `coded`."""
-        variables = given | 1 << treatment
+        """The terms of a set, `beside` any treatment, as R writes them with some `coded`."""
+        first = () if treatment is None else (treatment,)
+        variables = given | mask(first)
         names = [(coded or {}).get(v) or r_name(own.name) for v, own in enumerate(self.variables)]
         parts = []
-        for variable in treatment, *members(given):
+        for variable in *first, *members(given):
             name, own = names[variable], [t for t in self.terms if t.variables == (variable,)]
             if any(term.level is not None for term in own):
                 name = (

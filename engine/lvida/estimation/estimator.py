@@ -42,6 +42,8 @@ class Estimates(NamedTuple):
     notes: tuple[str, ...] = ()
     fits: tuple[EmFit, ...] = ()
     strength: Strength | None = None
+    straight: Flags | None = None
+    """The entries by instruments that do without the design's curves and products."""
 
 
 class Estimator(ABC):

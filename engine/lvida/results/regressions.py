@@ -26,7 +26,7 @@ def value_notes(result: Result) -> list[str]:
 
 
 def in_r(value: Value) -> str:
-    """How to reproduce one value; empty unless it is adjusted."""
+    """How to reproduce one value; empty unless one regression gives it."""
     own = value.regression
     return f"In R: {own.formula}. The value is {own.reading}." if own else ""
 

@@ -1,8 +1,10 @@
-"""The regression behind an adjusted value, as R would fit it."""
+"""The regression behind an adjusted or instrumented value, as R would fit it."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from lvida.data.design import DesignMatrix, r_name
@@ -58,9 +60,8 @@ def regression_of(
     extra = members(design.beside(x, given) >> len(variables)) if design else ()
     own = [design.terms[place] for place in extra] if design else []
     curved = any(term.variables == (x,) and term.level is None for term in own)
-    treatment, outcome, reading = variables[x], variables[y], "the coefficient of its first term"
-    if outcome.type is VariableType.NOMINAL:
-        names[y] = f"I({names[y]} == {_quoted(labels[1][len(outcome.name) + 3 :])})"
+    treatment, reading = variables[x], "the coefficient of its first term"
+    names[y] = _response(variables[y], names[y], labels[1])
     if treatment.type is VariableType.NOMINAL:
         terms[0] = f"relevel({terms[0]}, {_quoted(treatment.levels[0])})"
         reading = f"the coefficient of the level {labels[0][len(treatment.name) + 3 :]}"
@@ -69,10 +70,45 @@ def regression_of(
     elif curved:
         call = f"marginaleffects::avg_slopes(fit, variables = {_quoted(treatment.name)}"
         reading = f"the mean slope, as {call}{', wts = TRUE' * bool(data.weights)}) gives it"
-    if any(variables[v].type is VariableType.ORDINAL for v in names):
-        reading += ", but on polychoric and polyserial correlations, which lm does not use"
+    reading += _latent(variables, names)
     flexible = dict.fromkeys(variables[v].name for term in own for v in term.variables)
     return Regression(f"{names[y]} ~ {' + '.join(terms)}", reading, curved, tuple(flexible))
+
+
+def two_stages_of(
+    row: tuple[int, int, int, int],
+    outcome: str,
+    straight: bool,
+    data: DataSummary,
+    design: DesignMatrix | None,
+) -> Regression:
+    """The same for a `row` of instruments, whose covariates may be `straight`."""
+    (x, y, instruments, given), variables = row, list(data.variables.values())
+    names = {v: _expression(variables[v], data) for v in (x, y, *members(instruments | given))}
+    terms, flexible = [names[v] for v in members(given)], 0
+    if design:
+        if straight:
+            design = replace(design, terms=tuple(t for t in design.terms if t.level is not None))
+        terms, flexible = design.formula(None, given, names), given & design.flexible
+        names |= {v: f"factor({names[v]})" for v in members(instruments & design.nominal)}
+    stages = (" + ".join([*(names[v] for v in own), *terms]) for own in ([x], members(instruments)))
+    return Regression(
+        f"{_response(variables[y], names[y], outcome)} ~ {' | '.join(stages)}",
+        "the coefficient of its first term, with ivreg::ivreg in place of lm"
+        + _latent(variables, names),
+        False,
+        tuple(variables[v].name for v in members(flexible)),
+    )
+
+
+def _response(outcome: Variable, name: str, label: str) -> str:
+    nominal = outcome.type is VariableType.NOMINAL
+    return f"I({name} == {_quoted(label[len(outcome.name) + 3 :])})" if nominal else name
+
+
+def _latent(variables: Sequence[Variable], used: Iterable[int]) -> str:
+    rated = any(variables[v].type is VariableType.ORDINAL for v in used)
+    return ", but on polychoric and polyserial correlations, which lm does not use" * rated
 
 
 def formula_note(data: DataSummary) -> str:

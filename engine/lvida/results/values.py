@@ -19,12 +19,12 @@ from lvida.graph.graph import Edge, Graph
 from lvida.identification.adjustment import about_invisible, invisible_starts, obstacles
 from lvida.identification.back_doors import BackDoors, Obstacle, shared_obstacle
 from lvida.identification.estimands import Estimands
-from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Adjustments, Case
+from lvida.identification.formulas import ADJUSTED, UNIDENTIFIED, Adjustments, Case, Instruments
 from lvida.identification.question import Question
 from lvida.options import Quantity
 from lvida.phrases import listing
 from lvida.results.strategy import Strategy, strategy_of, what_is_open
-from lvida.results.terms import Regression, regression_of
+from lvida.results.terms import Regression, regression_of, two_stages_of
 from lvida.results.uncertainty import Intervals
 
 
@@ -186,6 +186,13 @@ def distinct_values(
                 given = graph.named(graph.mask(estimands.pag.named(nodes)))
                 if sample and sample.summary.variables:
                     terms = partial(regression_of, row, labels, sample.summary, sample.design)
+        elif isinstance(formulas, Instruments) and sample and sample.summary.variables:
+            stages = formulas.rows[estimands.formula[entry]]
+            if estimands.names[stages[0]] == treatment:
+                straight = estimates.straight is not None and bool(estimates.straight[entry])
+                terms = partial(
+                    two_stages_of, stages, labels[1], straight, sample.summary, sample.design
+                )
         case, estimate = formulas.case, float(estimates.values[entry])
         errors = intervals.of_entry(entry) if intervals else ()
         value = Value(treatment, outcome, case, estimate, share, given, entry, source, *errors)

@@ -18,7 +18,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from lvida.arrays import Floats, Indices
+from lvida.arrays import Flags, Floats, Indices
 from lvida.data.resampling import Resampler, require_resampling
 from lvida.data.sample import Sample
 from lvida.equivalence.mag_class import MagClass
@@ -140,7 +140,19 @@ class LinearEstimator(Estimator):
 
     def estimate(self, estimands: Estimands, progress: Progress = silent) -> Estimates:
         values = self.evaluate(estimands, self.sample.moments, progress)
-        return Estimates(values, strength=self.strength(estimands, self.options.confidence))
+        strength = self.strength(estimands, self.options.confidence)
+        return Estimates(values, strength=strength, straight=self._straight(estimands))
+
+    def _straight(self, estimands: Estimands) -> Flags | None:
+        if (design := self.sample.design) is None or estimands.spare is None:
+            return None
+
+        def marks(formulas: Formulas) -> Floats | None:
+            if not isinstance(formulas, Instruments):
+                return None
+            return np.array([not given & ~design.straight for *_, given in formulas.rows], float)
+
+        return np.equal(self._lowered(estimands).evaluate(marks, combine=False), 1)
 
     def resampled(
         self, estimands: Estimands, source: Resampler, numbers: range, progress: Progress = silent
