@@ -157,7 +157,9 @@ def _adjustment(flow: Flow, focus: Focus) -> None:
         return
     held = focus.result.question.holding
     rows, member, errors = [], focus.result.member, ["SE"] * bool(focus.result.intervals)
+    doubted: list[int] = []
     for effect, values in focus.values:
+        first = len(rows)
         shares = percents([value.share for value in values], effect.exact_shares)
         both = zip(values, shares, strict=True)
         sets = [own for own in both if own[0].case not in (Case.ZERO, Case.UNIDENTIFIED)]
@@ -171,6 +173,7 @@ def _adjustment(flow: Flow, focus: Focus) -> None:
         if more := len(sets[_SETS_OF_A_PAIR:]):
             blank = [""] * (2 + len(errors))
             rows.append([*pair, counted(more, "rarer set"), *blank, effect.status])
+        doubted += range(first, len(rows)) if is_doubted(focus.result, effect) else ()
     among = "" if focus.complete else " among the leading pairs"
     if not rows:
         flow.paragraph(f"No effect{among} is identified by adjustment in any {member} examined.")
@@ -188,7 +191,7 @@ def _adjustment(flow: Flow, focus: Focus) -> None:
     notes += *[NOTATION] * bool(held), *column_notes(focus.result, focus.listed)
     notes += (f"{label}." for label in focus.result.conditions)
     table = Display(header, rows, range(3, len(header) - 1), notes)
-    flow.table(table if focus.result.data else table.without("Value"))
+    flow.table(table if focus.result.data else table.without("Value"), doubted)
 
 
 def _regressions(flow: Flow, focus: Focus) -> None:

@@ -157,7 +157,7 @@ def test_every_output_names_gaps_weights_clusters_and_types(gaps, label, tmp_pat
         " ".join(pd.read_excel(tmp_path / "r.xlsx", "About", engine="calamine").value.dropna())
     )
     for text in (" ".join(text.split()) for text in texts):
-        for part in label, "Weighted by mass", "Clustered by school", "Binary: x (1, against 0)":
+        for part in label, "Weighted by mass", "Clustered by school", "Binary: x":
             assert part in text
     assert label in values_chart(result, "x", "y").note
     methods = methods_paragraph(result)

@@ -52,7 +52,7 @@ def is_typed(data: DataSummary | None) -> bool:
 def _with_contrast(variable: Variable) -> str:
     name, (first, second, *_) = excerpt(variable.name), map(excerpt, variable.levels)
     if variable.type is VariableType.BINARY:
-        return f"{name} ({second}, against {first})"
+        return name if (first, second) == ("0", "1") else f"{name} ({second}, against {first})"
     return (
         f"{name} (each level, against {first})" if variable.type is VariableType.NOMINAL else name
     )

@@ -20,7 +20,7 @@ RATIOS = (
 
 
 def _percent(risk: float) -> str:
-    return f"{number(100 * risk)}%"
+    return f"{number(round(100 * risk, 8) + 0.0)}%"
 
 
 def _span(numbers: Sequence[float]) -> str:
