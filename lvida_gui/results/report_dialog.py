@@ -80,7 +80,7 @@ class ReportDialog(Dialog):
         self.status = label(role="muted")
         self._lane.cancelled.connect(lambda: self.status.setText("It was cancelled."))
         self.strip = PageStrip()
-        self.save_button = self.main_button("Save PDF…", self._ask)
+        self.main_button("Save PDF…", self._ask)
         self._lay_out()
         changes = [self.title.textChanged, self.paper.currentIndexChanged]
         for signal in (*changes, *(box.toggled for box in self.sections.values())):

@@ -247,7 +247,6 @@ def test_a_bow_survives_every_change_but_that_of_its_arrow():
     assert graph.renamed({"a": "z"}).renamed({"z": "a"}) == graph
     assert graph.with_nodes("d").subgraph("abc") == graph
     assert not graph.with_edges([Edge.of("b", "-->", "a")]).bows
-    assert graph.with_bow("a", "b", False) == drawn("a --> b", "b --> c")
     assert not lvida.is_m_separated(Graph.of("z --> a", "a --> b", "a <-> b"), "z", "b", "a")
     assert not lvida.to_mag(graph).is_diagram
 

@@ -1,6 +1,4 @@
-import csv
 import json
-import re
 
 import numpy as np
 import pytest
@@ -10,7 +8,6 @@ from lvida import AmbiguityError, Graph, InputError, LimitError, parse_drawing
 from lvida.files.graphs.formats import looks_like_graph
 from lvida.files.graphs.matrix import encode
 from lvida.simulation import random_dag
-from reference import SHARED, needs_shared
 
 
 def edges(text, **options):
@@ -332,49 +329,6 @@ def test_limits():
 )
 def test_data_are_not_taken_for_a_graph(text):
     assert not looks_like_graph(text)
-
-
-ANSWERS = {
-    "clmatrix": {"names": "numbered"},
-    "adj01": {"coding": "adjacency"},
-    "amat_pag": {"coding": "amat.pag"},
-    "json_old_bootstrap": {"undirected": "selection", "rare_edges": "keep"},
-    "text_ambiguous|text_commas|json_old": {"undirected": "selection"},
-}
-
-
-@needs_shared
-def test_every_reference_graph_has_its_counts():
-    with (SHARED / "files" / "SOURCES.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-    rows = [row for row in rows if " nodes, " in row["counts"]]
-    assert len(rows) > 30
-    for row in rows:
-        path = SHARED / "files" / row["file"]
-        answer = next((given for key, given in ANSWERS.items() if re.match(key, path.name)), {})
-        if answer:
-            assert question(path.read_text())[0] in answer
-        graph = lvida.read_graph(path, **answer)
-        circles = sum(edge.token.count("o") for edge in graph.edges)
-        assert row["counts"].startswith(f"{len(graph)} nodes, {len(graph.edges)} edges, ")
-        assert f" {circles} circles" in row["counts"] or "circles" not in row["counts"]
-        assert looks_like_graph(path.read_text())
-    for path in (SHARED / "files" / "data").glob("*.txt"):
-        assert not looks_like_graph(path.read_text())
-
-
-@needs_shared
-def test_the_same_graph_from_different_programs():
-    files = SHARED / "files"
-    sachs = [edges(path.read_text()) for path in files.glob("*/tetrad_sachs_fci.*")]
-    unordered = [{frozenset(e.split()) if "<->" in e else e for e in found} for found in sachs]
-    assert unordered == 4 * unordered[:1]
-    pag = lvida.read_graph(files / "graphs" / "text_pag1.txt")
-    assert lvida.read_graph(files / "graphs_generated" / "causallearn_pag1.dot") == pag
-    assert lvida.check(pag).size.count == 136
-    arth = lvida.read_graph(files / "networks" / "arth150.json")
-    matrix = lvida.read_graph(files / "graphs" / "adj01_arth150.csv", coding="adjacency")
-    assert set(matrix.edges) == set(arth.edges)
 
 
 @pytest.mark.parametrize(

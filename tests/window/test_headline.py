@@ -9,7 +9,7 @@ from lvida_gui.painting.shapes import status_icon
 from lvida_gui.widgets.controls import ICON
 from lvida_gui.widgets.theme import theme
 
-INSTRUMENT = Graph.of("z --> x", "x --> y").with_bow("x", "y")
+INSTRUMENT = Graph.of("z --> x", "x --> y", "x <-> y")
 CHAIN = Graph.of("z --> x", "x --> y").with_reading("diagram")
 
 

@@ -68,12 +68,6 @@ class Sample:
         """The covariance of all the design's columns. `covariance` is that of the main ones."""
         return self.covariance if self.term_moments is None else self.term_moments
 
-    @property
-    def columns(self) -> tuple[str, ...]:
-        """For each column of `moments`, the variables that it is made of."""
-        terms = self.design.terms if self.design else ()
-        return *self.names, *(" × ".join(self.names[v] for v in term.variables) for term in terms)
-
     def expanded(self, variables: int) -> int:
         """The columns of `moments` that adjust for a set of variables."""
         return self.design.expanded(variables) if self.design else variables

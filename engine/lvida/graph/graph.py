@@ -258,13 +258,6 @@ class Graph(MarkView):
             )
         return self._with(self, self.bows, reading)
 
-    def with_bow(self, cause: str, effect: str, present: bool = True) -> Graph:
-        """Put <-> beside an arrow, or take it away."""
-        if self.edge(cause, effect) != Edge.of(cause, "-->", effect):
-            raise InputError(f"The graph has no edge {cause} --> {effect}.")
-        bow = {(self.index(cause), self.index(effect))}
-        return self._with(self, self.bows | bow if present else self.bows - bow, self.stated)
-
     def with_edges(self, edges: Iterable[Edge]) -> Graph:
         """Add edges, or replace those on the same pairs."""
         marks = self.thaw()

@@ -20,7 +20,7 @@ from lvida.results.interval_notes import (
 )
 from lvida.results.overlap import check_overlap, grouping, sets_to_check
 from lvida.results.ranking import by_importance, least_size
-from lvida.results.ratios import RATIOS, ratio_cells
+from lvida.results.ratios import ratio_cells
 from lvida.results.reasons import derivation, invisible_edges
 from lvida.results.regressions import in_r, value_displays, value_notes
 from lvida.results.rounded import (
@@ -78,7 +78,6 @@ __all__ = [
     "NOTATION",
     "PROGRAM",
     "RARE",
-    "RATIOS",
     "SHARES",
     "Description",
     "Fact",
