@@ -59,7 +59,7 @@ def ask(driver: Driver, treatment: str, outcome: str) -> None:
 
 def tutorial(driver: Driver) -> Shots:
     window, space = driver.window, driver.window.workspace
-    start(driver, None, height=690)
+    start(driver, None, 1280, 690)
     driver.drop(FOLDER / "sleep.csv")
     yield "tutorial-data", space.data
     driver.click(space.data.learn_button)
@@ -93,6 +93,7 @@ def bounds(driver: Driver) -> Shots:
     space.results.choose("smoking", "heart_risk")
     part(driver, ForestTab)
     yield "window", window
+    window.resize(1200, 780)
     ask(driver, "diet", "heart_risk")
     values = part(driver, ValuesTab)
     values.canonical.setChecked(True)
@@ -106,7 +107,7 @@ def bounds(driver: Driver) -> Shots:
 
 def learning(driver: Driver) -> Shots:
     window, space = driver.window, driver.window.workspace
-    start(driver, None, height=760)
+    start(driver, None, 1280, 760)
     driver.drop(FOLDER / "heart.csv")
     driver.settle()
     driver.click(space.data.learn_button)
@@ -140,6 +141,15 @@ def advice(driver: Driver) -> Shots:
     yield "advice", driver.window.workspace
 
 
+def groups(driver: Driver) -> Shots:
+    start(driver, "survey", 1280, 780)
+    ask(driver, "training", "wage")
+    results = driver.window.workspace.results
+    results.tabs.setCurrentWidget(results.trust)
+    results.trust.ask("Doubly robust estimate")
+    yield "groups", driver.window.workspace
+
+
 def methods(driver: Driver) -> Shots:
     window, commands = driver.window, driver.window.menus.methods
     start(driver, "farm")
@@ -163,7 +173,8 @@ def methods(driver: Driver) -> Shots:
 
 
 SCENES = {
-    scene.__name__: scene for scene in (tutorial, bounds, learning, uncertainty, advice, methods)
+    scene.__name__: scene
+    for scene in (tutorial, bounds, learning, uncertainty, advice, groups, methods)
 }
 
 

@@ -133,7 +133,7 @@ class ValuesTab(Tab):
         value = next((value for value in chosen if value.regression), None)
         self.terms.setVisible(value is not None)
         if value and self.showing:
-            lead = f"For the value {number(value.estimate)}: " * (len(values) > 1)
+            lead = f"Value {number(value.estimate)}. " * (len(values) > 1)
             ratios = "Risk {}; RR {}; OR {}. ".format(*ratio_cells(value)) * bool(value.risks)
             self.terms.setText(f"{lead}{ratios}{excerpt(in_r(value), 2000)}")
             self.terms.setToolTip(plain_tip("\n".join(value_notes(self.showing.result))))

@@ -84,6 +84,7 @@ QTabBar::tab:disabled { color: $faint; }
 QHeaderView::section { background: $raised; color: $muted; padding: 3px 6px; border: 0;
     border-right: 1px solid $border; border-bottom: 1px solid $border; }
 Grid { background: $surface; padding-left: 5px; }
+Grid QHeaderView { background: $surface; }
 Grid QHeaderView::section { background: $surface; padding: 3px; border-right: 0; }
 QTableCornerButton::section { background: $raised; border: 0; }
 QTableView { gridline-color: $border; }

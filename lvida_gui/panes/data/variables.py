@@ -55,7 +55,7 @@ class Field(IntEnum):
 _WIDTHS = {
     Field.TYPE: 6.6,
     Field.TRANSFORM: 6.6,
-    Field.MISSING: 4,
+    Field.MISSING: 4.5,
     Field.HISTOGRAM: 5.5,
     Field.SUMMARY: 10.6,
 }
