@@ -156,7 +156,8 @@ def _adjustment(flow: Flow, focus: Focus) -> None:
         _strategies(flow, focus)
         return
     held = focus.result.question.holding
-    rows, member, errors = [], focus.result.member, ["SE"] * bool(focus.result.intervals)
+    member, errors = focus.result.member, ["SE"] * bool(focus.result.intervals)
+    rows: list[list[str]] = []
     doubted: list[int] = []
     for effect, values in focus.values:
         first = len(rows)
