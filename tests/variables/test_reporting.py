@@ -181,3 +181,18 @@ def test_a_contradicted_graph_is_not_plotted_in_green():
 
 def test_a_column_has_room_for_its_widest_number():
     assert number_sample(np.array([0.000679, 0.00679, 3.0])) == "-0.00679"
+
+
+def test_the_interval_of_a_ratio_does_not_depend_on_a_covariates_origin():
+    rng = np.random.default_rng(0)
+    z = rng.standard_normal(2000)
+    x = rng.random(2000) < expit(z)
+    y = rng.random(2000) < 0.3 + 0.2 * x + 0.25 * x * np.tanh(z)
+    sentences = set()
+    for origin in 0, 40, 1000:
+        frame = pd.DataFrame({"x": x * 1, "y": y * 1, "z": z + origin})
+        result = lvida.estimate(diagram("z"), frame, bootstrap=200)
+        assert "x × z" in result.sample.columns or "z × x" in result.sample.columns
+        sentences.add(lvida.describe(result, "x", "y").assumes)
+    assert len(sentences) == 1
+    assert "for the risk ratio" in sentences.pop()

@@ -75,7 +75,7 @@ class Resampler(ABC):
         raise InputError("This needs the rows of the data, which a matrix does not hold.")
 
     def means(self, number: int) -> Floats:
-        """The mean of each column of `moments` in one resample."""
+        """The mean of each of the design's columns in one resample."""
         raise InputError("This needs the rows of the data, which a matrix does not hold.")
 
     def _stream(self, number: int) -> np.random.Generator:
@@ -199,8 +199,7 @@ class RowResampler(Resampler):
     def means(self, number: int) -> Floats:
         table, counts = self._tables[own := number % len(self._tables)], self._counts(number)
         sums = counts @ table[:, -1] if self._grouped else self._of_rows(counts) @ table
-        means = self._centres[own] + sums[: self._width] / sums[-1]
-        return np.asarray(means @ self._levelling(sums))
+        return np.asarray(self._centres[own] + sums[: self._width] / sums[-1])
 
     def _of_rows(self, counts: Floats) -> Floats:
         counts = counts if self._units is None else counts[self._units]

@@ -38,7 +38,7 @@ class Standardisation:
         self.entries = np.flatnonzero(chances & (estimands.kind == ADJUSTMENTS))
         adjustments = estimands.formulas[ADJUSTMENTS]
         assert isinstance(adjustments, Adjustments)
-        effects, terms, products = [], [], []
+        effects, terms = [], []
         for row, entry in enumerate(self.entries.tolist()):
             x, cause = sides[estimands.treatment[pairs[entry]]]
             outcome = sides[estimands.outcome[pairs[entry]]][1]
@@ -51,17 +51,15 @@ class Standardisation:
                 made_of = extra.variables if extra else (column,)
                 if x in made_of:
                     terms.append((row, place, column))
-                    products += [(row, place, x, other) for other in made_of if other != x]
         self._effects = np.array(effects, np.intp).reshape(-1, 2).T
         self._terms = np.array(terms, np.intp).reshape(-1, 3).T
-        self._products = np.array(products, np.intp).reshape(-1, 4).T
 
     @cached_property
     def _means(self) -> Floats:
         """Those of the columns that matter, over all imputations."""
         sample, design = self._sample, self._sample.design
         means = np.zeros(len(sample.moments))
-        needed = {*self._effects[1].tolist(), *self._terms[2].tolist(), *self._products[3].tolist()}
+        needed = {*self._effects[1].tolist(), *self._terms[2].tolist()}
         for rows in sample.completed() if needed else ():
             for column in needed:
                 values = design.column(column, rows) if design else rows[:, column]
@@ -77,17 +75,11 @@ class Standardisation:
         """For each of a stack of samples and each entry, the risk without and with treatment."""
         weights, (effect, outcome) = self._regressions.solve(moments), self._effects
         # A regression's mean prediction is the outcome's mean. Take the treatment's part out.
+        # That of a product is its mean too, since both its factors are centred.
         without = means[:, outcome]
         rows, places, columns = self._terms
         np.subtract.at(without.T, rows, (weights[:, places] * means[:, columns]).T)
-        risks = np.stack([without, without + weights[:, effect]], axis=-1)
-        if design := self._sample.design:
-            # A product is centred, so it matters only as far as a resample moves its other factor.
-            rows, places, x, z = self._products
-            moved = weights[:, places] * (means[:, z] - self._means[z]) / design.scales[z]
-            levels = (np.arange(2) - design.centres[x, None]) / design.scales[x, None]
-            np.add.at(risks.swapaxes(0, 1), rows, (moved[..., None] * levels).swapaxes(0, 1))
-        return risks
+        return np.stack([without, without + weights[:, effect]], axis=-1)
 
 
 def log_ratios(risks: Floats) -> Floats:
