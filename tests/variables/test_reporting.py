@@ -71,6 +71,7 @@ def terms_of(formula, frame):
         "relevel": lambda levels, first: levels.drop(columns=first),
         "poly": lambda v, degree: np.vander(v, degree + 1)[:, :-1],
     }
+    formula = re.sub(r'== "(\d+)"', r"== \1", formula)  # R compares a number as its text
     sides = re.split(r" [~+] ", formula.replace("splines::", ""))
     return [eval(side, words) for side in sides]
 

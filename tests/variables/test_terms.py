@@ -170,3 +170,53 @@ def test_an_interval_allows_for_where_the_rows_happen_to_lie(shape):
     assert effect.lower == pytest.approx(slopes.mean(), abs=0.01)
     width = 2 * 1.96 * slopes.std() / 1000**0.5
     assert effect.ci_upper - effect.ci_lower == pytest.approx(width, rel=0.2)
+
+
+def uneven(seed, rows=2000):
+    """The effect is 0 in the one group where both treatments are common, and 5 in the others."""
+    rng = np.random.default_rng(seed)
+    code = rng.integers(3, size=rows)
+    x = 1 * (rng.random(rows) < np.array([0.1, 0.5, 0.9])[code])
+    return pd.DataFrame({"z": code, "x": x, "y": 5 * x * (code != 1) + rng.standard_normal(rows)})
+
+
+@pytest.mark.parametrize("levels", [["a", "b", "c"], [1, 2, 3]])
+def test_an_effect_that_differs_between_categories_is_averaged_over_them(levels):
+    held = 0
+    for seed in range(20):
+        frame = uneven(seed)
+        cells = frame.groupby(["z", "x"]).y.mean().unstack()
+        stratified = (cells[1] - cells[0]) @ frame.z.value_counts(normalize=True)
+        frame["z"] = np.array(levels)[frame.z]
+        result = lvida.estimate(CONFOUNDED, frame, treatments="x", outcomes="y", bootstrap=100)
+        effect = result.effect("x", "y")
+        assert effect.lower == pytest.approx(stratified)
+        held += effect.ci_lower < 10 / 3 < effect.ci_upper
+    assert held >= 17
+    assert f'((z == "{levels[2]}") - 0.3' in result.values("x", "y")[0].regression.formula
+
+
+def test_a_nominal_treatment_may_act_differently_along_a_confounder():
+    rng = np.random.default_rng(0)
+    z = rng.standard_normal(4000)
+    code = np.digitize(z + rng.standard_normal(4000), [0, 1.5])
+    y = z + (code == 1) * (1 - z) + (code == 2) * (2 + 3 * z) + rng.standard_normal(4000)
+    frame = pd.DataFrame({"z": z, "x": np.array(list("abc"))[code], "y": y})
+    result = lvida.estimate(CONFOUNDED, frame, bootstrap=200)
+    for label, truth in ("x = b", 1), ("x = c", 2):
+        effect = result.effect(label, "y")
+        assert effect.ci_lower < truth < effect.ci_upper < effect.ci_lower + 0.7
+
+
+def test_a_category_without_treated_rows_still_leaves_an_estimate():
+    frame = uneven(0)
+    frame.loc[:199, ["z", "x", "y"]] = [3, 0, 0.0]
+    frame["z"] = np.array(list("abcd"))[frame.z]
+    assert np.isfinite(lvida.estimate(CONFOUNDED, frame).effect("x", "y").lower)
+
+
+def test_a_word_of_r_is_quoted_in_a_formula():
+    graph = Graph.of("function --> x", "function --> y", "x --> y").with_reading("diagram")
+    frame = confounded(lambda z: z).rename(columns={"z": "function"})
+    value = lvida.estimate(graph, frame).values("x", "y")[0]
+    assert value.regression.formula == "y ~ x + `function`"

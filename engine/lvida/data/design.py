@@ -7,6 +7,7 @@ and a set of variables stands for its main columns and all the terms that are ma
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,17 @@ from lvida.arrays import Floats
 from lvida.data.types import Variable, VariableType
 from lvida.graph.bits import image, mask, members
 
+_RESERVED = re.compile("if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA")
+"""The words of R, which name a column only in backticks."""
+
+
+class Group(NamedTuple):
+    """The rows at one level of a variable, as a factor of a product."""
+
+    value: float
+    label: str
+    share: float = 0.0
+
 
 class Term(NamedTuple):
     """A column made of one variable, or the product of two."""
@@ -29,6 +41,8 @@ class Term(NamedTuple):
     power: int = 1
     knot: float | None = None
     """For a piece of a spline, the value where it starts."""
+    groups: tuple[Group | None, ...] = (None, None)
+    """For each factor of a product, the level that it marks, unless it is the variable itself."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +70,16 @@ class DesignMatrix:
         levels = (
             Term((v,), level) for v in nominal for level in range(2, len(variables[v].levels))
         )
-        every = *levels, *terms
         mean = partial(np.average, axis=0, weights=weights)
+
+        def with_shares(term: Term) -> Term:
+            groups = (
+                group and group._replace(share=float(mean(rows[:, v] == group.value)))
+                for v, group in zip(term.variables, term.groups, strict=True)
+            )
+            return term._replace(groups=tuple(groups))
+
+        every = *levels, *(with_shares(term) if any(term.groups) else term for term in terms)
         centres = mean(rows)
         scales = np.sqrt(
             [mean((values - centre) ** 2) for values, centre in zip(rows.T, centres, strict=True)]
@@ -65,7 +87,7 @@ class DesignMatrix:
         design = cls(
             tuple(variables), every, centres, np.where(scales > 0, scales, 1), np.zeros(len(every))
         )
-        for place, (own, level, power, knot) in enumerate(every):
+        for place, (own, level, power, knot, _) in enumerate(every):
             if len(own) > 1 or own[0] in nominal:
                 continue
             standard = design._standard(own[0], rows)
@@ -82,6 +104,12 @@ class DesignMatrix:
     def _standard(self, variable: int, rows: Floats) -> Floats:
         return np.asarray((rows[:, variable] - self.centres[variable]) / self.scales[variable])
 
+    def factor(self, variable: int, group: Group | None, rows: Floats) -> Floats:
+        """One side of a product. It is centred, so that the other side keeps its mean effect."""
+        if group is None:
+            return self._standard(variable, rows)
+        return np.asarray((rows[:, variable] == group.value) - group.share)
+
     def _base(self, variable: int, knot: float | None, rows: Floats) -> Floats:
         if knot is None:
             return self._standard(variable, rows)
@@ -93,10 +121,10 @@ class DesignMatrix:
         if number < len(self.variables):
             nominal = self.variables[number].type is VariableType.NOMINAL
             return (rows[:, number] == 1).astype(np.float64) if nominal else rows[:, number]
-        (variable, *other), level, power, knot = self.terms[number - len(self.variables)]
-        standard = self._standard(variable, rows)
+        (variable, *other), level, power, knot, groups = self.terms[number - len(self.variables)]
         if other:
-            return standard * self._standard(other[0], rows)
+            return self.factor(variable, groups[0], rows) * self.factor(other[0], groups[1], rows)
+        standard = self._standard(variable, rows)
         if level is not None:
             values = (rows[:, variable] == level).astype(np.float64)
         else:
@@ -114,18 +142,23 @@ class DesignMatrix:
 
     @cached_property
     def bends(self) -> list[tuple[int, int]]:
-        """Each variable of a curve or a product, with that term's column."""
-        numbered = enumerate(self.terms, len(self.variables))
-        return [(v, at) for at, term in numbered if term.level is None for v in term.variables]
+        """Each column whose effect a curve or a product varies, with that term's column."""
+        return [
+            (self.contrasts(v)[int(group.value) - 1] if group else v, at)
+            for at, term in enumerate(self.terms, len(self.variables))
+            for v, group in zip(term.variables, term.groups, strict=False)
+            if term.level is None and (group is None or self.nominal >> v & 1)
+        ]
 
-    def derivative(self, variable: int, number: int, rows: Floats) -> Floats:
+    def derivative(self, column: int, number: int, rows: Floats) -> Floats:
         """Of one of the `bends`. Its mean is 0 in the rows that the design was made for."""
-        own, _, power, knot = self.terms[place := number - len(self.variables)]
+        own, _, power, knot, groups = self.terms[place := number - len(self.variables)]
         if len(own) > 1:
-            slope = self._standard(sum(own) - variable, rows)
-        else:
-            slope = power * self._base(variable, knot, rows) ** (power - 1) - self.slopes[place]
-        return np.asarray(slope / self.scales[variable])
+            side = self.blocks[own[1]] >> column & 1
+            slope = self.factor(own[1 - side], groups[1 - side], rows)
+            return slope if groups[side] else np.asarray(slope / self.scales[column])
+        slope = power * self._base(column, knot, rows) ** (power - 1) - self.slopes[place]
+        return np.asarray(slope / self.scales[column])
 
     @cached_property
     def blocks(self) -> list[int]:
@@ -199,16 +232,24 @@ class DesignMatrix:
             elif own:
                 name = f"poly({name}, {own[-1].power})"
             parts.append(name)
-        centred = [
-            f"({name} - {centre:.10g})" for name, centre in zip(names, self.centres, strict=True)
-        ]
-        pairs = (members(pair) for pair, _ in self._products if pair & variables == pair)
-        return parts + [f"I({centred[a]} * {centred[b]})" for a, b in pairs]
+
+        def centred(v: int, group: Group | None) -> str:
+            if group is None:
+                return f"({names[v]} - {self.centres[v]:.10g})"
+            marked = f"{r_name(self.variables[v].name)} == {r_text(group.label)}"
+            return f"(({marked}) - {group.share:.10g})"
+
+        products = (t for t in self.terms if t.variables[1:] and not mask(t.variables) & ~variables)
+        return parts + [f"I({' * '.join(map(centred, t.variables, t.groups))})" for t in products]
+
+
+def r_text(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def r_name(name: str) -> str:
     return (
         name
-        if re.fullmatch(r"[A-Za-z][\w.]*", name, re.ASCII)
+        if re.fullmatch(r"[A-Za-z][\w.]*", name, re.ASCII) and not _RESERVED.fullmatch(name)
         else "`" + re.sub(r"([`\\])", r"\\\1", name) + "`"
     )

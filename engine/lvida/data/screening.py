@@ -15,7 +15,7 @@ from itertools import combinations
 import numpy as np
 
 from lvida.arrays import Flags, Floats
-from lvida.data.design import DesignMatrix, Term
+from lvida.data.design import DesignMatrix, Group, Term
 from lvida.data.types import MAX_LEVELS, Variable, VariableType
 
 _FALSE_ALARMS = 0.01
@@ -26,6 +26,8 @@ _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
 _MOST_FOR_SPLINES, _MOST_FOR_PRODUCTS = 200, 40
 """Variables, beyond which these terms are not sought."""
 MOST_PRODUCTS = 8
+_MOST_FACTORS, _MOST_BY_LEVEL = 120, 24
+"""The columns among which products with a level are sought, and the most that are kept."""
 
 
 def needed_terms(variables: Sequence[Variable], rows: Floats) -> list[Term]:
@@ -38,13 +40,33 @@ def needed_terms(variables: Sequence[Variable], rows: Floats) -> list[Term]:
         if len(rows) >= _ROWS_PER_TERM * len(variables[v].levels)
         for level in np.unique(rows[:, v])[2:].tolist()
     ]
+    factors = _factors(variables, rows)
     rows = rows[:: len(rows) // max(min(_MOST_ROWS, _MOST_CELLS // len(variables)), 1000) + 1]
     if len(rows) >= 10 * _ROWS_PER_TERM and len(variables) > 1:
         screen = _Screen(DesignMatrix.of(variables, (), rows), rows)
         if many := [v for v in amounts if v not in few]:
             terms += screen.curves(many)
-        terms += screen.products()
+        products = screen.products()
+        by_level = any(group for _, group in factors) and len(factors) <= _MOST_FACTORS
+        if by_level and len(variables) <= _MOST_FOR_PRODUCTS:
+            screen = _Screen(DesignMatrix.of(variables, terms, rows), rows)
+            products += screen.products_by_level(factors, products)
+        terms += products
     return terms
+
+
+def _factors(variables: Sequence[Variable], rows: Floats) -> list[tuple[int, Group | None]]:
+    """What a product can be made of: a number itself, or one of its levels or a category's."""
+    factors: list[tuple[int, Group | None]] = []
+    for v, own in enumerate(variables):
+        if own.type is VariableType.NOMINAL:
+            factors += [(v, Group(at, label)) for at, label in enumerate(own.levels) if at]
+        elif own.type is not VariableType.ORDINAL:
+            factors.append((v, None))
+            if len(own.levels) > 2:
+                levels = zip(np.unique(rows[:, v]).tolist(), own.levels, strict=False)
+                factors += [(v, Group(*level)) for level in levels][2:]
+    return factors
 
 
 def _unit(columns: Floats, *earlier: Floats) -> Floats:
@@ -149,3 +171,47 @@ class _Screen:
         leading = np.argsort(-best, kind="stable")[:MOST_PRODUCTS]
         chosen = np.sort(leading[self._needed(best[leading], len(a))])
         return [Term((int(a[place]), int(b[place]))) for place in chosen]
+
+    def products_by_level(
+        self, factors: Sequence[tuple[int, Group | None]], kept: Sequence[Term]
+    ) -> list[Term]:
+        """Where a variable acts differently at some level of another, a product for each."""
+        if not self._residuals.size:
+            return []
+        rows, owners = self._rows, np.array([v for v, _ in factors])
+        marked = np.array([group is not None for _, group in factors])
+        sides = _unit(np.column_stack([self._design.factor(*own, rows) for own in factors]))
+        a, b = np.nonzero(np.less.outer(owners, owners))
+        own, residuals = sides.T.astype(np.float32), self._residuals
+        # Each product is judged by its own spread, or a rare level's would often pass by chance.
+        shares = np.zeros(len(a))
+        for first in np.unique(a).tolist():
+            places = np.flatnonzero(a == first)
+            columns = own[b[places]] * own[first]
+            columns -= columns.mean(axis=1, keepdims=True)
+            spread = (columns * columns) @ (residuals * residuals) * len(rows)
+            others = np.not_equal.outer(owners[b[places]], self._owners)
+            others &= self._owners != owners[first]
+            explained = (columns @ residuals) ** 2 / spread.clip(min=1e-30)
+            shares[places] = (explained * others).max(axis=1)
+        order = np.argsort(-shares, kind="stable")
+        needed = order[(self._needed(shares, len(a)) & (marked[a] | marked[b]))[order]]
+        found: list[Term] = []
+        for pair in dict.fromkeys(
+            zip(owners[a[needed]].tolist(), owners[b[needed]].tolist(), strict=True)
+        ):
+            known = np.column_stack([np.ones(len(rows)), sides[:, np.isin(owners, pair)]])
+            basis = np.linalg.qr(known)[0]
+            block = order[((owners[a] == pair[0]) & (owners[b] == pair[1]))[order]]
+            for at in sorted(block.tolist(), key=lambda at: marked[a[at]] | marked[b[at]]):
+                product = sides[:, a[at]] * sides[:, b[at]]
+                left = product - basis @ (product @ basis)
+                # An empty cell would make the regression singular, and a sparse one its resamples.
+                if left @ left <= max(1e-9 * product @ product, _ROWS_PER_TERM * (left**2).max()):
+                    continue
+                basis = np.column_stack([basis, left / np.linalg.norm(left)])
+                term = Term(pair, groups=(factors[a[at]][1], factors[b[at]][1]))
+                found += [term] * (term not in kept)
+                if len(found) >= min(_MOST_BY_LEVEL, len(rows) // (4 * _ROWS_PER_TERM)):
+                    return found
+        return found

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from lvida.data.design import DesignMatrix, r_name
+from lvida.data.design import DesignMatrix, r_name, r_text
 from lvida.data.preparation import Transform
 from lvida.data.sample import DataSummary
 from lvida.data.types import Variable, VariableType
@@ -33,16 +32,12 @@ class Regression(NamedTuple):
     """The variables that enter through more than a straight line."""
 
 
-def _quoted(level: str) -> str:
-    return json.dumps(level, ensure_ascii=False)
-
-
 def _expression(variable: Variable, data: DataSummary) -> str:
     """A variable as the analysis codes it, in terms of the file's column."""
     name = r_name(variable.name)
     as_coded = variable.levels == ("0", "1") and variable.name not in data.codings
     if variable.type is VariableType.BINARY and not as_coded:
-        return f"I({name} == {_quoted(variable.levels[1])})"
+        return f"I({name} == {r_text(variable.levels[1])})"
     return _TRANSFORMED.get(data.transforms.get(variable.name, ""), "{0}").format(name)
 
 
@@ -63,12 +58,12 @@ def regression_of(
     treatment, reading = variables[x], "the coefficient of its first term"
     names[y] = _response(variables[y], names[y], labels[1])
     if treatment.type is VariableType.NOMINAL:
-        terms[0] = f"relevel({terms[0]}, {_quoted(treatment.levels[0])})"
+        terms[0] = f"relevel({terms[0]}, {r_text(treatment.levels[0])})"
         reading = f"the coefficient of the level {labels[0][len(treatment.name) + 3 :]}"
     elif curved and treatment.name in data.transforms:
         reading = f"the fit's mean slope in {names[x]}, over the rows"
     elif curved:
-        call = f"marginaleffects::avg_slopes(fit, variables = {_quoted(treatment.name)}"
+        call = f"marginaleffects::avg_slopes(fit, variables = {r_text(treatment.name)}"
         reading = f"the mean slope, as {call}{', wts = TRUE' * bool(data.weights)}) gives it"
     reading += _latent(variables, names)
     flexible = dict.fromkeys(variables[v].name for term in own for v in term.variables)
@@ -103,7 +98,7 @@ def two_stages_of(
 
 def _response(outcome: Variable, name: str, label: str) -> str:
     nominal = outcome.type is VariableType.NOMINAL
-    return f"I({name} == {_quoted(label[len(outcome.name) + 3 :])})" if nominal else name
+    return f"I({name} == {r_text(label[len(outcome.name) + 3 :])})" if nominal else name
 
 
 def _latent(variables: Sequence[Variable], used: Iterable[int]) -> str:
