@@ -193,7 +193,7 @@ def test_the_interval_of_a_ratio_does_not_depend_on_a_covariates_origin():
     for origin in 0, 40, 1000:
         frame = pd.DataFrame({"x": x * 1, "y": y * 1, "z": z + origin})
         result = lvida.estimate(diagram("z"), frame, bootstrap=200)
-        assert "x × z" in result.sample.columns or "z × x" in result.sample.columns
+        assert any(term.variables[1:] for term in result.sample.design.terms)
         sentences.add(lvida.describe(result, "x", "y").assumes)
     assert len(sentences) == 1
     assert "for the risk ratio" in sentences.pop()

@@ -228,3 +228,36 @@ def test_values_that_a_whole_group_lacks_are_pointed_out():
     assert not prepare(by_chance, ("state", "day")).summary.notes
     frame.loc[frame.state == "alive", "day"] = np.nan
     assert "day where state is alive" in prepare(frame, ("state", "day")).summary.notes[0]
+
+
+@pytest.mark.parametrize("levels", [["no", "yes", "yes"], ["a", "b", "c"]])
+def test_an_outcome_never_recorded_in_a_group_gets_no_number_there(levels):
+    frame = linear(900)
+    code = np.digitize(frame.x, [-0.5, 0.5])
+    frame["x"] = np.array(levels)[code]
+    frame["y"] = (frame.y + 2 * code).mask(frame.x == levels[2])
+    result = lvida.estimate(CONFOUNDED, frame, bootstrap=50)
+    *seen, unseen = result.pairs(["x"], ["y"])
+    assert np.isnan([result.effect(*unseen).lower, result.effect(*unseen).ci_lower]).all()
+    assert "missing throughout a group" in lvida.describe(result, *unseen).verdict
+    assert all(result.effect(*pair).lower > 1.5 for pair in seen)
+
+
+def test_a_handful_of_values_cannot_fill_a_confounder():
+    frame = linear(500)
+    with pytest.raises(InputError, match="values for z in only 5 rows"):
+        effect(CONFOUNDED, frame.assign(z=frame.z[:5]))
+
+
+def test_few_treated_clusters_give_a_wide_interval_and_one_gives_none():
+    town = np.arange(200) % 20
+
+    def interval(treated, seed):
+        rng = np.random.default_rng(seed)
+        y = 2 * rng.standard_normal(20)[town] + rng.standard_normal(200)
+        frame = pd.DataFrame({"x": 1 * (town < treated), "y": y, "town": town})
+        found = effect(PAIR, frame, bootstrap=200, cluster="town")
+        return found.ci_lower, found.ci_upper
+
+    assert np.isnan(interval(1, 0)).all()
+    assert sum(low < 0 < high for low, high in (interval(2, seed) for seed in range(40))) >= 37

@@ -94,7 +94,7 @@ def column_numbers(
     if (infinite := np.isinf(values)).any():
         raise InputError(
             f"{_place(column, int(infinite.argmax()))} has an infinite value. "
-            "Correct it, or make it blank to drop the row."
+            "Correct it, or make it blank."
         )
     return Numbers(values)
 

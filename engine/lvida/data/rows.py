@@ -28,6 +28,7 @@ from lvida.progress import Progress, silent
 _STAGE = "Preparing the data"
 _COLUMNS_SUMMED = 12
 _MOST_ROWS = 0.75
+_FEWEST_TO_FILL_FROM = 10
 _NOISE = 4 * np.finfo(np.float64).eps
 _VARIANCES = 1e-150, 1e150
 """Beyond these, products of covariances leave the range of floating point."""
@@ -249,7 +250,11 @@ def _require_overlap(titles: Sequence[str], known: Flags) -> None:
         seen = known[gappy].astype(np.float32)
         together = seen @ seen.T
         a, b = divmod(int(together.argmin()), len(gappy))
-        if (count := int(together[a, b])) < FEWEST_ROWS:
+        least = FEWEST_ROWS
+        if (own := together.diagonal()).min() < min(_FEWEST_TO_FILL_FROM, known.shape[1] / 2):
+            a = b = int(own.argmin())
+            least = _FEWEST_TO_FILL_FROM
+        if (count := int(together[a, b])) < least:
             pair = listing(dict.fromkeys((titles[gappy[a]], titles[gappy[b]])))
             raise InputError(
                 f"There are values for {pair} in only {counted(count, 'row')}, "

@@ -12,9 +12,11 @@ import numpy as np
 from lvida.arrays import Flags, Floats
 from lvida.data.resampling import Resampler
 from lvida.data.sample import Sample
+from lvida.data.types import VariableType
 from lvida.equivalence.mag_class import MagClass
 from lvida.estimation.gaussian.em import EmFit
 from lvida.identification.estimands import Estimands
+from lvida.identification.formulas import ZERO
 from lvida.identification.question import Holding
 from lvida.identification.sampling import Extremes
 from lvida.options import Method, Options
@@ -66,6 +68,25 @@ class Estimator(ABC):
     def fills_in(self) -> bool:
         """Whether unidentified effects get numbers."""
         return self.options.method is Method.LV_IDA_PLUS
+
+    def unrecorded(self, estimands: Estimands) -> Flags:
+        """The entries that compare groups, in one of which the pair's other variable is all gaps.
+
+        Imputation would invent the difference, and be sure of it.
+        """
+        sample, blind = self.sample, np.zeros(len(estimands.starts), np.bool_)
+        if sample.imputations is not None and sample.rows is not None:
+            plain = [(v, v) for v in range(len(sample.names))]
+            sides = estimands.contrasts.sides if estimands.contrasts else plain
+            owners = np.array([v for v, _ in sides])
+            lost = np.zeros((len(sides), len(sides)), np.bool_)
+            for v, own in enumerate(sample.summary.variables.values()):
+                if own.type in (VariableType.BINARY, VariableType.NOMINAL):
+                    unseen = sample.imputations.unseen(sample.rows, v, own.counts)
+                    lost[owners == v] = (unseen[0] | unseen[1:])[:, owners]
+            blind = (lost | lost.T)[estimands.treatment, estimands.outcome]
+        blind = blind.repeat(np.diff(estimands.starts, append=len(estimands.kind)))
+        return np.asarray(blind & (estimands.case != ZERO))
 
     @abstractmethod
     def estimate(self, estimands: Estimands, progress: Progress = silent) -> Estimates:

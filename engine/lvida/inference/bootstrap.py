@@ -62,6 +62,11 @@ def bootstrap(result: Result, options: Options, progress: Progress = silent) -> 
     used = np.where(2 * low.counts > max(count, 2), low.counts, np.nan)
     spread = np.sqrt((squares - sums * sums / used).clip(min=0) / (used - 1))
     left = source.freedom * (source.size - 1 - predictors) / max(source.size - 2, 1)
+    if result.sample.clusters is not None:
+        # If k clusters hold a whole group, one resample in e^k lacks it, and they alone show how
+        # that group varies.
+        with np.errstate(divide="ignore"):
+            left = np.minimum(left, np.round(-np.log(1 - low.counts / count)) - 1)
     freedom = 1 / (1 / np.where(left > 0, left, np.nan) + 1 / (used - 1))
     # The bootstrap understates the error where a few rows carry the treatment's variation.
     margin = student(options.confidence, freedom) * np.maximum(spread, np.nan_to_num(errors))

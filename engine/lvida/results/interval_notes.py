@@ -55,7 +55,7 @@ def failure_notes(result: Result) -> list[str]:
     if lacking := int((np.isnan(table.ci_lower) & ~np.isnan(table.lower)).sum()):
         notes.append(
             f"No interval is given for {counted(lacking, 'pair')}: half the resamples or more were "
-            "singular, or the rows are too few to leave any error to measure."
+            "singular, or the rows, or the clusters in a group, are too few to show any error."
         )
     return notes
 
