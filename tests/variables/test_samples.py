@@ -261,3 +261,22 @@ def test_few_treated_clusters_give_a_wide_interval_and_one_gives_none():
 
     assert np.isnan(interval(1, 0)).all()
     assert sum(low < 0 < high for low, high in (interval(2, seed) for seed in range(40))) >= 37
+
+
+@pytest.mark.parametrize("cuts", [[0], [0.5, 1, 1.5]])
+def test_a_lopsided_rating_does_not_bend_a_straight_effect(cuts):
+    frame = linear(30_000)
+    frame["z"] = np.digitize(frame.z, cuts)
+    found = effect(CONFOUNDED, frame, types={"z": "ordinal"})
+    assert found.lower == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_rating_that_follows_a_curve_is_adjusted_for():
+    a, u, v, w = np.random.default_rng(0).standard_normal((4, 30_000))
+    z = (a * a - 1) / 2 + u
+    x = z + a * a / 2 + v
+    frame = pd.DataFrame({"a": a, "x": x, "y": (x + a * a) / 2 + z + w})
+    frame["z"] = np.digitize(z, [0.5, 1, 1.5])
+    edges = "a --> z", "a --> x", "a --> y", "z --> x", "z --> y", "x --> y"
+    found = effect(Graph.of(*edges).with_reading("diagram"), frame, types={"z": "ordinal"})
+    assert found.lower == pytest.approx(0.5, abs=0.04)

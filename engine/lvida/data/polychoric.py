@@ -16,12 +16,13 @@ import numpy as np
 from numpy.polynomial.hermite_e import hermevander
 from numpy.typing import ArrayLike
 
-from lvida.arrays import Floats
+from lvida.arrays import Flags, Floats, Indices
 
 _ORDERS = np.arange(1, 81)
 _NORMS = np.sqrt(np.cumprod(_ORDERS, dtype=np.float64))
 _STRONGEST = 0.995
-_STEPS = 7
+_STEPS, _ROUNDS = 7, 40
+_EVIDENCE = 15
 _LEAST_EIGENVALUE = 1e-4
 
 
@@ -47,6 +48,33 @@ class Ordinals:
         self._steps = np.concatenate([np.diff(own) for own in scores])
         sizes = [len(own) - 1 for own in scores]
         self._owners, self._starts = self.variables.repeat(sizes), np.cumsum([0, *sizes[:-1]])
+
+        self._bent: tuple[Indices, Floats] | None = None
+
+    def allow_for_steps(
+        self, columns: Floats, curves: Sequence[int], above: Floats, weights: Floats | None
+    ) -> None:
+        """Correct the covariances with a design's `columns`, whose curves are far from normal.
+
+        A score levels off at its end levels even where what it rates runs straight, and a curve
+        would take that for its own. So each rating's ordered probit on the other columns is solved
+        by moments, and what its steps add to each covariance is taken out from then on.
+        """
+        from scipy.special import ndtri
+
+        weights = np.ones(len(columns)) if weights is None else weights
+        weights, centred = weights / weights.sum(), columns - np.average(columns, 0, weights)
+        others = np.setdiff1d(range(columns.shape[1]), self.variables)
+        inputs = centred[:, others]
+        inputs /= (scales := np.sqrt(weights @ inputs**2).clip(min=1e-150))
+        weighted, bends = inputs.T * weights, []
+        for variable in self.variables:
+            marks, steps = above[:, own := self._owners == variable], self._steps[own]
+            cuts = -ndtri((weights @ marks).clip(1e-12, 1 - 1e-12))
+            index = inputs @ _probit(inputs, marks, weights, steps, cuts, np.isin(others, curves))
+            rated = index / np.sqrt(1 + weights @ index**2)
+            bends.append(weighted @ (centred[:, variable] / (steps @ _density(cuts)) - rated))
+        self._bent = others, np.transpose(bends) * scales[:, None]
 
     def above(self, rows: Floats) -> Floats:
         """A column for each threshold, whose mean is the share of rows above it."""
@@ -74,7 +102,45 @@ class Ordinals:
         latent = moments * scale * scale[:, None]
         latent[own[a], own[b]] = latent[own[b], own[a]] = found * varying[a] * varying[b]
         latent[own, own] = varying
+        if self._bent:
+            others, bends = self._bent
+            latent[np.ix_(others, own)] -= bends * varying
+            latent[np.ix_(own, others)] = latent[np.ix_(others, own)].T
         return _nearest_possible(latent)
+
+
+def _probit(
+    inputs: Floats, above: Floats, weights: Floats, steps: Floats, cuts: Floats, out: Flags
+) -> Floats:
+    """The slopes with which the expected scores have the observed moments, by Newton's method.
+
+    Some columns stay `out` until a score test asks for them, since a needless curve runs wild in
+    the tails, where a rating says nothing.
+    """
+    from scipy.special import ndtr
+
+    out = np.r_[out, np.zeros(len(cuts), np.bool_)]
+    slopes, counted = np.zeros(size := inputs.shape[1]), np.outer(weights, steps)
+    for _ in range(_ROUNDS):
+        places = (inputs @ slopes)[:, None] - cuts
+        errors, rates = counted * (above - ndtr(places)), counted * _density(places)
+        across = -inputs.T @ rates
+        within = inputs.T * rates.sum(axis=1) @ inputs
+        normal = np.block([[within, across], [across.T, np.diag(rates.sum(axis=0))]])
+        sides = np.r_[errors.sum(axis=1) @ inputs, -errors.sum(axis=0)]
+        normal[np.diag_indices_from(normal)] += 1e-7
+        step, inverse = np.zeros(len(sides)), np.linalg.inv(normal[np.ix_(~out, ~out)])
+        step[~out] = inverse @ sides[~out]
+        # Where the columns all but decide a level, full steps would run away.
+        step /= max(1.0, move := math.sqrt(weights @ (inputs @ step[:size]) ** 2))
+        slopes, cuts = slopes + step[:size], cuts + step[size:].clip(-3, 3)
+        if move < 1e-3:
+            left = normal.diagonal() - (normal[~out] * (inverse @ normal[~out])).sum(axis=0)
+            evidence = out * sides**2 / left.clip(min=1e-7) / (weights @ weights)
+            if evidence.max() < _EVIDENCE:
+                break
+            out[evidence.argmax()] = False
+    return slopes
 
 
 def _nearest_possible(covariance: Floats) -> Floats:

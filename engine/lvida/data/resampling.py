@@ -33,7 +33,7 @@ _CONSTANT = 1e-10
 """A variance that falls to this part of the sample's is rounding error."""
 _RIDGE = 1e-9
 """So much is added to each term's variance, which lets a resample do without a rare level."""
-_BLOCK_CELLS = 1 << 18
+_BLOCK_CELLS, _MOST_PROBED = 1 << 18, 100_000
 
 
 class Resampler(ABC):
@@ -138,6 +138,11 @@ class RowResampler(Resampler):
         self._ordinals = Ordinals(ordinal, sample.rows) if ordinal else None
         self._width = len(sample.design or sample.names)
         self._bends = sample.design.bends if sample.design else []
+        if self._ordinals and self._design and self._bends:
+            rows = sample.rows[some := slice(None, None, self.size // _MOST_PROBED + 1)]
+            weights = None if self._weights is None else self._weights[some]
+            columns, curves = self._design.matrix(rows), [at for _, at in self._bends]
+            self._ordinals.allow_for_steps(columns, curves, self._ordinals.above(rows), weights)
         ranked = [
             v
             for v, name in enumerate(sample.names)

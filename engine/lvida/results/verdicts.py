@@ -263,7 +263,10 @@ def _assumes(effect: Effect, values: Sequence[Value], result: Result) -> str:
         if not effect.all_values:
             error = f"In the MAGs examined, the {level(result)} confidence interval is {span}."
         if math.isnan(effect.ci_lower):
-            error = "There are too few distinct rows for a confidence interval."
+            units = (
+                "clusters in a group" if result.data and result.data.cluster else "distinct rows"
+            )
+            error = f"There are too few {units} for a confidence interval."
     ratios = ratio_intervals(values, result) * effect.all_values
     return " ".join([*sentences, f"This assumes {assumed}.", error, ratios]).rstrip()
 
