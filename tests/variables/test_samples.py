@@ -280,3 +280,19 @@ def test_a_rating_that_follows_a_curve_is_adjusted_for():
     edges = "a --> z", "a --> x", "a --> y", "z --> x", "z --> y", "x --> y"
     found = effect(Graph.of(*edges).with_reading("diagram"), frame, types={"z": "ordinal"})
     assert found.lower == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_group_without_cases_gives_no_ratio():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        frame = pd.DataFrame({"z": rng.normal(size=1000), "x": (np.arange(1000) < 100) * 1})
+        frame["y"] = (frame.x == 0) * (rng.random(1000) < 0.02) * 1
+        assert np.isnan(lvida.estimate(CONFOUNDED, frame).values("x", "y")[0].risks.risk_ratio)
+
+
+def test_choices_that_cannot_apply_are_named():
+    frame = pd.DataFrame({"x": list("abc") * 20, "y": np.sin(np.arange(60)), "w": 0})
+    with pytest.raises(InputError, match="No row has a weight above zero in w"):
+        prepare(frame, "xy", Preparation(weights="w"))
+    notes = prepare(frame, "xy", Preparation(transforms={"x": "log"})).summary.notes
+    assert notes == ("Levels are not transformed: x.",)

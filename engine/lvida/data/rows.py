@@ -193,6 +193,10 @@ def sample_of_rows(
             transforms[variable.name] = transform.value
         else:
             rows[:, index] = values
+    if passed := [
+        name for name in names if name in preparation.transforms and name not in transforms
+    ]:
+        table.notes += (f"Levels are not transformed: {listing(passed, 12)}.",)
     if not table.trusted:
         amounts = [variable.type is VariableType.CONTINUOUS for variable in variables]
         _question_rows(table, rows, amounts, numbers, progress)

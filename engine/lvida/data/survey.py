@@ -59,6 +59,8 @@ def survey_design(
                 f"The weights in {excerpt(name)} must be numbers, and none below zero."
             )
         usable &= weights > 0
+        if not usable.any():
+            raise InputError(f"No row has a weight above zero in {excerpt(name)}.")
     if name := preparation.cluster:
         cells = column(name, "Cluster")
         clusters = pd.factorize(

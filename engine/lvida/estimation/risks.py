@@ -38,7 +38,8 @@ class Standardisation:
         self.entries = np.flatnonzero(chances & (estimands.kind == ADJUSTMENTS))
         adjustments = estimands.formulas[ADJUSTMENTS]
         assert isinstance(adjustments, Adjustments)
-        effects, terms = [], []
+        effects, terms, sizes = [], [], []
+        variables = list(sample.summary.variables.values())
         for row, entry in enumerate(self.entries.tolist()):
             x, cause = sides[estimands.treatment[pairs[entry]]]
             outcome = sides[estimands.outcome[pairs[entry]]][1]
@@ -46,12 +47,15 @@ class Standardisation:
             columns = members(design.beside(x, given) if design else given | 1 << x)
             start = self._regressions.add(outcome, sum(1 << column for column in columns))
             effects.append((start + columns.index(cause), outcome))
+            counts = variables[x].counts if grouped[x] else (sample.summary.rows_used or 1,) * 2
+            sizes.append((counts[0], counts[1 + sample.contrasts(x).index(cause)]))
             for place, column in enumerate(columns if grouped[x] else (), start):
                 extra = design and column >= len(plain) and design.terms[column - len(plain)]
                 made_of = extra.variables if extra else (column,)
                 if x in made_of:
                     terms.append((row, place, column))
         self._effects = np.array(effects, np.intp).reshape(-1, 2).T
+        self._sizes = np.array(sizes, np.float64).reshape(-1, 2)
         self._terms = np.array(terms, np.intp).reshape(-1, 3).T
 
     @cached_property
@@ -71,6 +75,11 @@ class Standardisation:
         """The sample's risks."""
         return np.asarray(self.risks(self._sample.moments[None], self._means[None])[0])
 
+    @cached_property
+    def own_ratios(self) -> Floats:
+        """Their `log_ratios`. A risk of under half a case in its group is the fit's doing alone."""
+        return log_ratios(self.own, 0.5 / self._sizes)
+
     def risks(self, moments: Floats, means: Floats) -> Floats:
         """For each of a stack of samples and each entry, the risk without and with treatment."""
         weights, (effect, outcome) = self._regressions.solve(moments), self._effects
@@ -82,7 +91,7 @@ class Standardisation:
         return np.stack([without, without + weights[:, effect]], axis=-1)
 
 
-def log_ratios(risks: Floats) -> Floats:
+def log_ratios(risks: Floats, edge: Floats | float = _EDGE) -> Floats:
     """The logs of the risk ratio and the odds ratio; NaN unless both risks lie within 0 to 1."""
-    risks = np.where((risks > _EDGE) & (risks < 1 - _EDGE), risks, np.nan)
+    risks = np.where((risks > edge) & (risks < 1 - edge), risks, np.nan)
     return np.concatenate([np.diff(np.log(risks)), np.diff(np.log(risks / (1 - risks)))], axis=-1)

@@ -15,7 +15,8 @@ from lvida.results.values import Risks, Value
 RATIOS = (
     "Risks are standardised: the regression's mean prediction with everyone at one level of the "
     "treatment, and at the reference; for an amount, after a rise of one unit and as observed. So "
-    "the risk ratio (RR) and odds ratio (OR) are marginal. A risk outside 0 to 1 gives neither."
+    "the risk ratio (RR) and odds ratio (OR) are marginal. A risk within half a case of 0 or 1, or "
+    "beyond, gives neither."
 )
 
 
@@ -42,7 +43,7 @@ def ratio_sentence(values: Sequence[Value], result: Result) -> str:
         worst = max(own[:2], key=lambda risk: abs(risk - 0.5))
         return (
             f"There is no risk ratio or odds ratio: the regression puts a risk at "
-            f"{_percent(worst)}, and they need both strictly between 0 and 100%."
+            f"{_percent(worst)}, and they need cases and non-cases in both groups."
         )
     ratios = (
         f"a risk ratio of {_span([own.risk_ratio for own in risks])} and an odds ratio of "

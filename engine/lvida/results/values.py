@@ -13,7 +13,7 @@ import numpy as np
 from lvida.arrays import Floats, Indices
 from lvida.data.sample import Sample
 from lvida.estimation.estimator import Estimates
-from lvida.estimation.risks import Standardisation, log_ratios
+from lvida.estimation.risks import Standardisation
 from lvida.graph.bits import closure
 from lvida.graph.graph import Edge, Graph
 from lvida.identification.adjustment import about_invisible, invisible_starts, obstacles
@@ -214,7 +214,7 @@ def _risks(entry: int, risks: Standardisation, intervals: Intervals | None) -> R
     if entry not in risks.entries[row : row + 1]:
         return None
     ends = intervals.ratios[row] if intervals and intervals.ratios is not None else ()
-    return Risks(*map(float, (*risks.own[row], *np.exp(log_ratios(risks.own[row])), *ends)))
+    return Risks(*map(float, (*risks.own[row], *np.exp(risks.own_ratios[row]), *ends)))
 
 
 def _distinct(
