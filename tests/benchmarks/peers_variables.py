@@ -5,6 +5,7 @@ latentcor 0.2.5 needs an older SciPy, such as 1.13. The exit status is 1 if any 
 Times are those of the processor on one thread, and the least of several runs, taken in turn.
 """
 
+import re
 import sys
 import time
 import warnings
@@ -47,6 +48,14 @@ def confounded_by(names):
     return lvida.Graph.of("x --> y", *edges).with_reading("diagram")
 
 
+def in_patsy(formula):
+    def powers(found):
+        return " + ".join(f"I({found[1]} ** {power + 1})" for power in range(int(found[2])))
+
+    formula = re.sub(r'"(\d+)"', r"\1", formula)  # R takes a number to equal its text
+    return re.sub(r"poly\((\w+), (\d)\)", powers, formula).replace("factor(", "C(")
+
+
 def against_statsmodels(rows=4000):
     rng = np.random.default_rng(0)
     site, kids, town = (rng.integers(levels, size=rows) for levels in (4, 4, 80))
@@ -56,21 +65,14 @@ def against_statsmodels(rows=4000):
     y = x + shared + shocks[1] + rng.normal(size=rows)
     columns = {"site": np.array([*"abcd"])[site], "kids": kids, "age": age, "x": x, "y": y}
     frame = pd.DataFrame(columns | {"w": rng.uniform(0.3, 3, rows), "town": town})
-    formula = "y ~ x + C(site) + C(kids) + age + I(age ** 2)"
     by_town = {"cov_type": "cluster", "cov_kwds": {"groups": town}}
-    for name, design, fit in (
-        ("indicators and a curve", {}, smf.ols(formula, frame).fit(cov_type="HC1")),
-        ("weights", {"weights": "w"}, smf.wls(formula, frame, weights=frame.w).fit(cov_type="HC1")),
-        ("clusters", {"cluster": "town"}, smf.ols(formula, frame).fit(**by_town)),
-        (
-            "weights and clusters",
-            {"weights": "w", "cluster": "town"},
-            smf.wls(formula, frame, weights=frame.w).fit(**by_town),
-        ),
-    ):
-        print(f"statsmodels, {name}")
+    for design in {}, {"weights": "w"}, {"cluster": "town"}, {"weights": "w", "cluster": "town"}:
         graph, how = confounded_by(["site", "kids", "age"]), lvida.Preparation(**design)
-        effect = lvida.estimate(graph, frame, preparation=how, bootstrap=2000).effect("x", "y")
+        result = lvida.estimate(graph, frame, preparation=how, bootstrap=2000)
+        effect, formula = result.effect("x", "y"), result.values("x", "y")[0].regression.formula
+        print(f"statsmodels, {design}: {formula}")
+        model = smf.wls(in_patsy(formula), frame, weights=frame.w if how.weights else 1.0)
+        fit = model.fit(**by_town) if how.cluster else model.fit(cov_type="HC1")
         width = np.ptp(fit.conf_int().loc["x"])
         agree("estimate", effect.lower, fit.params["x"], 1e-8)
         agree("width of the interval", effect.ci_upper - effect.ci_lower, width, 0.1 * width)
