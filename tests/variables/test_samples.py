@@ -296,3 +296,15 @@ def test_choices_that_cannot_apply_are_named():
         prepare(frame, "xy", Preparation(weights="w"))
     notes = prepare(frame, "xy", Preparation(transforms={"x": "log"})).summary.notes
     assert notes == ("Levels are not transformed: x.",)
+
+
+@pytest.mark.parametrize("cluster", ["", "town"])
+def test_a_long_table_is_imputed_from_parts_of_its_rows(cluster):
+    rng = np.random.default_rng(0)
+    z, noise = rng.integers(3, size=60_000), rng.normal(size=(2, 60_000))
+    x = (z == 1) + noise[0]
+    whole = pd.DataFrame({"z": np.array([*"abc"])[z], "x": x, "y": 3 * (z == 1) + x + noise[1]})
+    lost = (whole.y > 1.5).to_numpy() & (rng.random((2, len(whole))) < 0.5)
+    frame = whole.assign(z=whole.z.mask(lost[0]), x=whole.x.mask(lost[1]), town=whole.index % 500)
+    found = lvida.estimate(CONFOUNDED, frame, preparation=Preparation(cluster=cluster))
+    assert found.effect("x", "y").lower == pytest.approx(1, abs=0.025)

@@ -90,13 +90,7 @@ class Imputer:
         for sweep in range(-_BURN_IN, count):
             for step in steps:
                 progress(STAGE, (sweep + _BURN_IN) / (count + _BURN_IN))
-                luck = self._rng.exponential(size=len(matrix))
-                step.redraw(
-                    self._rows,
-                    matrix,
-                    luck if self._clusters is None else luck[self._clusters],
-                    self._rng,
-                )
+                step.redraw(self._rows, matrix, self._clusters, self._rng)
             draws[max(sweep, 0)] = self._rows[rows, variables]
         return Imputations((self.order[rows], variables), draws)
 
@@ -141,14 +135,33 @@ class _Equation:
         own = design.variables[variable]
         self._amount = own.type is VariableType.CONTINUOUS and not own.levels
 
-    def redraw(self, rows: Floats, matrix: Floats, luck: Floats, rng: np.random.Generator) -> None:
-        seen, gaps = self._seen, self._gaps
-        inputs = np.array(
-            [*(matrix[:, column] for column in self._predictors), *self._context]
-        ).reshape(-1, len(matrix))
+    def _some_rows(self, rng: np.random.Generator) -> tuple[Indices | slice, Indices, Indices]:
+        """The rows to work on, and the places among them of those with and without a value.
+
+        A regression on as many rows as it has gaps to fill adds little to the doubt about those,
+        so a long table lends a fresh part of its rows each time.
+        """
+        if (step := len(self._seen) // max(_MOST_DONORS, len(self._gaps))) < 2:
+            return slice(None), self._seen, self._gaps
+        seen = self._seen[rng.integers(step) :: step]
+        used = np.concatenate([seen, self._gaps])
+        return used, np.arange(len(seen)), np.arange(len(seen), len(used))
+
+    def redraw(
+        self, rows: Floats, matrix: Floats, clusters: Indices | None, rng: np.random.Generator
+    ) -> None:
+        used, seen, gaps = self._some_rows(rng)
+        count = len(seen) + len(gaps)
+        units = np.arange(count) if clusters is None else clusters[used]
+        luck = rng.exponential(size=max(count, units.max() + 1))[units]
+        columns = *(matrix[:, column] for column in self._predictors), *self._context
+        inputs = np.array([column[used] for column in columns]).reshape(-1, count)
         inputs -= inputs.mean(axis=1, keepdims=True)
-        inputs = np.vstack([inputs, np.ones(len(matrix))])
-        known, targets = inputs.take(seen, axis=1), matrix[seen[:, None], self._own]
+        inputs = np.vstack([inputs, np.ones(count)])
+        known, targets = (
+            inputs.take(seen, axis=1),
+            np.column_stack([matrix[used, at][seen] for at in self._own]),
+        )
         weighted = known * luck[seen]
         normal = weighted @ known.T
         normal[np.diag_indices_from(normal)] += 1e-8 * normal.diagonal() + 1e-300
@@ -172,11 +185,11 @@ class _Equation:
             # The first to arrive, at rates that are their weights, is drawn in proportion to them.
             first = (rng.exponential(size=near.shape) / luck[seen[near]]).argmin(axis=1)
             donors = near[np.arange(len(gaps)), first]
-            values = rows[seen[donors], self._variable]
-        rows[gaps, self._variable] = values
-        filled = rows[gaps]
+            values = rows[used, self._variable][seen[donors]]
+        rows[self._gaps, self._variable] = values
+        filled = rows[self._gaps]
         for column in self._changed:
-            matrix[gaps, column] = self._design.column(column, filled)
+            matrix[self._gaps, column] = self._design.column(column, filled)
 
 
 def _telling(slopes: Floats, inputs: Floats, targets: Floats) -> Floats:

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from lvida.arrays import Floats
+from lvida.arrays import Floats, Indices
 from lvida.data.polychoric import Ordinals
 from lvida.data.preparation import Transform, blom_scores
 from lvida.data.sample import Sample
@@ -183,12 +183,18 @@ class RowResampler(Resampler):
         table[:, end:-1] = above
         return table
 
+    @cached_property
+    def _members(self) -> list[Indices]:
+        """The rows of each unit."""
+        assert self._units is not None
+        ends = np.cumsum(np.bincount(self._units))
+        return np.split(np.argsort(self._units, kind="stable"), ends[:-1])
+
     def _summed(self, table: Floats, progress: Progress) -> Floats:
         if not self._grouped or self._units is None:
             return table
-        order, ends = np.argsort(self._units, kind="stable"), np.cumsum(np.bincount(self._units))
         sums = np.empty((self._count, table.shape[1], table.shape[1]))
-        for place, rows in enumerate(np.split(order, ends[:-1])):
+        for place, rows in enumerate(self._members):
             weights = None if self._weights is None else self._weights[rows]
             sums[place] = products(table[rows], weights, partial(progress, STAGE))
         return sums
