@@ -252,13 +252,16 @@ def test_a_bow_survives_every_change_but_that_of_its_arrow():
 
 
 @needs_shared
-def test_schooling_and_wages_agree_with_the_textbook():
+@pytest.mark.parametrize("types", [None, {}, {"region": "nominal"}])
+def test_schooling_and_wages_agree_with_the_textbook(types):
     frame = pd.read_csv(SHARED / "trials/card.csv")
-    frame = pd.get_dummies(frame, columns=["region"], drop_first=True, dtype=float)
+    if types is None:
+        frame = pd.get_dummies(frame, columns=["region"], drop_first=True, dtype=float)
     frame["exper2"] = frame.exper**2
     roles = "nearc4", "educ", "lwage"
     controls = (f"{c} --> {v}" for c in frame if c not in roles for v in roles)
     graph = drawn("nearc4 --> educ", "educ --> lwage", "educ <-> lwage", *controls)
-    effect = lvida.estimate(graph, frame).effect("educ", "lwage")
+    how = lvida.Preparation(types=types or {})
+    effect = lvida.estimate(graph, frame, preparation=how).effect("educ", "lwage")
     assert effect.lower == pytest.approx(0.1315, abs=5e-5)
     assert effect.instrument_f == pytest.approx(13.26, abs=0.01)

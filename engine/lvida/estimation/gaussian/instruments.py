@@ -15,7 +15,7 @@ from lvida.identification.formulas import HalfTreks, Instruments
 
 WEAK = 10.0
 """The usual mark of a weak instrument: a first-stage F below this (Staiger and Stock 1997)."""
-_SLIGHT = 1 / 3
+_SLIGHT = 0.5
 _BATCH_CELLS = 1 << 21
 
 
@@ -81,7 +81,7 @@ def simplest(formulas: Instruments, straight: int, covariance: Floats, samples: 
     """Each formula with only its `straight` covariates, unless the others move its estimate.
 
     Curves and products seldom bear on an instrument, and without them the number is that of any
-    other program. A shift of a third of a standard error leaves a 95% interval 93.7%.
+    other program. At worst, half a standard error of bias leaves a 95% interval 92%.
     """
     plain = Instruments((x, y, z, given & straight) for x, y, z, given in formulas.rows)
     curved = TwoStage(formulas)
