@@ -14,7 +14,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lvida.arrays import Floats
-from lvida.data.types import VariableType
 from lvida.errors import InputError
 from lvida.phrases import excerpt, listing, number, short_repr
 from lvida.results.ranking import is_joint, steps
@@ -169,7 +168,7 @@ def _contrast(result: Result, label: str) -> str:
     variable = result.sample.summary.variables.get(name)
     if is_joint(result) or not variable:
         return ""
-    if variable.type not in (VariableType.BINARY, VariableType.NOMINAL):
+    if not variable.type.has_groups:
         return ""
     # A transform gives a binary variable another unit than its contrast.
     if name in result.sample.summary.transforms:

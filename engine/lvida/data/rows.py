@@ -71,7 +71,7 @@ class Observations:
     def column(self, index: int) -> Numbers:
         column = self.frame.iloc[:, self.positions[index]]
         chosen = self.preparation.types.get(self.names[index])
-        groups = chosen in (VariableType.BINARY, VariableType.NOMINAL)
+        groups = chosen is not None and chosen.has_groups
         return column_numbers(column, self.missing[index], self.names[index], groups)
 
     def typed(self, index: int, column: Numbers, values: Floats) -> tuple[Variable, Floats]:
@@ -271,7 +271,7 @@ def _unseen(variables: Sequence[Variable], rows: Floats, known: Flags) -> list[s
     gappy = np.flatnonzero(~known.all(axis=1))
     found: dict[int, str] = {}
     for index, group in enumerate(variables if len(gappy) else ()):
-        if group.type in (VariableType.BINARY, VariableType.NOMINAL):
+        if group.type.has_groups:
             for code, level in enumerate(group.levels):
                 inside = np.flatnonzero(rows[:, index] == code)
                 lacking = gappy[~known[gappy[:, None], inside[:200]].any(axis=1)]

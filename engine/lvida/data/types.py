@@ -25,6 +25,11 @@ class VariableType(StrEnum):
     ORDINAL = "ordinal"  # a coarse reading of an amount, whose unit is one standard deviation
     NOMINAL = "nominal"  # several groups in no order
 
+    @property
+    def has_groups(self) -> bool:
+        """Whether effects compare its levels, and are no slopes."""
+        return self in (VariableType.BINARY, VariableType.NOMINAL)
+
     @classmethod
     def named(cls, name: str) -> VariableType:
         if (typed := str(name).strip().lower()) not in tuple(cls):

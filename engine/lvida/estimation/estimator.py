@@ -12,7 +12,6 @@ import numpy as np
 from lvida.arrays import Flags, Floats
 from lvida.data.resampling import Resampler
 from lvida.data.sample import Sample
-from lvida.data.types import VariableType
 from lvida.equivalence.mag_class import MagClass
 from lvida.estimation.gaussian.em import EmFit
 from lvida.identification.estimands import Estimands
@@ -81,7 +80,7 @@ class Estimator(ABC):
             owners = np.array([v for v, _ in sides])
             lost = np.zeros((len(sides), len(sides)), np.bool_)
             for v, own in enumerate(sample.summary.variables.values()):
-                if own.type in (VariableType.BINARY, VariableType.NOMINAL):
+                if own.type.has_groups:
                     unseen = sample.imputations.unseen(sample.rows, v, own.counts)
                     lost[owners == v] = (unseen[0] | unseen[1:])[:, owners]
             blind = (lost | lost.T)[estimands.treatment, estimands.outcome]

@@ -13,13 +13,11 @@ import numpy as np
 
 from lvida.arrays import Floats
 from lvida.data.sample import Sample
-from lvida.data.types import VariableType
 from lvida.estimation.gaussian.regression import Regressions
 from lvida.graph.bits import members
 from lvida.identification.estimands import Estimands
 from lvida.identification.formulas import ADJUSTMENTS, Adjustments
 
-GROUPS = VariableType.BINARY, VariableType.NOMINAL
 _EDGE = 1e-9
 """A risk so near 0 or 1 is there but for rounding."""
 
@@ -29,7 +27,7 @@ class Standardisation:
 
     def __init__(self, estimands: Estimands, sample: Sample) -> None:
         self._sample, self._regressions, design = sample, Regressions(), sample.design
-        grouped = [own.type in GROUPS for own in sample.summary.variables.values()]
+        grouped = [own.type.has_groups for own in sample.summary.variables.values()]
         plain = [(v, v) for v in range(len(sample.names))]
         sides = estimands.contrasts.sides if estimands.contrasts else plain
         pairs = np.arange(len(estimands.starts))

@@ -113,7 +113,7 @@ def handling_facts(data: DataSummary) -> Iterator[Fact]:
 def contrast(name: str, label: str, data: DataSummary) -> tuple[str, str] | None:
     """The level that a binary or nominal variable's label stands for, and the reference."""
     own = data.variables.get(name)
-    if own is None or own.type not in (VariableType.BINARY, VariableType.NOMINAL):
+    if own is None or not own.type.has_groups:
         return None
     level = own.levels[1] if label == name else label.removeprefix(f"{name} = ")
     return level, own.levels[0]

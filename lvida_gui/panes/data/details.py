@@ -56,7 +56,7 @@ class LevelsTab(QWidget):
             remark = "" if info and info.value_labels else data.remarks.get(column, "")
             text = f"{title}\n{excerpt(f'{meaning} {remark}'.strip(), 300)}"
         self.about.setText(text)
-        compared = bool(summary and summary.type in (VariableType.BINARY, VariableType.NOMINAL))
+        compared = bool(summary and summary.type and summary.type.has_groups)
         total = summary.known if summary else 0
 
         def line(place: int) -> Line:
